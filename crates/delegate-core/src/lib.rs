@@ -1,1 +1,73 @@
-//! x
+//! Hand bounded text work to a cheap worker, and get back a small answer whose quotes are checked.
+//!
+//! A [`Delegate`] puts a [`Worker`] behind a pipeline. It takes a [`Task`], reads the sources
+//! through a sandbox, gives the worker one [`Assignment`] for each part, looks up every quote of
+//! each [`Draft`] in the sources, and returns an [`Outcome`] or an [`Error`] with a stable [`Code`].
+//!
+//! ```
+//! # use delegate_backend_excerpt::Excerpt;
+//! use delegate_core::{Delegate, Kind, Task};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let notes = tempfile::tempdir()?;
+//! # let notes = notes.path();
+//! # std::fs::write(notes.join("jan.md"), "We agreed to move the launch to 14 March.\n")?;
+//! let delegate = Delegate::builder(Excerpt::default()).allow(notes).build()?;
+//! let task = Task::new(Kind::Extract, "When is the launch?").workspace(notes).file(".");
+//! let outcome = delegate.run(&task).await?;
+//! for evidence in &outcome.evidence {
+//!     println!("{}:{} {}", evidence.source, evidence.line, evidence.quote);
+//! }
+//! # assert_eq!(outcome.evidence[0].quote, "We agreed to move the launch to 14 March.");
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! That needs no settings file, and keeps its budget, cache and results in memory. Give the
+//! [`Builder`] a [`Store`] to keep them on disk, [`Settings`] to change the limits, or a [`Policy`]
+//! to add rules. [`RunOptions`] sets a time limit and observes progress. Tasks run on Tokio, with
+//! its timer enabled.
+//!
+//! Workers live in their own crates, such as `delegate-backend-excerpt` above. To write one, start
+//! at [`Worker`] and [`chat`].
+
+mod assignment;
+pub mod chat;
+mod delegate;
+pub mod display;
+mod error;
+mod evidence;
+pub mod files;
+mod mask;
+mod outcome;
+mod pipeline;
+mod policy;
+mod progress;
+pub mod report;
+pub mod sandbox;
+mod schema;
+pub mod settings;
+mod split;
+pub mod store;
+mod task;
+mod worker;
+
+pub use assignment::{Assignment, Passage};
+pub use async_trait::async_trait;
+pub use delegate::{Builder, Delegate};
+pub use error::{Code, Error, ErrorStatus, Result, WorkerError};
+pub use evidence::verify;
+pub use mask::{Masked, mask, masks_in};
+pub use outcome::{
+    Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, SkipReason, Skipped, TaskUsage,
+    Unread, place,
+};
+pub use pipeline::{DryRun, DryRunFile, Plan, Readiness, Status};
+pub use policy::{Policy, Refusal};
+pub use progress::{Progress, RunOptions};
+pub use schema::Schema;
+pub use settings::{Paths, Settings};
+pub use store::Store;
+pub use task::{Kind, MAX_INSTRUCTION_CHARS, Risk, Task, UnknownName};
+pub use worker::{Citation, Draft, DraftItem, Profile, Usage, Worker};

@@ -1,0 +1,130 @@
+//! What a worker is given for one call.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::sandbox::Source;
+use crate::{Kind, Task, mask};
+
+/// The input of one worker call.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Assignment {
+    /// The sort of work.
+    pub kind: Kind,
+    /// The lead's instruction, with secrets masked.
+    pub instruction: String,
+    /// The text to work on. Several passages may come from one source.
+    pub passages: Vec<Passage>,
+    /// The JSON Schema of one item, if every matching item is wanted.
+    pub schema: Option<Value>,
+    /// The labels, if one is wanted for each source.
+    #[serde(default)]
+    pub labels: Vec<String>,
+    /// Whether other calls get the rest of the sources.
+    #[serde(default)]
+    pub is_part: bool,
+    /// Answers from separate parts, when they are to be combined. The passages are their evidence.
+    #[serde(default)]
+    pub findings: Vec<String>,
+    /// Set on a repair request: the quotes of the first attempt, none of which could be used.
+    pub repair: Option<Vec<String>>,
+    /// When the pipeline will give up on this call.
+    #[serde(skip)]
+    pub deadline: Option<Instant>,
+}
+
+impl Assignment {
+    /// An assignment over named texts, for testing a worker without a pipeline.
+    pub fn new<'a>(kind: Kind, instruction: &str, sources: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let passages = sources.into_iter().map(|(name, text)| Passage::whole(Source::inline(name, text, kind)));
+        Self { passages: passages.collect(), ..Self::for_task(&Task::new(kind, instruction)) }
+    }
+
+    /// What all assignments of a task share.
+    pub(crate) fn for_task(task: &Task) -> Self {
+        Self {
+            kind: task.kind,
+            instruction: mask::mask(task.instruction.trim().to_owned()).text,
+            passages: Vec::new(),
+            schema: task.schema.clone(),
+            labels: task.labels.iter().map(|label| label.trim().to_owned()).collect(),
+            is_part: false,
+            findings: Vec::new(),
+            repair: None,
+            deadline: None,
+        }
+    }
+
+    /// How long the pipeline will still wait for this call.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+}
+
+/// A stretch of one source. It can only be made from text that has been masked.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "NamedText", into = "NamedText")]
+pub struct Passage {
+    pub(crate) source: Arc<Source>,
+    pub(crate) range: Range<usize>,
+}
+
+impl Passage {
+    pub(crate) fn whole(source: impl Into<Arc<Source>>) -> Self {
+        let source = source.into();
+        Self { range: 0..source.text().len(), source }
+    }
+
+    /// The name of the source, to cite it by.
+    pub fn name(&self) -> &str {
+        self.source.name()
+    }
+
+    /// The text.
+    pub fn text(&self) -> &str {
+        &self.source.text()[self.range.clone()]
+    }
+
+    /// The first and the last line of the source that the passage touches, counting from 1.
+    pub(crate) fn lines(&self) -> (usize, usize) {
+        let last = self.range.end.saturating_sub(1).max(self.range.start);
+        (self.source.line_at(self.range.start), self.source.line_at(last))
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+            && self.range.start < other.range.end
+            && other.range.start < self.range.end
+    }
+}
+
+impl fmt::Debug for Passage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{:?}]", self.name(), self.range)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct NamedText {
+    name: String,
+    text: String,
+}
+
+impl From<Passage> for NamedText {
+    fn from(passage: Passage) -> Self {
+        Self { name: passage.name().to_owned(), text: passage.text().to_owned() }
+    }
+}
+
+impl From<NamedText> for Passage {
+    fn from(named: NamedText) -> Self {
+        // Any kind that writes keeps line ends as they are.
+        Self::whole(Source::inline(&named.name, &named.text, Kind::Rewrite))
+    }
+}

@@ -1,0 +1,12 @@
+//! The prompt writer and the reply reader that every chat-model backend shares.
+//!
+//! A backend sends [`SYSTEM_PROMPT`] and the text from [`write_prompt`], and hands the model's
+//! complete reply to [`read_reply`]. Noticing that a reply was cut or filtered is the backend's job.
+
+mod markers;
+mod prompt;
+mod reply;
+
+pub use markers::{MarkedText, marked_texts};
+pub use prompt::{SYSTEM_PROMPT, write_prompt};
+pub use reply::{MAX_REPLY_BYTES, read_reply, without_reasoning};

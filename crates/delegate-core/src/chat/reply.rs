@@ -1,0 +1,196 @@
+//! Reads a model's reply, however it is wrapped.
+
+use serde_json::{Map, Value};
+
+use super::marked_texts;
+use crate::{Assignment, Citation, Code, Draft, DraftItem, Kind, WorkerError};
+
+/// The largest reply that a backend should take in.
+pub const MAX_REPLY_BYTES: usize = 4 << 20;
+
+/// Turns a model's complete reply into a draft. The backend adds the usage.
+pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerError> {
+    let fault = |code, message: &str| WorkerError::new(code, message).sent(true);
+    let source = assignment.passages.first().map_or("", |passage| passage.text());
+    // A text about reasoning tags must survive being translated.
+    let tags_are_content = assignment.kind.is_transforming() && source.contains("think>");
+    let body = if tags_are_content { Some(reply) } else { without_reasoning(reply) };
+    let Some(body) = body else {
+        return Err(fault(Code::ReplyCut, "The reply ended while the model was still reasoning."));
+    };
+    if body.trim().is_empty() {
+        return Err(fault(Code::EmptyReply, "The model's reply was empty."));
+    }
+    if !assignment.kind.is_reading() {
+        return Ok(Draft::answer(written_text(assignment.kind, source, body)));
+    }
+    match last_answer_object(body) {
+        Scan::Found(object) => Ok(draft_from(object)),
+        Scan::Unfinished => Err(fault(Code::ReplyCut, "The reply stopped in the middle of its JSON.")),
+        Scan::Absent => Err(fault(Code::MalformedReply, "The reply was not the JSON object that was asked for.")
+            .action("Do the work yourself. If this is frequent, ask the user to choose a stronger model.")),
+    }
+}
+
+/// The reply after its leading `<think>` block, or `None` if that block never ends.
+pub fn without_reasoning(reply: &str) -> Option<&str> {
+    for (open, close) in [("<think>", "</think>"), ("<thinking>", "</thinking>")] {
+        if let Some(reasoning) = reply.trim_start().strip_prefix(open) {
+            return reasoning.split_once(close).map(|(_, body)| body);
+        }
+    }
+    // Some chat templates write the opening tag themselves, so only the closing line comes back.
+    match reply.split_once("\n</think>\n") {
+        Some((reasoning, body)) if !reasoning.contains("<think>") => Some(body),
+        _ => Some(reply),
+    }
+}
+
+/// Drops wrapping that the model added and the source did not have.
+fn written_text<'a>(kind: Kind, source: &str, body: &'a str) -> &'a str {
+    let trimmed = body.trim();
+    if !source.contains("<<<source ")
+        && trimmed.starts_with("<<<source ")
+        && let (texts, "") = marked_texts(trimmed)
+        && let [only] = texts[..]
+    {
+        return only.text;
+    }
+    if (kind == Kind::CodeDraft || !source.contains("```"))
+        && let Some(fenced) = trimmed.strip_prefix("```").and_then(|rest| rest.strip_suffix("\n```"))
+        && let Some((_language, inner)) = fenced.split_once('\n')
+        && !inner.contains("```")
+    {
+        return inner;
+    }
+    body.trim_start_matches(['\r', '\n']).trim_end()
+}
+
+enum Scan {
+    Found(Map<String, Value>),
+    Unfinished,
+    Absent,
+}
+
+/// Finds the reply object among prose. A model that corrects itself means the last one.
+fn last_answer_object(body: &str) -> Scan {
+    // Each false start can cost a pass over the rest, so their number is bounded.
+    const MAX_FALSE_STARTS: usize = 64;
+    let mut scan = Scan::Absent;
+    let mut false_starts = 0;
+    let mut rest = body;
+    while let Some(start) = rest.find('{').filter(|_| false_starts < MAX_FALSE_STARTS) {
+        rest = &rest[start..];
+        if !rest[1..].trim_start().starts_with('"') {
+            rest = &rest[1..];
+            continue;
+        }
+        let mut objects = serde_json::Deserializer::from_str(rest).into_iter::<Map<String, Value>>();
+        match objects.next() {
+            Some(Ok(object)) => {
+                if object.contains_key("answer") || object.get("items").is_some_and(Value::is_array) {
+                    scan = Scan::Found(object);
+                }
+                rest = &rest[objects.byte_offset()..];
+            }
+            Some(Err(error)) if error.is_eof() => return Scan::Unfinished,
+            _ => {
+                false_starts += 1;
+                rest = &rest[1..];
+            }
+        }
+    }
+    scan
+}
+
+fn draft_from(mut object: Map<String, Value>) -> Draft {
+    let answer = object.remove("answer").map(text_of).filter(|answer| !answer.is_empty());
+    let mut list = |key: &str| match object.remove(key) {
+        Some(Value::Array(values)) => values,
+        None | Some(Value::Null) => Vec::new(),
+        Some(single) => vec![single],
+    };
+    let items = list("items").into_iter().map(|mut item| {
+        let value = item.get_mut("value").map(Value::take).unwrap_or_default();
+        let Citation { source, quote } = citation_from(item);
+        DraftItem { value, source, quote }
+    });
+    Draft {
+        answer,
+        items: items.collect(),
+        evidence: list("evidence").into_iter().map(citation_from).collect(),
+        uncertainties: list("uncertainties").into_iter().map(text_of).filter(|text| !text.is_empty()).collect(),
+        ..Draft::default()
+    }
+}
+
+fn citation_from(value: Value) -> Citation {
+    match value {
+        Value::Object(mut fields) => {
+            let mut field = |key: &str| fields.remove(key).map(text_of).unwrap_or_default();
+            Citation { source: field("source"), quote: field("quote") }
+        }
+        bare_quote => Citation { source: String::new(), quote: text_of(bare_quote) },
+    }
+}
+
+/// Models answer "how many" with a number and "which" with a list.
+fn text_of(value: Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.trim().to_owned(),
+        Value::Array(lines) => lines.into_iter().map(text_of).collect::<Vec<_>>().join("\n"),
+        other => other.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const GOOD: &str = r#"{"answer": "March", "evidence": [{"source": "a.md", "quote": "in {March}"}]}"#;
+
+    fn read(kind: Kind, source: &str, reply: &str) -> Result<Draft, Code> {
+        read_reply(&Assignment::new(kind, "When?", [("a.md", source)]), reply).map_err(|error| error.code)
+    }
+
+    #[test]
+    fn finds_the_object_inside_reasoning_prose_and_fences() {
+        for reply in [
+            GOOD.to_owned(),
+            format!("<think>try {{x}}</think>Here it is.\n```json\n{GOOD}\n```"),
+            format!("maybe {{\"answer\": \"May\"\n</think>\n{GOOD}"),
+            format!("First {{\"answer\": \"May\"}}, but really {GOOD} Done {{}}."),
+        ] {
+            assert_eq!(read(Kind::Extract, "", &reply), Ok(Draft::answer("March").cite("a.md", "in {March}")));
+        }
+    }
+
+    #[test]
+    fn names_what_is_wrong_with_a_reply() {
+        assert_eq!(read(Kind::Extract, "", " \n"), Err(Code::EmptyReply));
+        assert_eq!(read(Kind::Extract, "", "It is March."), Err(Code::MalformedReply));
+        assert_eq!(read(Kind::Extract, "", &GOOD[..GOOD.len() - 2]), Err(Code::ReplyCut));
+        assert_eq!(read(Kind::Translate, "", "<think>let me see"), Err(Code::ReplyCut));
+    }
+
+    #[test]
+    fn takes_loosely_typed_fields() {
+        let reply = r#"{"answer": 400, "evidence": ["400 days"], "uncertainties": "none stated", "items": null}"#;
+        let draft = read(Kind::Extract, "", reply).unwrap();
+        assert_eq!(
+            draft,
+            Draft { uncertainties: vec!["none stated".into()], ..Draft::answer("400").cite("", "400 days") }
+        );
+        assert_eq!(read(Kind::Extract, "", r#"{"answer": null, "evidence": []}"#), Ok(Draft::default()));
+    }
+
+    #[test]
+    fn written_text_loses_only_wrapping_that_the_source_lacked() {
+        let text = |source, reply| read(Kind::Translate, source, reply).unwrap().answer.unwrap();
+        assert_eq!(text("Hi", "<think>hm</think>\n```text\nSalut\n```\n"), "Salut");
+        assert_eq!(text("Hi", "<<<source 1: a.md>>>\nSalut\n<<<end 1>>>"), "Salut");
+        assert_eq!(text("```\nx\n```", "```\nx\n```"), "```\nx\n```");
+        assert_eq!(text("<think>a</think> b", "<think>a</think> b"), "<think>a</think> b");
+    }
+}

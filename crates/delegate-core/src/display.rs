@@ -1,0 +1,111 @@
+//! Keeps untrusted text inert in a terminal, a reply or a command.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+/// Characters that move the cursor, start a new line or reorder what is shown.
+fn is_active(c: char) -> bool {
+    (c.is_control() && c != '\t') || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escaping(text: &str, escape: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.chars().any(&escape) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if escape(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    Cow::Owned(escaped)
+}
+
+/// `text` as one line, with line ends and control characters written as escapes.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    escaping(text, is_active)
+}
+
+/// `text` with its lines kept, and all other control characters written as escapes.
+pub fn inert(text: &str) -> String {
+    escaping(&text.replace("\r\n", "\n"), |c| is_active(c) && c != '\n').into_owned()
+}
+
+/// `text` with `margin` before each line, so that none of its lines can pass for one of ours.
+pub fn with_margin(margin: &str, text: &str) -> String {
+    text.lines().flat_map(|line| [margin.into(), one_line(line), "\n".into()]).collect()
+}
+
+/// A source's name, in quotes if it could be taken for a name followed by a line and a quote.
+pub fn source_name(name: &str) -> Cow<'_, str> {
+    let has_line_number =
+        name.split(':').skip(1).any(|after| after.starts_with(|c: char| c.is_ascii_digit() || c == ' '));
+    if has_line_number || name.starts_with([' ', '>']) || name.chars().any(|c| is_active(c) || c == '"') {
+        Cow::Owned(format!("{name:?}"))
+    } else {
+        Cow::Borrowed(name)
+    }
+}
+
+/// The longest start of `text` that has at most `bytes` bytes.
+pub fn prefix(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// `text` in at most `bytes` bytes, ending in an ellipsis if it had to be cut.
+pub fn shortened(text: &str, bytes: usize) -> Cow<'_, str> {
+    match bytes.checked_sub('…'.len_utf8()) {
+        _ if text.len() <= bytes => Cow::Borrowed(text),
+        Some(room) => Cow::Owned(format!("{}…", prefix(text, room))),
+        None => Cow::Borrowed(""),
+    }
+}
+
+/// A path as one word of a command for this platform's usual shell: `sh` or PowerShell.
+pub fn shell_word(path: &Path) -> String {
+    let word = path.to_string_lossy();
+    let is_plain = |c: char| c.is_alphanumeric() || "/._-:+".contains(c) || (cfg!(windows) && "\\~".contains(c));
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.into_owned()
+    } else if !cfg!(windows) {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    } else if word.contains(['$', '`', '%', '"', '“', '”', '„']) {
+        let doubled = word.chars().flat_map(|c| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 }));
+        format!("'{}'", doubled.collect::<String>())
+    } else {
+        // cmd.exe understands these too.
+        format!("\"{word}\"")
+    }
+}
+
+/// `count` with its noun, such as "1 file" or "3 files".
+pub fn counted(count: impl TryInto<u64> + std::fmt::Display + Copy, noun: &str) -> String {
+    format!("{count} {noun}{}", if matches!(count.try_into(), Ok(1)) { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cutting_never_splits_a_character() {
+        let text = "a中😀".repeat(20);
+        for bytes in 0..=64 {
+            assert!(text.starts_with(prefix(&text, bytes)) && prefix(&text, bytes).len() + 4 > bytes);
+            assert!(shortened(&text, bytes).len() <= bytes);
+        }
+    }
+
+    #[test]
+    fn escapes_and_line_ends_are_shown_not_obeyed() {
+        assert_eq!(one_line("a\x1b[2J\n\u{202E}中"), r"a\u{1b}[2J\n\u{202e}中");
+        assert_eq!(with_margin("> ", "a\r\nb\rc"), "> a\n> b\\rc\n");
+        assert_eq!(source_name("a.md:3 fake"), r#""a.md:3 fake""#);
+        assert_eq!(source_name("会议 记录.md"), "会议 记录.md");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_path_stays_one_word() {
+        assert_eq!(shell_word(Path::new("/a/b.md")), "/a/b.md");
+        assert_eq!(shell_word(Path::new("/a b/it's $(x)")), r"'/a b/it'\''s $(x)'");
+    }
+}

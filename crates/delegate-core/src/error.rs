@@ -1,0 +1,205 @@
+//! Refusals and failures: a stable code, the cause, and the next step.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Usage;
+
+/// A result whose error is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a task was refused or failed. The snake-case names are stable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Code {
+    /// The risk is not `low`.
+    RiskTooHigh,
+    /// The instruction is empty or too long.
+    InvalidInstruction,
+    /// An argument is malformed or does not go with the others.
+    InvalidArgument,
+    /// The worker does not serve this kind of task.
+    UnsupportedKind,
+    /// The task needs more calls than today's limit leaves.
+    BudgetExhausted,
+    /// A [`Policy`](crate::Policy) of the embedding program refused.
+    PolicyRefused,
+    /// There is no text to work on.
+    NoSources,
+    /// A path lies outside every allowed root.
+    PathNotAllowed,
+    /// A path holds credentials or private settings.
+    ProtectedPath,
+    /// A folder is too broad to be a root.
+    RootTooBroad,
+    /// A file, a folder or a result does not exist.
+    NotFound,
+    /// A path is a pipe, a device or a socket.
+    NotAFile,
+    /// The system would not let a file be read.
+    Unreadable,
+    /// A file is not text.
+    Binary,
+    /// A file is not valid in its encoding.
+    Undecodable,
+    /// The sources pass a limit.
+    InputTooLarge,
+    /// A source is no longer what a result was made from.
+    SourceChanged,
+
+    /// The worker's program or library is not there.
+    WorkerNotFound,
+    /// The worker has no valid login or key.
+    LoginRequired,
+    /// The service asked for fewer requests.
+    RateLimited,
+    /// The account has no credit left.
+    QuotaExhausted,
+    /// The service does not know the model.
+    ModelNotFound,
+    /// The service could not be reached, or the connection broke.
+    Network,
+    /// The service reported a fault of its own.
+    ServiceError,
+    /// The model could not take in the whole part.
+    ContextTooSmall,
+    /// The reply stopped before its end.
+    ReplyCut,
+    /// A content filter stopped the reply.
+    ReplyFiltered,
+    /// The reply was empty.
+    EmptyReply,
+    /// The reply was not in the form asked for.
+    MalformedReply,
+    /// The reply passed the size limit.
+    ReplyTooLarge,
+    /// The worker crashed, or failed in a way that has no other code.
+    WorkerFailed,
+    /// One call took longer than `timeout_seconds`.
+    Timeout,
+    /// The whole task reached its deadline.
+    DeadlineExceeded,
+    /// The caller stopped the task.
+    Cancelled,
+    /// The answer had no quote that is in the sources, even after a repair request.
+    NoVerifiedEvidence,
+
+    /// The settings cannot be used.
+    InvalidSettings,
+    /// The store cannot be opened or written.
+    StoreUnavailable,
+    /// The store is damaged.
+    StoreDamaged,
+    /// The store was written by a newer version.
+    StoreTooNew,
+    /// Reading or writing something else failed.
+    Io,
+}
+
+/// Whether a task was turned down or went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorStatus {
+    /// Turned down before anything was sent.
+    Refused,
+    /// Something went wrong.
+    Failed,
+}
+
+/// A refusal or a failure. It never holds a worker's raw output.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{status} ({code}): {message} {action}")]
+#[non_exhaustive]
+pub struct Error {
+    /// Refused or failed.
+    pub status: ErrorStatus,
+    /// The reason, for programs.
+    pub code: Code,
+    /// The cause, in a sentence.
+    pub message: String,
+    /// The next step, with the exact command where one mends it.
+    pub action: String,
+    /// Whether a model request went out. `None` is unknown.
+    pub request_sent: Option<bool>,
+}
+
+impl Error {
+    /// A refusal. Nothing was sent.
+    pub fn refused(code: Code, message: impl Into<String>, action: impl Into<String>) -> Self {
+        Self { status: ErrorStatus::Refused, ..Self::failed(code, message, action) }
+    }
+
+    /// A failure before anything was sent.
+    pub fn failed(code: Code, message: impl Into<String>, action: impl Into<String>) -> Self {
+        Self {
+            status: ErrorStatus::Failed,
+            code,
+            message: message.into(),
+            action: action.into(),
+            request_sent: Some(false),
+        }
+    }
+
+    /// Says whether a model request went out. `None` is unknown.
+    #[must_use]
+    pub fn sent(mut self, request_sent: Option<bool>) -> Self {
+        self.request_sent = request_sent;
+        self
+    }
+}
+
+/// The next step when nothing mends a refusal.
+pub(crate) const DO_IT_YOURSELF: &str = "Do the work yourself.";
+
+/// Why one worker call gave no draft.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{code}: {message}")]
+#[non_exhaustive]
+pub struct WorkerError {
+    /// The reason, for programs.
+    pub code: Code,
+    /// The cause, in the backend's own words. Never the model's output.
+    pub message: String,
+    /// The next step, if the backend knows a better one than doing the work oneself.
+    pub action: Option<String>,
+    /// Whether a model request went out. Only `Some(false)` hands the call back to the budget.
+    pub request_sent: Option<bool>,
+    /// What the failed call used, where that is known.
+    #[serde(default)]
+    pub usage: Box<Usage>,
+}
+
+impl WorkerError {
+    /// An error of which it is unknown whether a request went out.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), action: None, request_sent: None, usage: Box::default() }
+    }
+
+    /// Sets the next step.
+    #[must_use]
+    pub fn action(mut self, action: impl Into<String>) -> Self {
+        self.action = Some(action.into());
+        self
+    }
+
+    /// Says whether a model request went out.
+    #[must_use]
+    pub fn sent(mut self, request_sent: bool) -> Self {
+        self.request_sent = Some(request_sent);
+        self
+    }
+
+    /// Says what the failed call used.
+    #[must_use]
+    pub fn usage(mut self, usage: Usage) -> Self {
+        *self.usage = usage;
+        self
+    }
+}
+
+impl From<WorkerError> for Error {
+    fn from(error: WorkerError) -> Self {
+        let action = error.action.unwrap_or_else(|| DO_IT_YOURSELF.to_owned());
+        Self::failed(error.code, error.message, action).sent(error.request_sent)
+    }
+}

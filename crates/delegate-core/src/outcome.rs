@@ -1,0 +1,238 @@
+//! What a task gives back.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::display::source_name;
+use crate::{Code, Error, Kind, Usage};
+
+/// A checked answer. A real quote still does not make an answer right, so it is a draft to judge.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Complete or partial.
+    pub status: OutcomeStatus,
+    /// The stored result's id. `None` if it could not be stored, which `notes` then explains.
+    pub id: Option<String>,
+    /// The sort of work.
+    pub kind: Kind,
+    /// The answer or, for a kind that writes, the text itself.
+    pub answer: String,
+    /// The items of a task with a schema or labels.
+    pub items: Vec<Item>,
+    /// The text for each source, when several were translated or rewritten.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<Output>,
+    /// The sources' own text behind the answer.
+    pub evidence: Vec<Evidence>,
+    /// The worker's quotes that were not accepted.
+    pub rejected: Vec<Rejected>,
+    /// Numbers in the answer that are in neither the evidence nor the instruction.
+    pub unsupported: Vec<String>,
+    /// What the worker could not settle.
+    pub uncertainties: Vec<String>,
+    /// Files in a folder or glob that were not sent.
+    pub skipped: Vec<Skipped>,
+    /// Lines that were to be read and were not.
+    pub unread: Vec<Unread>,
+    /// Sources that got no label.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unlabelled: Vec<String>,
+    /// How many secrets were masked.
+    pub redacted: usize,
+    /// How many parts there were, and how many were read.
+    pub coverage: Coverage,
+    /// What first went wrong, in a partial result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Error>,
+    /// Remarks from `delegate` itself.
+    pub notes: Vec<String>,
+    /// Whether all of it came from the cache.
+    pub cached: bool,
+    /// The worker's name.
+    pub worker: String,
+    /// The model that answered, or several with commas between them.
+    pub model: Option<String>,
+    /// What this run used.
+    pub usage: TaskUsage,
+}
+
+/// Whether everything was read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OutcomeStatus {
+    /// Complete, and ready for the lead's judgement.
+    #[default]
+    #[serde(rename = "needs_main_agent_review")]
+    Complete,
+    /// Something is missing, and the result says what.
+    #[serde(rename = "partial")]
+    Partial,
+}
+
+/// Text copied from a source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    /// The source's name.
+    pub source: String,
+    /// The first line, counting from 1.
+    pub line: usize,
+    /// The last line.
+    pub end_line: usize,
+    /// How often the worker's words occur in the source.
+    pub occurrences: usize,
+    /// The worker's words, widened to whole sentences.
+    pub quote: String,
+}
+
+/// One extracted value, or one source's label.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Item {
+    /// A value that fits the schema, or one of the labels.
+    pub value: Value,
+    /// The source's name.
+    pub source: String,
+    /// The quote's first line, counting from 1.
+    pub line: usize,
+    /// The source's own text.
+    pub quote: String,
+}
+
+/// One source, translated or rewritten.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Output {
+    /// The source's name.
+    pub source: String,
+    /// The new text.
+    pub text: String,
+}
+
+/// A quote that was not accepted. These are a model's words, not evidence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rejected {
+    /// The source that the worker named.
+    pub source: String,
+    /// The words that the worker gave.
+    pub quote: String,
+    /// Why they were not accepted.
+    pub reason: RejectReason,
+}
+
+/// Why a quote was not accepted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RejectReason {
+    /// No source that the worker saw holds these words.
+    NotInSource,
+    /// The named source does not hold them, and several others do.
+    AmbiguousSource,
+    /// The quote has no letter or digit.
+    Empty,
+    /// The item's value does not fit the schema, or is not one of the labels.
+    InvalidValue,
+}
+
+/// A file in a folder or glob that was not sent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    /// Its name.
+    pub source: String,
+    /// Why it was not sent.
+    pub reason: SkipReason,
+}
+
+/// Why a file was not sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SkipReason {
+    /// It is not text.
+    Binary,
+    /// It holds credentials or private settings.
+    Secret,
+    /// It is not valid in the task's encoding.
+    Undecodable,
+    /// The system would not let it be read.
+    Unreadable,
+    /// It is a link that leaves the allowed roots.
+    OutsideRoots,
+    /// It is a link to a folder, which is not followed.
+    LinkedFolder,
+    /// It is a pipe, a device, a socket or a broken link.
+    NotAFile,
+    /// It is a folder with no file that is neither hidden nor ignored.
+    NoFiles,
+}
+
+impl SkipReason {
+    /// Whether text may have been missed, which makes a result partial.
+    pub fn loses_text(self) -> bool {
+        matches!(self, Self::Undecodable | Self::Unreadable)
+    }
+}
+
+impl From<Code> for SkipReason {
+    fn from(code: Code) -> Self {
+        match code {
+            Code::Binary => Self::Binary,
+            Code::ProtectedPath => Self::Secret,
+            Code::Undecodable => Self::Undecodable,
+            Code::PathNotAllowed => Self::OutsideRoots,
+            Code::NotAFile => Self::NotAFile,
+            _ => Self::Unreadable,
+        }
+    }
+}
+
+/// Lines that were not read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unread {
+    /// The source's name.
+    pub source: String,
+    /// The first line, counting from 1.
+    pub line: usize,
+    /// The last line.
+    pub end_line: usize,
+    /// What went wrong.
+    pub reason: Code,
+}
+
+/// How much was read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Coverage {
+    /// The parts of the task.
+    pub parts: usize,
+    /// Those that were answered, now or in the cache.
+    pub read: usize,
+}
+
+/// What one run used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TaskUsage {
+    /// Calls that counted against the budget.
+    pub calls: u64,
+    /// Their total, which is unknown if any one's is.
+    #[serde(flatten)]
+    pub total: Usage,
+}
+
+macro_rules! displayed_as_json_name {
+    ($($type:ty),*) => {$(
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+
+displayed_as_json_name!(OutcomeStatus, RejectReason, SkipReason, Code, crate::ErrorStatus);
+
+/// `path:line`, or `path:line-end_line`.
+pub fn place(source: &str, line: usize, end_line: usize) -> String {
+    let end = if end_line > line { format!("-{end_line}") } else { String::new() };
+    format!("{}:{line}{end}", source_name(source))
+}

@@ -1,0 +1,78 @@
+//! The checks that read no file.
+
+use serde::Serialize;
+
+use super::items::ItemRule;
+use crate::error::DO_IT_YOURSELF;
+use crate::store::Budget;
+use crate::task::MAX_INSTRUCTION_CHARS;
+use crate::{Code, Delegate, Error, Kind, Result, Risk, Task};
+
+/// The finding that a task would be routed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "status", rename = "ready")]
+#[non_exhaustive]
+pub struct Plan {
+    /// The worker that would get it.
+    pub worker: String,
+    /// The model that would be asked.
+    pub model: Option<String>,
+    /// Today's calls against the limit.
+    pub budget: Budget,
+}
+
+impl Delegate {
+    /// Says whether a task would be routed, without reading a file or sending anything.
+    pub async fn plan(&self, task: &Task) -> Result<Plan> {
+        self.gate(task).await?;
+        self.plan_for(u64::from(self.profile().spends_budget))
+    }
+
+    pub(super) fn plan_for(&self, calls: u64) -> Result<Plan> {
+        let budget = self.store.budget(self.settings.daily_call_limit)?;
+        budget.require(calls)?;
+        Ok(Plan { worker: self.profile().name.clone(), model: self.profile().model.clone(), budget })
+    }
+
+    /// Returns the rule for the task's items, if it asks for any.
+    pub(super) async fn gate(&self, task: &Task) -> Result<Option<ItemRule>> {
+        if task.risk != Risk::Low {
+            let message = format!("Only low-risk work is delegated, and this is marked {}.", task.risk);
+            return Err(Error::refused(Code::RiskTooHigh, message, DO_IT_YOURSELF));
+        }
+        let chars = task.instruction.trim().chars().count();
+        if !(1..=MAX_INSTRUCTION_CHARS).contains(&chars) {
+            return Err(Error::refused(
+                Code::InvalidInstruction,
+                format!("The instruction has {chars} characters, and must have 1 to {MAX_INSTRUCTION_CHARS}."),
+                "Say briefly what to do and give the material as files or text, or do the work yourself.",
+            ));
+        }
+        let rule = ItemRule::of(task)?;
+        self.check_served(task)?;
+        self.worker.check().await.map_err(|error| {
+            let action = error.action.map(|mend| format!("Do the work yourself, or tell the user: {mend}"));
+            Error::refused(error.code, error.message, action.unwrap_or_else(|| DO_IT_YOURSELF.to_owned()))
+        })?;
+        self.policies.iter().try_for_each(|policy| policy.before_reading(task))?;
+        Ok(rule)
+    }
+
+    fn check_served(&self, task: &Task) -> Result<()> {
+        let profile = self.profile();
+        let name = &profile.name;
+        let message = if !profile.kinds.contains(&task.kind) {
+            let served: Vec<_> = profile.kinds.iter().copied().map(Kind::as_str).collect();
+            format!("The {name} worker does not serve {}, only {}.", task.kind, served.join(", "))
+        } else if profile.excerpts_only && task.is_structured() {
+            format!("The {name} worker only picks passages, and cannot fill a schema.")
+        } else {
+            return Ok(());
+        };
+        Err(Error::refused(
+            Code::UnsupportedKind,
+            message,
+            "Do the work yourself, or ask the user to set up a model worker.",
+        ))
+    }
+}

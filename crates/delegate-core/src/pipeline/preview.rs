@@ -1,0 +1,124 @@
+//! Reports that send nothing and spend nothing.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::gate::Plan;
+use super::outcome::notes;
+use crate::store::{Account, Budget};
+use crate::{Delegate, Error, Paths, Result, Skipped, Task, Worker};
+
+/// What a task would send.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct DryRun {
+    /// The worker, the model and the budget.
+    #[serde(flatten)]
+    pub plan: Plan,
+    /// The sources that would be sent.
+    pub files: Vec<DryRunFile>,
+    /// Files in a folder or glob that would not.
+    pub skipped: Vec<Skipped>,
+    /// How many secrets would be masked.
+    pub redacted: usize,
+    /// The number of parts.
+    pub parts: usize,
+    /// The parts that the cache would answer.
+    pub cache_hits: usize,
+    /// The calls that would be reserved: one for each other part, and one to merge.
+    pub calls: u64,
+    /// Remarks from `delegate` itself.
+    pub notes: Vec<String>,
+    /// Always false.
+    pub request_sent: bool,
+}
+
+/// One source of a dry run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct DryRunFile {
+    /// Its name.
+    pub source: String,
+    /// Its length after masking.
+    pub chars: usize,
+}
+
+/// The set-up in force.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Status {
+    /// The settings file and the state folder.
+    #[serde(flatten)]
+    pub paths: Option<Paths>,
+    /// The allowed roots.
+    pub roots: Vec<PathBuf>,
+    /// The worker in use.
+    #[serde(flatten)]
+    pub readiness: Readiness,
+    /// Today's calls against the limit.
+    pub budget: Budget,
+    /// Every worker that could be chosen, for a caller that knows of them to fill in.
+    pub workers: Vec<Readiness>,
+}
+
+/// Whether a worker could take a task, as far as that can be told without a model request.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Readiness {
+    /// The worker's name.
+    pub worker: String,
+    /// The model that it would ask.
+    pub model: Option<String>,
+    /// Whether its checks pass. They do not cover the login.
+    pub ready: bool,
+    /// Why not.
+    pub problem: Option<Error>,
+}
+
+impl Readiness {
+    /// Runs a worker's checks.
+    pub async fn of(worker: &dyn Worker) -> Self {
+        let problem = worker.check().await.err().map(Error::from);
+        let profile = worker.profile();
+        Self { worker: profile.name.clone(), model: profile.model.clone(), ready: problem.is_none(), problem }
+    }
+}
+
+impl Delegate {
+    /// Does everything up to the first worker call, and says what that would lead to.
+    pub async fn dry_run(&self, task: &Task) -> Result<DryRun> {
+        let job = self.prepare(task).await?;
+        self.store.check_writable()?;
+        let (cache_hits, calls) = self.store.estimate(&self.request(&job, &Account::from(self.profile())))?;
+        let mut notes = notes(&job);
+        if self.profile().spends_budget {
+            notes.push("The worker's login is unchecked: only a real call shows whether it works.".to_owned());
+        }
+        let files = job
+            .input
+            .sources
+            .iter()
+            .map(|source| DryRunFile { source: source.name().to_owned(), chars: source.text().chars().count() });
+        Ok(DryRun {
+            plan: self.plan_for(calls)?,
+            files: files.collect(),
+            skipped: job.input.skipped,
+            redacted: job.redacted,
+            parts: job.parts.len(),
+            cache_hits,
+            calls,
+            notes,
+            request_sent: false,
+        })
+    }
+
+    /// The paths, roots, worker and budget in force.
+    pub async fn status(&self) -> Result<Status> {
+        Ok(Status {
+            paths: self.paths.clone(),
+            roots: self.settings.allowed_roots.clone(),
+            readiness: Readiness::of(&*self.worker).await,
+            budget: self.store.budget(self.settings.daily_call_limit)?,
+            workers: Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! Reads stored results, through the sandbox as it is now.
+
+use std::path::Path;
+
+use crate::display::shortened;
+use crate::sandbox::max_bytes;
+use crate::store::{OriginFile, StoredResult};
+use crate::{Code, Delegate, Error, Outcome, Output, Result, mask};
+
+impl Delegate {
+    /// A stored result. It is refused if one of its files no longer lies in an allowed root.
+    pub fn result(&self, id: &str) -> Result<StoredResult> {
+        let days = self.settings.retention_days;
+        let stored = self.store.result(id.trim(), days)?.ok_or_else(|| {
+            let message = format!("There is no result {:?}.", shortened(id, 60));
+            Error::refused(Code::NotFound, message, format!("Check the id. Results are kept for {days} days."))
+        })?;
+        let sandbox = self.sandbox();
+        for file in &stored.origin.files {
+            sandbox.permits(Path::new(&stored.origin.workspace), &file.path)?;
+        }
+        Ok(stored)
+    }
+
+    /// A translated or rewritten result with its masked secrets restored from the source files.
+    pub fn unmask(&self, stored: StoredResult) -> Result<Outcome> {
+        let StoredResult { origin, mut outcome, .. } = stored;
+        let invalid = |message: &str| Err(Error::refused(Code::InvalidArgument, message, "Leave --unmask out."));
+        if !outcome.kind.is_transforming() {
+            return invalid("Only translate and rewrite results can be unmasked.");
+        }
+        let in_instruction = mask::masks_in(&origin.instruction).count();
+        if outcome.redacted > in_instruction + origin.files.iter().map(|file| file.redacted).sum::<usize>() {
+            return invalid("A secret was in text that was given directly, which is not kept.");
+        }
+        let sandbox = self.sandbox();
+        for file in origin.files.iter().filter(|file| file.redacted > 0) {
+            let masked = mask(sandbox.read_text(
+                &file.path,
+                origin.encoding.as_deref(),
+                max_bytes(self.settings.max_input_chars),
+            )?);
+            if OriginFile::digest(&masked.text) != file.digest {
+                let message = format!("{} has changed since this result was made.", file.name);
+                return Err(Error::refused(
+                    Code::SourceChanged,
+                    message,
+                    "Run the task again: only the changed parts are sent.",
+                ));
+            }
+            let output = outcome.outputs.iter_mut().find(|output| output.source == file.name);
+            let text = output.map_or(&mut outcome.answer, |output| &mut output.text);
+            *text = masked.restore(text);
+        }
+        if !outcome.outputs.is_empty() {
+            outcome.answer = Output::join(&outcome.outputs);
+        }
+        outcome.redacted = 0;
+        Ok(outcome)
+    }
+}

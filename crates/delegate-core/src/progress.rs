@@ -1,0 +1,51 @@
+//! Watching a task, and giving it a deadline.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// How far a task has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Parts that have been answered or have failed.
+    pub done: usize,
+    /// All parts.
+    pub parts: usize,
+    /// Whether the parts are done, and their answers are being combined.
+    pub merging: bool,
+}
+
+/// How one task is run.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct RunOptions {
+    pub(crate) time_limit: Option<Duration>,
+    observer: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+impl RunOptions {
+    /// Stops shortly before this much time has passed, and returns what is verified by then as a partial result.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.time_limit = Some(limit);
+        self
+    }
+
+    /// Calls `observer` at the start and after every part. It must not block.
+    pub fn on_progress(mut self, observer: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.observer = Some(Arc::new(observer));
+        self
+    }
+
+    pub(crate) fn report(&self, progress: Progress) {
+        if let Some(observer) = &self.observer {
+            observer(progress);
+        }
+    }
+}
+
+impl fmt::Debug for RunOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RunOptions").field("time_limit", &self.time_limit).finish_non_exhaustive()
+    }
+}

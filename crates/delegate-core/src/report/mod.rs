@@ -1,0 +1,34 @@
+//! Results as compact plain text, for a lead or a person.
+//!
+//! Whatever a worker wrote stands behind a `> ` margin or after one of our own labels, on one line,
+//! and control characters are escaped. Only verified evidence starts a line with `path:line`.
+
+mod outcome;
+mod page;
+mod status;
+
+pub use outcome::{outcome, warnings};
+pub use page::{DEFAULT_PAGE_CHARS, MAX_PAGE_BYTES, page};
+pub use status::{dry_run, error, plan, status, usage};
+
+/// The limit that never cuts anything.
+pub const WHOLE: usize = usize::MAX;
+
+/// As many whole entries as fit in `room` bytes, and how many that is.
+fn take_fitting(entries: impl IntoIterator<Item = String>, room: usize) -> (String, usize) {
+    let mut text = String::new();
+    let mut taken = 0;
+    for entry in entries {
+        if text.len() + entry.len() > room {
+            break;
+        }
+        text.push_str(&entry);
+        taken += 1;
+    }
+    (text, taken)
+}
+
+fn worker_and_model(worker: &str, model: Option<&str>) -> String {
+    let name = model.map_or_else(|| worker.to_owned(), |model| format!("{worker}/{model}"));
+    crate::display::shortened(&crate::display::one_line(&name), 80).into_owned()
+}

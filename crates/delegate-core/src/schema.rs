@@ -1,0 +1,36 @@
+//! A caller's JSON Schema.
+
+use serde_json::Value;
+
+use crate::display::shortened;
+use crate::{Code, Error, Result};
+
+/// A schema goes into every prompt.
+const MAX_SCHEMA_BYTES: usize = 16_000;
+
+/// A compiled JSON Schema. It never reads a file or the network: a `$ref` must point inside it.
+#[derive(Clone, Debug)]
+pub struct Schema(jsonschema::Validator);
+
+impl Schema {
+    /// Compiles a schema, or says what is wrong with it.
+    pub fn new(schema: &Value) -> Result<Self> {
+        let invalid = |problem: &str| {
+            let action = "Give one self-contained JSON Schema. A $ref must point inside it.";
+            Error::refused(
+                Code::InvalidArgument,
+                format!("The schema cannot be used: {}.", shortened(problem, 300)),
+                action,
+            )
+        };
+        if schema.to_string().len() > MAX_SCHEMA_BYTES {
+            return Err(invalid(&format!("it is over {MAX_SCHEMA_BYTES} bytes")));
+        }
+        jsonschema::options().offline().build(schema).map(Self).map_err(|error| invalid(&error.to_string()))
+    }
+
+    /// Says which rule a value breaks first, without repeating the value.
+    pub fn check(&self, value: &Value) -> Result<(), String> {
+        self.0.validate(value).map_err(|error| format!("{} (at \"{}\")", error.masked(), error.instance_path()))
+    }
+}

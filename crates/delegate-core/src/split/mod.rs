@@ -1,0 +1,86 @@
+//! Divides sources into parts, at places that depend on content, so that an edit moves only nearby cuts.
+
+mod cut;
+mod fences;
+
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Passage;
+use crate::sandbox::Source;
+
+/// What a further source costs in a prompt besides its name and text.
+const MARKER_CHARS: usize = 44;
+
+/// A piece of a source that is to be translated or rewritten.
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    pub passage: Passage,
+    /// A code block that is too large for any call, and is copied as it is.
+    pub is_copied: bool,
+}
+
+/// Parts of at most `limit` characters and `max_sources` sources. Cuts inside a source overlap a little.
+pub(crate) fn for_reading(sources: &[Arc<Source>], limit: usize, max_sources: usize) -> Vec<Vec<Passage>> {
+    let overlap = (limit / 8).min(1_000);
+    let passages: Vec<Passage> = with_text(sources)
+        .flat_map(|source| {
+            let ranges = cut::ranges(source.text(), 0..source.text().len(), limit, overlap, &[]);
+            ranges.into_iter().map(|range| Passage { source: source.clone(), range })
+        })
+        .collect();
+    let mut parts = Vec::new();
+    let mut rest = &passages[..];
+    while !rest.is_empty() {
+        let (part, later) = rest.split_at(first_part_length(rest, limit, max_sources));
+        parts.push(part.to_vec());
+        rest = later;
+    }
+    parts
+}
+
+/// How many passages share the first part. Once it is half full, the names decide where it ends.
+fn first_part_length(passages: &[Passage], limit: usize, max_sources: usize) -> usize {
+    let mut chars = passages[0].text().chars().count();
+    let mut best = None;
+    for (length, next) in passages.iter().enumerate().skip(1) {
+        if chars >= limit / 2 || length >= max_sources / 2 {
+            best = best.max(Some((xxh3_64(next.name().as_bytes()), length)));
+        }
+        chars += next.text().chars().count() + next.name().chars().count() + MARKER_CHARS;
+        if chars > limit || length >= max_sources || next.range.start > 0 {
+            return best.map_or(length, |(_, length)| length);
+        }
+    }
+    passages.len()
+}
+
+/// Pieces of at most `size` characters that add up to each source. A code block stays whole, so one
+/// that is larger is a piece of its own, and one over `limit` is copied.
+pub(crate) fn for_transforming(sources: &[Arc<Source>], size: usize, limit: usize) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    for source in with_text(sources) {
+        let text = source.text();
+        let mut push =
+            |range, is_copied| pieces.push(Piece { passage: Passage { source: source.clone(), range }, is_copied });
+        let blocks = fences::code_blocks(text);
+        let mut start = 0;
+        for block in &blocks {
+            let chars = text[block.clone()].chars().count();
+            if chars > size {
+                cut::ranges(text, start..block.start, size, 0, &blocks)
+                    .into_iter()
+                    .for_each(|range| push(range, false));
+                push(block.clone(), chars > limit);
+                start = block.end;
+            }
+        }
+        cut::ranges(text, start..text.len(), size, 0, &blocks).into_iter().for_each(|range| push(range, false));
+    }
+    pieces
+}
+
+pub(crate) fn with_text(sources: &[Arc<Source>]) -> impl Iterator<Item = &Arc<Source>> {
+    sources.iter().filter(|source| !source.text().trim().is_empty())
+}

@@ -1,0 +1,223 @@
+//! The daily limit, which holds across processes.
+
+use rusqlite::{Connection, Transaction, params};
+use serde::Serialize;
+
+use super::ledger::{self, Entry};
+use super::{Account, Answered, Fault, Key, Store, cache};
+use crate::display::counted;
+use crate::{Code, Error, Result, Usage};
+
+/// Today's calls against the limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Budget {
+    /// `daily_call_limit`.
+    pub limit: u64,
+    /// Calls sent today.
+    pub used: u64,
+    /// Calls that running tasks have set aside.
+    pub reserved: u64,
+    /// What is left for new tasks.
+    pub remaining: u64,
+}
+
+impl Budget {
+    /// Refuses if `calls` more do not fit.
+    pub fn require(&self, calls: u64) -> Result<()> {
+        if calls <= self.remaining {
+            return Ok(());
+        }
+        let Self { limit, remaining, .. } = self;
+        Err(Error::refused(
+            Code::BudgetExhausted,
+            format!("This needs {}, and today's limit of {limit} leaves {remaining}.", counted(calls, "worker call")),
+            "Do the work yourself, name fewer sources, or ask the user to raise daily_call_limit.",
+        ))
+    }
+}
+
+/// A task's claim on the cache and the budget.
+pub(crate) struct Request<'a> {
+    pub account: &'a Account,
+    pub parts: &'a [Key],
+    /// Whether a merge call may follow the parts.
+    pub may_merge: bool,
+    /// How old a cached draft may be. At 0 none is used, and no call is shared.
+    pub cache_hours: u64,
+    /// `None` for a worker that spends no budget.
+    pub limit: Option<u64>,
+}
+
+impl Request<'_> {
+    /// The cached draft of each part, and the calls that the rest needs.
+    fn look_up(&self, connection: &Connection) -> Result<(Vec<Option<Answered>>, u64), Fault> {
+        let get = |key| cache::get(connection, key, self.cache_hours);
+        let drafts: Vec<_> = self.parts.iter().map(|key| get(*key)).collect::<Result<_, _>>()?;
+        let misses = drafts.iter().filter(|draft| draft.is_none()).count();
+        // A task that was merged to its end leaves an entry under its own key.
+        let merges = self.may_merge && (misses > 0 || get(Key::of_task(self.parts))?.is_none());
+        Ok((drafts, self.limit.map_or(0, |_| misses as u64 + u64::from(merges))))
+    }
+}
+
+pub(crate) enum Admission {
+    Granted {
+        drafts: Vec<Option<Answered>>,
+        reservation: Reservation,
+    },
+    /// An identical task is running. Its answers will be in the cache when it is done.
+    InFlight,
+}
+
+impl Store {
+    /// Today's calls against `limit`.
+    pub fn budget(&self, limit: u64) -> Result<Budget> {
+        self.read(|connection| self.budget_in(connection, limit))
+    }
+
+    fn budget_in(&self, connection: &Connection, limit: u64) -> Result<Budget, Fault> {
+        let mut used = connection.prepare_cached("SELECT total(calls) FROM ledger WHERE day = ?")?;
+        let used = used.query_one([ledger::today()], |row| row.get::<_, f64>(0))? as u64;
+        let reserved =
+            owners(connection)?.iter().filter(|(owner, _)| self.is_alive(owner)).map(|(_, calls)| calls).sum();
+        Ok(Budget { limit, used, reserved, remaining: limit.saturating_sub(used + reserved) })
+    }
+
+    /// The cache hits and calls that a request would come to. It reserves nothing.
+    pub(crate) fn estimate(&self, request: &Request) -> Result<(usize, u64)> {
+        let (drafts, calls) = self.read(|connection| request.look_up(connection))?;
+        Ok((drafts.iter().flatten().count(), calls))
+    }
+
+    /// Looks in the cache and sets aside the calls that are still needed, in one transaction.
+    pub(crate) fn admit(&self, request: &Request) -> Result<Admission> {
+        let task_key = (request.cache_hours > 0).then(|| Key::of_task(request.parts));
+        let admitted = self.write(|transaction| {
+            self.reclaim(transaction)?;
+            let mut in_flight = transaction.prepare_cached("SELECT 1 FROM reservations WHERE task_key = ?")?;
+            if in_flight.exists([task_key.map(|key| key.0)])? {
+                return Ok(None);
+            }
+            let (drafts, calls) = request.look_up(transaction)?;
+            let row =
+                request.limit.filter(|_| calls > 0).map(|limit| self.set_aside(transaction, task_key, calls, limit));
+            Ok(Some((drafts, row.transpose()?)))
+        })?;
+        Ok(admitted.map_or(Admission::InFlight, |(drafts, row)| Admission::Granted {
+            drafts,
+            reservation: Reservation {
+                store: self.clone(),
+                account: request.account.clone(),
+                limit: request.limit,
+                row,
+            },
+        }))
+    }
+
+    /// Sets `calls` aside for work that has no cache, or refuses if they do not fit under `limit`.
+    pub fn reserve(&self, account: Account, calls: u64, limit: u64) -> Result<Reservation> {
+        let row = self.write(|transaction| self.set_aside(transaction, None, calls, limit))?;
+        Ok(Reservation { store: self.clone(), account, limit: Some(limit), row: Some(row) })
+    }
+
+    fn set_aside(
+        &self,
+        transaction: &Transaction,
+        task_key: Option<Key>,
+        calls: u64,
+        limit: u64,
+    ) -> Result<i64, Fault> {
+        self.budget_in(transaction, limit)?.require(calls)?;
+        let mut insert =
+            transaction.prepare_cached("INSERT INTO reservations (owner, task_key, calls) VALUES (?, ?, ?)")?;
+        Ok(insert.insert(params![self.owner(transaction)?, task_key.map(|key| key.0), calls as i64])?)
+    }
+
+    fn reclaim(&self, transaction: &Transaction) -> Result<(), Fault> {
+        for (owner, _) in owners(transaction)?.iter().filter(|(owner, _)| !self.is_alive(owner)) {
+            transaction.execute("DELETE FROM reservations WHERE owner = ?", [owner])?;
+        }
+        Ok(())
+    }
+}
+
+/// Each process with a reservation, and the calls that it has set aside.
+fn owners(connection: &Connection) -> Result<Vec<(String, u64)>, Fault> {
+    let mut owners = connection.prepare_cached("SELECT owner, total(calls) FROM reservations GROUP BY owner")?;
+    let owners = owners.query_map([], |row| Ok((row.get(0)?, row.get::<_, f64>(1)? as u64)))?;
+    Ok(owners.collect::<Result<_, _>>()?)
+}
+
+/// Calls that are set aside for one task. Dropping it hands back those never sent.
+#[derive(Debug)]
+pub struct Reservation {
+    store: Store,
+    pub(super) account: Account,
+    limit: Option<u64>,
+    row: Option<i64>,
+}
+
+impl Reservation {
+    /// Records a call before it is sent, so that nothing is sent that could not be recorded. A call
+    /// that was `planned` comes out of the reservation while that lasts; any other needs room today.
+    /// Returns the day that was charged.
+    pub fn spend(&self, planned: bool) -> Result<String> {
+        let day = ledger::today();
+        let Some(limit) = self.limit else { return Ok(day) };
+        self.store.write(|transaction| {
+            let mut take =
+                transaction.prepare_cached("UPDATE reservations SET calls = calls - 1 WHERE id = ? AND calls > 0")?;
+            if !planned || take.execute([self.row])? == 0 {
+                self.store.budget_in(transaction, limit)?.require(1)?;
+            }
+            ledger::add(transaction, &day, &self.account, &Entry { calls: 1, ..Entry::default() })
+        })?;
+        Ok(day)
+    }
+
+    /// Takes back a call that is known not to have gone out.
+    pub fn refund(&self, day: &str) -> Result<()> {
+        self.store.write(|transaction| self.add(transaction, day, &Entry { calls: -1, ..Entry::default() }))
+    }
+
+    /// Records what `calls` calls used between them.
+    pub fn record(&self, day: &str, calls: u32, usage: Usage) -> Result<()> {
+        let entry = Entry { usage, measured_calls: calls.into(), ..Entry::default() };
+        self.store.write(|transaction| self.add(transaction, day, &entry))
+    }
+
+    /// Records what one call used, and caches its draft, in one transaction.
+    pub(crate) fn record_and_cache(&self, day: &str, key: Key, answered: &Answered) -> Result<()> {
+        self.store.write(|transaction| {
+            cache::put(transaction, key, answered)?;
+            self.add(transaction, day, &Entry { usage: answered.draft.usage, measured_calls: 1, ..Entry::default() })
+        })
+    }
+
+    fn add(&self, transaction: &Transaction, day: &str, entry: &Entry) -> Result<(), Fault> {
+        self.limit.map_or(Ok(()), |_| ledger::add(transaction, day, &self.account, entry))
+    }
+
+    /// Runs `statements` and ends the reservation, in one transaction.
+    pub(super) fn end_with<T>(
+        &mut self,
+        statements: impl FnOnce(&Transaction, &Account) -> Result<T, Fault>,
+    ) -> Result<T> {
+        let value = self.store.write(|transaction| {
+            transaction.prepare_cached("DELETE FROM reservations WHERE id = ?")?.execute([self.row])?;
+            statements(transaction, &self.account)
+        })?;
+        self.row = None;
+        Ok(value)
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        if self.row.is_some() {
+            // If this fails, the row goes when this process does.
+            let _ = self.end_with(|_, _| Ok(()));
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! What a lead asks for.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+/// The longest instruction, in characters.
+pub const MAX_INSTRUCTION_CHARS: usize = 6_000;
+
+/// The sort of work in a task.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", try_from = "String")]
+pub enum Kind {
+    /// Condense the sources.
+    Summarize,
+    /// Answer a question from the sources or, with a schema, list every matching item.
+    #[default]
+    Extract,
+    /// Sort the sources into categories.
+    Classify,
+    /// Put the sources into another language.
+    Translate,
+    /// Restate the sources in another style.
+    Rewrite,
+    /// Draft code for the lead to review.
+    CodeDraft,
+}
+
+impl Kind {
+    /// Every kind.
+    pub const ALL: [Self; 6] =
+        [Self::Summarize, Self::Extract, Self::Classify, Self::Translate, Self::Rewrite, Self::CodeDraft];
+
+    /// The name that commands, settings and JSON use.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Summarize => "summarize",
+            Self::Extract => "extract",
+            Self::Classify => "classify",
+            Self::Translate => "translate",
+            Self::Rewrite => "rewrite",
+            Self::CodeDraft => "code_draft",
+        }
+    }
+
+    /// Whether the answer is about the sources, and so needs evidence. The other kinds write new text.
+    pub fn is_reading(self) -> bool {
+        matches!(self, Self::Summarize | Self::Extract | Self::Classify)
+    }
+
+    /// Whether each source comes back whole in another form.
+    pub fn is_transforming(self) -> bool {
+        matches!(self, Self::Translate | Self::Rewrite)
+    }
+}
+
+/// How much harm a wrong answer could do. This is the caller's own claim: nothing checks it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", try_from = "String")]
+pub enum Risk {
+    /// A mistake is cheap and easy to notice. The only risk that is routed.
+    #[default]
+    Low,
+    /// A mistake would cost real time or trust.
+    Medium,
+    /// Legal, medical, financial or security judgement, or an action.
+    High,
+}
+
+impl Risk {
+    /// Every risk.
+    pub const ALL: [Self; 3] = [Self::Low, Self::Medium, Self::High];
+
+    /// The name that commands and JSON use.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
+}
+
+/// A word that is not a [`Kind`] or a [`Risk`].
+#[derive(Debug, thiserror::Error)]
+#[error("unknown {what} {given:?}; use one of: {choices}")]
+pub struct UnknownName {
+    what: &'static str,
+    given: String,
+    choices: String,
+}
+
+macro_rules! named_by_as_str {
+    ($type:ty, $what:literal) => {
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(self.as_str())
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = UnknownName;
+
+            fn from_str(given: &str) -> Result<Self, UnknownName> {
+                let name = given.trim().to_lowercase().replace('-', "_");
+                Self::ALL.into_iter().find(|known| known.as_str() == name).ok_or_else(|| UnknownName {
+                    what: $what,
+                    given: given.chars().take(40).collect(),
+                    choices: Self::ALL.map(Self::as_str).join(", "),
+                })
+            }
+        }
+
+        impl TryFrom<String> for $type {
+            type Error = UnknownName;
+
+            fn try_from(given: String) -> Result<Self, UnknownName> {
+                given.parse()
+            }
+        }
+    };
+}
+
+named_by_as_str!(Kind, "kind");
+named_by_as_str!(Risk, "risk");
+
+/// One bounded piece of text work. Its JSON form has the argument names of the MCP tool.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Task {
+    /// What to do, in 1 to [`MAX_INSTRUCTION_CHARS`] characters.
+    pub instruction: String,
+    /// The sort of work.
+    #[serde(default)]
+    pub kind: Kind,
+    /// The caller's claim about the harm of a wrong answer.
+    #[serde(default)]
+    pub risk: Risk,
+    /// Files, folders and globs, absolute or relative to the workspace.
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub files: Vec<String>,
+    /// A source that is given directly. Evidence calls it `text`.
+    pub text: Option<String>,
+    /// Where relative paths start. The current folder, if absent.
+    pub workspace: Option<PathBuf>,
+    /// The JSON Schema of one item. With it, `extract` returns every matching item.
+    #[serde(default, deserialize_with = "schema_or_its_text")]
+    pub schema: Option<Value>,
+    /// With these, `classify` returns one of them for every source.
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub labels: Vec<String>,
+    /// The encoding of files that have no byte-order mark, such as `gbk`. UTF-8, if absent.
+    pub encoding: Option<String>,
+    /// Asks the worker even if the answer is cached.
+    #[serde(default, deserialize_with = "null_as_default")]
+    pub no_cache: bool,
+}
+
+impl Task {
+    /// A low-risk task with no sources yet.
+    pub fn new(kind: Kind, instruction: impl Into<String>) -> Self {
+        Self { kind, instruction: instruction.into(), ..Self::default() }
+    }
+
+    /// Adds a file, a folder or a glob.
+    #[must_use]
+    pub fn file(mut self, path: impl Into<String>) -> Self {
+        self.files.push(path.into());
+        self
+    }
+
+    /// Sets a source that is given directly.
+    #[must_use]
+    pub fn text(mut self, text: impl Into<String>) -> Self {
+        self.text = Some(text.into());
+        self
+    }
+
+    /// Sets where relative paths start.
+    #[must_use]
+    pub fn workspace(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.workspace = Some(folder.into());
+        self
+    }
+
+    /// Sets the risk.
+    #[must_use]
+    pub fn risk(mut self, risk: Risk) -> Self {
+        self.risk = risk;
+        self
+    }
+
+    /// Sets the JSON Schema of one extracted item.
+    #[must_use]
+    pub fn schema(mut self, schema: Value) -> Self {
+        self.schema = Some(schema);
+        self
+    }
+
+    /// Sets the labels to classify with.
+    #[must_use]
+    pub fn labels(mut self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.labels = labels.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Whether the result is a list of items, which is merged without a model.
+    pub(crate) fn is_structured(&self) -> bool {
+        self.schema.is_some() || !self.labels.is_empty()
+    }
+}
+
+/// Models often write `null` for an argument that they mean to leave out.
+pub(crate) fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
+/// Some hosts cannot declare a free-form object, so a schema may come as JSON text.
+fn schema_or_its_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    match Option::deserialize(deserializer)? {
+        Some(Value::String(text)) if text.trim().is_empty() => Ok(None),
+        Some(Value::String(text)) => serde_json::from_str(&text)
+            .map_err(|error| serde::de::Error::custom(format!("schema is not JSON: {error}"))),
+        schema => Ok(schema),
+    }
+}
