@@ -25,6 +25,11 @@ pub fn verify(passages: &[Passage], citations: &[Citation]) -> (Vec<Evidence>, V
 }
 
 impl Passage {
+    /// Whether the source is a log, code or a table, where a quote is widened to its line.
+    pub fn is_line_based(&self) -> bool {
+        widen::is_line_based(self.name())
+    }
+
     /// What a quote of `range` in this passage's text would be widened to, within the passage.
     /// A range that is not within the text comes back as it is.
     pub fn widened(&self, range: Range<usize>) -> Range<usize> {

@@ -36,7 +36,7 @@ pub(crate) fn widen(name: &str, text: &str, found: Range<usize>) -> Range<usize>
     if starts_well && ends_well { sentences } else { sentences_around(text, &found, own_lines) }
 }
 
-fn is_line_based(name: &str) -> bool {
+pub(super) fn is_line_based(name: &str) -> bool {
     // Rotated logs are called `app.log.1`.
     let extension = name.split('.').skip(1).filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).last();
     extension.is_some_and(|extension| LINE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension)))

@@ -1,0 +1,15 @@
+//! A worker that needs no model or account: it returns the passages that best match the instruction.
+//!
+//! [`Excerpt`] serves `extract` and `summarize`, in English and Chinese. It matches words, not
+//! meanings. [`terms`] is its tokeniser, for other code that searches text.
+
+mod overview;
+mod query;
+mod rank;
+mod selection;
+mod sentences;
+mod terms;
+mod worker;
+
+pub use terms::terms;
+pub use worker::Excerpt;
