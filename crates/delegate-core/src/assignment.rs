@@ -52,7 +52,7 @@ impl Assignment {
             kind: task.kind,
             instruction: mask::mask(task.instruction.trim().to_owned()).text,
             passages: Vec::new(),
-            schema: task.schema.clone(),
+            schema: task.item_schema(),
             labels: task.labels.iter().map(|label| label.trim().to_owned()).collect(),
             is_part: false,
             findings: Vec::new(),

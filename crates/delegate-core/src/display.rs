@@ -76,6 +76,16 @@ pub fn shell_word(path: &Path) -> String {
     }
 }
 
+/// `text` as a cell that no spreadsheet runs as a formula.
+pub fn spreadsheet_cell(text: &str) -> Cow<'_, str> {
+    if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) || text.starts_with(['\t', '\r'])
+    {
+        Cow::Owned(format!("'{text}"))
+    } else {
+        Cow::Borrowed(text)
+    }
+}
+
 /// `count` with its noun, such as "1 file" or "3 files".
 pub fn counted(count: impl TryInto<u64> + std::fmt::Display + Copy, noun: &str) -> String {
     format!("{count} {noun}{}", if matches!(count.try_into(), Ok(1)) { "" } else { "s" })

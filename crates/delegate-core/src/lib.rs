@@ -32,6 +32,7 @@
 //! Workers live in their own crates, such as `delegate-backend-excerpt` above. To write one, start
 //! at [`Worker`] and [`chat`].
 
+mod arguments;
 mod assignment;
 pub mod chat;
 mod delegate;
@@ -53,6 +54,7 @@ pub mod store;
 mod task;
 mod worker;
 
+pub use arguments::parse_arguments;
 pub use assignment::{Assignment, Passage};
 pub use async_trait::async_trait;
 pub use delegate::{Builder, Delegate};

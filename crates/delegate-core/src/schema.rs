@@ -23,6 +23,9 @@ impl Schema {
                 action,
             )
         };
+        if !schema.is_object() {
+            return Err(invalid("it is not a JSON object"));
+        }
         if schema.to_string().len() > MAX_SCHEMA_BYTES {
             return Err(invalid(&format!("it is over {MAX_SCHEMA_BYTES} bytes")));
         }

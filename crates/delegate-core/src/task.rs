@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// The longest instruction, in characters.
@@ -141,22 +141,21 @@ pub struct Task {
     #[serde(default)]
     pub risk: Risk,
     /// Files, folders and globs, absolute or relative to the workspace.
-    #[serde(default, deserialize_with = "null_as_default")]
+    #[serde(default)]
     pub files: Vec<String>,
     /// A source that is given directly. Evidence calls it `text`.
     pub text: Option<String>,
     /// Where relative paths start. The current folder, if absent.
     pub workspace: Option<PathBuf>,
-    /// The JSON Schema of one item. With it, `extract` returns every matching item.
-    #[serde(default, deserialize_with = "schema_or_its_text")]
+    /// The JSON Schema of one item, or a string that holds it. With it, `extract` returns every matching item.
     pub schema: Option<Value>,
     /// With these, `classify` returns one of them for every source.
-    #[serde(default, deserialize_with = "null_as_default")]
+    #[serde(default)]
     pub labels: Vec<String>,
     /// The encoding of files that have no byte-order mark, such as `gbk`. UTF-8, if absent.
     pub encoding: Option<String>,
     /// Asks the worker even if the answer is cached.
-    #[serde(default, deserialize_with = "null_as_default")]
+    #[serde(default)]
     pub no_cache: bool,
 }
 
@@ -208,27 +207,12 @@ impl Task {
         self
     }
 
-    /// Whether the result is a list of items, which is merged without a model.
-    pub(crate) fn is_structured(&self) -> bool {
-        self.schema.is_some() || !self.labels.is_empty()
-    }
-}
-
-/// Models often write `null` for an argument that they mean to leave out.
-pub(crate) fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
-where
-    D: Deserializer<'de>,
-    T: Deserialize<'de> + Default,
-{
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
-}
-
-/// Some hosts cannot declare a free-form object, so a schema may come as JSON text.
-fn schema_or_its_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    match Option::deserialize(deserializer)? {
-        Some(Value::String(text)) if text.trim().is_empty() => Ok(None),
-        Some(Value::String(text)) => serde_json::from_str(&text)
-            .map_err(|error| serde::de::Error::custom(format!("schema is not JSON: {error}"))),
-        schema => Ok(schema),
+    /// The schema itself. Some hosts cannot declare a free-form object, and pass it as JSON text.
+    pub(crate) fn item_schema(&self) -> Option<Value> {
+        match self.schema.as_ref()? {
+            Value::String(text) if text.trim().is_empty() => None,
+            Value::String(text) => Some(serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())),
+            schema => Some(schema.clone()),
+        }
     }
 }

@@ -49,7 +49,7 @@ impl Delegate {
             ));
         }
         let rule = ItemRule::of(task)?;
-        self.check_served(task)?;
+        self.check_served(task, rule.is_some())?;
         self.worker.check().await.map_err(|error| {
             let action = error.action.map(|mend| format!("Do the work yourself, or tell the user: {mend}"));
             Error::refused(error.code, error.message, action.unwrap_or_else(|| DO_IT_YOURSELF.to_owned()))
@@ -58,13 +58,13 @@ impl Delegate {
         Ok(rule)
     }
 
-    fn check_served(&self, task: &Task) -> Result<()> {
+    fn check_served(&self, task: &Task, wants_items: bool) -> Result<()> {
         let profile = self.profile();
         let name = &profile.name;
         let message = if !profile.kinds.contains(&task.kind) {
             let served: Vec<_> = profile.kinds.iter().copied().map(Kind::as_str).collect();
             format!("The {name} worker does not serve {}, only {}.", task.kind, served.join(", "))
-        } else if profile.excerpts_only && task.is_structured() {
+        } else if profile.excerpts_only && wants_items {
             format!("The {name} worker only picks passages, and cannot fill a schema.")
         } else {
             return Ok(());

@@ -23,16 +23,16 @@ pub(super) enum ItemRule {
 impl ItemRule {
     pub fn of(task: &Task) -> Result<Option<Self>> {
         let invalid = |message: &str, action: &str| Err(Error::refused(Code::InvalidArgument, message, action));
-        if task.schema.is_some() && task.kind != Kind::Extract {
+        let Assignment { schema, labels, .. } = Assignment::for_task(task);
+        if schema.is_some() && task.kind != Kind::Extract {
             return invalid("A schema goes only with extract.", "Set the kind to extract, or leave the schema out.");
         }
-        if !task.labels.is_empty() && task.kind != Kind::Classify {
+        if !labels.is_empty() && task.kind != Kind::Classify {
             return invalid("Labels go only with classify.", "Set the kind to classify, or leave the labels out.");
         }
-        if let Some(schema) = &task.schema {
+        if let Some(schema) = &schema {
             return Ok(Some(Self::Schema(Schema::new(schema)?)));
         }
-        let labels = Assignment::for_task(task).labels;
         if labels.len() > MAX_LABELS
             || labels.iter().any(|label| !(1..=MAX_LABEL_CHARS).contains(&label.chars().count()))
         {

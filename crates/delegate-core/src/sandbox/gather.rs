@@ -101,17 +101,25 @@ impl Opener<'_> {
                 "Leave it out.",
             ));
         }
-        if is_binary(&bytes, encoding) {
-            let action =
-                "Leave it out, or convert it to text. For UTF-16 with no byte-order mark, set `encoding` to utf-16le.";
-            return Err(Error::refused(Code::Binary, format!("{name} is not a text file."), action));
-        }
-        decode(bytes, encoding).ok_or_else(|| {
-            let action =
-                "Name its encoding with the `encoding` argument (--encoding), such as gbk, big5 or windows-1252.";
-            Error::refused(Code::Undecodable, format!("{name} is not valid {}.", encoding.name()), action)
-        })
+        text_of(name, bytes, encoding)
     }
+}
+
+/// The text in `bytes`, read as a file of a task with this `encoding` would be.
+pub fn decode_source(name: &str, bytes: Vec<u8>, encoding: Option<&str>) -> Result<String> {
+    text_of(name, bytes, encoding_named(encoding)?)
+}
+
+fn text_of(name: &str, bytes: Vec<u8>, encoding: &'static Encoding) -> Result<String> {
+    if is_binary(&bytes, encoding) {
+        let action =
+            "Leave it out, or convert it to text. For UTF-16 with no byte-order mark, set `encoding` to utf-16le.";
+        return Err(Error::refused(Code::Binary, format!("{name} is not a text file."), action));
+    }
+    decode(bytes, encoding).ok_or_else(|| {
+        let action = "Name its encoding with the `encoding` argument (--encoding), such as gbk, big5 or windows-1252.";
+        Error::refused(Code::Undecodable, format!("{name} is not valid {}.", encoding.name()), action)
+    })
 }
 
 /// Text has no zero bytes, unless it is UTF-16.

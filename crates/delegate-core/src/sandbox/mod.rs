@@ -17,8 +17,8 @@ use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 pub use expand::{Found, Listing};
-pub use gather::max_bytes;
 pub(crate) use gather::{Gathered, gather};
+pub use gather::{decode_source, max_bytes};
 pub use open::Opener;
 pub use protected::is_protected;
 pub(crate) use source::Source;

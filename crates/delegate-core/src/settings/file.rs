@@ -6,7 +6,8 @@ use std::{fs, mem};
 
 use toml_edit::{Array, DocumentMut, Item, Table, Value};
 
-use super::{Settings, expand_home, suggestion};
+use super::{Settings, expand_home};
+use crate::arguments::unknown_key;
 use crate::files::{decode, write_atomically};
 use crate::sandbox::check_root;
 use crate::{Code, Error, Result, mask};
@@ -75,14 +76,7 @@ impl SettingsFile {
 
     fn parse(&self) -> Result<Settings, String> {
         toml_edit::de::from_document(self.document.clone()).map_err(|error| {
-            // Serde's message is "unknown field `x`, expected one of `a`, `b`".
-            let mut names = error.message().split('`').skip(1).step_by(2);
-            match names.next() {
-                Some(key) if error.message().starts_with("unknown field") => {
-                    format!("unknown key `{key}`{}", suggestion(key, names))
-                }
-                _ => mask(error.to_string().trim().replace('\n', " ")).text,
-            }
+            unknown_key(error.message()).unwrap_or_else(|| mask(error.to_string().trim().replace('\n', " ")).text)
         })
     }
 
