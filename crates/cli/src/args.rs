@@ -1,0 +1,78 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+use delegate_core::Result;
+
+use crate::commands::{cache, completions, config, doctor, mcp, plan, result, roots, run, self_test, status, usage};
+use crate::context::Context;
+use crate::output::Exit;
+
+/// Hand bounded text work to a cheap worker, and get back a small answer whose quotes are checked.
+#[derive(Parser)]
+#[command(name = "delegate", bin_name = "delegate", version)]
+#[command(after_help = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused (nothing was sent), 4 partial.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print JSON for a program
+    #[arg(long, global = true, help_heading = "Common options")]
+    pub json: bool,
+    /// The settings file [default: $DELEGATE_CONFIG, else ~/.delegate/config.toml]
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Common options")]
+    pub config: Option<PathBuf>,
+    /// The state folder [default: $DELEGATE_STATE_DIR, else ~/.delegate/state]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Common options")]
+    pub state_dir: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a task over files, folders, globs or text
+    Run(Box<run::Args>),
+    /// Say whether a task would be accepted, without reading any file
+    Plan(plan::Args),
+    /// Print a stored result whole, or export its items
+    Result(result::Args),
+    /// Show the paths, roots, workers and remaining budget
+    Status,
+    /// Check the set-up, and say how to mend each problem
+    Doctor(doctor::Args),
+    /// Try the safety rules on temporary files with a mock worker
+    SelfTest,
+    /// Show worker calls, tokens and cache hits by day
+    Usage(usage::Args),
+    /// Delete cached answers and stored results
+    #[command(subcommand)]
+    Cache(cache::Args),
+    /// Show or change the settings
+    #[command(subcommand)]
+    Config(config::Args),
+    /// Choose the folders whose files may be sent
+    #[command(subcommand)]
+    Roots(roots::Args),
+    /// Serve the tools to an MCP host
+    Mcp(mcp::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub async fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Run(args) => run::run(*args, context).await,
+            Self::Plan(args) => plan::run(args, context).await,
+            Self::Result(args) => result::run(args, context),
+            Self::Status => status::run(context).await,
+            Self::Doctor(args) => doctor::run(args, context).await,
+            Self::SelfTest => self_test::run(context).await,
+            Self::Usage(args) => usage::run(args, context),
+            Self::Cache(args) => cache::run(args, context),
+            Self::Config(args) => config::run(args, context),
+            Self::Roots(args) => roots::run(args, context),
+            Self::Mcp(args) => mcp::run(args, context).await,
+            Self::Completions(args) => completions::run(args, context),
+        }
+    }
+}

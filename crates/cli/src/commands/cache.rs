@@ -1,0 +1,28 @@
+//! `delegate cache`.
+
+use delegate_core::Result;
+use delegate_core::display::counted;
+
+use crate::context::Context;
+use crate::output::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// Delete old cached answers and stored results. The ledger stays
+    Prune {
+        /// The age from which to delete; 0 deletes all [default: retention_days]
+        #[arg(long, value_name = "N")]
+        older_than_days: Option<u64>,
+    },
+}
+
+pub fn run(Args::Prune { older_than_days }: Args, context: &Context) -> Result<Exit> {
+    let pruned = context.store()?.prune(older_than_days.unwrap_or(context.settings()?.retention_days))?;
+    context.printer.show(&pruned, || {
+        format!(
+            "Deleted {} and {}.\n",
+            counted(pruned.results, "result"),
+            counted(pruned.cache_entries, "cached answer")
+        )
+    })
+}

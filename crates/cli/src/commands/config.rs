@@ -1,0 +1,68 @@
+//! `delegate config`.
+
+use delegate_core::settings::SettingsFile;
+use delegate_core::{Result, Settings};
+use serde_json::json;
+use toml_edit::{Item, Table};
+
+use crate::context::Context;
+use crate::output::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// Write a settings file with the defaults, unless there is one
+    Init,
+    /// Print the settings in force
+    Show,
+    /// Print the path of the settings file
+    Path,
+    /// Change one setting, keeping the rest of the file as it is
+    Set {
+        /// Such as daily_call_limit or workers.codebuddy.model
+        key: String,
+        /// A number, text, a list with commas, or TOML
+        #[arg(allow_negative_numbers = true)]
+        value: String,
+    },
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let (path, printer) = (&context.paths.config, context.printer);
+    let shown = path.display().to_string();
+    match args {
+        Args::Init => {
+            let created = !path.exists();
+            if created {
+                SettingsFile::template(path).save()?;
+            }
+            let text =
+                if created { format!("Wrote {shown}.\n") } else { format!("{shown} exists, and was left as it is.\n") };
+            printer.show(&json!({ "config": shown, "created": created }), || text)
+        }
+        Args::Show => {
+            let settings = context.settings()?;
+            printer.show(&settings, || as_toml(&settings))
+        }
+        Args::Path => printer.show(&context.paths, || format!("{shown}\n")),
+        Args::Set { key, value } => {
+            let mut file = context.settings_file()?;
+            file.set(&key, &value)?;
+            file.save()?;
+            printer.show(&json!({ "config": shown, "key": key }), || format!("Set {key} in {shown}.\n"))
+        }
+    }
+}
+
+fn as_toml(settings: &Settings) -> String {
+    let mut document = toml_edit::ser::to_document(settings).unwrap_or_default();
+    // The serializer writes tables inline, which reads badly.
+    if let Some(Ok(workers)) = document.remove("workers").map(Item::into_table) {
+        let mut tables: Table = workers
+            .into_iter()
+            .filter_map(|(name, table)| Some((name, Item::Table(table.into_table().ok()?))))
+            .collect();
+        tables.set_implicit(true);
+        document.insert("workers", Item::Table(tables));
+    }
+    document.to_string()
+}

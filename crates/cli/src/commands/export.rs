@@ -1,0 +1,57 @@
+//! A result's items, or else its evidence, as rows.
+
+use delegate_core::display::spreadsheet_cell;
+use delegate_core::{Code, Error, Outcome, Result};
+use serde_json::{Map, Value, json};
+
+fn rows(outcome: &Outcome) -> impl Iterator<Item = Value> {
+    outcome.items.iter().map(|item| json!(item)).chain(outcome.evidence.iter().map(|evidence| json!(evidence)))
+}
+
+pub fn jsonl(outcome: &Outcome) -> String {
+    rows(outcome).map(|row| format!("{row}\n")).collect()
+}
+
+/// A value that is an object gets a column for each of its fields.
+pub fn csv(outcome: &Outcome) -> Result<String> {
+    let rows: Vec<_> = rows(outcome).map(flattened).collect();
+    let mut columns = Map::new();
+    columns.extend(rows.iter().flat_map(Map::keys).map(|name| (name.clone(), Value::Null)));
+    if rows.is_empty() {
+        columns.extend(["value", "source", "line", "quote"].map(|name| (name.to_owned(), Value::Null)));
+    }
+    let write = || -> csv::Result<Vec<u8>> {
+        let mut table = csv::Writer::from_writer(Vec::new());
+        table.write_record(columns.keys().map(|name| spreadsheet_cell(name).into_owned()))?;
+        for row in &rows {
+            table.write_record(columns.keys().map(|name| cell(row.get(name))))?;
+        }
+        Ok(table.into_inner().map_err(csv::IntoInnerError::into_error)?)
+    };
+    let bytes = write().map_err(|error| {
+        Error::failed(Code::Io, format!("The table could not be written: {error}."), "Use --format jsonl.")
+    })?;
+    // Without the mark, Excel reads Chinese in the local code page.
+    Ok(format!("{}{}", if bytes.is_ascii() { "" } else { "\u{FEFF}" }, String::from_utf8_lossy(&bytes)))
+}
+
+fn flattened(row: Value) -> Map<String, Value> {
+    let Value::Object(mut row) = row else { return Map::new() };
+    let Some(Value::Object(fields)) = row.get_mut("value").filter(|value| value.is_object()).map(Value::take) else {
+        return row;
+    };
+    row.shift_remove("value");
+    let column = |name: String| {
+        if row.contains_key(&name) || name.starts_with("value.") { format!("value.{name}") } else { name }
+    };
+    let fields: Vec<_> = fields.into_iter().map(|(name, value)| (column(name), value)).collect();
+    fields.into_iter().chain(row).collect()
+}
+
+fn cell(value: Option<&Value>) -> String {
+    match value {
+        None | Some(Value::Null) => String::new(),
+        Some(Value::String(text)) => spreadsheet_cell(text).into_owned(),
+        Some(other) => other.to_string(),
+    }
+}

@@ -1,0 +1,71 @@
+//! `delegate mcp`.
+
+use std::fs;
+use std::sync::Arc;
+
+use delegate_core::settings::SettingsFile;
+use delegate_core::{Delegate, Paths, Result, Settings, Status, async_trait};
+use delegate_mcp::{Server, Setup};
+use tokio::sync::Mutex;
+
+use crate::context::{Context, WorkerChoice};
+use crate::interrupt::interrupted;
+use crate::output::{Exit, Printer};
+use crate::workers::{self, Lifetime};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub async fn run(_: Args, context: &Context) -> Result<Exit> {
+    let server = Server::new(LiveSettings { paths: context.paths.clone(), current: Mutex::default() });
+    let served = tokio::select! {
+        served = server.serve_stdio() => served,
+        () = interrupted() => Ok(()),
+    };
+    // Standard output belongs to the protocol, even with --json.
+    Ok(served.map_or_else(|error| Printer { json: false }.error(&error), |()| Exit::Done))
+}
+
+/// A pipeline that is built at the first call, and again whenever the settings file has changed.
+struct LiveSettings {
+    paths: Paths,
+    current: Mutex<Option<Built>>,
+}
+
+struct Built {
+    /// The bytes of the settings file. Its time stamp is too coarse to show a quick second edit.
+    from: Option<Vec<u8>>,
+    delegate: Arc<Delegate>,
+}
+
+impl LiveSettings {
+    fn settings(&self) -> Result<Settings> {
+        SettingsFile::read(&self.paths.config)?.settings()
+    }
+}
+
+#[async_trait]
+impl Setup for LiveSettings {
+    async fn delegate(&self) -> Result<Arc<Delegate>> {
+        let mut current = self.current.lock().await;
+        let from = fs::read(&self.paths.config).ok();
+        if let Some(built) = current.as_ref().filter(|built| built.from == from) {
+            return Ok(built.delegate.clone());
+        }
+        // The old worker and its spare processes go first, even if the new settings are broken.
+        *current = None;
+        let settings = self.settings()?;
+        let worker = workers::choose(&settings, &WorkerChoice::default(), Lifetime::Server).await?;
+        let delegate = Arc::new(Delegate::builder(worker).settings(settings).paths(self.paths.clone()).build()?);
+        *current = Some(Built { from, delegate: delegate.clone() });
+        Ok(delegate)
+    }
+
+    fn toolsets(&self) -> Vec<String> {
+        self.settings().map(|settings| settings.toolsets).unwrap_or_default()
+    }
+
+    async fn status(&self) -> Result<Status> {
+        workers::status(&*self.delegate().await?).await
+    }
+}

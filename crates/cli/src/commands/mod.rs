@@ -1,0 +1,16 @@
+//! One module for each command, with its `Args` and its `run`.
+
+pub mod cache;
+mod checks;
+pub mod completions;
+pub mod config;
+pub mod doctor;
+mod export;
+pub mod mcp;
+pub mod plan;
+pub mod result;
+pub mod roots;
+pub mod run;
+pub mod self_test;
+pub mod status;
+pub mod usage;

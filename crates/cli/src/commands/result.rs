@@ -1,0 +1,91 @@
+//! `delegate result`.
+
+use std::path::PathBuf;
+
+use delegate_core::display::source_name;
+use delegate_core::store::Origin;
+use delegate_core::{Code, Error, Outcome, Result, report};
+
+use super::export;
+use crate::context::Context;
+use crate::output::Exit;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The result's id, such as r-3fa9c1d27b04e865
+    id: String,
+    /// Export the items of a task with a schema or labels, or else the evidence
+    #[arg(long, conflicts_with = "json")]
+    format: Option<Format>,
+    /// Print only what belongs to this source
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
+    /// Restore masked secrets from the source files
+    #[arg(long)]
+    unmask: bool,
+    /// Allow a folder for this command alone, as the run did
+    #[arg(long, value_name = "DIR")]
+    allow: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Jsonl,
+    Csv,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let delegate = context.reader(&args.allow)?;
+    let stored = delegate.result(&args.id)?;
+    let source = args.source.map(|name| known_source(&name, &stored.origin, &stored.outcome)).transpose()?;
+    let mut outcome = if args.unmask { delegate.unmask(stored)? } else { stored.outcome };
+    if let Some(source) = source {
+        narrow(&mut outcome, &source);
+    }
+    let printer = context.printer;
+    let bare = match args.format {
+        Some(_) if !outcome.kind.is_reading() => {
+            return Err(Error::refused(
+                Code::InvalidArgument,
+                "This result is text, and has no rows.",
+                "Leave --format out.",
+            ));
+        }
+        Some(Format::Jsonl) => export::jsonl(&outcome),
+        Some(Format::Csv) => export::csv(&outcome)?,
+        None if !printer.json && !outcome.kind.is_reading() => std::mem::take(&mut outcome.answer),
+        None => {
+            return printer
+                .show(&outcome, || report::outcome(&outcome, report::WHOLE, None))
+                .map(|_| Exit::from(&outcome));
+        }
+    };
+    printer.data(&bare)?;
+    printer.aside(&report::warnings(&outcome).collect::<String>());
+    Ok(Exit::from(&outcome))
+}
+
+/// The result's own name for a source, however the user typed its separators.
+fn known_source(typed: &str, origin: &Origin, outcome: &Outcome) -> Result<String> {
+    let has_text = outcome.outputs.iter().any(|output| output.source == "text") || origin.files.is_empty();
+    let names: Vec<&str> =
+        origin.files.iter().map(|file| file.name.as_str()).chain(has_text.then_some("text")).collect();
+    let plain = typed.replace('\\', "/");
+    let found = [typed, plain.trim_start_matches("./")].into_iter().find(|name| names.contains(name));
+    found.map(str::to_owned).ok_or_else(|| {
+        let some: Vec<_> = names.iter().take(10).map(|name| source_name(name)).collect();
+        Error::refused(
+            Code::NotFound,
+            format!("This result has no source {typed:?}."),
+            format!("Name one of its sources: {}.", some.join(", ")),
+        )
+    })
+}
+
+fn narrow(outcome: &mut Outcome, source: &str) {
+    if let Some(output) = std::mem::take(&mut outcome.outputs).into_iter().find(|output| output.source == source) {
+        outcome.answer = output.text;
+    }
+    outcome.items.retain(|item| item.source == source);
+    outcome.evidence.retain(|evidence| evidence.source == source);
+}

@@ -1,0 +1,169 @@
+//! `delegate run`.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use delegate_core::display::shell_word;
+use delegate_core::sandbox::{decode_source, max_bytes};
+use delegate_core::{
+    Code, Delegate, Error, Kind, Outcome, Result, Risk, RunOptions, Task, files, parse_arguments, report,
+};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::context::{Context, WorkerChoice};
+use crate::interrupt::unless_interrupted;
+use crate::output::Exit;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to find or do
+    #[arg(required_unless_present = "job")]
+    instruction: Option<String>,
+    /// Files, folders or globs
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// Take the task from a JSON file with the MCP tool's argument names
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["instruction", "kind", "risk", "text", "encoding", "schema", "labels"])]
+    job: Option<PathBuf>,
+    /// summarize, extract, classify, translate, rewrite or code_draft [default: extract, or classify with --labels]
+    #[arg(long)]
+    kind: Option<Kind>,
+    /// The harm of a wrong answer: low, medium or high. Only low is accepted [default: low]
+    #[arg(long)]
+    risk: Option<Risk>,
+    /// Where relative paths start [default: the current folder]
+    #[arg(long, value_name = "DIR")]
+    workspace: Option<PathBuf>,
+    /// A source given directly, or - to read it from standard input
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<String>,
+    /// The encoding of sources with no byte-order mark, such as gbk [default: utf-8]
+    #[arg(long)]
+    encoding: Option<String>,
+    /// Extract every item that fits the JSON Schema in this file
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// Give each source one of these labels
+    #[arg(long, value_name = "A,B")]
+    labels: Option<String>,
+    /// Allow a folder for this run alone
+    #[arg(long, value_name = "DIR")]
+    allow: Vec<PathBuf>,
+    #[command(flatten)]
+    worker: WorkerChoice,
+    /// List the files, parts, calls and cache hits, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Ask the worker even if the answer is cached
+    #[arg(long)]
+    no_cache: bool,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result<Exit> {
+    let delegate = context.delegate(&args.worker, &args.allow).await?;
+    let max_chars = delegate.settings().max_input_chars;
+    let (mut task, job_is_dry) = match &args.job {
+        Some(job) => task_from_job(job, max_chars)?,
+        None => (task_from_flags(&args, max_chars)?, false),
+    };
+    task.workspace = args.workspace.or(task.workspace);
+    task.no_cache |= args.no_cache;
+    if args.dry_run || job_is_dry {
+        let dry_run = delegate.dry_run(&task).await?;
+        return context.printer.show(&dry_run, || report::dry_run(&dry_run, report::WHOLE));
+    }
+    let outcome = unless_interrupted(run_with_bar(&delegate, &task)).await?;
+    context.printer.show(&outcome, || report::outcome(&outcome, report::WHOLE, None))?;
+    if let Some(id) = outcome.id.as_ref().filter(|_| !outcome.kind.is_reading() && !context.printer.json) {
+        let allow: String = args.allow.iter().map(|folder| format!(" --allow {}", shell_word(folder))).collect();
+        context
+            .printer
+            .aside(&format!("Save the bare text: {} > FILE\n", context.paths.command(&format!("result {id}{allow}"))));
+    }
+    Ok(Exit::from(&outcome))
+}
+
+/// The bar goes to standard error, and only if that is a terminal.
+async fn run_with_bar(delegate: &Delegate, task: &Task) -> Result<Outcome> {
+    let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+    if bar.is_hidden() {
+        return delegate.run(task).await;
+    }
+    if let Ok(style) = ProgressStyle::with_template("{spinner} {msg} {bar:30} {pos}/{len} parts, {elapsed}") {
+        bar.set_style(style);
+    }
+    let options = RunOptions::default().on_progress(move |progress| {
+        if bar.length().is_none() {
+            bar.set_length(progress.parts as u64);
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        bar.set_position(progress.done as u64);
+        bar.set_message(if progress.merging { "Merging" } else { "Working" });
+    });
+    delegate.run_with(task, &options).await
+}
+
+fn task_from_flags(args: &Args, max_chars: usize) -> Result<Task> {
+    let kind = args.kind.unwrap_or(if args.labels.is_some() { Kind::Classify } else { Kind::Extract });
+    let mut task = Task::new(kind, args.instruction.clone().unwrap_or_default()).risk(args.risk.unwrap_or_default());
+    task.files.clone_from(&args.paths);
+    task.encoding.clone_from(&args.encoding);
+    task.schema = args.schema.as_deref().map(|path| read_json(path, max_chars)).transpose()?;
+    if let Some(labels) = &args.labels {
+        // A Chinese keyboard types the second comma.
+        task.labels = labels.trim_end_matches([',', '，']).split([',', '，']).map(str::to_owned).collect();
+    }
+    task.text = match args.text.as_deref() {
+        Some("-") => Some(decode_source(
+            "Standard input",
+            read_within(io::stdin(), "Standard input", max_chars)?,
+            args.encoding.as_deref(),
+        )?),
+        text => text.map(str::to_owned),
+    };
+    Ok(task)
+}
+
+/// The task, and whether the file asks for a dry run.
+fn task_from_job(path: &Path, max_chars: usize) -> Result<(Task, bool)> {
+    let mut arguments: Map<String, Value> = read_json(path, max_chars)?;
+    // Anything but a plain "no" must not lead to a real run.
+    let is_dry = !matches!(arguments.remove("dry_run"), None | Some(Value::Null | Value::Bool(false)));
+    Ok((parse_arguments(arguments)?, is_dry))
+}
+
+/// A JSON file that holds at most `max_chars` characters of text.
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path, max_chars: usize) -> Result<T> {
+    let name = path.display().to_string();
+    let unusable = |error: io::Error| {
+        Error::refused(
+            Code::InvalidArgument,
+            format!("{name} cannot be used: {error}."),
+            "Give a file that holds one JSON object.",
+        )
+    };
+    // An escaped character takes up to three times the bytes, and the other arguments take some too.
+    let bytes = read_within(File::open(path).map_err(unusable)?, &name, max_chars * 3 + 100_000)?;
+    files::read_text(&bytes[..]).and_then(|text| Ok(serde_json::from_str(&text)?)).map_err(unusable)
+}
+
+fn read_within(reader: impl Read, name: &str, max_chars: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = reader.take(max_bytes(max_chars) + 1).read_to_end(&mut bytes);
+    read.map_err(|error| {
+        Error::refused(Code::Unreadable, format!("{name} could not be read: {error}."), "Check it and try again.")
+    })?;
+    if bytes.len() as u64 > max_bytes(max_chars) {
+        return Err(Error::refused(
+            Code::InputTooLarge,
+            format!("{name} is over max_input_chars."),
+            "Send less at a time.",
+        ));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,56 @@
+//! What every command shares.
+
+use std::path::PathBuf;
+
+use delegate_backend_excerpt::Excerpt;
+use delegate_core::settings::SettingsFile;
+use delegate_core::{Builder, Delegate, Paths, Result, Settings, Store};
+
+use crate::output::Printer;
+use crate::workers::{self, Lifetime};
+
+pub struct Context {
+    pub paths: Paths,
+    pub printer: Printer,
+}
+
+/// The flags that choose a worker for one command.
+#[derive(clap::Args, Default)]
+pub struct WorkerChoice {
+    /// The worker to use, in place of the one in the settings
+    #[arg(long, value_name = "NAME")]
+    pub worker: Option<String>,
+    /// The model to ask, in place of the worker's own
+    #[arg(long)]
+    pub model: Option<String>,
+}
+
+impl Context {
+    pub fn settings_file(&self) -> Result<SettingsFile> {
+        SettingsFile::read(&self.paths.config)
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        self.settings_file()?.settings()
+    }
+
+    pub fn store(&self) -> Result<Store> {
+        Store::open(&self.paths.state_dir)
+    }
+
+    /// The pipeline for one command. `allow` adds roots for that command alone.
+    pub async fn delegate(&self, choice: &WorkerChoice, allow: &[PathBuf]) -> Result<Delegate> {
+        let settings = self.settings()?;
+        let worker = workers::choose(&settings, choice, Lifetime::OneCommand).await?;
+        self.build(Delegate::builder(worker).settings(settings), allow)
+    }
+
+    /// The sandbox and the store, for a command that sends nothing. The user's worker is not loaded.
+    pub fn reader(&self, allow: &[PathBuf]) -> Result<Delegate> {
+        self.build(Delegate::builder(Excerpt::default()).settings(self.settings()?), allow)
+    }
+
+    fn build(&self, builder: Builder, allow: &[PathBuf]) -> Result<Delegate> {
+        allow.iter().fold(builder, Builder::allow).paths(self.paths.clone()).build()
+    }
+}

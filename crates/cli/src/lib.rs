@@ -1,0 +1,42 @@
+//! The `delegate` command. It parses, wires and prints; the rules live in `delegate-core`.
+//!
+//! `args` has the command line, `commands` one module for each command, `context` what they all
+//! share, and `workers` the only code that knows every backend.
+
+mod args;
+mod commands;
+mod context;
+mod interrupt;
+mod output;
+mod workers;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Parser;
+use delegate_core::{Code, Error, Paths, Result};
+
+use crate::args::Cli;
+use crate::context::Context;
+use crate::output::{Exit, Printer};
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return Printer::wrong_usage(&error).into(),
+    };
+    let printer = Printer { json: cli.json };
+    run(cli, printer).unwrap_or_else(|error| printer.error(&error)).into()
+}
+
+fn run(cli: Cli, printer: Printer) -> Result<Exit> {
+    let context = Context { paths: Paths::resolve(cli.config, cli.state_dir)?, printer };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime
+        .map_err(|error| Error::failed(Code::Io, format!("delegate could not start: {error}."), "Try again."))?;
+    let exit = runtime.block_on(cli.command.run(&context));
+    // This drops every task, and so stops every worker, without waiting for a blocked read of stdin.
+    runtime.shutdown_timeout(Duration::from_millis(100));
+    exit
+}

@@ -1,0 +1,5 @@
+//! The `delegate` command.
+
+fn main() -> std::process::ExitCode {
+    delegate_cli::main()
+}

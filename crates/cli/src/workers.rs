@@ -1,0 +1,79 @@
+//! Builds workers from the settings. Only this module knows every backend.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use delegate_backend_excerpt::Excerpt;
+use delegate_backend_mock::Mock;
+use delegate_core::settings::{WorkerType, suggestion};
+use delegate_core::{Code, Delegate, Error, Readiness, Result, Settings, Status, Worker};
+
+use crate::context::WorkerChoice;
+
+/// How long a worker will be around, which decides whether it is worth keeping warm.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lifetime {
+    OneCommand,
+    Server,
+}
+
+/// The worker that the flags or else the settings name.
+pub async fn choose(settings: &Settings, choice: &WorkerChoice, lifetime: Lifetime) -> Result<Arc<dyn Worker>> {
+    let build = |name| build(name, settings, choice.model.as_deref(), lifetime);
+    match choice.worker.as_deref().unwrap_or(&settings.worker) {
+        "auto" => {
+            // A user who has named a command means CodeBuddy, and should hear if it is missing.
+            let is_meant = settings.worker_settings("codebuddy").command.is_some();
+            match build("codebuddy") {
+                Ok(codebuddy) if is_meant || codebuddy.check().await.is_ok() => Ok(codebuddy),
+                _ => build("excerpt"),
+            }
+        }
+        name => build(name),
+    }
+}
+
+fn build(name: &str, settings: &Settings, model: Option<&str>, _lifetime: Lifetime) -> Result<Arc<dyn Worker>> {
+    let mut own = settings.worker_settings(name);
+    own.model = model.map(str::to_owned).or(own.model);
+    Ok(match own.backend_of(name) {
+        Some(WorkerType::Excerpt) => Arc::new(Excerpt::new(settings.reply_bytes)),
+        Some(WorkerType::Mock) => Arc::new(Mock::new(name, &own)?),
+        _ => return Err(unknown(name, settings)),
+    })
+}
+
+fn unknown(name: &str, settings: &Settings) -> Error {
+    let known = WorkerType::BUILT_IN.iter().map(|(name, _)| *name).chain(settings.workers.keys().map(String::as_str));
+    let message = format!("There is no worker called {name:?}{}", suggestion(name, known));
+    Error::refused(
+        Code::WorkerNotFound,
+        message,
+        "Do the work yourself, or ask the user to correct `worker` or add a [workers.NAME] table.",
+    )
+}
+
+/// The status, with every worker that the user could choose.
+pub async fn status(delegate: &Delegate) -> Result<Status> {
+    let settings = delegate.settings();
+    let mut status = delegate.status().await?;
+    let names: BTreeSet<_> =
+        settings.workers.keys().map(String::as_str).chain(["codebuddy", "excerpt", &status.readiness.worker]).collect();
+    let mut workers = Vec::new();
+    for name in names {
+        workers.push(if name == status.readiness.worker {
+            status.readiness.clone()
+        } else {
+            readiness(name, settings).await
+        });
+    }
+    status.workers = workers;
+    Ok(status)
+}
+
+async fn readiness(name: &str, settings: &Settings) -> Readiness {
+    match build(name, settings, None, Lifetime::OneCommand) {
+        Ok(worker) => Readiness::of(&worker).await,
+        Err(problem) => Readiness { worker: name.to_owned(), model: None, ready: false, problem: Some(problem) },
+    }
+}

@@ -1,0 +1,94 @@
+//! One call of a tool: its arguments, and what the host says about it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use delegate_core::{Delegate, Result, parse_arguments};
+use rmcp::RoleServer;
+use rmcp::model::ProgressNotificationParam;
+use rmcp::service::RequestContext;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use tokio::sync::watch;
+
+use crate::Setup;
+
+/// Codex adds its working folder to each call of a server that declares this capability.
+pub(crate) const CODEX_SANDBOX_STATE: &str = "codex/sandbox-state-meta";
+
+/// A host that declares roots and does not answer must not stall the call.
+const ROOTS_PATIENCE: Duration = Duration::from_secs(2);
+
+/// One call of a tool.
+pub struct Call {
+    /// The pipeline for the settings as they were when the call came.
+    pub delegate: Arc<Delegate>,
+    pub(crate) setup: Arc<dyn Setup>,
+    pub(crate) arguments: Map<String, Value>,
+    pub(crate) context: RequestContext<RoleServer>,
+}
+
+impl Call {
+    /// Takes the arguments, or refuses with what is wrong with them.
+    pub fn arguments<A: DeserializeOwned>(&mut self) -> Result<A> {
+        parse_arguments(std::mem::take(&mut self.arguments))
+    }
+
+    /// The most bytes that the lead should be shown.
+    pub fn reply_bytes(&self) -> usize {
+        self.delegate.settings().reply_bytes
+    }
+
+    /// How long the host can be expected to wait.
+    pub fn time_limit(&self) -> Duration {
+        Duration::from_secs(self.delegate.settings().deadline_seconds)
+    }
+
+    /// The `given` folder, starting from the host's if it is relative or absent. Where the host does
+    /// not say, that is this process's current folder. A workspace allows nothing by itself.
+    pub async fn workspace(&self, given: Option<PathBuf>) -> PathBuf {
+        let given = delegate_core::settings::expand_home(&given.unwrap_or_default());
+        if given.is_absolute() {
+            return given;
+        }
+        let uri = match self.context.meta.get(CODEX_SANDBOX_STATE).and_then(|state| state["sandboxCwd"].as_str()) {
+            Some(uri) => Some(uri.to_owned()),
+            None => self.first_root().await,
+        };
+        let folder = uri.and_then(|uri| url::Url::parse(&uri).ok()?.to_file_path().ok());
+        folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default().join(given)
+    }
+
+    #[expect(deprecated, reason = "hosts on older revisions name their workspace in no other way")]
+    async fn first_root(&self) -> Option<String> {
+        self.context.client_capabilities()?.roots?;
+        let listed = tokio::time::timeout(ROOTS_PATIENCE, self.context.peer.list_roots()).await.ok()?.ok()?;
+        listed.roots.into_iter().next().map(|root| root.uri)
+    }
+
+    /// A function that tells the host how many steps are done, of how many, and what is happening.
+    /// It never blocks, and does nothing if the host asked for no progress or `done` has not grown.
+    pub fn progress(&self) -> impl Fn(usize, Option<usize>, String) + Send + Sync + use<> {
+        let channel = self.context.meta.get_progress_token().map(|token| {
+            let (sender, mut receiver) = watch::channel(None::<ProgressNotificationParam>);
+            let peer = self.context.peer.clone();
+            tokio::spawn(async move {
+                // The channel closes with the call, and no progress may follow the reply.
+                while receiver.changed().await.is_ok() && receiver.has_changed().is_ok() {
+                    let Some(latest) = receiver.borrow_and_update().clone() else { continue };
+                    let _ = peer.notify_progress(latest).await;
+                }
+            });
+            (token, sender)
+        });
+        move |done, total, message| {
+            let Some((token, sender)) = &channel else { return };
+            let mut progress = ProgressNotificationParam::new(token.clone(), done as f64).with_message(message);
+            progress.total = total.map(|total| total as f64);
+            if sender.borrow().as_ref().is_none_or(|last| last.progress < progress.progress) {
+                sender.send_replace(Some(progress));
+            }
+        }
+    }
+}

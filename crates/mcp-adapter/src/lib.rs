@@ -1,0 +1,63 @@
+//! The `delegate` tools over the Model Context Protocol. This crate translates, and decides nothing.
+//!
+//! A [`Server`] asks a [`Setup`] for the pipeline in force at each call, and hands a [`Call`] to one
+//! [`Tool`]. It has the five basic tools; [`Server::with_tool`] adds those of a toolset.
+//!
+//! Every reply is one block of plain text. Some hosts show a model both the text and any structured
+//! content, and others hide the error flag, so there is no structured content and a refusal says so in words.
+
+mod call;
+mod definition;
+mod server;
+mod stdio;
+mod tools;
+
+use std::sync::Arc;
+
+pub use call::Call;
+pub use definition::{Definition, Effect, define};
+use delegate_core::{Delegate, Result, Status, async_trait};
+pub use server::Server;
+
+/// Where a server gets its pipeline from.
+#[async_trait]
+pub trait Setup: Send + Sync {
+    /// The pipeline for the settings as they are now.
+    async fn delegate(&self) -> Result<Arc<Delegate>>;
+
+    /// The toolsets that are switched on. Listing tools asks only this, so it should start nothing.
+    fn toolsets(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What the `status` tool shows.
+    async fn status(&self) -> Result<Status> {
+        self.delegate().await?.status().await
+    }
+}
+
+/// A pipeline that never changes.
+#[async_trait]
+impl Setup for Arc<Delegate> {
+    async fn delegate(&self) -> Result<Arc<Delegate>> {
+        Ok(self.clone())
+    }
+}
+
+/// One MCP tool.
+#[async_trait]
+pub trait Tool: Send + Sync {
+    /// The name that hosts call it by.
+    fn name(&self) -> &'static str;
+
+    /// The toolset that switches it on. The basic tools have none.
+    fn toolset(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What `tools/list` says of it. See [`define`].
+    fn definition(&self) -> Definition;
+
+    /// The reply's text. The future is dropped if the host cancels.
+    async fn call(&self, call: Call) -> Result<String>;
+}

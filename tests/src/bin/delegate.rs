@@ -1,0 +1,5 @@
+//! The `delegate` command, as the tests run it.
+
+fn main() -> std::process::ExitCode {
+    delegate_cli::main()
+}

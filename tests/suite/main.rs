@@ -1,0 +1,11 @@
+//! The end-to-end tests, as one program so that they are linked once.
+//!
+//! Those that need more than Rust are ignored here, and run by `.ci/run`.
+
+mod cli;
+
+use delegate_tests::Home;
+
+fn home() -> Home {
+    Home::new(env!("CARGO_BIN_EXE_delegate-under-test"))
+}
