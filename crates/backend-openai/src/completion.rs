@@ -1,0 +1,79 @@
+//! Reads a successful response: its text, whether that is whole, and what it used.
+
+use delegate_core::display::shortened;
+use delegate_core::{Code, Usage, WorkerError};
+use serde_json::Value;
+
+pub(crate) struct Completion<'a> {
+    body: &'a Value,
+    choice: &'a Value,
+}
+
+impl<'a> Completion<'a> {
+    pub fn of(body: &'a Value) -> Result<Self, WorkerError> {
+        if body["choices"].is_array() {
+            return Ok(Self { body, choice: &body["choices"][0] });
+        }
+        if body.as_str().is_some_and(|text| text.trim().is_empty()) {
+            return Err(WorkerError::new(Code::EmptyReply, "The server's reply had no body."));
+        }
+        Err(WorkerError::new(Code::MalformedReply, "The server's reply was not a chat completion.")
+            .action("Check that the worker's base_url is the API's own address, which usually ends in /v1."))
+    }
+
+    /// The model's reply. Fields such as `reasoning_content` are no part of it.
+    pub fn text(&self, worker: &str) -> Result<String, WorkerError> {
+        let message = &self.choice["message"];
+        let finish_reason = self.choice["finish_reason"].as_str().unwrap_or_default().to_ascii_lowercase();
+        match finish_reason.as_str() {
+            "length" | "max_tokens" | "model_length" | "model_context_window_exceeded" => {
+                Err(WorkerError::new(Code::ReplyCut, "The reply was cut off at the model's output or context limit.")
+                    .action(format!("Lower workers.{worker}.part_chars, or give the model a larger context.")))
+            }
+            "content_filter" | "sensitive" | "safety" | "recitation" | "refusal" => {
+                Err(WorkerError::new(Code::ReplyFiltered, "The service's content filter stopped the reply."))
+            }
+            "error" | "network_error" | "abort" | "insufficient_system_resource" => {
+                Err(WorkerError::new(Code::ReplyCut, "The service broke off the reply."))
+            }
+            _ if message["refusal"].as_str().is_some_and(|refusal| !refusal.is_empty()) => {
+                Err(WorkerError::new(Code::ReplyFiltered, "The model declined the task."))
+            }
+            _ => Ok(match &message["content"] {
+                Value::Array(parts) => parts
+                    .iter()
+                    .filter(|part| part["type"] == "text")
+                    .filter_map(|part| part["text"].as_str())
+                    .collect(),
+                content => content.as_str().unwrap_or_default().to_owned(),
+            }),
+        }
+    }
+
+    /// The model that the server says answered.
+    pub fn model(&self) -> Option<String> {
+        let model = self.body["model"].as_str().filter(|model| !model.trim().is_empty())?;
+        Some(shortened(model, 200).into_owned())
+    }
+
+    pub fn usage(&self) -> Usage {
+        let usage = &self.body["usage"];
+        // No prompt is empty: a server that does not count writes zeros.
+        let input_tokens = usage["prompt_tokens"].as_u64().filter(|&tokens| tokens > 0);
+        let output_tokens = usage["completion_tokens"].as_u64().filter(|&tokens| tokens > 0 || input_tokens.is_some());
+        Usage { input_tokens, output_tokens, credits: usage["cost"].as_f64().filter(|&cost| cost >= 0.0) }
+    }
+
+    /// How much of the prompt reached the model.
+    pub fn tokens_read(&self) -> Option<u64> {
+        let (usage, counted) = (&self.body["usage"], self.usage().input_tokens?);
+        let cached = [
+            &usage["prompt_tokens_details"]["cached_tokens"],
+            &usage["cache_read_input_tokens"],
+            &usage["cache_creation_input_tokens"],
+        ];
+        // Cached tokens should be part of the count. If they exceed it, this gateway left them out.
+        let left_out = cached.into_iter().filter_map(Value::as_u64).max().filter(|&cached| cached > counted);
+        Some(counted.saturating_add(left_out.unwrap_or(0)))
+    }
+}

@@ -1,0 +1,152 @@
+//! Reads a response that holds no completion.
+//!
+//! Servers agree on little here, so the status and the wording both count. Their words are never
+//! passed on: they may repeat the key, the prompt or the model's output.
+
+use std::time::Duration;
+
+use delegate_core::{Code, WorkerError};
+use serde_json::Value;
+
+use crate::context::Context;
+use crate::endpoint::Endpoint;
+use crate::key::KeySource;
+use crate::transport::Response;
+
+const NO_CREDIT: &[&str] = &[
+    "insufficient_quota",
+    "insufficient balance",
+    "credit balance",
+    "billing_hard_limit",
+    "arrearage",
+    "余额不足",
+    "欠费",
+];
+const BAD_KEY: &[&str] = &["invalid_api_key", "api key not valid", "valid api key", "incorrect api key"];
+const TOO_LONG: &[&str] = &[
+    "context length",
+    "context_length",
+    "context size",
+    "context_size",
+    "context window",
+    "maximum model length",
+    "prompt is too long",
+    "input is too long",
+    "range of input length",
+    "token limit",
+    "maximum number of tokens",
+    "超长",
+];
+const FILTERED: &[&str] =
+    &["content_filter", "content_policy", "data_inspection_failed", "content exists risk", "敏感"];
+const ABSENT: &[&str] =
+    &["not found", "not_found", "not exist", "unknown model", "invalid model", "no models", "不存在"];
+
+/// What comes just before the size of the context, in the words of llama.cpp, OpenAI, vLLM and LM Studio.
+const BEFORE_CONTEXT_SIZE: &[&str] = &["\"n_ctx\":", "n_ctx: ", "context length is ", "context length of only "];
+
+pub(crate) struct Rejection<'a> {
+    status: u16,
+    retry_after: Option<Duration>,
+    error: &'a Value,
+    /// The whole error, in lower case.
+    words: String,
+}
+
+impl<'a> Rejection<'a> {
+    pub fn of(response: &'a Response) -> Option<Self> {
+        // Gemini wraps its error in a list.
+        let body = response.body.get(0).unwrap_or(&response.body);
+        let errors = [&body["error"], &body["choices"][0]["error"]];
+        let error = errors.into_iter().find(|error| error.is_object() || error.as_str().is_some_and(|e| !e.is_empty()));
+        let (status, error) = match (response.status, error) {
+            (200..300, None) => return None,
+            // A gateway that has already sent its headers puts the true status in the body.
+            (200..300, Some(error)) => {
+                let code = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
+                (code.filter(|code| (400..600).contains(code)).unwrap_or(response.status), error)
+            }
+            (status, error) => (status, error.unwrap_or(body)),
+        };
+        Some(Self { status, retry_after: response.retry_after, error, words: error.to_string().to_lowercase() })
+    }
+
+    fn code(&self) -> Code {
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| self.words.contains(phrase));
+        match self.status {
+            300..400 => Code::InvalidSettings,
+            401 => Code::LoginRequired,
+            402 => Code::QuotaExhausted,
+            _ if says(NO_CREDIT) => Code::QuotaExhausted,
+            429 => Code::RateLimited,
+            413 => Code::ContextTooSmall,
+            _ if says(TOO_LONG) => Code::ContextTooSmall,
+            _ if says(FILTERED) => Code::ReplyFiltered,
+            ..500 if says(&["model", "模型"]) && says(ABSENT) => Code::ModelNotFound,
+            403 => Code::LoginRequired,
+            400 if says(BAD_KEY) => Code::LoginRequired,
+            404 | 405 => Code::InvalidSettings,
+            _ => Code::ServiceError,
+        }
+    }
+
+    /// Whether the server had no room for the request. Other faults may have been billed.
+    fn is_busy(&self) -> bool {
+        matches!((self.code(), self.status), (Code::RateLimited, _) | (Code::ServiceError, 503 | 529))
+    }
+
+    /// How long to wait before the same request may be sent again.
+    pub fn wait(&self) -> Option<Duration> {
+        self.retry_after.filter(|_| self.is_busy())
+    }
+
+    pub fn model_is_unavailable(&self) -> bool {
+        self.is_busy() || self.code() == Code::ModelNotFound
+    }
+
+    pub fn explain(&self, endpoint: &Endpoint, model: &str, key: &KeySource, context: &Context) -> WorkerError {
+        let (code, worker, status) = (self.code(), context.worker, self.status_and_label());
+        let later = match self.retry_after {
+            Some(wait) => format!("Try again in {} s", wait.as_secs_f64().ceil()),
+            None => "Try again later".to_owned(),
+        };
+        let (what, action) = match code {
+            Code::ContextTooSmall => return context.too_small(self.context_size()),
+            Code::LoginRequired if matches!(key, KeySource::None) => ("wants a key".to_owned(), key.mend()),
+            Code::LoginRequired => ("refused the key".to_owned(), key.mend()),
+            Code::QuotaExhausted => {
+                ("says that the account has no credit".to_owned(), "Add credit, or choose another worker.".to_owned())
+            }
+            Code::RateLimited => {
+                ("asked for fewer requests".to_owned(), format!("{later}, or lower workers.{worker}.concurrency."))
+            }
+            Code::ReplyFiltered => ("filtered the request".to_owned(), "Do the work yourself.".to_owned()),
+            Code::ModelNotFound => {
+                (format!("has no model {model:?}"), format!("Set workers.{worker}.model to a model that it has."))
+            }
+            Code::InvalidSettings => (
+                if self.status < 400 { "sent a redirect, which is never followed" } else { "has no chat route" }.into(),
+                format!("Set workers.{worker}.base_url to the API's own address, which usually ends in /v1."),
+            ),
+            _ if self.status >= 500 => ("failed".to_owned(), format!("{later}, or do the work yourself.")),
+            _ => ("did not take the request".to_owned(), "See the server's log, or do the work yourself.".to_owned()),
+        };
+        WorkerError::new(code, format!("{endpoint} {what} ({status}).")).action(action)
+    }
+
+    /// The status, with the server's name for the error if that is a plain identifier.
+    fn status_and_label(&self) -> String {
+        let is_identifier = |label: &&str| {
+            label.len() <= 40 && label.contains('_') && label.bytes().all(|b| b.is_ascii_lowercase() || b == b'_')
+        };
+        let label = ["code", "type"].into_iter().filter_map(|key| self.error[key].as_str()).find(is_identifier);
+        format!("HTTP {}{}", self.status, label.map(|label| format!(", {label}")).unwrap_or_default())
+    }
+
+    fn context_size(&self) -> Option<u64> {
+        BEFORE_CONTEXT_SIZE.iter().find_map(|before| {
+            let (_, after) = self.words.split_once(before)?;
+            after.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        })
+    }
+}

@@ -1,0 +1,20 @@
+//! The worker against scripted servers on loopback.
+#![cfg(test)]
+
+mod failures;
+mod keys;
+mod replies;
+mod server;
+
+use delegate_core::{Assignment, Draft, Kind, Worker, WorkerError};
+
+const SOURCE: &str = "The launch moved to 14 March.";
+const GOOD: &str = r#"{"answer": "14 March", "evidence": [{"source": "a.md", "quote": "moved to 14 March"}]}"#;
+
+fn question() -> Assignment {
+    Assignment::new(Kind::Extract, "When is the launch?", [("a.md", SOURCE)])
+}
+
+async fn ask(worker: &impl Worker) -> Result<Draft, WorkerError> {
+    worker.work(&question()).await
+}
