@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use delegate_backend_excerpt::Excerpt;
 use delegate_backend_mock::Mock;
+use delegate_backend_openai::OpenAi;
 use delegate_core::settings::{WorkerType, suggestion};
 use delegate_core::{Code, Delegate, Error, Readiness, Result, Settings, Status, Worker};
 
@@ -39,6 +40,7 @@ fn build(name: &str, settings: &Settings, model: Option<&str>, _lifetime: Lifeti
     Ok(match own.backend_of(name) {
         Some(WorkerType::Excerpt) => Arc::new(Excerpt::new(settings.reply_bytes)),
         Some(WorkerType::Mock) => Arc::new(Mock::new(name, &own)?),
+        Some(WorkerType::Openai) => Arc::new(OpenAi::new(name, &own)),
         _ => return Err(unknown(name, settings)),
     })
 }
