@@ -1,7 +1,7 @@
 //! What a lead asks for.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -167,8 +167,8 @@ impl Task {
 
     /// Adds a file, a folder or a glob.
     #[must_use]
-    pub fn file(mut self, path: impl Into<String>) -> Self {
-        self.files.push(path.into());
+    pub fn file(mut self, path: impl AsRef<Path>) -> Self {
+        self.files.push(path.as_ref().to_string_lossy().into_owned());
         self
     }
 
