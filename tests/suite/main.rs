@@ -3,6 +3,8 @@
 //! Those that need more than Rust are ignored here, and run by `.ci/run`.
 
 mod cli;
+mod conformance;
+mod plugins;
 
 use delegate_tests::Home;
 

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use delegate_backend_excerpt::Excerpt;
 use delegate_backend_mock::Mock;
 use delegate_backend_openai::OpenAi;
-use delegate_core::settings::{WorkerType, suggestion};
-use delegate_core::{Code, Delegate, Error, Readiness, Result, Settings, Status, Worker};
+use delegate_backend_plugin::Plugin;
+use delegate_core::settings::{SettingsFile, WorkerType, suggestion};
+use delegate_core::{Code, Delegate, Error, Paths, Readiness, Result, Settings, Status, Worker, WorkerError};
 
 use crate::context::WorkerChoice;
 
@@ -40,6 +41,7 @@ fn build(name: &str, settings: &Settings, model: Option<&str>, _lifetime: Lifeti
     Ok(match own.backend_of(name) {
         Some(WorkerType::Excerpt) => Arc::new(Excerpt::new(settings.reply_bytes)),
         Some(WorkerType::Mock) => Arc::new(Mock::new(name, &own)?),
+        Some(WorkerType::Plugin) => Arc::new(Plugin::load(name, &own).map_err(WorkerError::into_refusal)?),
         Some(WorkerType::Openai) => Arc::new(OpenAi::new(name, &own)),
         _ => return Err(unknown(name, settings)),
     })
@@ -55,10 +57,18 @@ fn unknown(name: &str, settings: &Settings) -> Error {
     )
 }
 
-/// The status, with every worker that the user could choose.
-pub async fn status(delegate: &Delegate) -> Result<Status> {
+/// The status, with every worker that the user could choose. It is most needed when the chosen one
+/// could not be built, so that is no error.
+pub async fn status(built: Result<Arc<Delegate>>, paths: &Paths) -> Result<Status> {
+    let delegate = built.clone().or_else(|_| {
+        let settings = SettingsFile::read(&paths.config)?.settings()?;
+        Delegate::builder(Excerpt::default()).settings(settings).paths(paths.clone()).build().map(Arc::new)
+    })?;
     let settings = delegate.settings();
     let mut status = delegate.status().await?;
+    if let Err(problem) = built {
+        status.readiness = not_ready(&settings.worker, problem);
+    }
     let names: BTreeSet<_> =
         settings.workers.keys().map(String::as_str).chain(["codebuddy", "excerpt", &status.readiness.worker]).collect();
     let mut workers = Vec::new();
@@ -76,6 +86,10 @@ pub async fn status(delegate: &Delegate) -> Result<Status> {
 async fn readiness(name: &str, settings: &Settings) -> Readiness {
     match build(name, settings, None, Lifetime::OneCommand) {
         Ok(worker) => Readiness::of(&worker).await,
-        Err(problem) => Readiness { worker: name.to_owned(), model: None, ready: false, problem: Some(problem) },
+        Err(problem) => not_ready(name, problem),
     }
+}
+
+fn not_ready(name: &str, problem: Error) -> Readiness {
+    Readiness { worker: name.to_owned(), model: None, ready: false, problem: Some(problem) }
 }

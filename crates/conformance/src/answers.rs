@@ -91,6 +91,10 @@ pub(crate) async fn kinds(worker: &dyn Worker) -> Verdict {
 async fn items(worker: &dyn Worker, assignment: &Assignment) -> Verdict {
     let with = if assignment.labels.is_empty() { "with a schema" } else { "with labels" };
     let items = match worker.work(assignment).await {
+        // No value need fit a schema, but every source needs a label.
+        Ok(draft) if assignment.labels.is_empty() && draft.items.is_empty() && draft.evidence.is_empty() => {
+            return Ok(());
+        }
         Ok(draft) => draft.items,
         Err(error) if error.code == Code::UnsupportedKind => return Ok(()),
         Err(error) => return Err(format!("{with}, it failed with {error}")),

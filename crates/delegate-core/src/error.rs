@@ -195,6 +195,12 @@ impl WorkerError {
         *self.usage = usage;
         self
     }
+
+    /// The refusal of a task whose worker is not ready. Mending that is the user's business, not the lead's.
+    pub fn into_refusal(self) -> Error {
+        let action = self.action.map(|mend| format!("Do the work yourself, or tell the user: {mend}"));
+        Error::refused(self.code, self.message, action.unwrap_or_else(|| DO_IT_YOURSELF.to_owned()))
+    }
 }
 
 impl From<WorkerError> for Error {

@@ -66,6 +66,6 @@ impl Setup for LiveSettings {
     }
 
     async fn status(&self) -> Result<Status> {
-        workers::status(&*self.delegate().await?).await
+        workers::status(self.delegate().await, &self.paths).await
     }
 }

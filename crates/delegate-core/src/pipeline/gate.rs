@@ -6,7 +6,7 @@ use super::items::ItemRule;
 use crate::error::DO_IT_YOURSELF;
 use crate::store::Budget;
 use crate::task::MAX_INSTRUCTION_CHARS;
-use crate::{Code, Delegate, Error, Kind, Result, Risk, Task};
+use crate::{Code, Delegate, Error, Kind, Result, Risk, Task, WorkerError};
 
 /// The finding that a task would be routed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -50,10 +50,7 @@ impl Delegate {
         }
         let rule = ItemRule::of(task)?;
         self.check_served(task, rule.is_some())?;
-        self.worker.check().await.map_err(|error| {
-            let action = error.action.map(|mend| format!("Do the work yourself, or tell the user: {mend}"));
-            Error::refused(error.code, error.message, action.unwrap_or_else(|| DO_IT_YOURSELF.to_owned()))
-        })?;
+        self.worker.check().await.map_err(WorkerError::into_refusal)?;
         self.policies.iter().try_for_each(|policy| policy.before_reading(task))?;
         Ok(rule)
     }
