@@ -4,7 +4,7 @@ use rusqlite::{Connection, Transaction, params};
 use serde::Serialize;
 
 use super::ledger::{self, Entry};
-use super::{Account, Answered, Fault, Key, Store, cache};
+use super::{Account, Answered, Fault, Key, Store, cache, lock};
 use crate::display::counted;
 use crate::{Code, Error, Result, Usage};
 
@@ -135,6 +135,9 @@ impl Store {
     }
 
     fn reclaim(&self, transaction: &Transaction) -> Result<(), Fault> {
+        for row in lock(&self.0.abandoned).iter() {
+            transaction.execute("DELETE FROM reservations WHERE id = ?", [row])?;
+        }
         for (owner, _) in owners(transaction)?.iter().filter(|(owner, _)| !self.is_alive(owner)) {
             transaction.execute("DELETE FROM reservations WHERE owner = ?", [owner])?;
         }
@@ -215,9 +218,8 @@ impl Reservation {
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        if self.row.is_some() {
-            // If this fails, the row goes when this process does.
-            let _ = self.end_with(|_, _| Ok(()));
+        if self.row.is_some() && self.end_with(|_, _| Ok(())).is_err() {
+            lock(&self.store.0.abandoned).extend(self.row);
         }
     }
 }

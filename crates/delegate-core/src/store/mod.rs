@@ -32,6 +32,8 @@ struct Shared {
     /// The state folder. A store in memory has none.
     folder: Option<PathBuf>,
     owner: Mutex<Option<owner::Owner>>,
+    /// Reservations that ended while the store could not be written.
+    abandoned: Mutex<Vec<i64>>,
 }
 
 impl Store {
@@ -48,7 +50,12 @@ impl Store {
     }
 
     fn new(connection: Connection, folder: Option<PathBuf>) -> Self {
-        Self(Arc::new(Shared { connection: Mutex::new(connection), folder, owner: Mutex::new(None) }))
+        Self(Arc::new(Shared {
+            connection: Mutex::new(connection),
+            folder,
+            owner: Mutex::default(),
+            abandoned: Mutex::default(),
+        }))
     }
 
     /// The state folder, unless the store is in memory.
