@@ -4,7 +4,17 @@
 
 mod cli;
 mod conformance;
+mod evidence;
+mod library;
+mod mcp;
+mod parts;
+mod pipeline;
 mod plugins;
+mod replies;
+mod sandbox;
+mod store;
+mod structured;
+mod written;
 
 use delegate_tests::Home;
 
