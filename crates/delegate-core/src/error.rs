@@ -46,6 +46,12 @@ pub enum Code {
     InputTooLarge,
     /// A source is no longer what a result was made from.
     SourceChanged,
+    /// The user has not granted this access to agent tasks in the folder.
+    AccessNotGranted,
+    /// As many agent tasks are running as `concurrency` allows.
+    TooManyTasks,
+    /// The result has no patch that is waiting to be applied.
+    NoPatch,
 
     /// The worker's program or library is not there.
     WorkerNotFound,
@@ -83,6 +89,8 @@ pub enum Code {
     Cancelled,
     /// The answer had no quote that is in the sources, even after a repair request.
     NoVerifiedEvidence,
+    /// An agent task used all the model requests that it was allowed.
+    TurnLimit,
 
     /// The settings cannot be used.
     InvalidSettings,

@@ -1,6 +1,6 @@
 //! Masks well-known token and private-key shapes, keeping line numbers.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -51,8 +51,15 @@ static KEY_BODY: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Masked {
     /// The text, with as many lines as before.
     pub text: String,
-    /// Each mask with the secret behind it.
-    secrets: Vec<(String, String)>,
+    secrets: HashMap<String, Secret>,
+}
+
+/// What stands behind one mask.
+#[derive(Clone)]
+struct Secret {
+    text: String,
+    /// The line ends that directly followed it.
+    line_ends_after: usize,
 }
 
 impl Masked {
@@ -63,19 +70,19 @@ impl Masked {
 
     /// Puts the secrets back into `text`, which was derived from the masked text.
     pub fn restore(&self, text: &str) -> String {
-        let secrets: std::collections::HashMap<_, _> =
-            self.secrets.iter().map(|(mask, secret)| (mask.as_str(), secret)).collect();
         let mut restored = String::with_capacity(text.len());
         let mut copied = 0;
         for mask in masks_in(text) {
-            let Some(secret) = secrets.get(&text[mask.clone()]) else { continue };
+            let Some(secret) = self.secrets.get(&text[mask.clone()]) else { continue };
             restored.push_str(&text[copied..mask.start]);
-            restored.push_str(secret);
-            // The line ends that kept the numbering are inside the secret again.
-            let rest = line_ends(secret).fold(&text[mask.end..], |rest, _| {
-                rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix('\n')).unwrap_or(rest)
-            });
-            copied = text.len() - rest.len();
+            restored.push_str(&secret.text);
+            // The line ends that kept the numbering are inside the secret again. A worker may have
+            // tidied some away, and the secret's own must not go in their place.
+            let rest = &text[mask.end..];
+            let padding = line_ends(&secret.text).count();
+            let spare = leading_line_ends(rest).take(padding + secret.line_ends_after).count();
+            let spare = spare.saturating_sub(secret.line_ends_after);
+            copied = mask.end + leading_line_ends(rest).take(spare).map(str::len).sum::<usize>();
         }
         restored + &text[copied..]
     }
@@ -83,20 +90,26 @@ impl Masked {
 
 /// Masks every well-known token and private key in `text`.
 pub fn mask(text: String) -> Masked {
+    mask_from(text, 1)
+}
+
+/// Like [`mask`], with masks numbered from `first`, so that those of several texts can be told apart.
+pub fn mask_from(text: String, first: usize) -> Masked {
     let found = find_secrets(&text);
     if found.is_empty() {
-        return Masked { text, secrets: Vec::new() };
+        return Masked { text, secrets: HashMap::new() };
     }
     let taken: HashSet<&str> = masks_in(&text).map(|mask| &text[mask]).collect();
-    let masks = (1..).map(|number| format!("{MASK_START}{number}]")).filter(|mask| !taken.contains(mask.as_str()));
-    let mut masked = Masked { text: String::with_capacity(text.len()), secrets: Vec::new() };
+    let masks = (first..).map(|number| format!("{MASK_START}{number}]")).filter(|mask| !taken.contains(mask.as_str()));
+    let mut masked = Masked { text: String::with_capacity(text.len()), secrets: HashMap::new() };
     let mut copied = 0;
     for (range, mask) in found.into_iter().zip(masks) {
         let secret = &text[range.clone()];
         masked.text.push_str(&text[copied..range.start]);
         masked.text.push_str(&mask);
         masked.text.extend(line_ends(secret));
-        masked.secrets.push((mask, secret.to_owned()));
+        let line_ends_after = leading_line_ends(&text[range.end..]).count();
+        masked.secrets.insert(mask, Secret { text: secret.to_owned(), line_ends_after });
         copied = range.end;
     }
     masked.text.push_str(&text[copied..]);
@@ -114,6 +127,11 @@ pub fn masks_in(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 fn line_ends(text: &str) -> impl Iterator<Item = &'static str> {
     text.match_indices('\n').map(|(at, _)| if text[..at].ends_with('\r') { "\r\n" } else { "\n" })
+}
+
+fn leading_line_ends(text: &str) -> impl Iterator<Item = &str> {
+    let blank = text.len() - text.trim_start_matches(['\r', '\n']).len();
+    text[..blank].split_inclusive('\n').take_while(|line| matches!(*line, "\n" | "\r\n"))
 }
 
 fn find_secrets(text: &str) -> Vec<Range<usize>> {
@@ -195,6 +213,12 @@ mod tests {
             assert!(masked.text.ends_with("\nafter it.\n"));
             assert_eq!(masked.restore(&masked.text), text);
         }
+    }
+
+    #[test]
+    fn a_key_keeps_its_own_line_end_when_the_blank_lines_were_tidied_away() {
+        let text = format!("{}\nafter\n", key("\n", true));
+        assert_eq!(mask(text.clone()).restore("[REDACTED-1]\nafter\n"), text);
     }
 
     #[test]

@@ -165,12 +165,16 @@ pub enum SkipReason {
     NotAFile,
     /// It is a folder with no file that is neither hidden nor ignored.
     NoFiles,
+    /// It is too large for an agent task's copy.
+    TooLarge,
+    /// It would configure the agent, or make it read other files.
+    SteersAgent,
 }
 
 impl SkipReason {
     /// Whether text may have been missed, which makes a result partial.
     pub fn loses_text(self) -> bool {
-        matches!(self, Self::Undecodable | Self::Unreadable)
+        matches!(self, Self::Undecodable | Self::Unreadable | Self::TooLarge)
     }
 }
 

@@ -13,6 +13,15 @@ const MAX_SCHEMA_BYTES: usize = 16_000;
 pub struct Schema(jsonschema::Validator);
 
 impl Schema {
+    /// The schema in an argument, which may be JSON text. Empty text means none.
+    pub fn as_given(argument: &Value) -> Option<Value> {
+        match argument {
+            Value::String(text) if text.trim().is_empty() => None,
+            Value::String(text) => Some(serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())),
+            schema => Some(schema.clone()),
+        }
+    }
+
     /// Compiles a schema, or says what is wrong with it.
     pub fn new(schema: &Value) -> Result<Self> {
         let invalid = |problem: &str| {

@@ -209,10 +209,6 @@ impl Task {
 
     /// The schema itself. Some hosts cannot declare a free-form object, and pass it as JSON text.
     pub(crate) fn item_schema(&self) -> Option<Value> {
-        match self.schema.as_ref()? {
-            Value::String(text) if text.trim().is_empty() => None,
-            Value::String(text) => Some(serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())),
-            schema => Some(schema.clone()),
-        }
+        crate::Schema::as_given(self.schema.as_ref()?)
     }
 }

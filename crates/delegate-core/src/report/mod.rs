@@ -15,7 +15,7 @@ pub use status::{dry_run, error, plan, status, usage};
 pub const WHOLE: usize = usize::MAX;
 
 /// As many whole entries as fit in `room` bytes, and how many that is.
-fn take_fitting(entries: impl IntoIterator<Item = String>, room: usize) -> (String, usize) {
+pub fn take_fitting(entries: impl IntoIterator<Item = String>, room: usize) -> (String, usize) {
     let mut text = String::new();
     let mut taken = 0;
     for entry in entries {
@@ -28,7 +28,8 @@ fn take_fitting(entries: impl IntoIterator<Item = String>, room: usize) -> (Stri
     (text, taken)
 }
 
-fn worker_and_model(worker: &str, model: Option<&str>) -> String {
+/// `worker/model`, short and on one line.
+pub fn worker_and_model(worker: &str, model: Option<&str>) -> String {
     let name = model.map_or_else(|| worker.to_owned(), |model| format!("{worker}/{model}"));
     crate::display::shortened(&crate::display::one_line(&name), 80).into_owned()
 }

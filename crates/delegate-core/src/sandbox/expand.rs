@@ -38,18 +38,25 @@ impl Sandbox {
     /// Lists the files that `patterns` name. Folders and globs honour ignore files and leave out
     /// hidden ones. A named path that cannot be used is an error, and so is passing `max_files`.
     pub fn list(&self, workspace: &Path, patterns: &[String], max_files: usize) -> Result<Listing> {
-        let mut lister = Lister {
-            sandbox: self,
-            workspace,
-            real_workspace: fs::canonicalize(workspace).ok(),
-            max_files,
-            listing: Listing::default(),
-            positions: HashMap::new(),
-        };
+        let mut lister = self.lister(workspace, max_files, Some(HashMap::new()));
         patterns.iter().try_for_each(|pattern| lister.add(pattern))?;
         Ok(lister.listing)
     }
+
+    /// Lists one folder as [`list`](Self::list) would, but gives a file that links lead to under each of its names.
+    pub fn list_every_name(&self, folder: &AllowedPath, max_files: usize) -> Result<Listing> {
+        let mut lister = self.lister(folder.as_path(), max_files, None);
+        lister.walk(folder, "", None, None)?;
+        Ok(lister.listing)
+    }
+
+    fn lister<'a>(&'a self, workspace: &'a Path, max_files: usize, positions: Option<Positions>) -> Lister<'a> {
+        let real_workspace = fs::canonicalize(workspace).ok();
+        Lister { sandbox: self, workspace, real_workspace, max_files, listing: Listing::default(), positions }
+    }
 }
+
+type Positions = HashMap<AllowedPath, usize>;
 
 struct Lister<'a> {
     sandbox: &'a Sandbox,
@@ -57,7 +64,8 @@ struct Lister<'a> {
     real_workspace: Option<PathBuf>,
     max_files: usize,
     listing: Listing,
-    positions: HashMap<AllowedPath, usize>,
+    /// Where each file is in the listing, if it is to be there only once.
+    positions: Option<Positions>,
 }
 
 impl Lister<'_> {
@@ -166,10 +174,12 @@ impl Lister<'_> {
 
     fn push(&mut self, found: Found) -> Result<()> {
         let files = &mut self.listing.files;
-        if let Some(&position) = self.positions.get(&found.path) {
+        if let Some(&position) = self.positions.as_ref().and_then(|positions| positions.get(&found.path)) {
             files[position].is_named |= found.is_named;
         } else if files.len() < self.max_files {
-            self.positions.insert(found.path.clone(), files.len());
+            if let Some(positions) = &mut self.positions {
+                positions.insert(found.path.clone(), files.len());
+            }
             files.push(found);
         } else {
             let message = format!("The sources are more than {} files (max_files).", self.max_files);

@@ -128,7 +128,8 @@ fn is_binary(bytes: &[u8], encoding: &'static Encoding) -> bool {
     ![UTF_16LE, UTF_16BE].contains(&encoding) && memchr::memchr(0, bytes).is_some()
 }
 
-fn encoding_named(label: Option<&str>) -> Result<&'static Encoding> {
+/// The encoding that a task names, which is UTF-8 if it names none.
+pub fn encoding_named(label: Option<&str>) -> Result<&'static Encoding> {
     let Some(label) = label.filter(|label| !label.trim().is_empty()) else { return Ok(UTF_8) };
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
         let action = "Use a name such as utf-8, gbk, gb18030, big5, shift_jis, utf-16le or windows-1252.";

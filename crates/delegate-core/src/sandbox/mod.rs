@@ -18,7 +18,7 @@ use std::{env, fs, io};
 
 pub use expand::{Found, Listing};
 pub(crate) use gather::{Gathered, gather};
-pub use gather::{decode_source, max_bytes};
+pub use gather::{decode_source, encoding_named, max_bytes};
 pub use open::Opener;
 pub use protected::is_protected;
 pub(crate) use source::Source;

@@ -6,11 +6,13 @@ use std::{fs, mem};
 
 use toml_edit::{Array, DocumentMut, Item, Table, Value};
 
-use super::{Settings, expand_home};
+use super::{Access, Settings, expand_home};
 use crate::arguments::unknown_key;
 use crate::files::{decode, write_atomically};
 use crate::sandbox::check_root;
 use crate::{Code, Error, Result, mask};
+
+const GRANTS: &str = "agent_grants";
 
 const TEMPLATE: &str = r#"worker = "auto"            # codebuddy if it is installed, else excerpt; or the name of any worker
 allowed_roots = []         # add to these with `delegate roots add DIR`
@@ -25,6 +27,7 @@ reply_bytes = 4000         # what the lead is shown
 cache_hours = 24           # 0 turns the cache off
 retention_days = 30
 toolsets = []              # further MCP tools
+agent_max_turns = 40       # model requests in one agent task
 "#;
 
 /// A settings file as its author wrote it. Edits reach the disk on [`save`](Self::save).
@@ -81,8 +84,12 @@ impl SettingsFile {
     }
 
     /// Sets a dotted key, such as `workers.openai.model`, from a value as a person would type it:
-    /// a number, plain text, a list with commas, or TOML.
+    /// a number, plain text, a list with commas, or TOML. Grants change only through [`grant`](Self::grant).
     pub fn set(&mut self, key: &str, typed: &str) -> Result<()> {
+        let table = toml_edit::Key::parse(key).ok().and_then(|keys| keys.into_iter().next());
+        if table.as_ref().is_some_and(|table| table.get() == GRANTS) {
+            return Err(not_set(key, "use `delegate roots add DIR --agent LEVEL`"));
+        }
         let list = typed.split(',').map(str::trim).filter(|word| !word.is_empty()).collect::<Array>();
         let mut first_problem = None;
         for value in typed.parse::<Value>().into_iter().chain([typed.into(), list.into()]) {
@@ -90,8 +97,14 @@ impl SettingsFile {
             edited.put(key, value)?;
             match edited.parse() {
                 Ok(settings) => {
-                    if key == "allowed_roots" {
+                    if table.is_some_and(|table| table.get() == "allowed_roots") {
                         settings.allowed_roots.iter().try_for_each(|root| check_root(root).map(drop))?;
+                        // A grant lives only while its folder stays a root.
+                        let before = self.roots().cloned().unwrap_or_default();
+                        edited.keep_grants(|folder| {
+                            settings.allowed_roots.iter().any(|root| is_same_folder(root, folder))
+                                && before.iter().any(|known| names_folder(known, folder))
+                        });
                     }
                     *self = edited;
                     return Ok(());
@@ -129,12 +142,34 @@ impl SettingsFile {
         let roots = self.roots()?;
         if !roots.iter().any(|known| names_folder(known, &root)) {
             roots.push(text);
+            // A grant that outlived its root in an edit by hand must not come back.
+            self.keep_grants(|granted| !is_same_folder(granted, &root));
         }
         Ok(root)
     }
 
-    /// Takes a folder off the allowed roots, even if it no longer exists. Says whether it was one.
+    /// Sets or withdraws what agent tasks may do in a root. Before granting [`Access::Full`], tell
+    /// a person that it is not confined, and get their answer.
+    pub fn grant(&mut self, root: &Path, level: Option<Access>) -> Result<()> {
+        self.keep_grants(|granted| !is_same_folder(granted, root));
+        let Some(level) = level else { return Ok(()) };
+        let grants = self.document.entry(GRANTS).or_insert(toml_edit::table()).as_table_like_mut();
+        let grants = grants.ok_or_else(|| invalid(&self.path, "agent_grants is not a table"))?;
+        grants.insert(&root.to_string_lossy(), toml_edit::value(level.to_string()));
+        Ok(())
+    }
+
+    fn keep_grants(&mut self, keep: impl Fn(&Path) -> bool) {
+        let Some(grants) = self.document.get_mut(GRANTS).and_then(Item::as_table_like_mut) else { return };
+        let folders: Vec<String> = grants.iter().map(|(folder, _)| folder.to_owned()).collect();
+        for folder in folders.iter().filter(|folder| !keep(Path::new(folder))) {
+            grants.remove(folder);
+        }
+    }
+
+    /// Takes a folder off the allowed roots with its grant, even if it no longer exists. Says whether it was one.
     pub fn remove_root(&mut self, folder: &Path) -> Result<bool> {
+        self.keep_grants(|granted| !is_same_folder(granted, folder));
         let roots = self.roots()?;
         let before = roots.len();
         roots.retain(|known| !names_folder(known, folder));
@@ -157,11 +192,15 @@ impl SettingsFile {
 }
 
 fn names_folder(entry: &Value, folder: &Path) -> bool {
+    entry.as_str().is_some_and(|entry| is_same_folder(Path::new(entry), folder))
+}
+
+fn is_same_folder(one: &Path, other: &Path) -> bool {
     let real = |path: &Path| {
         let path = expand_home(path);
         dunce::canonicalize(&path).or_else(|_| std::path::absolute(&path)).unwrap_or(path)
     };
-    entry.as_str().is_some_and(|entry| real(Path::new(entry)) == real(folder))
+    real(one) == real(other)
 }
 
 fn sentence(problem: &str) -> String {

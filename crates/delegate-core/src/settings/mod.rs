@@ -1,6 +1,7 @@
 //! The user's settings, and where they and the state live.
 
 mod file;
+mod grants;
 mod paths;
 mod workers;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Code, Error};
 pub use file::SettingsFile;
+pub use grants::Access;
 pub use paths::{Paths, expand_home};
 pub use workers::{WorkerSettings, WorkerType};
 
@@ -45,6 +47,11 @@ pub struct Settings {
     pub retention_days: u64,
     /// Further groups of MCP tools.
     pub toolsets: Vec<String>,
+    /// Model requests in one agent task.
+    pub agent_max_turns: u32,
+    /// What agent tasks may do in each root. With no grant they are refused.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub agent_grants: BTreeMap<PathBuf, Access>,
     /// The settings of each worker, by name.
     pub workers: BTreeMap<String, WorkerSettings>,
 }
@@ -65,6 +72,8 @@ impl Default for Settings {
             cache_hours: 24,
             retention_days: 30,
             toolsets: Vec::new(),
+            agent_max_turns: 40,
+            agent_grants: BTreeMap::new(),
             workers: BTreeMap::new(),
         }
     }
@@ -100,6 +109,10 @@ impl Settings {
         within("reply_bytes", self.reply_bytes as u64, 400..=1_000_000)?;
         within("cache_hours", self.cache_hours, 0..=1_000_000)?;
         within("retention_days", self.retention_days, 1..=100_000)?;
+        within("agent_max_turns", self.agent_max_turns.into(), 1..=10_000)?;
+        if let Some(root) = self.agent_grants.keys().find(|root| !expand_home(root).is_absolute()) {
+            return Err(format!("agent_grants holds the relative path {root:?}; write it in full"));
+        }
         if let Some(root) = self.allowed_roots.iter().find(|root| !expand_home(root).is_absolute()) {
             return Err(format!("allowed_roots holds the relative path {root:?}; write it in full"));
         }

@@ -16,7 +16,7 @@ pub(crate) use budget::{Admission, Request};
 pub use budget::{Budget, Reservation};
 pub(crate) use cache::{Answered, Key};
 pub use ledger::{Account, DayUsage, UsageReport, UsageTotals};
-pub use results::{Origin, OriginFile, Pruned, StoredResult};
+pub use results::{Origin, OriginFile, Pruned, StoredResult, put_result};
 
 use crate::{Code, Error, Result};
 

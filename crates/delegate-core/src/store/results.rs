@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, Transaction, params};
 use serde::{Deserialize, Serialize};
 
 use super::ledger::{self, Entry};
@@ -67,22 +67,37 @@ pub struct Pruned {
 
 impl Reservation {
     /// Stores a task's result, gives it an id, and ends the reservation.
-    pub fn finish(mut self, origin: &Origin, outcome: &mut Outcome, cache_hits: usize) -> Result<()> {
-        let stored = self.end_with(|transaction, account| {
+    pub fn finish(self, origin: &Origin, outcome: &mut Outcome, cache_hits: usize) -> Result<()> {
+        let stored = self.finish_with(cache_hits, |transaction| {
             outcome.id = Some(new_id("r")?);
-            transaction
-                .prepare_cached("INSERT INTO results (id, created, origin, outcome) VALUES (?, ?, ?, ?)")?
-                .execute(params![
-                    outcome.id,
-                    now_ms(),
-                    serde_json::to_string(origin)?,
-                    serde_json::to_string(outcome)?
-                ])?;
-            let entry = Entry { tasks: 1, cache_hits: cache_hits as i64, ..Entry::default() };
-            ledger::add(transaction, &ledger::today(), account, &entry)
+            put_result(transaction, origin, outcome)
         });
         stored.inspect_err(|_| outcome.id = None)
     }
+
+    /// Runs the statements that store a task's result, counts the task and ends the reservation, in one transaction.
+    pub fn finish_with(
+        mut self,
+        cache_hits: usize,
+        statements: impl FnOnce(&Transaction) -> Result<(), Fault>,
+    ) -> Result<()> {
+        self.end_with(|transaction, account| {
+            statements(transaction)?;
+            let entry = Entry { tasks: 1, cache_hits: cache_hits as i64, ..Entry::default() };
+            ledger::add(transaction, &ledger::today(), account, &entry)
+        })
+    }
+}
+
+/// Stores a result under its own id. One that is there already is replaced, and keeps its holds.
+pub fn put_result(transaction: &Transaction, origin: &Origin, outcome: &Outcome) -> Result<(), Fault> {
+    transaction
+        .prepare_cached(
+            "INSERT INTO results (id, created, origin, outcome) VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT (id) DO UPDATE SET created = ?2, origin = ?3, outcome = ?4",
+        )?
+        .execute(params![outcome.id, now_ms(), serde_json::to_string(origin)?, serde_json::to_string(outcome)?])?;
+    Ok(())
 }
 
 impl Store {
@@ -110,7 +125,7 @@ impl Store {
     }
 
     /// Prunes if anything has expired. Mostly nothing has, and then nothing is written.
-    pub(crate) fn expire(&self, retention_days: u64) -> Result<()> {
+    pub fn expire(&self, retention_days: u64) -> Result<()> {
         let any_expired = self.read(|connection| {
             let query = "SELECT 1 FROM results WHERE holds = 0 AND created <= ?1 UNION ALL SELECT 1 FROM cache WHERE created <= ?1";
             Ok(connection.prepare_cached(query)?.exists([days_ago(retention_days)])?)
