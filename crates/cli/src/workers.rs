@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use delegate_backend_codebuddy::CodeBuddy;
 use delegate_backend_excerpt::Excerpt;
 use delegate_backend_mock::Mock;
 use delegate_backend_openai::OpenAi;
@@ -35,10 +36,12 @@ pub async fn choose(settings: &Settings, choice: &WorkerChoice, lifetime: Lifeti
     }
 }
 
-fn build(name: &str, settings: &Settings, model: Option<&str>, _lifetime: Lifetime) -> Result<Arc<dyn Worker>> {
+fn build(name: &str, settings: &Settings, model: Option<&str>, lifetime: Lifetime) -> Result<Arc<dyn Worker>> {
     let mut own = settings.worker_settings(name);
     own.model = model.map(str::to_owned).or(own.model);
     Ok(match own.backend_of(name) {
+        Some(WorkerType::Codebuddy) if lifetime == Lifetime::Server => Arc::new(CodeBuddy::new(name, &own)),
+        Some(WorkerType::Codebuddy) => Arc::new(CodeBuddy::new(name, &own).one_shot()),
         Some(WorkerType::Excerpt) => Arc::new(Excerpt::new(settings.reply_bytes)),
         Some(WorkerType::Mock) => Arc::new(Mock::new(name, &own)?),
         Some(WorkerType::Plugin) => Arc::new(Plugin::load(name, &own).map_err(WorkerError::into_refusal)?),

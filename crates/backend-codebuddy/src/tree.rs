@@ -1,0 +1,149 @@
+//! Starts a process so that neither it nor anything it starts outlives us. No other module signals a process.
+
+use std::time::Duration;
+
+#[cfg(unix)]
+pub(crate) use unix::Tree;
+#[cfg(windows)]
+pub(crate) use windows::Tree;
+
+/// How long a process that was asked to stop has, before it is killed.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// A process group outlives its parent, so a shell leads the group and waits on a pipe from us.
+/// The system closes that pipe however we end, even by `kill -9`.
+#[cfg(unix)]
+mod unix {
+    use std::io;
+    use std::io::{PipeWriter, Write};
+    use std::process::{ExitStatus, Stdio};
+    use std::sync::{Mutex, PoisonError};
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+    use tempfile::TempDir;
+    use tokio::process::{Child, Command};
+
+    use super::GRACE;
+    use crate::process::Pipes;
+
+    /// `$1` is the grace in tenths of a second, and `$2` a folder to remove. `kill 0` signals the group.
+    const WATCHDOG: &str = r#"trap '' HUP INT TERM
+read -r worker
+read -r never
+kill -s TERM 0
+left=$1
+while [ "$left" -gt 0 ] && kill -s 0 "$worker"; do sleep 0.1; left=$((left - 1)); done
+[ -z "$2" ] || rm -rf -- "$2"
+kill -s KILL 0"#;
+
+    pub(crate) struct Tree {
+        worker: Child,
+        /// It is never waited for, so the group's id cannot pass to another process.
+        watchdog: Child,
+        _lifeline: PipeWriter,
+        folder: Option<TempDir>,
+    }
+
+    impl Tree {
+        /// `folder` is removed when the tree has ended.
+        pub fn spawn(mut command: Command, folder: Option<TempDir>) -> io::Result<(Self, Pipes)> {
+            // macOS marks a pipe close-on-exec in a second step. Two watchdogs must not hold each other's.
+            static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+            let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+
+            let (watched, mut lifeline) = io::pipe()?;
+            let watchdog = Command::new("/bin/sh")
+                .args(["-c", WATCHDOG, "delegate-watchdog", &(GRACE.as_millis() / 100).to_string()])
+                .args(folder.as_ref().map(TempDir::path))
+                .env_clear()
+                .env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin")
+                .current_dir("/")
+                .process_group(0)
+                .stdin(watched)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()?;
+            let group = group_of(&watchdog).ok_or(io::ErrorKind::NotFound)?;
+            let mut worker = command.process_group(group.as_raw_nonzero().get()).spawn()?;
+            writeln!(lifeline, "{}", worker.id().unwrap_or_default())?;
+            let pipes = Pipes::of(worker.stdin.take(), worker.stdout.take(), worker.stderr.take())?;
+            Ok((Self { worker, watchdog, _lifeline: lifeline, folder }, pipes))
+        }
+
+        /// Waits for the worker itself, not for what it started.
+        pub async fn exit(&mut self) -> io::Result<ExitStatus> {
+            self.worker.wait().await
+        }
+
+        pub fn kill(&mut self) {
+            if let Some(group) = group_of(&self.watchdog) {
+                let _ = kill_process_group(group, Signal::KILL);
+            }
+        }
+
+        /// Leaves it to the watchdog to send SIGTERM, and SIGKILL after the grace. That goes on if we exit.
+        pub fn release(mut self) {
+            let _ = self.folder.take().map(TempDir::keep);
+        }
+
+        /// Releases the tree. There is nothing to wait for.
+        pub async fn wind_down(self) {
+            self.release();
+        }
+    }
+
+    fn group_of(watchdog: &Child) -> Option<Pid> {
+        Pid::from_raw(watchdog.id()?.try_into().ok()?)
+    }
+}
+
+/// The process is put in a Job Object before it runs. The system kills the job when our handle to it closes.
+#[cfg(windows)]
+mod windows {
+    use std::io;
+    use std::process::ExitStatus;
+
+    use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
+    use tempfile::TempDir;
+    use tokio::process::Command;
+
+    use super::GRACE;
+    use crate::process::Pipes;
+
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+
+    pub(crate) struct Tree {
+        job: Box<dyn ChildWrapper>,
+        _folder: Option<TempDir>,
+    }
+
+    impl Tree {
+        /// `folder` is removed when the tree has ended.
+        pub fn spawn(command: Command, folder: Option<TempDir>) -> io::Result<(Self, Pipes)> {
+            let mut command = CommandWrap::from(command);
+            let mut job = command.wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(KillOnDrop).wrap(JobObject).spawn()?;
+            let pipes = Pipes::of(job.stdin().take(), job.stdout().take(), job.stderr().take())?;
+            Ok((Self { job, _folder: folder }, pipes))
+        }
+
+        /// Waits for the worker itself, not for what it started.
+        pub async fn exit(&mut self) -> io::Result<ExitStatus> {
+            self.job.inner_mut().wait().await
+        }
+
+        pub fn kill(&mut self) {
+            let _ = self.job.start_kill();
+        }
+
+        /// Kills the job. Nothing can leave it, so nothing needs time to stop what it started.
+        pub fn release(mut self) {
+            self.kill();
+        }
+
+        /// Gives the worker, whose input has been closed, the grace to exit by itself.
+        pub async fn wind_down(mut self) {
+            let _ = tokio::time::timeout(GRACE, self.exit()).await;
+            self.release();
+        }
+    }
+}
