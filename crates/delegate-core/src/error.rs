@@ -52,6 +52,16 @@ pub enum Code {
     TooManyTasks,
     /// The result has no patch that is waiting to be applied.
     NoPatch,
+    /// A write names a revision that is no longer the current one.
+    StaleRevision,
+    /// A board task waits for another that is not done.
+    DependencyUnfinished,
+    /// A task would depend on itself, or a member be its own ancestor.
+    Cycle,
+    /// The state or the owner of something on the board rules the change out.
+    Conflict,
+    /// The change is made only once it is confirmed.
+    ConfirmationRequired,
 
     /// The worker's program or library is not there.
     WorkerNotFound,

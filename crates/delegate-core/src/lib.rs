@@ -65,7 +65,7 @@ pub use outcome::{
     Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, SkipReason, Skipped, TaskUsage,
     Unread, place,
 };
-pub use pipeline::{DryRun, DryRunFile, Plan, Readiness, Status};
+pub use pipeline::{DryRun, DryRunFile, Plan, Readiness, SourceNow, Status};
 pub use policy::{Policy, Refusal};
 pub use progress::{Progress, RunOptions};
 pub use schema::Schema;

@@ -157,6 +157,10 @@ pub struct Task {
     /// Asks the worker even if the answer is cached.
     #[serde(default)]
     pub no_cache: bool,
+    /// The ids of stored results that become further sources. The new result is hidden whenever one
+    /// of their files is no longer allowed.
+    #[serde(skip)]
+    pub builds_on: Vec<String>,
 }
 
 impl Task {

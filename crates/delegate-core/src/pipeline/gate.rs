@@ -21,6 +21,29 @@ pub struct Plan {
     pub budget: Budget,
 }
 
+impl Task {
+    /// Refuses a task that no worker would be given, whatever the settings.
+    pub fn check(&self) -> Result<()> {
+        self.checked_rule().map(drop)
+    }
+
+    fn checked_rule(&self) -> Result<Option<ItemRule>> {
+        if self.risk != Risk::Low {
+            let message = format!("Only low-risk work is delegated, and this is marked {}.", self.risk);
+            return Err(Error::refused(Code::RiskTooHigh, message, DO_IT_YOURSELF));
+        }
+        let chars = self.instruction.trim().chars().count();
+        if !(1..=MAX_INSTRUCTION_CHARS).contains(&chars) {
+            return Err(Error::refused(
+                Code::InvalidInstruction,
+                format!("The instruction has {chars} characters, and must have 1 to {MAX_INSTRUCTION_CHARS}."),
+                "Say briefly what to do and give the material as files or text, or do the work yourself.",
+            ));
+        }
+        ItemRule::of(self)
+    }
+}
+
 impl Delegate {
     /// Says whether a task would be routed, without reading a file or sending anything.
     pub async fn plan(&self, task: &Task) -> Result<Plan> {
@@ -36,19 +59,7 @@ impl Delegate {
 
     /// Returns the rule for the task's items, if it asks for any.
     pub(super) async fn gate(&self, task: &Task) -> Result<Option<ItemRule>> {
-        if task.risk != Risk::Low {
-            let message = format!("Only low-risk work is delegated, and this is marked {}.", task.risk);
-            return Err(Error::refused(Code::RiskTooHigh, message, DO_IT_YOURSELF));
-        }
-        let chars = task.instruction.trim().chars().count();
-        if !(1..=MAX_INSTRUCTION_CHARS).contains(&chars) {
-            return Err(Error::refused(
-                Code::InvalidInstruction,
-                format!("The instruction has {chars} characters, and must have 1 to {MAX_INSTRUCTION_CHARS}."),
-                "Say briefly what to do and give the material as files or text, or do the work yourself.",
-            ));
-        }
-        let rule = ItemRule::of(task)?;
+        let rule = task.checked_rule()?;
         self.check_served(task, rule.is_some())?;
         self.worker.check().await.map_err(WorkerError::into_refusal)?;
         self.policies.iter().try_for_each(|policy| policy.before_reading(task))?;

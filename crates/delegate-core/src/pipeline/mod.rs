@@ -9,6 +9,7 @@
 //! budget, so a hit is free even when the budget is spent.
 
 mod calls;
+mod earlier;
 mod finding;
 mod gate;
 mod items;
@@ -21,6 +22,7 @@ mod written;
 
 pub use gate::Plan;
 pub use preview::{DryRun, DryRunFile, Readiness, Status};
+pub use stored::SourceNow;
 
 use self::calls::Calls;
 use self::parts::{Job, Shape};
@@ -39,12 +41,13 @@ impl Delegate {
         let (calls, cached) = Calls::admit(self, &job, deadline).await?;
         let findings = calls.answer_parts(cached, options).await;
         let mut outcome = outcome::of_parts(&job, &findings)?;
+        let origin = outcome::origin_of(&job, &findings);
         match &job.shape {
             Shape::Answer => merge::answer(&calls, findings, options, &mut outcome).await,
             Shape::Items(rule) => items::collect(&job, rule, findings, &mut outcome),
             Shape::Text(pieces) => written::assemble(&job, pieces, findings, &mut outcome),
         }
-        Ok(calls.finish(outcome))
+        Ok(calls.finish(&origin, outcome))
     }
 
     /// Everything that comes before the cache. It sends nothing.

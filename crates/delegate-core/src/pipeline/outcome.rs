@@ -2,8 +2,8 @@
 
 use super::finding::Finding;
 use super::parts::Job;
-use crate::store::{Origin, OriginFile};
-use crate::{Code, Coverage, Error, ErrorStatus, Outcome, Result, SkipReason, Unread};
+use crate::store::{Origin, OriginFile, OriginPart, Span};
+use crate::{Code, Coverage, Error, ErrorStatus, Outcome, Passage, Result, SkipReason, Unread};
 
 /// Below about this many bytes, a lead spends more on a tool call than on reading.
 const BREAK_EVEN_BYTES: usize = 10_000;
@@ -75,7 +75,9 @@ fn unread(job: &Job, findings: &[Result<Finding>]) -> Vec<Unread> {
 pub(super) fn notes(job: &Job) -> Vec<String> {
     let mut notes = Vec::new();
     let bytes: usize = job.input.sources.iter().map(|source| source.text().len()).sum();
-    if job.blank.kind.is_reading() && bytes < BREAK_EVEN_BYTES {
+    if job.blank.kind.is_reading() && !job.earlier.ids.is_empty() {
+        notes.push("A source named `draft` and an id is an earlier result: it holds a worker's words.".to_owned());
+    } else if job.blank.kind.is_reading() && bytes < BREAK_EVEN_BYTES {
         notes.push("These sources are under 10 KB: reading them directly costs less than delegating.".to_owned());
     }
     if job.input.skipped.iter().any(|skipped| skipped.reason == SkipReason::Undecodable) {
@@ -84,7 +86,7 @@ pub(super) fn notes(job: &Job) -> Vec<String> {
     notes
 }
 
-pub(super) fn origin_of(job: &Job) -> Origin {
+pub(super) fn origin_of(job: &Job, findings: &[Result<Finding>]) -> Origin {
     let files = job.input.sources.iter().filter_map(|source| {
         Some(OriginFile {
             name: source.name().to_owned(),
@@ -94,10 +96,22 @@ pub(super) fn origin_of(job: &Job) -> Origin {
             redacted: source.redacted(),
         })
     });
+    let parts = job.parts.iter().zip(findings).map(|(part, finding)| OriginPart {
+        spans: part.passages.iter().map(span_of).collect(),
+        quotes: finding.as_ref().map_or(0, |finding| finding.evidence.len() + finding.items.len()),
+        unread: finding.as_ref().err().map(|error| error.code),
+    });
     Origin {
         instruction: job.blank.instruction.clone(),
         workspace: job.input.workspace.to_string_lossy().into_owned(),
         encoding: job.encoding.clone(),
-        files: files.collect(),
+        files: job.earlier.after(files.collect()),
+        builds_on: job.earlier.ids.clone(),
+        parts: parts.collect(),
     }
+}
+
+fn span_of(passage: &Passage) -> Span {
+    let (line, end_line) = passage.lines();
+    Span { source: passage.name().to_owned(), line, end_line }
 }

@@ -1,5 +1,6 @@
 //! Reads a task's sources and turns them into assignments.
 
+use super::earlier::Earlier;
 use super::items::ItemRule;
 use crate::display::{counted, source_name};
 use crate::sandbox::{Gathered, gather};
@@ -17,6 +18,7 @@ const SOURCES_TO_LABEL: usize = 40;
 /// A task that has been read and split.
 pub(super) struct Job {
     pub input: Gathered,
+    pub earlier: Earlier,
     /// What every assignment of the task shares.
     pub blank: Assignment,
     pub parts: Vec<Assignment>,
@@ -43,9 +45,10 @@ impl Job {
         let (sandbox, task, profile) = (delegate.sandbox(), task.clone(), delegate.profile().clone());
         let settings = delegate.settings();
         let (max_files, max_chars, part_chars) = (settings.max_files, settings.max_input_chars, settings.part_chars);
+        let earlier = Earlier::of(delegate, &task)?;
         let job = tokio::task::spawn_blocking(move || {
-            let input = gather(&sandbox, &task, max_files, max_chars)?;
-            Self::split(input, &task, rule, &profile, part_chars)
+            let input = gather(&sandbox, &task, &earlier.drafts, max_files, max_chars)?;
+            Self::split(input, earlier, &task, rule, &profile, part_chars)
         });
         job.await
             .map_err(|error| Error::failed(Code::Io, format!("Reading the sources stopped: {error}."), "Try again."))?
@@ -53,13 +56,14 @@ impl Job {
 
     fn split(
         input: Gathered,
+        earlier: Earlier,
         task: &Task,
         rule: Option<ItemRule>,
         profile: &Profile,
         part_chars: usize,
     ) -> Result<Self> {
         let with_text = || split::with_text(&input.sources).cloned().map(Passage::whole).collect::<Vec<_>>();
-        let names_sources = !task.files.is_empty() || task.text.is_some();
+        let names_sources = !task.files.is_empty() || task.text.is_some() || !task.builds_on.is_empty();
         if with_text().is_empty() && (task.kind.is_reading() || (names_sources && task.kind.is_transforming())) {
             return Err(no_sources(&input));
         }
@@ -89,6 +93,7 @@ impl Job {
             encoding: task.encoding.clone(),
             no_cache: task.no_cache,
             input,
+            earlier,
             blank,
             parts,
             shape,

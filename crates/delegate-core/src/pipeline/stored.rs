@@ -2,10 +2,21 @@
 
 use std::path::Path;
 
+use super::earlier;
 use crate::display::shortened;
 use crate::sandbox::max_bytes;
 use crate::store::{OriginFile, StoredResult};
 use crate::{Code, Delegate, Error, Outcome, Output, Result, mask};
+
+/// A source of a stored result, as it is now.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct SourceNow {
+    /// Its text, with secrets masked and with LF line ends.
+    pub text: String,
+    /// Whether that differs from what the worker was given.
+    pub changed: bool,
+}
 
 impl Delegate {
     /// A stored result. It is refused if one of its files no longer lies in an allowed root.
@@ -20,6 +31,25 @@ impl Delegate {
             sandbox.permits(Path::new(&stored.origin.workspace), &file.path)?;
         }
         Ok(stored)
+    }
+
+    /// One source of a result, read again through the sandbox.
+    pub fn source(&self, stored: &StoredResult, name: &str) -> Result<SourceNow> {
+        let StoredResult { origin, outcome, .. } = stored;
+        if let Some(id) = origin.builds_on.iter().find(|id| earlier::name(id) == name) {
+            let text = earlier::text(&self.result(id)?.outcome, outcome.kind);
+            return Ok(SourceNow { text: mask(text.replace("\r\n", "\n")).text, changed: false });
+        }
+        let file = origin.files.iter().find(|file| file.name == name).ok_or_else(|| {
+            let message = format!("{:?} is not one of this result's files.", shortened(name, 120));
+            Error::refused(Code::NotFound, message, "Text that was given directly is not kept.")
+        })?;
+        let limit = max_bytes(self.settings.max_input_chars);
+        let saved = self.sandbox().read_text(&file.path, origin.encoding.as_deref(), limit)?;
+        let text = mask(saved.replace("\r\n", "\n")).text;
+        // The kinds that write keep a file's own line ends.
+        let changed = OriginFile::digest(&text) != file.digest && OriginFile::digest(&mask(saved).text) != file.digest;
+        Ok(SourceNow { text, changed })
     }
 
     /// A translated or rewritten result with its masked secrets restored from the source files.

@@ -7,6 +7,7 @@ mod outcome;
 mod page;
 mod status;
 
+pub(crate) use outcome::entries;
 pub use outcome::{outcome, warnings};
 pub use page::{DEFAULT_PAGE_CHARS, MAX_PAGE_BYTES, page};
 pub use status::{dry_run, error, plan, status, usage};

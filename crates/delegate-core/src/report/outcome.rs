@@ -56,7 +56,7 @@ fn title(outcome: &Outcome) -> &'static str {
     }
 }
 
-fn entries(outcome: &Outcome) -> impl Iterator<Item = String> {
+pub(crate) fn entries(outcome: &Outcome) -> impl Iterator<Item = String> {
     // A quote's further lines are indented, so that none can start like an entry.
     let quoted = |quote: &str| with_margin("  ", quote).split_off(quote.len().min(2));
     let evidence = outcome.evidence.iter().map(move |evidence| {

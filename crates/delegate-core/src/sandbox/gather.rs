@@ -29,7 +29,14 @@ pub fn max_bytes(chars: usize) -> u64 {
     (chars as u64 + 1) * 4
 }
 
-pub(crate) fn gather(sandbox: &Sandbox, task: &Task, max_files: usize, max_chars: usize) -> Result<Gathered> {
+/// `drafts` are further sources, which come last.
+pub(crate) fn gather(
+    sandbox: &Sandbox,
+    task: &Task,
+    drafts: &[Arc<Source>],
+    max_files: usize,
+    max_chars: usize,
+) -> Result<Gathered> {
     let encoding = encoding_named(task.encoding.as_deref())?;
     let workspace = workspace_of(task)?;
     let listing = sandbox.list(&workspace, &task.files, max_files)?;
@@ -48,7 +55,8 @@ pub(crate) fn gather(sandbox: &Sandbox, task: &Task, max_files: usize, max_chars
         });
     }
     let text = task.text.as_deref().map(|text| text.trim_start_matches('\u{FEFF}')).filter(|text| !text.is_empty());
-    let mut chars = text.map_or(0, |text| text.chars().count());
+    let given = text.into_iter().chain(drafts.iter().map(|draft| draft.text()));
+    let mut chars: usize = given.map(|text| text.chars().count()).sum();
     if is_too_large(&files) || chars > max_chars {
         return Err(too_large(&files, max_chars));
     }
@@ -71,6 +79,7 @@ pub(crate) fn gather(sandbox: &Sandbox, task: &Task, max_files: usize, max_chars
         sources.push(Arc::new(Source::new(name, Some(file.path.as_path().to_owned()), content, task.kind)));
     }
     sources.extend(text.map(|text| Arc::new(Source::inline(TEXT_NAME, text, task.kind))));
+    sources.extend_from_slice(drafts);
     Ok(Gathered { workspace, sources, skipped, chars })
 }
 

@@ -2,6 +2,7 @@
 
 mod budget;
 mod cache;
+mod history;
 mod ledger;
 mod owner;
 mod results;
@@ -15,8 +16,9 @@ use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 pub(crate) use budget::{Admission, Request};
 pub use budget::{Budget, Reservation};
 pub(crate) use cache::{Answered, Key};
+pub use history::History;
 pub use ledger::{Account, DayUsage, UsageReport, UsageTotals};
-pub use results::{Origin, OriginFile, Pruned, StoredResult, put_result};
+pub use results::{Origin, OriginFile, OriginPart, Pruned, Span, StoredResult, put_result};
 
 use crate::{Code, Error, Result};
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::{self, Entry};
 use super::{Fault, Reservation, Store, hours_ago, new_id, now_ms};
-use crate::{Outcome, Result};
+use crate::{Code, Outcome, Result};
 
 /// What a result was made from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,8 +19,37 @@ pub struct Origin {
     pub workspace: String,
     /// The encoding that the task named.
     pub encoding: Option<String>,
-    /// The files that were read.
+    /// The files that were read, and then those behind the results that the task built on.
     pub files: Vec<OriginFile>,
+    /// The ids of the results that the task built on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub builds_on: Vec<String>,
+    /// How the sources were divided between worker calls.
+    pub parts: Vec<OriginPart>,
+}
+
+/// What one worker call was given.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OriginPart {
+    /// Its lines.
+    pub spans: Vec<Span>,
+    /// How many of the worker's quotes were verified.
+    pub quotes: usize,
+    /// Why it was not read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread: Option<Code>,
+}
+
+/// Some lines of one source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    /// The source's name.
+    pub source: String,
+    /// The first line, counting from 1.
+    pub line: usize,
+    /// The last line.
+    pub end_line: usize,
 }
 
 /// One file that a result was made from.
@@ -134,7 +163,7 @@ impl Store {
     }
 }
 
-fn days_ago(days: u64) -> i64 {
+pub(super) fn days_ago(days: u64) -> i64 {
     hours_ago(days.saturating_mul(24))
 }
 

@@ -1,0 +1,58 @@
+//! The stored results that a task builds on.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::sandbox::Source;
+use crate::store::OriginFile;
+use crate::{Delegate, Kind, Outcome, Result, Task, report};
+
+#[derive(Default)]
+pub(super) struct Earlier {
+    pub ids: Vec<String>,
+    /// One source for each result.
+    pub drafts: Vec<Arc<Source>>,
+    files: Vec<OriginFile>,
+}
+
+impl Earlier {
+    /// Refuses if a result has expired, or comes from a root that is no longer allowed.
+    pub fn of(delegate: &Delegate, task: &Task) -> Result<Self> {
+        let mut earlier = Self::default();
+        for id in &task.builds_on {
+            if earlier.ids.contains(id) {
+                continue;
+            }
+            let stored = delegate.result(id)?;
+            earlier.drafts.push(Arc::new(Source::inline(&name(id), &text(&stored.outcome, task.kind), task.kind)));
+            // The new task did not mask these files, so it has nothing of theirs to restore.
+            earlier.files.extend(stored.origin.files.into_iter().map(|file| OriginFile { redacted: 0, ..file }));
+            earlier.ids.push(id.clone());
+        }
+        Ok(earlier)
+    }
+
+    /// The task's `own` files and then those behind the earlier results, so that revoking any hides the new result.
+    pub fn after(&self, mut own: Vec<OriginFile>) -> Vec<OriginFile> {
+        if !self.files.is_empty() {
+            let mut known: HashSet<_> = own.iter().map(|file| file.path.clone()).collect();
+            own.extend(self.files.iter().filter(|file| known.insert(file.path.clone())).cloned());
+        }
+        own
+    }
+}
+
+/// A name that shows, in evidence, that the words are not from one of the user's files.
+pub(super) fn name(id: &str) -> String {
+    format!("draft {id}")
+}
+
+/// The answer with its verified quotes. What is to be translated or rewritten is the answer alone.
+pub(super) fn text(outcome: &Outcome, reader: Kind) -> String {
+    let entries: String = report::entries(outcome).collect();
+    if reader.is_transforming() || entries.is_empty() {
+        outcome.answer.clone()
+    } else {
+        format!("{}\n\nVerified quotes:\n{entries}", outcome.answer)
+    }
+}
