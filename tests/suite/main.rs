@@ -5,6 +5,7 @@
 mod cli;
 mod conformance;
 mod evidence;
+mod http;
 mod library;
 mod mcp;
 mod parts;

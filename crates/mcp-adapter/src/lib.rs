@@ -1,13 +1,16 @@
 //! The `delegate` tools over the Model Context Protocol. This crate translates, and decides nothing.
 //!
 //! A [`Server`] asks a [`Setup`] for the pipeline in force at each call, and hands a [`Call`] to one
-//! [`Tool`]. It has the five basic tools; [`Server::with_tool`] adds those of a toolset.
+//! [`Tool`]. It has the five basic tools; [`Server::with_tool`] adds those of a toolset. It serves
+//! one host on standard input and output, or several over HTTP on a [`loopback`] port.
 //!
 //! Every reply is one block of plain text. Some hosts show a model both the text and any structured
 //! content, and others hide the error flag, so there is no structured content and a refusal says so in words.
 
 mod call;
 mod definition;
+mod http;
+pub mod loopback;
 mod server;
 mod stdio;
 mod tools;

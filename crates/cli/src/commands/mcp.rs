@@ -4,8 +4,10 @@ use std::fs;
 use std::sync::Arc;
 
 use delegate_core::settings::SettingsFile;
-use delegate_core::{Delegate, Paths, Result, Settings, Status, async_trait};
+use delegate_core::{Code, Delegate, Error, Paths, Result, Settings, Status, async_trait};
+use delegate_mcp::loopback::{Loopback, Token};
 use delegate_mcp::{Server, Setup};
+use serde_json::json;
 use tokio::sync::Mutex;
 
 use crate::context::{Context, WorkerChoice};
@@ -14,16 +16,37 @@ use crate::output::{Exit, Printer};
 use crate::workers::{self, Lifetime};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Serve HTTP on this loopback port, to hosts that send $DELEGATE_TOKEN; 0 picks a free port
+    #[arg(long, value_name = "PORT")]
+    http: Option<u16>,
+}
 
-pub async fn run(_: Args, context: &Context) -> Result<Exit> {
+pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let server = Server::new(LiveSettings { paths: context.paths.clone(), current: Mutex::default() });
+    if let Some(port) = args.http {
+        return serve_http(server, port, context.printer).await;
+    }
     let served = tokio::select! {
         served = server.serve_stdio() => served,
         () = interrupted() => Ok(()),
     };
     // Standard output belongs to the protocol, even with --json.
     Ok(served.map_or_else(|error| Printer { json: false }.error(&error), |()| Exit::Done))
+}
+
+async fn serve_http(server: Server, port: u16, printer: Printer) -> Result<Exit> {
+    let token = std::env::var("DELEGATE_TOKEN").ok().and_then(|secret| Token::new(&secret)).ok_or_else(|| {
+        let message = "--http needs a token in DELEGATE_TOKEN: one word of ASCII letters, digits or marks.";
+        Error::refused(Code::InvalidArgument, message, "Set it to a long random value, and give your hosts the same.")
+    })?;
+    let loopback = Loopback::bind(port).await?;
+    let url = format!("{}/mcp", loopback.origin());
+    printer.show(&json!({ "url": url }), || format!("Serving MCP at {url} until Ctrl-C.\n"))?;
+    tokio::select! {
+        served = server.serve_http(loopback, &token) => served.map(|()| Exit::Done),
+        () = interrupted() => Ok(Exit::Done),
+    }
 }
 
 /// A pipeline that is built at the first call, and again whenever the settings file has changed.
