@@ -7,13 +7,13 @@ use std::process::Stdio;
 
 use delegate_core::settings::WorkerSettings;
 use delegate_core::{Code, WorkerError};
+use delegate_process::Tree;
 use tempfile::TempDir;
 use tokio::process::Command;
 
 use crate::discovery::shown;
 use crate::environment::environment;
 use crate::folder::private_folder;
-use crate::tree::Tree;
 use crate::{Installation, Process, StreamReader};
 
 /// Text goes both ways as JSON lines, because plain input can be dropped and plain output cut.

@@ -26,7 +26,6 @@ mod mentions;
 mod process;
 mod spares;
 mod stream;
-mod tree;
 mod worker;
 
 pub use discovery::{Installation, TESTED_VERSION};

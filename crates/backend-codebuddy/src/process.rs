@@ -1,18 +1,16 @@
 //! One running CodeBuddy: lines in, events out.
 
-use std::io;
 use std::process::ExitStatus;
 use std::time::Duration;
 
 use delegate_core::WorkerError;
+use delegate_process::{Pipes, Tree};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
 use crate::failure::stopped_early;
 use crate::mentions::guarded;
-use crate::tree::Tree;
 use crate::{Event, StreamReader};
 
 const CHUNK_BYTES: usize = 64 << 10;
@@ -24,19 +22,6 @@ const COMPLAINT_BYTES: usize = 8 << 10;
 const LINGER: Duration = Duration::from_secs(1);
 
 const HANDSHAKE: &str = "ready";
-
-pub(crate) struct Pipes {
-    input: ChildStdin,
-    output: ChildStdout,
-    errors: ChildStderr,
-}
-
-impl Pipes {
-    pub fn of(input: Option<ChildStdin>, output: Option<ChildStdout>, errors: Option<ChildStderr>) -> io::Result<Self> {
-        let ((input, output), errors) = input.zip(output).zip(errors).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self { input, output, errors })
-    }
-}
 
 /// A supervised CodeBuddy process, for one task: it would show a second task's model the first.
 ///

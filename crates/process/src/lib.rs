@@ -1,14 +1,36 @@
-//! Starts a process so that neither it nor anything it starts outlives us. No other module signals a process.
+//! Starts a process so that neither it nor anything it starts outlives us. No other crate signals a process.
+//!
+//! [`Tree::spawn`] takes a command whose three streams are piped, and returns its [`Tree`] and its [`Pipes`].
 
+use std::io;
 use std::time::Duration;
 
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+
 #[cfg(unix)]
-pub(crate) use unix::Tree;
+pub use unix::Tree;
 #[cfg(windows)]
-pub(crate) use windows::Tree;
+pub use windows::Tree;
 
 /// How long a process that was asked to stop has, before it is killed.
 const GRACE: Duration = Duration::from_secs(3);
+
+/// The streams of a tree's first process.
+pub struct Pipes {
+    /// Its standard input.
+    pub input: ChildStdin,
+    /// Its standard output.
+    pub output: ChildStdout,
+    /// Its standard error.
+    pub errors: ChildStderr,
+}
+
+impl Pipes {
+    fn of(input: Option<ChildStdin>, output: Option<ChildStdout>, errors: Option<ChildStderr>) -> io::Result<Self> {
+        let ((input, output), errors) = input.zip(output).zip(errors).ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { input, output, errors })
+    }
+}
 
 /// A process group outlives its parent, so a shell leads the group and waits on a pipe from us.
 /// The system closes that pipe however we end, even by `kill -9`.
@@ -24,7 +46,7 @@ mod unix {
     use tokio::process::{Child, Command};
 
     use super::GRACE;
-    use crate::process::Pipes;
+    use crate::Pipes;
 
     /// `$1` is the grace in tenths of a second, and `$2` a folder to remove. `kill 0` signals the group.
     const WATCHDOG: &str = r#"trap '' HUP INT TERM
@@ -36,7 +58,8 @@ while [ "$left" -gt 0 ] && kill -s 0 "$worker"; do sleep 0.1; left=$((left - 1))
 [ -z "$2" ] || rm -rf -- "$2"
 kill -s KILL 0"#;
 
-    pub(crate) struct Tree {
+    /// A process and all that it starts. Dropping it ends them.
+    pub struct Tree {
         worker: Child,
         /// It is never waited for, so the group's id cannot pass to another process.
         watchdog: Child,
@@ -75,6 +98,7 @@ kill -s KILL 0"#;
             self.worker.wait().await
         }
 
+        /// Kills the whole tree at once.
         pub fn kill(&mut self) {
             if let Some(group) = group_of(&self.watchdog) {
                 let _ = kill_process_group(group, Signal::KILL);
@@ -108,11 +132,12 @@ mod windows {
     use tokio::process::Command;
 
     use super::GRACE;
-    use crate::process::Pipes;
+    use crate::Pipes;
 
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
-    pub(crate) struct Tree {
+    /// A process and all that it starts. Dropping it ends them.
+    pub struct Tree {
         job: Box<dyn ChildWrapper>,
         _folder: Option<TempDir>,
     }
@@ -131,6 +156,7 @@ mod windows {
             self.job.inner_mut().wait().await
         }
 
+        /// Kills the whole tree at once.
         pub fn kill(&mut self) {
             let _ = self.job.start_kill();
         }
