@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use delegate_core::Result;
 
-use crate::commands::{cache, completions, config, doctor, mcp, plan, result, roots, run, self_test, status, usage};
+use crate::commands::{
+    cache, completions, config, doctor, hook, install, mcp, plan, result, roots, run, self_test, status, usage,
+};
 use crate::context::Context;
 use crate::output::Exit;
 
@@ -54,6 +56,13 @@ pub enum Command {
     Roots(roots::Args),
     /// Serve the tools to an MCP host
     Mcp(mcp::Args),
+    /// Connect the agents on this computer
+    Install(install::Args),
+    /// Take back what install added
+    Uninstall(install::Scope),
+    /// Answer an agent's hook, whose event comes on standard input
+    #[command(subcommand)]
+    Hook(hook::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -72,6 +81,9 @@ impl Command {
             Self::Config(args) => config::run(args, context),
             Self::Roots(args) => roots::run(args, context),
             Self::Mcp(args) => mcp::run(args, context).await,
+            Self::Install(args) => install::install(args, context).await,
+            Self::Uninstall(scope) => install::uninstall(scope, context),
+            Self::Hook(args) => hook::run(args, context),
             Self::Completions(args) => completions::run(args, context),
         }
     }

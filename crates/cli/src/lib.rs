@@ -6,6 +6,7 @@
 mod args;
 mod commands;
 mod context;
+mod hosts;
 mod interrupt;
 mod output;
 mod workers;

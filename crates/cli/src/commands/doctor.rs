@@ -7,6 +7,7 @@ use delegate_core::sandbox::check_root;
 use delegate_core::{Delegate, Kind, Result, Settings, Task};
 
 use super::checks::{self, Check};
+use super::host_checks;
 use crate::context::{Context, WorkerChoice};
 use crate::interrupt::unless_interrupted;
 use crate::output::Exit;
@@ -35,6 +36,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
             Ok(delegate) => checks.extend(worker(&delegate, args.live).await?),
             Err(error) => checks.push(Check::of("worker", Err(error))),
         }
+        checks.extend(host_checks::hosts(context).unwrap_or_else(|error| vec![Check::of("hosts", Err(error))]));
     }
     checks::print(&checks, context.printer)
 }
@@ -59,6 +61,7 @@ async fn worker(delegate: &Delegate, live: bool) -> Result<Vec<Check>> {
     let login = if delegate.profile().spends_budget && !live { "; its login is unchecked (use --live)" } else { "" };
     let mut checks =
         vec![Check::of("worker", readiness.problem.map_or(Ok(format!("{} is ready{login}", readiness.worker)), Err))];
+    checks.extend(host_checks::worker_version(delegate));
     checks.push(match budget.remaining {
         0 => Check::warning(
             "budget",

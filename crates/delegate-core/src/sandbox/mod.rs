@@ -25,7 +25,7 @@ pub(crate) use source::Source;
 
 use crate::display::shell_word;
 use crate::settings::expand_home;
-use crate::{Code, Error, Paths, Result};
+use crate::{Code, Error, Paths, Result, Settings};
 
 /// The authority to read under some folders.
 #[derive(Clone, Debug)]
@@ -55,6 +55,11 @@ impl Sandbox {
         roots.sort_by_key(|root| root.as_os_str().len());
         let own_files = own_files.map(|path| lower_case(&nearest_real(path).0)).collect();
         Self { roots, own_files, paths }
+    }
+
+    /// The sandbox that a [`Delegate`](crate::Delegate) with these settings would have, without opening its store.
+    pub fn from_settings(settings: &Settings, paths: &Paths) -> Self {
+        Self::new(&settings.allowed_roots, [&*paths.config, &paths.state_dir].into_iter(), Some(paths.clone()))
     }
 
     /// Checks a path, which is absolute or relative to `workspace`, and must exist.
@@ -129,6 +134,11 @@ pub fn check_root(folder: &Path) -> Result<PathBuf> {
         return Err(protected(folder));
     }
     Ok(dunce::simplified(&real).to_owned())
+}
+
+/// An absolute path with its links followed, as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    dunce::simplified(&nearest_real(path).0).to_owned()
 }
 
 /// The real form of a path or, with the reason, what it would be if the path existed.

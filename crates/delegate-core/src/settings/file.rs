@@ -24,6 +24,7 @@ concurrency = 4
 timeout_seconds = 120      # for one worker call
 deadline_seconds = 270     # for one MCP call; Codex gives up at 300
 reply_bytes = 4000         # what the lead is shown
+read_guard_bytes = 32000   # the smallest file that the read guard stops
 cache_hours = 24           # 0 turns the cache off
 retention_days = 30
 toolsets = []              # further MCP tools

@@ -41,6 +41,8 @@ pub struct Settings {
     pub deadline_seconds: u64,
     /// The size of what the lead is shown.
     pub reply_bytes: usize,
+    /// The smallest file whose whole read the read guard stops.
+    pub read_guard_bytes: u64,
     /// How long an answer is reused. 0 turns the cache off.
     pub cache_hours: u64,
     /// How long results are kept.
@@ -69,6 +71,7 @@ impl Default for Settings {
             timeout_seconds: 120,
             deadline_seconds: 270,
             reply_bytes: 4_000,
+            read_guard_bytes: 32_000,
             cache_hours: 24,
             retention_days: 30,
             toolsets: Vec::new(),

@@ -1,0 +1,34 @@
+//! `delegate hook`. A hook never fails: whatever goes wrong, it says nothing and the host goes on.
+
+use std::io::{self, Read};
+
+use delegate_core::Result;
+use delegate_core::files::read_text;
+use serde_json::Value;
+
+use crate::context::Context;
+use crate::output::Exit;
+
+/// A longer event is let through unread.
+const MAX_EVENT_BYTES: u64 = 4 << 20;
+
+/// The names are those of `delegate_hosts::HOOKS`.
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// Turn the first whole read of a large file into a pointer to delegate
+    PreToolUse,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let reply = event().and_then(|event| match args {
+        Args::PreToolUse => delegate_hosts::guard_read(&event, &context.paths),
+    });
+    if let Some(reply) = reply {
+        let _ = context.printer.data(&format!("{reply}\n"));
+    }
+    Ok(Exit::Done)
+}
+
+fn event() -> Option<Value> {
+    serde_json::from_str(&read_text(io::stdin().take(MAX_EVENT_BYTES)).ok()?).ok()
+}

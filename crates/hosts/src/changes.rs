@@ -1,0 +1,134 @@
+//! Changes to several files, which are made together or not at all.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use delegate_core::files::write_atomically;
+use delegate_core::{Code, Error, Result, mask};
+use serde::Serialize;
+use similar::TextDiff;
+
+/// No host's settings come near this.
+const MAX_BYTES: u64 = 64 << 20;
+
+/// What would happen to one file.
+#[derive(Debug, Serialize)]
+pub struct FileChange {
+    /// The file, with links followed.
+    pub path: PathBuf,
+    /// A unified diff with no context and with secrets masked, since the lines nearby may hold keys.
+    pub diff: String,
+}
+
+/// A file's text before and after. `None` is no file.
+struct Staged {
+    before: Option<String>,
+    after: Option<String>,
+}
+
+/// The staged files, by their real paths, since hosts may share one through a link.
+#[derive(Default)]
+pub(crate) struct Changes(BTreeMap<PathBuf, Staged>);
+
+impl Changes {
+    /// The text that a file will have, which can be set.
+    pub fn text(&mut self, path: &Path) -> Result<&mut Option<String>> {
+        let staged = match self.0.entry(path.to_owned()) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let before = read(path).map_err(|error| unusable(path, &error.to_string()))?;
+                entry.insert(Staged { after: before.clone(), before })
+            }
+        };
+        Ok(&mut staged.after)
+    }
+
+    fn changed(&self) -> impl Iterator<Item = (&PathBuf, &Staged)> {
+        self.0.iter().filter(|(_, staged)| staged.before != staged.after)
+    }
+
+    /// The folders that must be made for the new files, each before those in it.
+    pub fn new_folders(&self) -> Vec<PathBuf> {
+        let above = self.changed().flat_map(|(path, _)| path.ancestors().skip(1).take_while(|folder| !folder.exists()));
+        let mut folders: Vec<_> = above.map(Path::to_owned).collect();
+        folders.sort();
+        folders
+    }
+
+    pub fn diffs(&self) -> Vec<FileChange> {
+        let change = |(path, staged): (&PathBuf, &Staged)| {
+            let name = path.to_string_lossy();
+            let [(old_name, old), (new_name, new)] = [&staged.before, &staged.after]
+                .map(|text| text.as_deref().map_or(("/dev/null", ""), |text| (&name, text)));
+            let diff =
+                TextDiff::from_lines(old, new).unified_diff().context_radius(0).header(old_name, new_name).to_string();
+            FileChange { path: path.clone(), diff: mask(diff).text }
+        };
+        self.changed().map(change).collect()
+    }
+
+    /// Writes every file, or puts back those that were written.
+    pub fn commit(&self) -> Result<()> {
+        let new_folders = self.new_folders();
+        for (done, (path, staged)) in self.changed().enumerate() {
+            let Err(error) = swap(path, &staged.before, &staged.after) else { continue };
+            let written = self.changed().take(done);
+            let stuck = written.filter(|(path, staged)| swap(path, &staged.after, &staged.before).is_err());
+            let stuck: Vec<_> = stuck.map(|(path, _)| path.display().to_string()).collect();
+            remove_empty_folders(&new_folders);
+            let action = match stuck.is_empty() {
+                true => {
+                    "Nothing was changed. Check its permissions, close the program that uses it, and try again.".into()
+                }
+                false => format!("Check these files, which could not be put back: {}.", stuck.join(", ")),
+            };
+            return Err(Error::failed(Code::Io, format!("{} could not be written: {error}.", path.display()), action));
+        }
+        Ok(())
+    }
+}
+
+/// Removes those of these sorted folders that hold nothing, or only each other.
+pub(crate) fn remove_empty_folders(folders: &[PathBuf]) {
+    for folder in folders.iter().rev() {
+        let _ = fs::remove_dir(folder);
+    }
+}
+
+pub(crate) fn unusable(path: &Path, problem: &str) -> Error {
+    let message = format!("{} cannot be edited: {problem}.", path.display());
+    Error::failed(
+        Code::InvalidSettings,
+        message,
+        "Nothing was changed. Correct that file, or name only the other hosts.",
+    )
+}
+
+/// The text exactly as it is stored, with any byte-order mark, so that it can be written back.
+fn read(path: &Path) -> io::Result<Option<String>> {
+    match fs::metadata(path) {
+        Err(_) if path.is_symlink() => Err(io::Error::other("it is a link to a file that does not exist")),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+        Ok(metadata) if !metadata.is_file() => Err(io::Error::other("it is not a file")),
+        Ok(metadata) if metadata.len() > MAX_BYTES => Err(io::Error::other("it is over 64 MiB")),
+        Ok(_) => match String::from_utf8(fs::read(path)?) {
+            Ok(text) => Ok(Some(text)),
+            Err(_) => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
+        },
+    }
+}
+
+fn swap(path: &Path, from: &Option<String>, to: &Option<String>) -> io::Result<()> {
+    // A running host may have saved its settings since we read them.
+    if read(path)? != *from {
+        return Err(io::Error::other("another program has just changed it"));
+    }
+    match to {
+        Some(text) => write_atomically(path, text.as_bytes()),
+        None => fs::remove_file(path),
+    }
+}

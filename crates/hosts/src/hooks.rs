@@ -1,0 +1,85 @@
+//! The hooks, as rows of data, and their entries in a host's file.
+
+use std::path::Path;
+
+use delegate_core::display::shell_word;
+use serde_json::{Value, json};
+
+use crate::Setup;
+use crate::document::{Document, Problem};
+use crate::hosts::WindowsShell;
+
+/// How long a host waits for a hook. Ours take milliseconds.
+const TIMEOUT_SECONDS: u64 = 5;
+
+/// One `delegate hook` command, and when a host runs it.
+#[derive(Debug)]
+pub struct Hook {
+    /// The word after `delegate hook`.
+    pub name: &'static str,
+    /// The host's name for the event.
+    pub event: &'static str,
+    /// The tools whose calls it sees, as a regular expression.
+    matcher: Option<&'static str>,
+    /// The toolset that must be on for it to be installed.
+    toolset: Option<&'static str>,
+}
+
+/// What `install --hooks` adds.
+pub static HOOKS: &[Hook] =
+    &[Hook { name: "pre-tool-use", event: "PreToolUse", matcher: Some("Read|Bash|PowerShell"), toolset: None }];
+
+impl Hook {
+    /// Whether these settings call for it.
+    pub(crate) fn applies(&self, setup: &Setup) -> bool {
+        self.toolset.is_none_or(|toolset| setup.settings.toolsets.iter().any(|name| name == toolset))
+    }
+
+    /// The numbers of the group and of the handler in it that run this hook.
+    pub(crate) fn find(&self, document: &Document) -> Option<(usize, usize)> {
+        let marks = [format!(" hook {} --config ", self.name), format!("delegate hook {}", self.name)];
+        let is_ours = |handler: &Value| {
+            handler["command"].as_str().is_some_and(|command| marks.iter().any(|mark| command.contains(mark)))
+        };
+        let groups = document.get(&self.groups())?.as_array()?;
+        groups
+            .iter()
+            .enumerate()
+            .find_map(|(at, group)| Some((at, group["hooks"].as_array()?.iter().position(is_ours)?)))
+    }
+
+    pub(crate) fn add(&self, document: &mut Document, setup: &Setup, shell: WindowsShell) -> Result<(), Problem> {
+        let (groups, command) = (self.groups(), command_line(&setup.words(&["hook", self.name]), shell));
+        if let Some((group, handler)) = self.find(document) {
+            return document.merge(&format!("{groups}/{group}/hooks/{handler}/command"), &command.into());
+        }
+        let mut group = self.matcher.map_or_else(|| json!({}), |matcher| json!({ "matcher": matcher }));
+        group["hooks"] = json!([{ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }]);
+        // Last, so that the user's own hooks keep their places.
+        let last = document.get(&groups).and_then(Value::as_array).map_or(0, Vec::len);
+        document.merge(&format!("{groups}/{last}"), &group)
+    }
+
+    pub(crate) fn remove(&self, document: &mut Document) -> Result<(), Problem> {
+        while let Some((group, handler)) = self.find(document) {
+            let group = format!("{}/{group}", self.groups());
+            let is_shared = document.get(&format!("{group}/hooks/1")).is_some();
+            document.remove(&if is_shared { format!("{group}/hooks/{handler}") } else { group })?;
+        }
+        Ok(())
+    }
+
+    fn groups(&self) -> String {
+        format!("/hooks/{}", self.event)
+    }
+}
+
+fn command_line(words: &[String], windows_shell: WindowsShell) -> String {
+    if cfg!(windows) && windows_shell == WindowsShell::GitBash {
+        // Only a zero byte cannot be quoted, and no path holds one.
+        return shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+    }
+    let line = words.iter().map(|word| shell_word(Path::new(word))).collect::<Vec<_>>().join(" ");
+    // PowerShell prints a quoted path unless it is told to run it.
+    if cfg!(windows) && line.starts_with(['"', '\'']) { format!("& {line}") } else { line }
+}
