@@ -1,12 +1,18 @@
 //! Helpers for the end-to-end tests and the benchmarks. They panic on anything unexpected.
 
+mod fake;
 mod home;
 mod mcp;
+#[cfg(unix)]
+pub mod real;
+mod scripted;
 
 use std::time::{Duration, Instant};
 
+pub use fake::{FakeCodeBuddy, FakeProcess};
 pub use home::{Home, Ran};
 pub use mcp::{McpClient, ToolReply};
+pub use scripted::{ModelReply, ModelRequest, ScriptedModel};
 
 /// Long enough for a loaded machine. Only a test that is about to fail waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);

@@ -3,6 +3,7 @@
 //! Those that need more than Rust are ignored here, and run by `.ci/run`.
 
 mod cli;
+mod codebuddy;
 mod conformance;
 mod evidence;
 mod http;
@@ -11,6 +12,8 @@ mod mcp;
 mod parts;
 mod pipeline;
 mod plugins;
+#[cfg(unix)]
+mod real_clients;
 mod replies;
 mod sandbox;
 mod store;

@@ -1,0 +1,111 @@
+//! What a script tells the server to do.
+
+use std::time::Duration;
+
+use delegate_core::chat::marked_texts;
+use serde_json::{Value, json};
+
+/// The reply to one request. Unless set, its usage is one token for every four bytes.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ModelReply {
+    pub(super) content: Content,
+    pub(super) finish_reason: Option<String>,
+    pub(super) usage: Option<(u64, u64)>,
+    pub(super) delay: Duration,
+    pub(super) is_whole: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Content {
+    Text(String),
+    Call { namespace: Option<String>, name: String, arguments: Value },
+    Script(String),
+    Error { status: u16, message: String },
+    Hang,
+}
+
+impl ModelReply {
+    fn of(content: Content) -> Self {
+        Self { content, finish_reason: None, usage: None, delay: Duration::ZERO, is_whole: true }
+    }
+
+    /// This text.
+    pub fn text(text: impl ToString) -> Self {
+        Self::of(Content::Text(text.to_string()))
+    }
+
+    /// What a good worker would say to one of our prompts. See [`Self::obliging_text`].
+    pub fn obliging(prompt: &str) -> Self {
+        Self::text(Self::obliging_text(prompt))
+    }
+
+    /// For a kind that reads, the first words of the first source as both answer and quote, or one
+    /// such item for each source. For a kind that writes, the source itself, or else the instruction.
+    pub fn obliging_text(prompt: &str) -> String {
+        let (sources, rest) = marked_texts(prompt);
+        let Some(source) = sources.first() else { return rest.rsplit("Instruction: ").next().unwrap().to_owned() };
+        if !["summarize", "extract", "classify"].iter().any(|kind| rest.contains(&format!("Kind: {kind}."))) {
+            return source.text.to_owned();
+        }
+        let opening = |text: &str| {
+            let line = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+            line.split_inclusive(' ').take(12).collect::<String>()
+        };
+        let quote = opening(source.text);
+        if !rest.contains(r#"Add "items""#) {
+            return json!({"answer": quote, "evidence": [{"source": source.name, "quote": quote}]}).to_string();
+        }
+        let label = rest.split_once(r#"labels: [""#).and_then(|(_, labels)| labels.split('"').next());
+        let items = sources.iter().map(|source| {
+            let quote = opening(source.text);
+            json!({"value": label.unwrap_or(&quote), "source": source.name, "quote": quote})
+        });
+        json!({"answer": null, "items": items.collect::<Vec<_>>()}).to_string()
+    }
+
+    /// A call of one of the client's own tools.
+    pub fn tool_call(name: &str, arguments: Value) -> Self {
+        Self::of(Content::Call { namespace: None, name: name.to_owned(), arguments })
+    }
+
+    /// For Codex: a call of an MCP server's tool.
+    pub fn mcp_call(server: &str, tool: &str, arguments: Value) -> Self {
+        Self::of(Content::Call { namespace: Some(format!("mcp__{server}")), name: tool.to_owned(), arguments })
+    }
+
+    /// For Codex in code mode: JavaScript for its `exec` tool.
+    pub fn exec(script: impl Into<String>) -> Self {
+        Self::of(Content::Script(script.into()))
+    }
+
+    /// An HTTP error in OpenAI's form. The message is its code too.
+    pub fn error(status: u16, message: &str) -> Self {
+        Self::of(Content::Error { status, message: message.to_owned() })
+    }
+
+    /// Nothing, until the client closes the connection.
+    pub fn hang() -> Self {
+        Self::of(Content::Hang)
+    }
+
+    /// Replaces a chat completion's finish reason, for example with `length`.
+    pub fn finish_reason(self, reason: &str) -> Self {
+        Self { finish_reason: Some(reason.to_owned()), ..self }
+    }
+
+    /// Reports these counts of tokens.
+    pub fn usage(self, input_tokens: u64, output_tokens: u64) -> Self {
+        Self { usage: Some((input_tokens, output_tokens)), ..self }
+    }
+
+    /// Waits before replying.
+    pub fn after(self, delay: Duration) -> Self {
+        Self { delay, ..self }
+    }
+
+    /// Closes the connection part of the way through.
+    pub fn broken_off(self) -> Self {
+        Self { is_whole: false, ..self }
+    }
+}
