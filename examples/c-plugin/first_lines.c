@@ -9,6 +9,7 @@
  * It needs no JSON library, because it only copies strings from the request to the reply and can
  * leave them escaped. A plugin that reads the text should use one.
  */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,11 +70,15 @@ static void write_text(const DelegateCall *call, const char *text) {
     call->write(call->host, text, strlen(text));
 }
 
-/* Writes a citation of the passage's first line that is not blank, and says whether it has one. */
+static bool is_word_byte(char byte) {
+    return (unsigned char)byte >= 0x80 || isalnum((unsigned char)byte);
+}
+
+/* Writes a citation of the passage's first line that has a word, and says whether it has one. */
 static bool cite_first_line(const DelegateCall *call, const char *passage, const char *separator) {
     const char *name = member(passage, "name");
     const char *start = member(passage, "text") + 1;
-    while (*start == ' ' || (start[0] == '\\' && strchr("nrt", start[1]) != NULL)) {
+    while (*start != '"' && !is_word_byte(*start)) {
         start = step(start);
     }
     const char *end = start;

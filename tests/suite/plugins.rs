@@ -70,7 +70,7 @@ fn the_binary_summarizes_with_the_c_plugin_from_a_path_beside_the_settings() {
     fs::create_dir(&folder).unwrap();
     fs::copy(c_plugin("first_lines"), folder.join("first.plugin")).unwrap();
     configure(&home, "", Path::new("我的 插件/first.plugin"), "nested = { delay_ms = 999999, list = [1, '}'] }");
-    home.write("a.md", "\r\n  Say \"yes\" to C:\\new, {now}.\r\nSecond line.\r\n");
+    home.write("a.md", "---\r\n\r\n  Say \"yes\" to C:\\new, {now}.\r\nSecond line.\r\n");
     home.write("会议.md", "合同将于三月终止。\n第二行。");
 
     let result = home.json(0, &["--config", "../.delegate/config.toml", "run", "--kind", "summarize", "Sum up.", "."]);
@@ -79,7 +79,7 @@ fn the_binary_summarizes_with_the_c_plugin_from_a_path_beside_the_settings() {
         evidence.map(|evidence| json!([evidence["source"], evidence["line"], evidence["quote"]])).collect();
     assert_eq!(
         found,
-        [json!(["a.md", 2, "Say \"yes\" to C:\\new, {now}."]), json!(["会议.md", 1, "合同将于三月终止。"])]
+        [json!(["a.md", 3, "Say \"yes\" to C:\\new, {now}."]), json!(["会议.md", 1, "合同将于三月终止。"])]
     );
     assert_eq!(result["usage"]["input_tokens"], Value::Null);
 }
