@@ -1,5 +1,7 @@
 //! Refusals and failures: a stable code, the cause, and the next step.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Usage;
@@ -139,6 +141,9 @@ pub struct Error {
     pub action: String,
     /// Whether a model request went out. `None` is unknown.
     pub request_sent: Option<bool>,
+    /// With [`Code::PathNotAllowed`]: the root that would lift the refusal, if a user may add one.
+    #[serde(skip)]
+    pub folder_to_allow: Option<PathBuf>,
 }
 
 impl Error {
@@ -155,6 +160,7 @@ impl Error {
             message: message.into(),
             action: action.into(),
             request_sent: Some(false),
+            folder_to_allow: None,
         }
     }
 

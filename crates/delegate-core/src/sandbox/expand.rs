@@ -51,7 +51,7 @@ impl Sandbox {
     }
 
     fn lister<'a>(&'a self, workspace: &'a Path, max_files: usize, positions: Option<Positions>) -> Lister<'a> {
-        let real_workspace = fs::canonicalize(workspace).ok();
+        let real_workspace = self.real_workspace(workspace);
         Lister { sandbox: self, workspace, real_workspace, max_files, listing: Listing::default(), positions }
     }
 }

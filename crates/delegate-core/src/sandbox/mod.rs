@@ -12,6 +12,7 @@ mod gather;
 mod open;
 mod protected;
 mod source;
+mod windows;
 
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
@@ -22,6 +23,7 @@ pub use gather::{decode_source, encoding_named, max_bytes};
 pub use open::Opener;
 pub use protected::is_protected;
 pub(crate) use source::Source;
+use windows::Spelling;
 
 use crate::display::shell_word;
 use crate::settings::expand_home;
@@ -32,6 +34,8 @@ use crate::{Code, Error, Paths, Result, Settings};
 pub struct Sandbox {
     /// Real paths, shortest first.
     roots: Vec<PathBuf>,
+    /// The roots as they were given, which may name a network share in another way than its real path does.
+    given_roots: Vec<PathBuf>,
     /// Our own settings and state, as real paths in lower case.
     own_files: Vec<PathBuf>,
     paths: Option<Paths>,
@@ -51,10 +55,11 @@ impl AllowedPath {
 impl Sandbox {
     /// A sandbox over `roots`, which keeps `own_files` out of reach. A root that does not exist allows nothing.
     pub(crate) fn new<'a>(roots: &[PathBuf], own_files: impl Iterator<Item = &'a Path>, paths: Option<Paths>) -> Self {
-        let mut roots: Vec<_> = roots.iter().filter_map(|root| fs::canonicalize(expand_home(root)).ok()).collect();
+        let given_roots: Vec<_> = roots.iter().map(|root| expand_home(root)).collect();
+        let mut roots: Vec<_> = given_roots.iter().filter_map(|root| fs::canonicalize(root).ok()).collect();
         roots.sort_by_key(|root| root.as_os_str().len());
         let own_files = own_files.map(|path| lower_case(&nearest_real(path).0)).collect();
-        Self { roots, own_files, paths }
+        Self { roots, given_roots, own_files, paths }
     }
 
     /// The sandbox that a [`Delegate`](crate::Delegate) with these settings would have, without opening its store.
@@ -76,6 +81,7 @@ impl Sandbox {
     /// Whether a path exists is told only once it is known to be allowed.
     fn check(&self, workspace: &Path, path: &Path) -> Result<(AllowedPath, Option<io::Error>)> {
         let given = workspace.join(expand_home(path));
+        self.check_spelling(&given)?;
         if is_protected(&given) {
             return Err(protected(path));
         }
@@ -84,9 +90,32 @@ impl Sandbox {
             return Err(protected(path));
         }
         if self.root_of(&real).is_none() {
-            return Err(self.not_allowed(workspace, path, &real));
+            let folder = folder_to_allow(&self.real_workspace(workspace).unwrap_or_default(), &real);
+            let mut error = self.not_allowed(path, folder.as_deref());
+            error.folder_to_allow = folder.filter(|_| missing.is_none());
+            return Err(error);
         }
         Ok((AllowedPath(real), missing))
+    }
+
+    /// On Windows, refuses what must not even be looked up: a device, a stream, a share outside the roots.
+    pub fn check_spelling(&self, path: &Path) -> Result<()> {
+        if !cfg!(windows) {
+            return Ok(());
+        }
+        let spelling = |path: &Path| Spelling::of(&path.to_string_lossy());
+        let mut roots = self.roots.iter().chain(&self.given_roots);
+        match spelling(path) {
+            Spelling::NotAFile => Err(open::not_a_file(&path.to_string_lossy())),
+            remote @ Spelling::Remote(_) if !roots.any(|root| remote.is_under(&spelling(root))) => {
+                Err(self.not_allowed(path, Some(Path::new("DIR"))))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn real_workspace(&self, workspace: &Path) -> Option<PathBuf> {
+        self.check_spelling(workspace).ok().and_then(|()| fs::canonicalize(workspace).ok())
     }
 
     fn root_of(&self, real: &Path) -> Option<&Path> {
@@ -98,11 +127,11 @@ impl Sandbox {
         is_protected(real) || self.own_files.iter().any(|own| lower.starts_with(own))
     }
 
-    fn not_allowed(&self, workspace: &Path, path: &Path, real: &Path) -> Error {
+    fn not_allowed(&self, path: &Path, folder: Option<&Path>) -> Error {
         let message = format!("{} is outside the allowed roots.", path.display());
-        let action = match (folder_to_allow(workspace, real), &self.paths) {
+        let action = match (folder, &self.paths) {
             (Some(folder), Some(paths)) => {
-                let command = paths.settings_command(&format!("roots add {}", shell_word(&folder)));
+                let command = paths.settings_command(&format!("roots add {}", shell_word(folder)));
                 format!("Do the work yourself, or ask the user to run: {command}")
             }
             (Some(folder), None) => format!("Do the work yourself, or ask the user to allow {}.", folder.display()),
