@@ -8,6 +8,7 @@
 //! content, and others hide the error flag, so there is no structured content and a refusal says so in words.
 
 mod call;
+mod consent;
 mod definition;
 mod http;
 pub mod loopback;
@@ -15,6 +16,7 @@ mod server;
 mod stdio;
 mod tools;
 
+use std::path::Path;
 use std::sync::Arc;
 
 pub use call::Call;
@@ -31,6 +33,12 @@ pub trait Setup: Send + Sync {
     /// The toolsets that are switched on. Listing tools asks only this, so it should start nothing.
     fn toolsets(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// The file that [`delegate`](Self::delegate) reads its settings from at each call. With one, the
+    /// person is asked about a folder that is not yet allowed, and their yes is written there.
+    fn settings_file(&self) -> Option<&Path> {
+        None
     }
 
     /// What the `status` tool shows.
@@ -56,6 +64,11 @@ pub trait Tool: Send + Sync {
     /// The toolset that switches it on. The basic tools have none.
     fn toolset(&self) -> Option<&'static str> {
         None
+    }
+
+    /// Whether a new root is all that it lacks when it is refused a path. It is then called again after a yes.
+    fn asks_for_roots(&self) -> bool {
+        false
     }
 
     /// What `tools/list` says of it. See [`define`].

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use delegate_core::{Settings, report};
+use delegate_core::{Error, Settings, report};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -11,6 +11,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use crate::call::CODEX_SANDBOX_STATE;
+use crate::consent::{Asked, Consent, can_ask};
 use crate::{Call, Setup, Tool, tools};
 
 /// While Codex defers a server's tools, its model sees only the first 250 characters of the first line.
@@ -24,12 +25,13 @@ secrets and actions for yourself.";
 pub struct Server {
     setup: Arc<dyn Setup>,
     tools: Vec<Arc<dyn Tool>>,
+    consent: Arc<Consent>,
 }
 
 impl Server {
     /// A server with the five basic tools.
     pub fn new(setup: impl Setup + 'static) -> Self {
-        Self { setup: Arc::new(setup), tools: tools::basic() }
+        Self { setup: Arc::new(setup), tools: tools::basic(), consent: Arc::default() }
     }
 
     /// Adds a tool, which is offered while its toolset is switched on.
@@ -43,18 +45,38 @@ impl Server {
         tool.toolset().is_none_or(|toolset| self.setup.toolsets().iter().any(|name| name == toolset))
     }
 
+    /// An error is the text of a refusal or a failure.
     async fn reply(
         &self,
         tool: &dyn Tool,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
-    ) -> Result<String, String> {
-        let delegate =
-            self.setup.delegate().await.map_err(|error| report::error(&error, Settings::default().reply_bytes))?;
-        let call =
-            Call { delegate, setup: self.setup.clone(), arguments: request.arguments.unwrap_or_default(), context };
-        let limit = call.reply_bytes();
-        tool.call(call).await.map_err(|error| report::error(&error, limit))
+    ) -> Result<CallToolResponse, String> {
+        let worded = |error: Error| report::error(&error, Settings::default().reply_bytes);
+        let settings_file = self.setup.settings_file().filter(|_| tool.asks_for_roots() && can_ask(&context));
+        if let Some(file) = settings_file {
+            self.consent.take_answer(&request, file).await.map_err(worded)?;
+        }
+        loop {
+            let delegate = self.setup.delegate().await.map_err(worded)?;
+            let arguments = if settings_file.is_some() { request.arguments.clone() } else { request.arguments.take() };
+            let (setup, worker) = (self.setup.clone(), delegate.profile().name.clone());
+            let call = Call { delegate, setup, arguments: arguments.unwrap_or_default(), context: context.clone() };
+            let (limit, patience) = (call.reply_bytes(), call.time_limit());
+            let error = match tool.call(call).await {
+                Ok(text) => return Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
+                Err(error) => error,
+            };
+            let asked = match error.folder_to_allow.as_ref().zip(settings_file) {
+                Some((folder, file)) => self.consent.ask(folder, &worker, file, patience, &context).await,
+                None => Ok(Asked::NotAllowed),
+            };
+            match asked.map_err(worded)? {
+                Asked::Allowed => {}
+                Asked::NotAllowed => return Err(report::error(&error, limit)),
+                Asked::Pending(question) => return Ok(question.into()),
+            }
+        }
     }
 }
 
@@ -85,13 +107,8 @@ impl ServerHandler for Server {
         let tool =
             tool.ok_or_else(|| ErrorData::invalid_params("unknown tool; tools/list names those that are on", None))?;
         let cancellation = context.ct.clone();
-        let result = match cancellation.run_until_cancelled(self.reply(tool.as_ref(), request, context)).await {
-            Some(Ok(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Some(Err(text)) => CallToolResult::error(vec![ContentBlock::text(text)]),
-            None => {
-                CallToolResult::error(vec![ContentBlock::text("failed (cancelled): The host cancelled this call.")])
-            }
-        };
-        Ok(result.into())
+        let reply = cancellation.run_until_cancelled(self.reply(tool.as_ref(), request, context)).await;
+        let reply = reply.unwrap_or_else(|| Err("failed (cancelled): The host cancelled this call.".to_owned()));
+        Ok(reply.unwrap_or_else(|text| CallToolResult::error(vec![ContentBlock::text(text)]).into()))
     }
 }

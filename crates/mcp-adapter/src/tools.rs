@@ -56,6 +56,10 @@ impl Tool for DelegateTool {
         "delegate"
     }
 
+    fn asks_for_roots(&self) -> bool {
+        true
+    }
+
     fn definition(&self) -> Definition {
         let description = "Have a cheap model read large files or folders, or draft text. Returns a short draft \
                            answer with quotes already verified against the sources.";

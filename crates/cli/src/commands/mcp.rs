@@ -1,6 +1,7 @@
 //! `delegate mcp`.
 
 use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
 use delegate_core::settings::SettingsFile;
@@ -86,6 +87,10 @@ impl Setup for LiveSettings {
 
     fn toolsets(&self) -> Vec<String> {
         self.settings().map(|settings| settings.toolsets).unwrap_or_default()
+    }
+
+    fn settings_file(&self) -> Option<&Path> {
+        Some(&self.paths.config)
     }
 
     async fn status(&self) -> Result<Status> {
