@@ -5,7 +5,9 @@
 mod cli;
 mod codebuddy;
 mod conformance;
+mod consent;
 mod evidence;
+mod hosts;
 mod http;
 mod library;
 mod mcp;
@@ -18,6 +20,8 @@ mod replies;
 mod sandbox;
 mod store;
 mod structured;
+#[cfg(windows)]
+mod windows_paths;
 mod written;
 
 use delegate_tests::Home;
