@@ -125,6 +125,14 @@ impl Home {
         ran.json()
     }
 
+    /// Runs the prompt hook as a host in the project would.
+    pub fn submit_prompt(&self, conversation: &str, prompt: &str) -> Ran {
+        let input = serde_json::json!({
+            "hook_event_name": "UserPromptSubmit", "session_id": conversation, "cwd": self.project(), "prompt": prompt,
+        });
+        self.run_with_input(&["hook", "user-prompt-submit"], input.to_string().as_bytes())
+    }
+
     /// Starts `delegate mcp` and completes the handshake.
     pub fn mcp(&self) -> McpClient {
         McpClient::connect(self.command(&["mcp"]))
@@ -143,6 +151,17 @@ pub struct Ran {
 }
 
 impl Ran {
+    /// What the prompt hook added to the prompt, which is nothing if it printed nothing.
+    #[track_caller]
+    pub fn added_context(&self) -> String {
+        if self.stdout.is_empty() {
+            return String::new();
+        }
+        let output = &self.json()["hookSpecificOutput"];
+        assert_eq!(output["hookEventName"], "UserPromptSubmit");
+        output["additionalContext"].as_str().unwrap().to_owned()
+    }
+
     /// Standard output as JSON.
     #[track_caller]
     pub fn json(&self) -> Value {

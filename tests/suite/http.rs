@@ -125,3 +125,15 @@ fn it_does_not_start_without_a_token_or_on_a_taken_port() {
     let second = start(server.address().strip_prefix("127.0.0.1:").unwrap(), TOKEN);
     assert!(second.code == 1 && second.stderr.contains("Choose another port"), "{second:?}");
 }
+
+#[test]
+#[ignore = "needs the Python in DELEGATE_TEST_PYTHON, with tests/python/requirements.txt installed"]
+fn the_official_python_client_works_over_http_and_stdio() {
+    let home = home();
+    home.configure("mock", crate::memory::MEMORY_ON).write("notes.md", "The launch is on 14 March.\n");
+    let server = HttpServer::start(&home);
+    let mut python = home.program(std::env::var_os("DELEGATE_TEST_PYTHON").unwrap());
+    python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/python/mcp_client.py")).arg(home.binary());
+    let ran = Ran::from(python.args([&server.url, TOKEN]).output().unwrap());
+    assert_eq!((ran.code, ran.stdout.lines().collect()), (0, vec!["2025-11-25", "2026-07-28"]), "{}", ran.stderr);
+}

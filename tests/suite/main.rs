@@ -11,9 +11,11 @@ mod hosts;
 mod http;
 mod library;
 mod mcp;
+mod memory;
 mod parts;
 mod pipeline;
 mod plugins;
+mod prompt_hook;
 #[cfg(unix)]
 mod real_clients;
 mod replies;

@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 use delegate_core::Result;
 
 use crate::commands::{
-    cache, completions, config, doctor, hook, install, mcp, plan, result, roots, run, self_test, status, usage,
+    cache, completions, config, doctor, hook, install, mcp, memory, plan, result, roots, run, self_test, status, usage,
 };
 use crate::context::Context;
 use crate::output::Exit;
@@ -54,6 +54,8 @@ pub enum Command {
     /// Choose the folders whose files may be sent
     #[command(subcommand)]
     Roots(roots::Args),
+    #[command(flatten)]
+    Memory(memory::Args),
     /// Serve the tools to an MCP host
     Mcp(mcp::Args),
     /// Connect the agents on this computer
@@ -80,6 +82,7 @@ impl Command {
             Self::Cache(args) => cache::run(args, context),
             Self::Config(args) => config::run(args, context),
             Self::Roots(args) => roots::run(args, context),
+            Self::Memory(args) => memory::run(args, context),
             Self::Mcp(args) => mcp::run(args, context).await,
             Self::Install(args) => install::install(args, context).await,
             Self::Uninstall(scope) => install::uninstall(scope, context),

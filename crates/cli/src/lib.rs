@@ -23,12 +23,15 @@ use crate::output::{Exit, Printer};
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
-        Ok(cli) => cli,
-        Err(error) => return Printer::wrong_usage(&error).into(),
+    let exit = match Cli::try_parse() {
+        Ok(cli) => {
+            let printer = Printer { json: cli.json };
+            run(cli, printer).unwrap_or_else(|error| printer.error(&error))
+        }
+        Err(error) => Printer::wrong_usage(&error),
     };
-    let printer = Printer { json: cli.json };
-    run(cli, printer).unwrap_or_else(|error| printer.error(&error)).into()
+    // A host throws the user's prompt away if its hook exits with 2.
+    if commands::prompt_hook::is_running() { Exit::Done } else { exit }.into()
 }
 
 fn run(cli: Cli, printer: Printer) -> Result<Exit> {

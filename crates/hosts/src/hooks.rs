@@ -26,8 +26,10 @@ pub struct Hook {
 }
 
 /// What `install --hooks` adds.
-pub static HOOKS: &[Hook] =
-    &[Hook { name: "pre-tool-use", event: "PreToolUse", matcher: Some("Read|Bash|PowerShell"), toolset: None }];
+pub static HOOKS: &[Hook] = &[
+    Hook { name: "pre-tool-use", event: "PreToolUse", matcher: Some("Read|Bash|PowerShell"), toolset: None },
+    Hook { name: "user-prompt-submit", event: "UserPromptSubmit", matcher: None, toolset: Some("memory") },
+];
 
 impl Hook {
     /// Whether these settings call for it.

@@ -12,6 +12,7 @@ mod consent;
 mod definition;
 mod http;
 pub mod loopback;
+mod memory;
 mod server;
 mod stdio;
 mod tools;

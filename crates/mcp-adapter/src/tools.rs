@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use delegate_core::settings::expand_home;
 use delegate_core::{Kind, Result, Risk, RunOptions, Task, async_trait, report};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::call::unknown_workspace;
 use crate::{Call, Definition, Effect, Tool, define};
 
 pub(crate) fn basic() -> Vec<Arc<dyn Tool>> {
@@ -75,7 +77,8 @@ impl Tool for DelegateTool {
         task.labels = arguments.labels.unwrap_or_default();
         task.encoding = arguments.encoding;
         if !task.files.is_empty() {
-            task.workspace = Some(call.workspace(arguments.workspace).await);
+            let known = call.known_workspace(arguments.workspace).await;
+            task.workspace = Some(known.or_else(|| folder_of(&task.files)).ok_or_else(unknown_workspace)?);
         }
         if arguments.dry_run == Some(true) {
             return Ok(report::dry_run(&call.delegate.dry_run(&task).await?, call.reply_bytes()));
@@ -87,6 +90,13 @@ impl Tool for DelegateTool {
         let outcome = call.delegate.run_with(&task, &options).await?;
         Ok(report::outcome(&outcome, call.reply_bytes(), call.delegate.paths()))
     }
+}
+
+/// Absolute paths need no workspace to be found, and the first one's folder tells their project.
+fn folder_of(files: &[String]) -> Option<PathBuf> {
+    let paths: Vec<_> = files.iter().map(|file| expand_home(file.as_ref())).collect();
+    let first = paths.first().filter(|_| paths.iter().all(|path| path.is_absolute()))?;
+    first.ancestors().find(|folder| folder.is_dir()).map(PathBuf::from)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,4 +1,4 @@
-//! `delegate hook`. A hook never fails: whatever goes wrong, it says nothing and the host goes on.
+//! `delegate hook`. A hook never fails: whatever goes wrong, it prints no reply and the host goes on.
 
 use std::io::{self, Read};
 
@@ -17,18 +17,22 @@ const MAX_EVENT_BYTES: u64 = 4 << 20;
 pub enum Args {
     /// Turn the first whole read of a large file into a pointer to delegate
     PreToolUse,
+    /// Add what project memory knows to the user's prompt
+    UserPromptSubmit,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
-    let reply = event().and_then(|event| match args {
-        Args::PreToolUse => delegate_hosts::guard_read(&event, &context.paths),
-    });
-    if let Some(reply) = reply {
-        let _ = context.printer.data(&format!("{reply}\n"));
+    match args {
+        Args::PreToolUse => {
+            if let Some(reply) = event().and_then(|event| delegate_hosts::guard_read(&event, &context.paths)) {
+                let _ = context.printer.data(&format!("{reply}\n"));
+            }
+        }
+        Args::UserPromptSubmit => super::prompt_hook::run(context),
     }
     Ok(Exit::Done)
 }
 
-fn event() -> Option<Value> {
+pub(super) fn event() -> Option<Value> {
     serde_json::from_str(&read_text(io::stdin().take(MAX_EVENT_BYTES)).ok()?).ok()
 }

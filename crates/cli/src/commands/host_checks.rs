@@ -1,6 +1,6 @@
 //! What `doctor` checks of the hosts, and of the worker's version.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use delegate_backend_codebuddy::{Installation, TESTED_VERSION};
 use delegate_core::sandbox::real_path;
@@ -8,6 +8,8 @@ use delegate_core::{Code, Delegate, Error, Paths, Result};
 use delegate_hosts::{Connection, HOSTS, Host, Launch, Machine, handshake, inspect};
 
 use super::checks::Check;
+use super::memory_check::round_trip;
+use super::prompt_hook;
 use crate::context::Context;
 use crate::hosts::{codebuddy_named, setup};
 
@@ -18,12 +20,16 @@ pub fn hosts(context: &Context) -> Result<Vec<Check>> {
     let setup = setup(&machine, context, false)?;
     let mut greeted = HashMap::<Launch, _>::new();
     let mut checks = Vec::new();
+    let mut hook_programs = BTreeSet::new();
     for host in HOSTS.iter().filter(|host| host.is_installed(&machine)) {
         let install = context.paths.command(&format!("install {}", host.name));
         match inspect(&machine, host, &setup) {
             Ok(Some(connection)) => {
                 let version = greeted.entry(connection.launch.clone()).or_insert_with_key(handshake);
                 checks.extend(connected(host, &connection, version, &context.paths, &install));
+                if connection.hooks.contains(&prompt_hook::NAME) && version.is_ok() {
+                    hook_programs.insert(connection.launch.program);
+                }
             }
             Ok(None) => checks.push(Check::warning(host.name, format!("{} is not connected", host.title), install)),
             Err(mut error) => {
@@ -32,6 +38,11 @@ pub fn hosts(context: &Context) -> Result<Vec<Check>> {
             }
         }
     }
+    if hook_programs.is_empty() && setup.settings.toolsets.iter().any(|toolset| toolset == "memory") {
+        checks.push(Check::warning("memory", "no host runs the prompt hook", context.paths.command("install --hooks")));
+        hook_programs.insert(setup.program);
+    }
+    checks.extend(hook_programs.iter().map(|program| Check::of("memory", round_trip(program, context))));
     Ok(checks)
 }
 

@@ -25,6 +25,7 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let server = Server::new(LiveSettings { paths: context.paths.clone(), current: Mutex::default() });
+    let server = server.with_memory();
     if let Some(port) = args.http {
         return serve_http(server, port, context.printer).await;
     }

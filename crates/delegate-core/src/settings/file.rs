@@ -28,6 +28,7 @@ read_guard_bytes = 32000   # the smallest file that the read guard stops
 cache_hours = 24           # 0 turns the cache off
 retention_days = 30
 toolsets = []              # further MCP tools
+keep_prompts = false       # let the prompt hook store what you type
 agent_max_turns = 40       # model requests in one agent task
 "#;
 

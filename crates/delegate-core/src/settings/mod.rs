@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Code, Error};
 pub use file::SettingsFile;
 pub use grants::Access;
-pub use paths::{Paths, expand_home};
+pub use paths::{Paths, expand_home, named_scope};
 pub use workers::{WorkerSettings, WorkerType};
 
 /// Every setting. The default is what an empty settings file gives.
@@ -49,6 +49,8 @@ pub struct Settings {
     pub retention_days: u64,
     /// Further groups of MCP tools.
     pub toolsets: Vec<String>,
+    /// Whether the prompt hook stores what the user types, for `recall`.
+    pub keep_prompts: bool,
     /// Model requests in one agent task.
     pub agent_max_turns: u32,
     /// What agent tasks may do in each root. With no grant they are refused.
@@ -75,6 +77,7 @@ impl Default for Settings {
             cache_hours: 24,
             retention_days: 30,
             toolsets: Vec::new(),
+            keep_prompts: false,
             agent_max_turns: 40,
             agent_grants: BTreeMap::new(),
             workers: BTreeMap::new(),
@@ -83,7 +86,7 @@ impl Default for Settings {
 }
 
 /// The groups of MCP tools that `toolsets` may name.
-const TOOLSETS: &[&str] = &[];
+const TOOLSETS: &[&str] = &["memory"];
 
 const PART_CHARS: RangeInclusive<u64> = 100..=500_000_000;
 const CONCURRENCY: RangeInclusive<u64> = 1..=256;

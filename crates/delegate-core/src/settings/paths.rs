@@ -60,6 +60,11 @@ fn default_path(name: &str) -> Option<PathBuf> {
     env::home_dir().map(|home| home.join(".delegate").join(name))
 }
 
+/// The scope of project memory that `DELEGATE_SCOPE` names, if it names one.
+pub fn named_scope() -> Option<String> {
+    Some(env::var_os("DELEGATE_SCOPE")?.to_string_lossy().into_owned()).filter(|name| !name.trim().is_empty())
+}
+
 /// `path` with a leading `~` replaced by the home folder.
 pub fn expand_home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), env::home_dir()) {

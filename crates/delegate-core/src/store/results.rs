@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::{self, Entry};
 use super::{Fault, Reservation, Store, hours_ago, new_id, now_ms};
+use crate::settings::named_scope;
 use crate::{Code, Outcome, Result};
 
 /// What a result was made from.
@@ -126,6 +127,12 @@ pub fn put_result(transaction: &Transaction, origin: &Origin, outcome: &Outcome)
              ON CONFLICT (id) DO UPDATE SET created = ?2, origin = ?3, outcome = ?4",
         )?
         .execute(params![outcome.id, now_ms(), serde_json::to_string(origin)?, serde_json::to_string(outcome)?])?;
+    if !origin.files.is_empty() && (!outcome.evidence.is_empty() || !outcome.items.is_empty()) {
+        // Project memory indexes it later, in a process that may have another environment.
+        transaction
+            .prepare_cached("INSERT OR IGNORE INTO memory_results (result, named_scope) VALUES (?, ?)")?
+            .execute(params![outcome.id, named_scope()])?;
+    }
     Ok(())
 }
 

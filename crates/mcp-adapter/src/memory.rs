@@ -1,0 +1,130 @@
+//! The `memory` toolset. Searching is a tool of its own, so that a host can run it without asking.
+
+use std::path::PathBuf;
+
+use delegate_core::{Code, Error, Result, async_trait};
+use delegate_memory::{DEFAULT_LIMIT, Handoff, Memory, report};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::call::unknown_workspace;
+use crate::{Call, Definition, Effect, Server, Tool, define};
+
+impl Server {
+    /// Adds the `recall` and `memory` tools, which the `memory` toolset switches on.
+    #[must_use]
+    pub fn with_memory(self) -> Self {
+        self.with_tool(RecallTool).with_tool(MemoryTool)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RecallArguments {
+    /// Words to look for, or an id. Leave out for the newest.
+    query: Option<String>,
+    /// The project's folder. Default: your folder.
+    workspace: Option<PathBuf>,
+}
+
+struct RecallTool;
+
+#[async_trait]
+impl Tool for RecallTool {
+    fn name(&self) -> &'static str {
+        "recall"
+    }
+
+    fn toolset(&self) -> Option<&'static str> {
+        Some("memory")
+    }
+
+    fn definition(&self) -> Definition {
+        let description = "Search this project's notes, handoffs and earlier delegated results. Quotes are checked \
+                           against today's files.";
+        define::<RecallArguments>(self.name(), description, Effect::Reads)
+    }
+
+    async fn call(&self, mut call: Call) -> Result<String> {
+        let RecallArguments { query, workspace } = call.arguments()?;
+        let limit = call.reply_bytes();
+        let recall = move |memory: Memory| memory.recall(&query.unwrap_or_default(), DEFAULT_LIMIT);
+        Ok(report::recalled(&in_memory(&call, workspace, recall).await?, limit))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Remember,
+    Handoff,
+    Forget,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct MemoryArguments {
+    /// A handoff goes to the next conversation, once.
+    #[schemars(with = "String", extend("enum" = ["remember", "handoff", "forget"]))]
+    action: Action,
+    /// remember: the note.
+    text: Option<String>,
+    /// handoff: what the work is for.
+    goal: Option<String>,
+    /// handoff: where it stands.
+    state: Option<String>,
+    /// handoff: what to do next.
+    next_steps: Option<Vec<String>>,
+    /// forget: the entry's id.
+    id: Option<String>,
+    /// The project's folder. Default: your folder.
+    workspace: Option<PathBuf>,
+}
+
+struct MemoryTool;
+
+#[async_trait]
+impl Tool for MemoryTool {
+    fn name(&self) -> &'static str {
+        "memory"
+    }
+
+    fn toolset(&self) -> Option<&'static str> {
+        Some("memory")
+    }
+
+    fn definition(&self) -> Definition {
+        let description = "Save a note or a handoff for this project, or forget an entry. Only when the user asks.";
+        define::<MemoryArguments>(self.name(), description, Effect::Records)
+    }
+
+    async fn call(&self, mut call: Call) -> Result<String> {
+        let MemoryArguments { action, text, goal, state, next_steps, id, workspace } = call.arguments()?;
+        // Models fill the arguments that they do not need with empty values.
+        let [text, goal, state, id] = [text, goal, state, id].map(Option::unwrap_or_default);
+        let handoff = Handoff { goal, state, next_steps: next_steps.unwrap_or_default() };
+        let has_handoff = handoff != Handoff::default();
+        in_memory(&call, workspace, move |memory| match action {
+            Action::Remember if id.is_empty() && !has_handoff => Ok(report::saved(&memory.remember(&text)?)),
+            Action::Handoff if id.is_empty() && text.is_empty() => Ok(report::saved(&memory.hand_off(&handoff)?)),
+            Action::Forget if text.is_empty() && !has_handoff => Ok(report::forgotten(&memory.forget(&id)?)),
+            _ => {
+                let action = "Give remember only `text`, handoff `goal`, `state` and `next_steps`, and forget `id`.";
+                Err(Error::refused(Code::InvalidArgument, "An argument belongs to another action.", action))
+            }
+        })
+        .await
+    }
+}
+
+/// Runs `work` off the server's thread, since it reads files and may rewrite the store.
+async fn in_memory<T: Send + 'static>(
+    call: &Call,
+    workspace: Option<PathBuf>,
+    work: impl FnOnce(Memory) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let folder = call.known_workspace(workspace).await.ok_or_else(unknown_workspace)?;
+    let delegate = call.delegate.clone();
+    let done = tokio::task::spawn_blocking(move || work(Memory::open(&delegate, &folder)?)).await;
+    done.map_err(|_| Error::failed(Code::Cancelled, "The call stopped before its end.", "Check with recall."))?
+}
