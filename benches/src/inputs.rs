@@ -4,6 +4,15 @@ const WORDS: &str = "the of and to in that was for on with team launch budget re
     backup invoice support customer release delayed approved server migration it's “urgent” 400 12.5 Tomas Mei quarterly \
     because however estimate risk owner decided postponed harbour warehouse shipment audit policy draft meeting";
 
+/// A function that gives a number below its argument. The same seed gives the same numbers.
+pub fn seeded(seed: u64) -> impl FnMut(usize) -> usize {
+    let mut state = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) | 1;
+    move |bound| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % bound
+    }
+}
+
 /// A shape of input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -29,11 +38,7 @@ impl Shape {
     /// About `bytes` bytes of text. The same seed gives the same text.
     pub fn text(self, bytes: usize, seed: u64) -> String {
         let words: Vec<_> = WORDS.split(' ').collect();
-        let mut state = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) | 1;
-        let mut below = |bound: usize| {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-            (state >> 33) as usize % bound
-        };
+        let mut below = seeded(seed);
         let mut text = String::with_capacity(bytes + 200);
         while text.len() < bytes {
             let length = 6 + below(14);
