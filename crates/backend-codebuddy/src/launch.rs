@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use delegate_core::settings::WorkerSettings;
 use delegate_core::{Code, WorkerError};
-use delegate_process::Tree;
+use delegate_process::{Leftovers, Tree};
 use tempfile::TempDir;
 use tokio::process::Command;
 
@@ -32,13 +32,20 @@ pub struct Launch {
     settings: WorkerSettings,
     tools: String,
     folder: Option<PathBuf>,
+    is_folder_disposable: bool,
     arguments: Vec<OsString>,
 }
 
 impl Launch {
     /// Takes `model`, `fallback_model` and `pass_env` from the settings.
     pub fn new(settings: &WorkerSettings) -> Self {
-        Self { settings: settings.clone(), tools: String::new(), folder: None, arguments: Vec::new() }
+        Self {
+            settings: settings.clone(),
+            tools: String::new(),
+            folder: None,
+            is_folder_disposable: false,
+            arguments: Vec::new(),
+        }
     }
 
     /// Turns tools on: a list such as `Read,Grep`, or `default` for all. Nothing here confines them.
@@ -49,8 +56,13 @@ impl Launch {
 
     /// Works in this folder, and leaves it in place. CodeBuddy obeys a `.codebuddy/models.json` in it.
     pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.folder = Some(folder.into());
+        (self.folder, self.is_folder_disposable) = (Some(folder.into()), false);
         self
+    }
+
+    /// Works in this folder. On Unix it is deleted soon after the [`Process`] is dropped, or after we die.
+    pub fn disposable_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { is_folder_disposable: true, ..self.folder(folder) }
     }
 
     /// Adds arguments. Other users can read them, and `--system-prompt` is a template, so keep them fixed text.
@@ -73,7 +85,8 @@ impl Launch {
             if let Some(folder) = self.folder.as_deref().or(private.as_ref().map(TempDir::path)) {
                 command.current_dir(folder);
             }
-            Tree::spawn(command, private)
+            let folder = self.folder.as_deref().filter(|_| self.is_folder_disposable);
+            Tree::spawn_with(command, private, Leftovers { folder, strays: self.has_tools() })
         });
         let (tree, pipes) =
             started.map_err(|error| cannot_start(format!("{} could not be started: {error}.", shown(program))))?;

@@ -3,6 +3,7 @@
 //! [`Tree::spawn`] takes a command whose three streams are piped, and returns its [`Tree`] and its [`Pipes`].
 
 use std::io;
+use std::path::Path;
 use std::time::Duration;
 
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
@@ -14,6 +15,16 @@ pub use windows::Tree;
 
 /// How long a process that was asked to stop has, before it is killed.
 const GRACE: Duration = Duration::from_secs(3);
+
+/// What else is cleared up on Unix when a tree is dropped or we die.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Leftovers<'a> {
+    /// A folder that someone else owns, and cannot remove after a crash.
+    pub folder: Option<&'a Path>,
+    /// Whether to look for processes that have left the group, as a shell's children do. They are
+    /// known by a variable that they inherit. On Windows nothing can leave.
+    pub strays: bool,
+}
 
 /// The streams of a tree's first process.
 pub struct Pipes {
@@ -36,6 +47,7 @@ impl Pipes {
 /// The system closes that pipe however we end, even by `kill -9`.
 #[cfg(unix)]
 mod unix {
+    use std::hash::{BuildHasher, RandomState};
     use std::io;
     use std::io::{PipeWriter, Write};
     use std::process::{ExitStatus, Stdio};
@@ -46,15 +58,22 @@ mod unix {
     use tokio::process::{Child, Command};
 
     use super::GRACE;
-    use crate::Pipes;
+    use crate::{Leftovers, Pipes};
 
     /// `$1` is the grace in tenths of a second, and `$2` a folder to remove. `kill 0` signals the group.
+    /// `$3` is the mark of strays, which are sought in several rounds because they may be forking.
     const WATCHDOG: &str = r#"trap '' HUP INT TERM
 read -r worker
 read -r never
 kill -s TERM 0
 left=$1
 while [ "$left" -gt 0 ] && kill -s 0 "$worker"; do sleep 0.1; left=$((left - 1)); done
+strays() {
+  if [ -r /proc/self/environ ]; then grep -lsF "DELEGATE_TREE=$1" /proc/[0-9]*/environ | cut -d / -f 3
+  else ps -xEww -o pid= -o command= | awk -v mark="$1" 'index($0, "DELEGATE_TREE=" mark) { print $1 }'
+  fi
+}
+[ -z "$3" ] || for round in 1 2 3 4 5; do found=$(strays "$3"); [ -n "$found" ] || break; kill -s KILL $found; done
 [ -z "$2" ] || rm -rf -- "$2"
 kill -s KILL 0"#;
 
@@ -69,7 +88,19 @@ kill -s KILL 0"#;
 
     impl Tree {
         /// `folder` is removed when the tree has ended.
-        pub fn spawn(mut command: Command, folder: Option<TempDir>) -> io::Result<(Self, Pipes)> {
+        pub fn spawn(command: Command, folder: Option<TempDir>) -> io::Result<(Self, Pipes)> {
+            Self::spawn_with(command, folder, Leftovers::default())
+        }
+
+        /// Like [`spawn`](Self::spawn), with more to clear up.
+        pub fn spawn_with(
+            mut command: Command,
+            folder: Option<TempDir>,
+            leftovers: Leftovers,
+        ) -> io::Result<(Self, Pipes)> {
+            let mark = leftovers.strays.then(|| format!("{:016x}", RandomState::new().hash_one(std::process::id())));
+            command.envs(mark.iter().map(|mark| ("DELEGATE_TREE", mark)));
+
             // macOS marks a pipe close-on-exec in a second step. Two watchdogs must not hold each other's.
             static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
             let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
@@ -77,7 +108,8 @@ kill -s KILL 0"#;
             let (watched, mut lifeline) = io::pipe()?;
             let watchdog = Command::new("/bin/sh")
                 .args(["-c", WATCHDOG, "delegate-watchdog", &(GRACE.as_millis() / 100).to_string()])
-                .args(folder.as_ref().map(TempDir::path))
+                .arg(folder.as_ref().map(TempDir::path).or(leftovers.folder).unwrap_or("".as_ref()))
+                .arg(mark.unwrap_or_default())
                 .env_clear()
                 .env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin")
                 .current_dir("/")
@@ -132,7 +164,7 @@ mod windows {
     use tokio::process::Command;
 
     use super::GRACE;
-    use crate::Pipes;
+    use crate::{Leftovers, Pipes};
 
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
@@ -149,6 +181,11 @@ mod windows {
             let mut job = command.wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(KillOnDrop).wrap(JobObject).spawn()?;
             let pipes = Pipes::of(job.stdin().take(), job.stdout().take(), job.stderr().take())?;
             Ok((Self { job, _folder: folder }, pipes))
+        }
+
+        /// Like [`spawn`](Self::spawn). No process can leave a job, and no watchdog is there to remove a folder.
+        pub fn spawn_with(command: Command, folder: Option<TempDir>, _: Leftovers) -> io::Result<(Self, Pipes)> {
+            Self::spawn(command, folder)
         }
 
         /// Waits for the worker itself, not for what it started.
