@@ -6,7 +6,8 @@ use clap::{Parser, Subcommand};
 use delegate_core::Result;
 
 use crate::commands::{
-    cache, completions, config, doctor, hook, install, mcp, memory, plan, result, roots, run, self_test, status, usage,
+    agent, apply, cache, completions, config, doctor, hook, install, mcp, memory, plan, result, roots, run, self_test,
+    status, usage,
 };
 use crate::context::Context;
 use crate::output::Exit;
@@ -37,6 +38,10 @@ pub enum Command {
     Plan(plan::Args),
     /// Print a stored result whole, or export its items
     Result(result::Args),
+    /// Let CodeBuddy do a whole job with tools, in a root that grants it
+    Agent(agent::Args),
+    /// Apply an agent task's patch, whole or not at all
+    Apply(apply::Args),
     /// Show the paths, roots, workers and remaining budget
     Status,
     /// Check the set-up, and say how to mend each problem
@@ -75,6 +80,8 @@ impl Command {
             Self::Run(args) => run::run(*args, context).await,
             Self::Plan(args) => plan::run(args, context).await,
             Self::Result(args) => result::run(args, context),
+            Self::Agent(args) => agent::run(args, context).await,
+            Self::Apply(args) => apply::run(args, context).await,
             Self::Status => status::run(context).await,
             Self::Doctor(args) => doctor::run(args, context).await,
             Self::SelfTest => self_test::run(context).await,

@@ -7,6 +7,7 @@
 //! Every reply is one block of plain text. Some hosts show a model both the text and any structured
 //! content, and others hide the error flag, so there is no structured content and a refusal says so in words.
 
+mod agent;
 mod call;
 mod consent;
 mod definition;
@@ -20,6 +21,7 @@ mod tools;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use agent::AgentTool;
 pub use call::Call;
 pub use definition::{Definition, Effect, define};
 use delegate_core::{Delegate, Result, Status, async_trait};

@@ -159,7 +159,10 @@ impl Tool for ReadResultTool {
 
     async fn call(&self, mut call: Call) -> Result<String> {
         let ReadResultArguments { artifact, max_chars, offset } = call.arguments()?;
-        let whole = report::outcome(&call.delegate.result(&artifact)?.outcome, report::WHOLE, None);
+        let whole = match crate::agent::whole_result(&call, &artifact).await? {
+            Some(whole) => whole,
+            None => report::outcome(&call.delegate.result(&artifact)?.outcome, report::WHOLE, None),
+        };
         Ok(report::page(&whole, offset.unwrap_or(0), max_chars.unwrap_or(report::DEFAULT_PAGE_CHARS)))
     }
 }

@@ -1,5 +1,7 @@
 //! One module for each command, with its `Args` and its `run`.
 
+pub mod agent;
+pub mod apply;
 pub mod cache;
 mod checks;
 pub mod completions;

@@ -36,6 +36,17 @@ enum Format {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let delegate = context.reader(&args.allow)?;
+    if let Some(state) = delegate_agent::look_up(&delegate, &args.id)? {
+        if args.format.is_some() || args.source.is_some() || args.unmask {
+            let message = "--format, --source and --unmask do not apply to an agent task.";
+            return Err(Error::refused(
+                Code::InvalidArgument,
+                message,
+                "`delegate apply ID --dry-run` prints its diff.",
+            ));
+        }
+        return super::agent::show(args.id.trim(), &state, context);
+    }
     let stored = delegate.result(&args.id)?;
     let source = args.source.map(|name| known_source(&name, &stored.origin, &stored.outcome)).transpose()?;
     let mut outcome = if args.unmask { delegate.unmask(stored)? } else { stored.outcome };

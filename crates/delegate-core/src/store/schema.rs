@@ -13,8 +13,11 @@ use super::{FILE_NAME, Fault};
 use crate::files::create_private_dir;
 
 /// The format version is the number of these that have run. A released one is never edited.
-const MIGRATIONS: &[M] =
-    &[M::up(include_str!("migrations/01_core.sql")), M::up(include_str!("migrations/02_memory.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("migrations/01_core.sql")),
+    M::up(include_str!("migrations/02_memory.sql")),
+    M::up(include_str!("migrations/03_agent.sql")),
+];
 
 /// How long a statement waits for another process's transaction.
 const PATIENCE: Duration = Duration::from_secs(10);

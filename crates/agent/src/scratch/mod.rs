@@ -1,0 +1,156 @@
+//! A private copy of what the sandbox would let a worker see.
+//!
+//! It holds only regular files with masked UTF-8 text. It has no link, and no tool in it can make one.
+
+mod lifetime;
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use delegate_core::sandbox::{Found, Opener};
+use delegate_core::settings::Access;
+use delegate_core::{Code, Delegate, Error, Result, SkipReason, Skipped, mask_from, masks_in};
+pub(crate) use lifetime::ScratchFolder;
+pub use lifetime::sweep;
+
+use crate::folder::Folder;
+use crate::form::Form;
+use crate::names;
+
+const MAX_FILES: usize = 50_000;
+pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_COPY_BYTES: u64 = 256 << 20;
+
+/// How much of a file is enough to tell that it is not text.
+const HEAD_BYTES: u64 = 8_192;
+
+/// A scratch copy of a folder. Dropping it deletes it.
+#[derive(Debug)]
+pub struct Scratch {
+    pub(crate) source: Folder,
+    pub(crate) files: HashMap<String, Copied>,
+    pub(crate) skipped: Vec<Skipped>,
+    pub(crate) redacted: usize,
+    pub(crate) encoding: Option<String>,
+    pub(crate) folder: ScratchFolder,
+    /// No two secrets share a mask, so one that is moved to another file cannot pass for that file's own.
+    next_mask: usize,
+    bytes: u64,
+}
+
+/// What is remembered of a file in the copy.
+#[derive(Debug)]
+pub(crate) struct Copied {
+    /// Of the user's own bytes.
+    pub digest: blake3::Hash,
+    pub first_mask: usize,
+    pub form: Form,
+    pub round_trips: bool,
+}
+
+impl Scratch {
+    /// Copies a folder in which agent tasks may read, as a task does before it starts.
+    pub fn of(delegate: &Delegate, folder: &Path) -> Result<Self> {
+        let source = Folder::granted(delegate, folder, Access::Read)?;
+        Self::fill(ScratchFolder::new(delegate.store())?, source, None, 1)
+    }
+
+    /// Where the copy is.
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// How many files it holds.
+    pub fn file_count(&self) -> usize {
+        self.files.len()
+    }
+
+    pub(crate) fn fill(
+        folder: ScratchFolder,
+        source: Folder,
+        encoding: Option<String>,
+        first_mask: usize,
+    ) -> Result<Self> {
+        let sandbox = source.sandbox.clone();
+        let listing = sandbox.list_every_name(&source.path, MAX_FILES).map_err(|error| match error.code {
+            Code::InputTooLarge => too_large(&format!("{MAX_FILES} files")),
+            _ => error,
+        })?;
+        let (files, skipped) = (HashMap::with_capacity(listing.files.len()), listing.skipped);
+        let mut scratch =
+            Self { source, files, skipped, redacted: 0, encoding, folder, next_mask: first_mask, bytes: 0 };
+        let mut opener = sandbox.opener();
+        for file in listing.files {
+            let skipped = match scratch.read(&mut opener, &file) {
+                Ok((text, copied)) => scratch.add(&file.name, text, copied)?,
+                Err(reason) => Some(reason),
+            };
+            scratch.skipped.extend(skipped.map(|reason| Skipped { source: file.name, reason }));
+        }
+        scratch.skipped.sort_by_key(|skipped| !skipped.reason.loses_text());
+        Ok(scratch)
+    }
+
+    fn read(&self, opener: &mut Opener, file: &Found) -> Result<(String, Copied), SkipReason> {
+        let (opened, size) = opener.open(&file.path, &file.name).map_err(|error| error.code)?;
+        let mut bytes = Vec::with_capacity(size.min(HEAD_BYTES) as usize + 1);
+        let read_up_to = |limit: u64, bytes: &mut Vec<u8>| {
+            (&opened).take(limit - bytes.len() as u64).read_to_end(bytes).map_err(|_| SkipReason::Unreadable)
+        };
+        let label = self.encoding.as_deref();
+        if read_up_to(HEAD_BYTES, &mut bytes)? as u64 == HEAD_BYTES {
+            if Form::read(&file.name, bytes.clone(), label).is_err_and(|error| error.code == Code::Binary) {
+                return Err(SkipReason::Binary);
+            }
+            if size > MAX_FILE_BYTES || HEAD_BYTES + read_up_to(MAX_FILE_BYTES + 1, &mut bytes)? as u64 > MAX_FILE_BYTES
+            {
+                return Err(SkipReason::TooLarge);
+            }
+        }
+        let digest = blake3::hash(&bytes);
+        let (text, form) = Form::read(&file.name, bytes, label).map_err(|error| error.code)?;
+        if names::would_steer_this_agent(&file.name, &text) {
+            return Err(SkipReason::SteersAgent);
+        }
+        let round_trips = form.round_trips(&text, digest);
+        Ok((text, Copied { digest, first_mask: self.next_mask, form, round_trips }))
+    }
+
+    /// Masks a file and writes it into the copy, or says why it was skipped.
+    fn add(&mut self, name: &str, text: String, copied: Copied) -> Result<Option<SkipReason>> {
+        self.bytes += text.len() as u64;
+        if self.bytes > MAX_COPY_BYTES {
+            return Err(too_large(&format!("{} MiB of text", MAX_COPY_BYTES >> 20)));
+        }
+        let masked = mask_from(text, copied.first_mask);
+        match create(&self.path().join(name)).and_then(|mut file| file.write_all(masked.text.as_bytes())) {
+            Ok(()) => {}
+            // The copy's file system may ignore letter case, and its paths are longer.
+            Err(error) if matches!(error.kind(), io::ErrorKind::AlreadyExists | io::ErrorKind::InvalidFilename) => {
+                return Ok(Some(SkipReason::Unreadable));
+            }
+            Err(error) => return Err(lifetime::not_made(&error)),
+        }
+        self.redacted += masked.count();
+        self.next_mask += masks_in(&masked.text).count();
+        self.files.insert(name.to_owned(), copied);
+        Ok(None)
+    }
+}
+
+fn create(path: &Path) -> io::Result<File> {
+    File::create_new(path).or_else(|error| match path.parent() {
+        Some(parent) if error.kind() == io::ErrorKind::NotFound => {
+            fs::create_dir_all(parent)?;
+            File::create_new(path)
+        }
+        _ => Err(error),
+    })
+}
+
+fn too_large(limit: &str) -> Error {
+    let action = "Name a subfolder as `cwd`, or list what the task does not need in a .ignore file.";
+    Error::refused(Code::InputTooLarge, format!("The folder holds more than {limit}."), action)
+}
