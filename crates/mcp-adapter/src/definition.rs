@@ -29,6 +29,8 @@ pub fn define<A: JsonSchema>(name: &'static str, description: &'static str, effe
     let annotations = ToolAnnotations::new()
         .read_only(matches!(effect, Effect::Reads | Effect::Sends))
         .open_world(matches!(effect, Effect::Sends | Effect::Changes));
+    // That is the protocol's default, but not every host assumes it.
+    let annotations = if effect == Effect::Changes { annotations.destructive(true) } else { annotations };
     Definition::new(name, description, schema).annotate(annotations)
 }
 
