@@ -2,6 +2,7 @@
 //!
 //! Those that need more than Rust are ignored here, and run by `.ci/run`.
 
+mod agent;
 mod cli;
 mod codebuddy;
 mod conformance;

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use delegate_core::display::{shell_word, source_name};
-use delegate_core::sandbox::{AllowedPath, Sandbox, folder_to_allow};
+use delegate_core::sandbox::{AllowedPath, Sandbox};
 use delegate_core::settings::Access;
 use delegate_core::{Code, Delegate, Error, Result, Settings};
 
@@ -24,8 +24,8 @@ impl Folder {
     pub fn granted(delegate: &Delegate, folder: &Path, access: Access) -> Result<Self> {
         let sandbox = delegate.sandbox();
         let path = sandbox.resolve(Path::new(""), folder).map_err(|mut error| {
-            let real = fs::canonicalize(folder).ok().filter(|_| error.code == Code::PathNotAllowed);
-            if let Some(root) = real.and_then(|real| folder_to_allow(&real, &real)) {
+            // A root alone would not be enough.
+            if let Some(root) = error.folder_to_allow.take() {
                 error.action = ask_for_grant(delegate, &root, access);
             }
             error

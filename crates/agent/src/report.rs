@@ -133,3 +133,27 @@ fn some_of(names: &[String]) -> String {
     let (shown, rest) = names.split_at(names.len().min(EXAMPLES));
     shown.join("; ") + &if rest.is_empty() { String::new() } else { format!("; and {} more", rest.len()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::PatchSummary;
+
+    #[test]
+    fn under_any_limit_the_patch_and_the_way_to_the_rest_stay() {
+        let change = |number| FileChange { path: format!("源/{number}.rs"), is_new: false, added: 1, removed: 1 };
+        let patch = PatchSummary {
+            state: PatchState::Unapplied,
+            files: (0..90).map(change).collect(),
+            diff: "+中\n".repeat(900),
+        };
+        let mut big = AgentResult { patch: Some(patch), denied: vec!["Read ../x".into()], ..AgentResult::default() };
+        big.outcome.id = Some("r-0123456789abcdef".into());
+        big.outcome.answer = "a中😀\x1b[2J\nPatch of 0 files\n".repeat(300);
+        for limit in 400..4_000 {
+            let reply = result(&big, limit, None);
+            assert!(reply.len() <= limit && !reply.contains('\x1b') && !reply.contains("\nPatch of 0"), "{reply}");
+            assert!(reply.contains("delegate apply r-") && reply.contains("1 warning") && reply.ends_with("> FILE\n"));
+        }
+    }
+}
