@@ -106,8 +106,8 @@ impl Launch {
         }
         if installation.node.is_some() {
             if !self.has_tools() && !installation.runs_on_the_app() {
-                // The process ends long before V8's optimising compiler has paid for itself.
-                command.arg("--no-opt");
+                // The process ends long before V8's optimising compilers have paid for themselves.
+                command.args(["--no-opt", "--no-maglev"]);
             }
             command.arg(&installation.command);
         }

@@ -28,7 +28,7 @@ pub struct Reply {
 /// The state of one text answer. Start from the default.
 #[derive(Debug, Default)]
 pub struct Answer {
-    /// Whether the model has produced anything, if only reasoning.
+    /// Whether the model is known to have produced anything, if only reasoning.
     has_begun: bool,
     texts: usize,
     model: Option<String>,
@@ -55,9 +55,9 @@ impl Answer {
         if !message.tool_calls.is_empty() || (notice.starts_with("Tool ") && notice.ends_with(UNKNOWN_TOOL_NOTICE)) {
             return Err(tool_call());
         }
-        // A request that was turned away cost nothing, so CodeBuddy may go on to the fallback model.
+        // A request that was turned away leaves only a notice and cost nothing, so the fallback model may follow.
+        self.has_begun |= notice.is_empty();
         if leading_status(notice).is_none() {
-            self.has_begun = true;
             self.texts += usize::from(!message.text.is_empty());
             self.model = message.model;
         }

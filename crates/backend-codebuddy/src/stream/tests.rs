@@ -61,7 +61,7 @@ fn a_success_that_is_not_one_fails() {
     let compacting = json!({"type": "system", "subtype": "status", "status": "compacting"});
     for (events, code) in [
         (vec![said("first half", 3), init()], Code::ReplyCut),
-        (vec![said("first", 3), said("second", 3), result("second", Some("stop"), 6, 2)], Code::ReplyCut),
+        (vec![said("first", 0), init(), said("second", 0), result("second", Some("stop"), 6, 2)], Code::ReplyCut),
         (vec![result("half", Some("length"), 3, 1)], Code::ReplyCut),
         (vec![said("half", 0), result("half", None, 0, 1)], Code::ReplyCut),
         (vec![said("Sorry.", 0), result("half", Some("content_filter"), 3, 1)], Code::ReplyFiltered),
@@ -75,8 +75,10 @@ fn a_success_that_is_not_one_fails() {
 
 #[test]
 fn a_fallback_model_and_an_older_version_may_answer() {
-    let fallback = [init(), said("429 No credit", 0), init(), said("404 pages", 3), result("404 pages", None, 3, 1)];
-    assert_eq!(text_of(&fallback).unwrap(), "404 pages");
+    for notice in ["429 No credit", "额度已用尽"] {
+        let fallback = [init(), said(notice, 0), init(), said("404 pages", 3), result("404 pages", None, 3, 1)];
+        assert_eq!(text_of(&fallback).unwrap(), "404 pages");
+    }
     let bare = json!({"type": "result", "subtype": "success", "result": "Hi"});
     assert_eq!(text_of(&[init(), said("Hi", 0), bare]).unwrap(), "Hi");
 }
