@@ -86,7 +86,7 @@ pub(crate) fn stopped_early(status: Option<ExitStatus>, complaint: Option<&str>)
             failed(format!("This CodeBuddy lacks an option that is needed. Version {TESTED_VERSION} has them all."))
                 .action(format!("Do the work yourself, or ask the user to run `{INSTALL}`."))
         }
-        Some(text) if text.contains("requires Node.js") || text.contains("bad option") => {
+        Some(text) if text.contains("requires Node.js") => {
             failed("CodeBuddy cannot run on this version of Node.js.".to_owned())
                 .action("Do the work yourself, or ask the user to set the worker's node to Node.js 20 or newer.")
         }

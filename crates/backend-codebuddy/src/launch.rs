@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use delegate_core::settings::WorkerSettings;
@@ -73,6 +73,10 @@ impl Launch {
 
     /// Starts the process, and does not wait for it to be [`ready`](Process::ready).
     pub fn spawn(&self, installation: &Installation) -> Result<Process, WorkerError> {
+        self.spawn_with(installation, &[])
+    }
+
+    pub(crate) fn spawn_with(&self, installation: &Installation, node_flags: &[&str]) -> Result<Process, WorkerError> {
         let cannot_start = |message: String| {
             let action = "Do the work yourself, and ask the user to run `delegate doctor`.";
             WorkerError::new(Code::WorkerFailed, message).action(action).sent(false)
@@ -81,7 +85,7 @@ impl Launch {
             cannot_start(format!("No folder for CodeBuddy could be made in the temporary folder: {}.", error.kind()))
         })?;
         let program = installation.node.as_ref().unwrap_or(&installation.command);
-        let started = self.command(Command::new(program), installation).and_then(|mut command| {
+        let started = self.command(program, installation, node_flags).and_then(|mut command| {
             if let Some(folder) = self.folder.as_deref().or(private.as_ref().map(TempDir::path)) {
                 command.current_dir(folder);
             }
@@ -98,18 +102,15 @@ impl Launch {
         !self.tools.is_empty()
     }
 
-    fn command(&self, mut command: Command, installation: &Installation) -> io::Result<Command> {
+    fn command(&self, program: &Path, installation: &Installation, node_flags: &[&str]) -> io::Result<Command> {
+        let mut command = Command::new(program);
         command.env_clear().envs(environment(&self.settings, installation).map_err(io::Error::other)?);
         if !self.has_tools() {
             // On Windows it would look for a shell that it cannot use.
             command.env("CODEBUDDY_SKIP_GIT_BASH_CHECK", "1");
         }
         if installation.node.is_some() {
-            if !self.has_tools() && !installation.runs_on_the_app() {
-                // The process ends long before V8's optimising compilers have paid for themselves.
-                command.args(["--no-opt", "--no-maglev"]);
-            }
-            command.arg(&installation.command);
+            command.args(node_flags).arg(&installation.command);
         }
         command.args(ALWAYS.split_whitespace()).args(["--tools", &self.tools]);
         for (flag, model) in [("--model", &self.settings.model), ("--fallback-model", &self.settings.fallback_model)] {

@@ -140,6 +140,11 @@ impl Process {
         }
     }
 
+    /// Whether Node.js stopped at one of its own flags.
+    pub(crate) fn node_refused_a_flag(&self) -> bool {
+        String::from_utf8_lossy(&self.complaint).contains("bad option")
+    }
+
     /// Waits for whatever comes first. Returns whether more output can come.
     async fn read_more(&mut self) -> bool {
         self.chunk.resize(CHUNK_BYTES, 0);

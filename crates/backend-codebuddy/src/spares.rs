@@ -1,6 +1,7 @@
 //! Processes that are started ahead of their task, because starting takes most of a call's time.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
@@ -22,9 +23,14 @@ const GONE_AFTER: Duration = Duration::from_secs(600);
 /// A spare that has not answered by now is stuck.
 const ANSWERS_WITHIN: Duration = Duration::from_secs(30);
 
+/// A process ends long before V8's optimising compilers have paid for themselves.
+const NODE_FLAGS: &[&str] = &["--no-opt", "--no-maglev"];
+
 /// The spares of one worker. They are killed when it is dropped.
 pub(crate) struct Spares {
     launch: Launch,
+    /// V8's flags come and go. Node.js 18 lacks one of ours.
+    node_refuses_flags: AtomicBool,
     state: Mutex<State>,
 }
 
@@ -40,7 +46,8 @@ struct State {
 
 impl Spares {
     pub fn new(launch: Launch) -> Arc<Self> {
-        Arc::new(Self { launch, state: Mutex::new(State { kept_when_idle: 1, ..State::default() }) })
+        let state = Mutex::new(State { kept_when_idle: 1, ..State::default() });
+        Arc::new(Self { launch, node_refuses_flags: AtomicBool::new(false), state })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -70,9 +77,19 @@ impl Spares {
                 return Ok(spare);
             }
         }
-        let mut process = self.launch.spawn(installation)?;
-        process.ready().await?;
-        Ok(process)
+        let mut process = self.spawn(installation)?;
+        let mut readiness = process.ready().await;
+        if readiness.is_err() && process.node_refused_a_flag() {
+            self.node_refuses_flags.store(true, Ordering::Relaxed);
+            process = self.spawn(installation)?;
+            readiness = process.ready().await;
+        }
+        readiness.map(|()| process)
+    }
+
+    fn spawn(&self, installation: &Installation) -> Result<Process, WorkerError> {
+        let is_plain = installation.runs_on_the_app() || self.node_refuses_flags.load(Ordering::Relaxed);
+        self.launch.spawn_with(installation, if is_plain { &[] } else { NODE_FLAGS })
     }
 
     fn oldest_of(&self, installation: &Installation) -> Option<Process> {
@@ -89,7 +106,7 @@ impl Spares {
         let wanted = next_in_line.max(state.kept_when_idle).max(another_call_follows.into());
         while state.started.len() < wanted {
             // The call that needed this one will meet the error itself.
-            let Ok(spare) = self.launch.spawn(installation) else { break };
+            let Ok(spare) = self.spawn(installation) else { break };
             state.started.push_back((installation.clone(), spare));
         }
     }

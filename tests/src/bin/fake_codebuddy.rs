@@ -24,6 +24,10 @@ fn main() {
     if has("--sleep") {
         hang();
     }
+    if has("--model=on-an-old-node") && has("--no-maglev") {
+        eprintln!("node: bad option: --no-maglev");
+        process::exit(9);
+    }
     if has("--model=too-old") {
         eprintln!("error: unknown option '--no-session-persistence' CANARY");
         process::exit(1);

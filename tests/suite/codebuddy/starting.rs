@@ -63,6 +63,16 @@ fn a_batch_shim_in_a_folder_with_a_space_starts_node_on_the_script() {
 }
 
 #[test]
+fn a_node_that_refuses_our_flags_is_started_without_them() {
+    let home = crate::home();
+    let node = FakeCodeBuddy::install(&home, FAKE, "node");
+    let script = home.write("codebuddy.js", "");
+    home.configure("codebuddy", &format!("[workers.codebuddy]\ncommand = '{}'", script.display()));
+    let outcome = home.json(0, &["run", "--model", "on-an-old-node", "--text", SOURCE, "Colour?"]);
+    assert_eq!((&outcome["usage"]["calls"], node.processes().len()), (&json!(1), 2));
+}
+
+#[test]
 fn a_project_cannot_supply_the_program() {
     let (home, fake) = setup("");
     fs::rename(&fake.path, home.project().join(fake.path.file_name().unwrap())).unwrap();
