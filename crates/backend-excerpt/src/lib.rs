@@ -3,9 +3,11 @@
 //! [`Excerpt`] serves `extract` and `summarize`, in English and Chinese. It matches words, not
 //! meanings. [`terms`] is its tokeniser, for other code that searches text.
 
+mod layout;
 mod overview;
 mod query;
 mod rank;
+mod score;
 mod selection;
 mod sentences;
 mod terms;

@@ -1,31 +1,40 @@
 //! The terms of an instruction, and where they occur in a text.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use delegate_core::Kind;
 
 use crate::terms::{Run, WordList, is_unspaced, lower_into, runs, stem, terms, terms_without};
 
-/// Words that say what to do with the sources, and not what to look for.
-static REQUEST_WORDS: LazyLock<WordList> = LazyLock::new(|| {
+/// Words that frame a request more often than they name its subject.
+static FRAMING_WORDS: LazyLock<WordList> = LazyLock::new(|| {
     WordList::new(
-        "according brief briefly bullet bullets cite concise content contents describe discuss discussed discusses \
-         discussing discussion doc docs document documents everything explain extract file files find gist give \
-         highlights important list main mention mentioned mentions overview please point points quote recap \
-         regarding said say says sentence sentences short show summaries summarise summarize summary takeaways talk \
-         talked talking tell text think thought tldr whole \
+        "according agree agreed brief briefly bullet bullets cite concise conclusion conclusions content contents \
+         describe disagree discuss discussed discusses discussing discussion doc docs document documents everything \
+         explain extract few file files find gist give group happen happened highlights idea ideas important list long \
+         made main make occur occurred often meeting meetings mention mentioned mentions notes opinion opinions overview please point points present \
+         presentation presentations presenting propose proposed provide quote recap recommend recommended regarding \
+         said say says sentence sentences short show suggest suggested summaries summarise summarize summary \
+         takeaways talk talked talking team tell text think thought thoughts tldr topics view views whole write \
          请 请问 帮我 给我 告诉我 总结 概括 概述 摘要 归纳 简要 简述 简单 主要 内容 要点 重点 大意 文件 文档 文章 文本 \
-         材料 资料 全文 列出 找出 提取 提到 讨论 所有 全部 讲了 说了",
+         材料 资料 全文 会议 纪要 列出 找出 提取 提到 讨论 所有 全部 讲了 说了 认为 看法",
     )
 });
 
-/// The most characters of one word that are compared before it is stemmed.
+const KEY_POINTS: [&str; 4] = ["key point", "Key point", "key takeaway", "Key takeaway"];
+
+/// The weight of a framing word, or of one character of a Chinese word.
+const HINT: f32 = 0.2;
+
+/// How much of a word is compared before it is stemmed.
 const PREFIX_BYTES: usize = 2;
 
 /// What an instruction asks about. Terms are known by their number.
 #[derive(Default)]
 pub(crate) struct Query {
+    /// 1 for a term of the subject, and less for a hint, which cannot make a match alone.
+    pub weights: Vec<f32>,
     stems: HashMap<String, usize>,
     /// How the stems start, sorted. Stemming is slow, and most words need none.
     prefixes: Vec<[u8; PREFIX_BYTES]>,
@@ -34,15 +43,24 @@ pub(crate) struct Query {
 }
 
 impl Query {
+    /// The query has no terms for a summary that names no subject.
     pub fn new(kind: Kind, instruction: &str) -> Self {
-        let mut wanted = terms_without(instruction, &REQUEST_WORDS);
-        if wanted.is_empty() && kind == Kind::Extract {
-            wanted = terms(instruction);
-        }
-        wanted.sort_unstable();
-        wanted.dedup();
+        // "Key" alone is a subject.
+        let mut subject = terms_without(
+            &KEY_POINTS.iter().fold(instruction.to_owned(), |text, phrase| text.replace(phrase, "")),
+            &FRAMING_WORDS,
+        );
         let mut query = Self::default();
-        for (number, term) in wanted.into_iter().enumerate() {
+        match kind {
+            _ if !subject.is_empty() => {}
+            Kind::Summarize => return query,
+            _ => subject = terms(instruction),
+        }
+        let characters = subject.iter().flat_map(|term| term.chars()).filter(|c| is_unspaced(*c)).map(String::from);
+        let mut weighted: BTreeMap<_, _> = characters.chain(terms(instruction)).map(|hint| (hint, HINT)).collect();
+        weighted.extend(subject.into_iter().map(|term| (term, 1.0)));
+        for (number, (term, weight)) in weighted.into_iter().enumerate() {
+            query.weights.push(weight);
             let mut chars = term.chars();
             if let Some(first) = chars.next().filter(|first| is_unspaced(*first)) {
                 query.pairs.push(((first, chars.next()), number));
@@ -52,10 +70,6 @@ impl Query {
             }
         }
         query
-    }
-
-    pub fn term_count(&self) -> usize {
-        self.stems.len() + self.pairs.len()
     }
 
     /// Calls `found` with the number of each term that occurs in `text`, once for each occurrence.

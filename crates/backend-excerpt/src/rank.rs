@@ -1,81 +1,85 @@
-//! Scores each sentence by the instruction's terms in it, in its paragraph, and on both sides of it.
+//! Puts sentences in the order in which they deserve room: the best matches, each growing into its context.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use delegate_core::Passage;
 
-use crate::query::Query;
-use crate::sentences::Sentence;
+use crate::score::Score;
+use crate::sentences::{Sentence, Start};
 
-/// Only this many of the rarest terms count, which bounds the work for a long instruction.
-const MAX_TERMS: usize = 48;
+// A sentence is shown if it reaches one of these shares of the best score.
+const LEAST_DIRECT: f32 = 0.45;
+const LEAST_TOPICAL: f32 = 0.6;
+/// An instruction may ask about two things, one of them in fewer words.
+const LEAST_FOR_ITS_TERM: f32 = 0.25;
 
-const PARAGRAPH_WEIGHT: f32 = 1.0;
-const SURROUNDINGS_WEIGHT: f32 = 3.0;
+/// What is left of the priority of a match that differs from a better one only in its numbers.
+const NEAR_REPEAT: f32 = 0.25;
 
-/// The distance over which a term's pull on other sentences falls to about a third.
-const REACH_BYTES: f32 = 1_500.0;
-
-/// A sentence below this share of the best score is left out.
-const CUTOFF: f32 = 0.35;
-
-/// The positions of the sentences worth showing.
-pub(crate) fn best_first(query: &Query, passages: &[Passage], sentences: &[Sentence]) -> Vec<usize> {
-    if query.term_count() == 0 {
-        return Vec::new();
-    }
-    let mut hits = vec![Vec::new(); query.term_count()];
-    for (index, sentence) in sentences.iter().enumerate() {
-        query.find_in(sentence.text(passages), |term| hits[term].push(index));
-    }
-    hits.retain(|hits| !hits.is_empty());
-    hits.sort_by_key(Vec::len);
-    hits.truncate(MAX_TERMS);
-
-    let count = sentences.len();
-    let carries = carries(passages, sentences);
-    let (mut scores, mut before, mut after) = (vec![0.0; count], vec![0.0f32; count], vec![0.0f32; count]);
-    let mut counts = vec![0.0f32; count];
-    for hits in &hits {
-        counts.fill(0.0);
-        hits.iter().for_each(|&index| counts[index] += 1.0);
-        let holders = hits.chunk_by(|a, b| a == b).count() as f32;
-        let rarity = (1.0 + (count as f32 - holders + 0.5) / (holders + 0.5)).ln();
-        let worth = |times: f32| rarity * times / (times + 1.0);
-        let mut start = 0;
-        for paragraph in sentences.chunk_by(|_, next| !next.opens_paragraph) {
-            let range = start..start + paragraph.len();
-            let shared = PARAGRAPH_WEIGHT * worth(counts[range.clone()].iter().sum());
-            range.clone().for_each(|index| scores[index] += worth(counts[index]) + shared);
-            start = range.end;
-        }
-        let (mut forward, mut backward) = (0.0, 0.0);
-        for (index, mirrored) in (0..count).zip((0..count).rev()) {
-            forward = forward * carries[index] + counts[index];
-            before[index] += worth(forward);
-            backward += counts[mirrored];
-            after[mirrored] += worth(backward);
-            backward *= carries[mirrored];
-        }
-    }
-    for (index, score) in scores.iter_mut().enumerate() {
-        *score += SURROUNDINGS_WEIGHT * before[index].min(after[index]);
-    }
-    let least = CUTOFF * scores.iter().copied().fold(0.0, f32::max);
-    let mut ranked: Vec<_> = (0..count).filter(|&index| scores[index] > least).collect();
-    ranked.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-    ranked
+fn is_worth_showing(score: Score) -> bool {
+    score.direct >= if score.is_best_for_a_term { LEAST_FOR_ITS_TERM } else { LEAST_DIRECT }
+        || score.topical >= LEAST_TOPICAL
 }
 
-/// For each sentence, the share of a term's pull that crosses between it and the one before.
-fn carries(passages: &[Passage], sentences: &[Sentence]) -> Vec<f32> {
-    let mut carries = Vec::with_capacity(sentences.len());
-    for sentences in sentences.chunk_by(|a, b| a.passage == b.passage) {
-        let passage = &passages[sentences[0].passage];
-        let reach = if passage.is_line_based() { 0.0 } else { REACH_BYTES.min(passage.text().len() as f32 / 20.0) };
-        carries.push(0.0);
-        carries.extend(sentences.windows(2).map(|pair| {
-            let distance = (pair[1].range.end - pair[0].range.start) as f32 / 2.0;
-            (-distance / reach).exp()
-        }));
+/// The best direct match comes first. Those that are clearly weaker wait until a discussion has had its room.
+fn priority(score: Score) -> f32 {
+    score.direct.powi(4).max(0.95 * score.topical)
+}
+
+/// A sentence's place in the queue. Positive floats sort like their bits, and the earlier sentence wins a tie.
+fn queued(index: usize, priority: f32) -> (u32, Reverse<usize>) {
+    (priority.to_bits(), Reverse(index))
+}
+
+/// The sentences worth showing. Context comes only after a neighbour, so every excerpt holds a match.
+pub(crate) fn best_first<'a>(
+    passages: &'a [Passage],
+    sentences: &'a [Sentence],
+    scores: &'a [Score],
+) -> impl Iterator<Item = &'a Sentence> {
+    let mut queue = matches(passages, sentences, scores);
+    let mut is_taken = vec![false; scores.len()];
+    std::iter::from_fn(move || {
+        let index =
+            std::iter::from_fn(|| queue.pop()).map(|(_, Reverse(index))| index).find(|&index| !is_taken[index])?;
+        is_taken[index] = true;
+        let is_prose = !passages[sentences[index].passage].is_line_based();
+        let neighbours = [index.wrapping_sub(1), index + 1].into_iter();
+        for next in neighbours.filter(|&next| is_prose && scores.get(next).copied().is_some_and(is_worth_showing)) {
+            match sentences[next.max(index)].start {
+                Start::NewSource => {}
+                Start::SameLine => queue.push(queued(next, priority(scores[next]).max(priority(scores[index])))),
+                _ => queue.push(queued(next, priority(scores[next]))),
+            }
+        }
+        Some(&sentences[index])
+    })
+}
+
+fn matches(passages: &[Passage], sentences: &[Sentence], scores: &[Score]) -> BinaryHeap<(u32, Reverse<usize>)> {
+    let matches = scores.iter().enumerate().filter(|(_, score)| score.is_match && is_worth_showing(**score));
+    let mut matches: Vec<_> = matches.map(|(index, &score)| queued(index, priority(score))).collect();
+    matches.sort_unstable_by(|a, b| b.cmp(a));
+    let (mut texts, mut shapes) = (HashSet::new(), HashSet::new());
+    let distinct = matches.into_iter().filter_map(|(_, Reverse(index))| {
+        let (passage, text) = (sentences[index].passage, sentences[index].text(passages));
+        // The reply counts a text's repeats in its source, so one of them is enough.
+        texts.insert((passage, text)).then(|| {
+            let novelty = if shapes.insert(shape_of(text)) { 1.0 } else { NEAR_REPEAT };
+            queued(index, novelty * priority(scores[index]))
+        })
+    });
+    distinct.collect()
+}
+
+/// The same for log lines that differ only in times, counts and ids.
+fn shape_of(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    for word in words.filter(|word| !word.is_empty() && !(word.is_ascii() && word.contains(char::is_numeric))) {
+        word.split(char::is_numeric).filter(|piece| !piece.is_empty()).for_each(|piece| piece.hash(&mut hasher));
     }
-    carries
+    hasher.finish()
 }

@@ -1,6 +1,5 @@
 //! Gathers sentences into excerpts until the reply is full.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use delegate_core::display::{source_name, with_margin};
@@ -37,18 +36,7 @@ impl<'a> Selection<'a> {
 
     /// Adds sentences, best first, and says whether all of them fit. The first is kept in any case.
     pub fn fill<'s>(&mut self, sentences: impl IntoIterator<Item = &'s Sentence>) -> bool {
-        let mut seen = HashSet::new();
-        let mut misfits = 0;
-        for sentence in sentences {
-            // The reply counts a text's repeats, so one of them is enough.
-            if seen.insert((sentence.passage, sentence.text(self.passages))) && !self.add(sentence) {
-                misfits += 1;
-                if misfits == MAX_MISFITS {
-                    break;
-                }
-            }
-        }
-        misfits == 0
+        sentences.into_iter().filter(|sentence| !self.add(sentence)).take(MAX_MISFITS).count() == 0
     }
 
     fn add(&mut self, sentence: &Sentence) -> bool {

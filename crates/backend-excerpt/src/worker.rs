@@ -4,7 +4,7 @@ use delegate_core::{Assignment, Code, Draft, Kind, Profile, Settings, Usage, Wor
 
 use crate::query::Query;
 use crate::selection::Selection;
-use crate::{overview, rank, sentences};
+use crate::{overview, rank, score, sentences};
 
 const BEST_MATCHES: &str = "These are excerpts, best match first. No model wrote an answer.";
 const MORE_MATCHES: &str = "These are excerpts, best match first; more match than fit. No model wrote an answer.";
@@ -65,10 +65,10 @@ impl Worker for Excerpt {
 fn draft(assignment: &Assignment, room: usize) -> Draft {
     let passages = &assignment.passages;
     let sentences = sentences::of(passages);
-    let matches = rank::best_first(&Query::new(assignment.kind, &assignment.instruction), passages, &sentences);
+    let scores = score::of(&Query::new(assignment.kind, &assignment.instruction), passages, &sentences);
     let mut selection = Selection::new(passages, room);
-    if !matches.is_empty() {
-        let all_fit = selection.fill(matches.iter().map(|&index| &sentences[index]));
+    if !scores.is_empty() {
+        let all_fit = selection.fill(rank::best_first(passages, &sentences, &scores));
         let answer = if all_fit { BEST_MATCHES } else { MORE_MATCHES };
         Draft { evidence: selection.best_first(), ..Draft::answer(answer) }
     } else if assignment.kind == Kind::Summarize && !sentences.is_empty() {

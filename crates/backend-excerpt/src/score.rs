@@ -1,0 +1,143 @@
+//! Scores each sentence by the instruction's terms: in it, in its paragraph, and on both sides of it.
+
+use delegate_core::Passage;
+
+use crate::layout;
+use crate::query::Query;
+use crate::sentences::Sentence;
+
+/// Only this many of the rarest terms count, which bounds the work for a long instruction.
+const MAX_TERMS: usize = 48;
+
+/// What a term in the paragraph counts, against one in the sentence itself.
+const PARAGRAPH_WEIGHT: f32 = 2.0;
+
+/// How many occurrences a term in the heading stands for.
+const HEADING_TIMES: f32 = 0.9;
+
+/// A subject is named and then discussed, so the text before a sentence says more than the text after.
+const BEFORE_SHARE: f32 = 0.75;
+
+/// How well a sentence matches, in two ways. The best sentence has 1 in each.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Score {
+    /// By the terms in it, its paragraph and its heading. This finds a single fact.
+    pub direct: f32,
+    /// By the terms on both sides of it. This finds a discussion, which seldom repeats its subject.
+    pub topical: f32,
+    /// Whether the sentence or its heading holds a term. Otherwise it is only context.
+    pub is_match: bool,
+    /// Whether it is the best of the sentences that hold some term of the subject.
+    pub is_best_for_a_term: bool,
+}
+
+/// A term that occurs.
+struct Found {
+    weight: f32,
+    /// The sentences that hold it, and how often each does.
+    holders: Vec<(usize, f32)>,
+}
+
+impl Found {
+    fn is_subject(&self) -> bool {
+        self.weight >= 1.0
+    }
+
+    /// What some number of occurrences is worth, as in BM25: more for a rare term, and less for each repeat.
+    fn worth(&self, sentence_count: usize) -> impl Fn(f32) -> f32 {
+        let rarity = ((sentence_count as f32 + 1.0) / (self.holders.len() as f32 + 0.5)).ln();
+        move |times| self.weight * rarity * times / (times + 1.0)
+    }
+
+    fn times_in_each(&self, sentence_count: usize) -> Vec<f32> {
+        let mut times = vec![0.0; sentence_count];
+        self.holders.iter().for_each(|&(index, own)| times[index] = own);
+        times
+    }
+}
+
+/// One score for each sentence, or none if no term of the subject occurs.
+pub(crate) fn of(query: &Query, passages: &[Passage], sentences: &[Sentence]) -> Vec<Score> {
+    let terms = find_terms(query, passages, sentences);
+    if terms.is_empty() {
+        return Vec::new();
+    }
+    let mut scores = vec![Score::default(); sentences.len()];
+    add_direct(&mut scores, &terms, passages, sentences);
+    add_topical(&mut scores, &terms, &layout::carries(passages, sentences));
+    let best = |of: fn(&Score) -> f32| scores.iter().map(of).fold(f32::MIN_POSITIVE, f32::max);
+    let (direct, topical) = (best(|score| score.direct), best(|score| score.topical));
+    for score in &mut scores {
+        score.direct /= direct;
+        score.topical /= topical;
+    }
+    for term in terms.iter().filter(|term| term.is_subject()) {
+        let holders = term.holders.iter().map(|&(index, _)| index);
+        if let Some(index) = holders.min_by(|&a, &b| scores[b].direct.total_cmp(&scores[a].direct)) {
+            scores[index].is_best_for_a_term = true;
+        }
+    }
+    scores
+}
+
+fn add_direct(scores: &mut [Score], terms: &[Found], passages: &[Passage], sentences: &[Sentence]) {
+    let (paragraphs, sections) = (layout::paragraphs(passages, sentences), layout::sections(passages, sentences));
+    for term in terms {
+        let (worth, times) = (term.worth(scores.len()), term.times_in_each(scores.len()));
+        for paragraph in &paragraphs {
+            let shared = PARAGRAPH_WEIGHT * worth(times[paragraph.clone()].iter().sum());
+            scores[paragraph.clone()].iter_mut().for_each(|score| score.direct += shared);
+        }
+        let mut add_match = |index: usize, worth: f32| {
+            scores[index].direct += worth;
+            scores[index].is_match = true;
+        };
+        term.holders.iter().for_each(|&(index, own)| add_match(index, worth(own)));
+        // "Decisions" heads a list of which no item says "decision".
+        for section in &sections {
+            if times[section.start - 1] > 0.0 && times[section.clone()].iter().all(|&times| times == 0.0) {
+                section.clone().for_each(|index| add_match(index, (1.0 + PARAGRAPH_WEIGHT) * worth(HEADING_TIMES)));
+            }
+        }
+    }
+}
+
+fn add_topical(scores: &mut [Score], terms: &[Found], carries: &[f32]) {
+    // Arithmetic on the tiny floats that a pull would fade to is very slow.
+    let fade = |pull: f32, carry: f32| if pull < 1e-4 { 0.0 } else { pull * carry };
+    let count = scores.len();
+    let (mut before, mut after) = (vec![0.0f32; count], vec![0.0f32; count]);
+    for term in terms {
+        let (worth, times) = (term.worth(count), term.times_in_each(count));
+        let (mut forward, mut backward) = (0.0, 0.0);
+        for (index, mirrored) in (0..count).zip((0..count).rev()) {
+            forward = fade(forward, carries[index]) + times[index];
+            before[index] += worth(forward);
+            backward += times[mirrored];
+            after[mirrored] += worth(backward);
+            backward = fade(backward, carries[mirrored]);
+        }
+    }
+    // As a product, this rewards text between matches and not text beside a lone one.
+    for ((score, before), after) in scores.iter_mut().zip(before).zip(after) {
+        score.topical = before.powf(BEFORE_SHARE) * after.powf(1.0 - BEFORE_SHARE);
+    }
+}
+
+fn find_terms(query: &Query, passages: &[Passage], sentences: &[Sentence]) -> Vec<Found> {
+    let mut terms: Vec<_> = query.weights.iter().map(|&weight| Found { weight, holders: Vec::new() }).collect();
+    if terms.is_empty() {
+        return terms;
+    }
+    for (index, sentence) in sentences.iter().enumerate() {
+        query.find_in(sentence.text(passages), |term| match terms[term].holders.last_mut() {
+            Some((holder, times)) if *holder == index => *times += 1.0,
+            _ => terms[term].holders.push((index, 1.0)),
+        });
+    }
+    terms.retain(|term| !term.holders.is_empty());
+    terms.sort_by_key(|term| (!term.is_subject(), term.holders.len()));
+    let has_subject = terms.first().is_some_and(Found::is_subject);
+    terms.truncate(if has_subject { MAX_TERMS } else { 0 });
+    terms
+}
