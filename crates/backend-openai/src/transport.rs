@@ -93,7 +93,9 @@ fn network_error(endpoint: &Endpoint, error: reqwest::Error) -> WorkerError {
     if !error.is_connect() {
         return WorkerError::new(Code::Network, format!("The connection to {endpoint} broke: {cause}."));
     }
-    let action = if endpoint.is_loopback() {
+    let action = if cause.contains("certificate") {
+        "Correct the worker's base_url, or add the server's certificate authority to those that the system trusts."
+    } else if endpoint.is_loopback() {
         "Start the model server, or correct the worker's base_url."
     } else {
         "Check the worker's base_url, the network and any proxy."

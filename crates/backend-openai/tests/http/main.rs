@@ -3,6 +3,7 @@
 
 mod failures;
 mod keys;
+mod llama_cpp;
 mod replies;
 mod server;
 

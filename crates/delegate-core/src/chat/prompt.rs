@@ -24,11 +24,8 @@ For the instruction "When does the kiosk open?" the reply is:
 
 "#;
 
+/// It has no example: a small model returns the example as its text, and nothing could catch that.
 const WRITING_FORM: &str = r#"Follow the instruction at the end. Reply with the resulting text itself: no JSON, no preface, no remarks and no marker lines. Copy placeholders that start with [REDACTED- unchanged.
-
-Example. A source says: Good morning.
-For the instruction "Translate into French" the reply is:
-Bonjour.
 
 "#;
 
@@ -52,6 +49,10 @@ pub fn write_prompt(assignment: &Assignment) -> String {
         push_marked(&mut prompt, "finding", &code, &format!("{number}"), finding);
     }
     let _ = write!(prompt, "\nKind: {}. {}\n", assignment.kind, guidance(assignment));
+    if assignment.kind.is_reading() {
+        // By now a small model has lost sight of the form.
+        prompt.push_str("Reply with the JSON object only, about the sources above and not the example.\n");
+    }
     if let Some(quotes) = &assignment.repair {
         let _ = writeln!(
             prompt,

@@ -3,10 +3,12 @@
 use serde_json::{Map, Value};
 
 use super::marked_texts;
-use crate::{Assignment, Citation, Code, Draft, DraftItem, Kind, WorkerError};
+use crate::{Assignment, Citation, Code, Draft, DraftItem, Kind, Passage, WorkerError};
 
 /// The largest reply that a backend should take in.
 pub const MAX_REPLY_BYTES: usize = 4 << 20;
+
+const STRONGER_MODEL: &str = "Do the work yourself. If this is frequent, ask the user to choose a stronger model.";
 
 /// Turns a model's complete reply into a draft. The backend adds the usage.
 pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerError> {
@@ -22,13 +24,19 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
         return Err(fault(Code::EmptyReply, "The model's reply was empty."));
     }
     if !assignment.kind.is_reading() {
-        return Ok(Draft::answer(written_text(assignment.kind, source, body)));
+        let text = written_text(assignment.kind, source, body);
+        if repeats_the_prompt(assignment, text) {
+            return Err(fault(Code::MalformedReply, "The reply repeated pieces of the prompt.").action(STRONGER_MODEL));
+        }
+        return Ok(Draft::answer(text));
     }
     match last_answer_object(body) {
         Scan::Found(object) => Ok(draft_from(object)),
         Scan::Unfinished => Err(fault(Code::ReplyCut, "The reply stopped in the middle of its JSON.")),
-        Scan::Absent => Err(fault(Code::MalformedReply, "The reply was not the JSON object that was asked for.")
-            .action("Do the work yourself. If this is frequent, ask the user to choose a stronger model.")),
+        Scan::Absent => {
+            Err(fault(Code::MalformedReply, "The reply was not the JSON object that was asked for.")
+                .action(STRONGER_MODEL))
+        }
     }
 }
 
@@ -64,6 +72,14 @@ fn written_text<'a>(kind: Kind, source: &str, body: &'a str) -> &'a str {
         return inner;
     }
     body.trim_start_matches(['\r', '\n']).trim_end()
+}
+
+/// Whether written text has lines of our prompt that are not the task's own.
+fn repeats_the_prompt(assignment: &Assignment, text: &str) -> bool {
+    let given = || assignment.passages.iter().map(Passage::text).chain([assignment.instruction.as_str()]);
+    let kind_line = format!("Kind: {}. ", assignment.kind);
+    let mut ours = ["<<<source ", "<<<end ", &kind_line].into_iter();
+    ours.any(|start| text.lines().any(|line| line.starts_with(start)) && !given().any(|text| text.contains(start)))
 }
 
 enum Scan {
