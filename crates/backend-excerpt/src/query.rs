@@ -72,6 +72,15 @@ impl Query {
         query
     }
 
+    /// Whether `text` has no term but those of the subject.
+    pub fn covers(&self, text: &str) -> bool {
+        terms(text).iter().all(|term| {
+            let mut is_subject = false;
+            self.find_in(term, |number| is_subject |= self.weights[number] > HINT);
+            is_subject
+        })
+    }
+
     /// Calls `found` with the number of each term that occurs in `text`, once for each occurrence.
     pub fn find_in(&self, text: &str, mut found: impl FnMut(usize)) {
         let mut lower = String::new();

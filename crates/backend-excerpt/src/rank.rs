@@ -78,7 +78,8 @@ fn matches(passages: &[Passage], sentences: &[Sentence], scores: &[Score]) -> Bi
 fn shape_of(text: &str) -> u64 {
     let mut hasher = DefaultHasher::new();
     let words = text.split(|c: char| !c.is_alphanumeric());
-    for word in words.filter(|word| !word.is_empty() && !(word.is_ascii() && word.contains(char::is_numeric))) {
+    let is_id = |word: &str| word.is_ascii() && word.contains(char::is_numeric);
+    for word in words.filter(|word| !is_id(word)) {
         word.split(char::is_numeric).filter(|piece| !piece.is_empty()).for_each(|piece| piece.hash(&mut hasher));
     }
     hasher.finish()

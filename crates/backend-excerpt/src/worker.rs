@@ -65,10 +65,15 @@ impl Worker for Excerpt {
 fn draft(assignment: &Assignment, room: usize) -> Draft {
     let passages = &assignment.passages;
     let sentences = sentences::of(passages);
-    let scores = score::of(&Query::new(assignment.kind, &assignment.instruction), passages, &sentences);
+    let query = Query::new(assignment.kind, &assignment.instruction);
+    let scores = score::of(&query, passages, &sentences);
     let mut selection = Selection::new(passages, room);
     if !scores.is_empty() {
-        let all_fit = selection.fill(rank::best_first(passages, &sentences, &scores));
+        let ranked = || rank::best_first(passages, &sentences, &scores);
+        // A heading that only repeats the question leads to its section, and says nothing itself.
+        let is_echo = |text: &str| text.starts_with('#') && query.covers(text);
+        let mut telling = ranked().filter(|sentence| !is_echo(sentence.text(passages))).peekable();
+        let all_fit = if telling.peek().is_some() { selection.fill(telling) } else { selection.fill(ranked()) };
         let answer = if all_fit { BEST_MATCHES } else { MORE_MATCHES };
         Draft { evidence: selection.best_first(), ..Draft::answer(answer) }
     } else if assignment.kind == Kind::Summarize && !sentences.is_empty() {
