@@ -49,10 +49,6 @@ pub fn write_prompt(assignment: &Assignment) -> String {
         push_marked(&mut prompt, "finding", &code, &format!("{number}"), finding);
     }
     let _ = write!(prompt, "\nKind: {}. {}\n", assignment.kind, guidance(assignment));
-    if assignment.kind.is_reading() {
-        // By now a small model has lost sight of the form.
-        prompt.push_str("Reply with the JSON object only, about the sources above and not the example.\n");
-    }
     if let Some(quotes) = &assignment.repair {
         let _ = writeln!(
             prompt,
