@@ -6,8 +6,8 @@ use clap::{Parser, Subcommand};
 use delegate_core::Result;
 
 use crate::commands::{
-    agent, apply, cache, completions, config, doctor, hook, install, mcp, memory, plan, result, roots, run, self_test,
-    status, usage,
+    agent, apply, board, cache, completions, config, doctor, hook, install, mcp, memory, plan, result, roots, run,
+    self_test, status, ui, usage,
 };
 use crate::context::Context;
 use crate::output::Exit;
@@ -61,6 +61,10 @@ pub enum Command {
     Roots(roots::Args),
     #[command(flatten)]
     Memory(memory::Args),
+    /// Share tasks between a lead and its sub-agents, and run those that carry a delegation
+    Board(Box<board::Args>),
+    /// Serve the page with the runs and their evidence, the board and the usage
+    Ui(ui::Args),
     /// Serve the tools to an MCP host
     Mcp(mcp::Args),
     /// Connect the agents on this computer
@@ -90,6 +94,8 @@ impl Command {
             Self::Config(args) => config::run(args, context),
             Self::Roots(args) => roots::run(args, context),
             Self::Memory(args) => memory::run(args, context),
+            Self::Board(args) => board::run(*args, context).await,
+            Self::Ui(args) => ui::run(args, context).await,
             Self::Mcp(args) => mcp::run(args, context).await,
             Self::Install(args) => install::install(args, context).await,
             Self::Uninstall(scope) => install::uninstall(scope, context),

@@ -9,6 +9,7 @@ use delegate_core::{Builder, Delegate, Paths, Result, Settings, Store};
 use crate::output::Printer;
 use crate::workers::{self, Lifetime};
 
+#[derive(Clone)]
 pub struct Context {
     pub paths: Paths,
     pub printer: Printer,

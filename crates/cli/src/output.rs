@@ -62,7 +62,12 @@ impl Printer {
     }
 
     pub fn error(self, error: &Error) -> Exit {
-        if !self.json || self.show(error, String::new).is_err() {
+        self.error_with(error, error)
+    }
+
+    /// Prints an error, for which a program is shown `value`.
+    pub fn error_with(self, error: &Error, value: &impl Serialize) -> Exit {
+        if !self.json || self.show(value, String::new).is_err() {
             self.aside(&report::error(error, report::WHOLE));
         }
         match error.status {

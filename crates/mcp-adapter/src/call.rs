@@ -45,6 +45,11 @@ impl Call {
         Duration::from_secs(self.delegate.settings().deadline_seconds)
     }
 
+    /// The host's id for the lead's conversation, if it gives one. Codex gives its sub-agents the same.
+    pub fn conversation(&self) -> Option<&str> {
+        self.context.meta.get("sessionId")?.as_str()
+    }
+
     /// The `given` folder, starting from the host's if it is relative or absent. Where the host does
     /// not say, that is this process's current folder. A workspace allows nothing by itself.
     pub async fn workspace(&self, given: Option<PathBuf>) -> PathBuf {

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use axum::Router;
 use delegate_core::Result;
+use delegate_loopback::{Loopback, Token};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use crate::Server;
-use crate::loopback::{Loopback, Token};
 
 /// Room for the default `max_input_chars` of Chinese `text`, with every character escaped.
 const MAX_REQUEST_BYTES: usize = 16 << 20;

@@ -2,17 +2,17 @@
 //!
 //! A [`Server`] asks a [`Setup`] for the pipeline in force at each call, and hands a [`Call`] to one
 //! [`Tool`]. It has the five basic tools; [`Server::with_tool`] adds those of a toolset. It serves
-//! one host on standard input and output, or several over HTTP on a [`loopback`] port.
+//! one host on standard input and output, or several over HTTP on a loopback port.
 //!
 //! Every reply is one block of plain text. Some hosts show a model both the text and any structured
 //! content, and others hide the error flag, so there is no structured content and a refusal says so in words.
 
 mod agent;
+mod board;
 mod call;
 mod consent;
 mod definition;
 mod http;
-pub mod loopback;
 mod memory;
 mod server;
 mod stdio;
@@ -25,6 +25,7 @@ pub use agent::AgentTool;
 pub use call::Call;
 pub use definition::{Definition, Effect, define};
 use delegate_core::{Delegate, Result, Status, async_trait};
+use rmcp::model::{Resource, ResourceContents};
 pub use server::Server;
 
 /// Where a server gets its pipeline from.
@@ -79,4 +80,14 @@ pub trait Tool: Send + Sync {
 
     /// The reply's text. The future is dropped if the host cancels.
     async fn call(&self, call: Call) -> Result<String>;
+
+    /// The MCP Apps that are offered with it.
+    fn resources(&self) -> Vec<Resource> {
+        Vec::new()
+    }
+
+    /// What is at a URI of its own. `delegate` is an error while the settings cannot be used.
+    fn read_resource(&self, _uri: &str, _delegate: Result<&Delegate>) -> Option<ResourceContents> {
+        None
+    }
 }

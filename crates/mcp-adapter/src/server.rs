@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use delegate_core::{Error, Settings, report};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    Resource, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -19,6 +20,8 @@ const INSTRUCTIONS: &str = "Before reading over 10 KB of files or logs just to s
 translate, call `delegate` with the paths instead: a cheap model reads them and you get a short answer with verified \
 path:line quotes.\nOne call is enough: no plan or status first, no re-reading of quotes. Keep consequential judgement, \
 secrets and actions for yourself.";
+
+const MCP_APPS: &str = "io.modelcontextprotocol/ui";
 
 /// An MCP server. Clones share their setup and tools.
 #[derive(Clone)]
@@ -43,6 +46,14 @@ impl Server {
 
     fn is_on(&self, tool: &dyn Tool) -> bool {
         tool.toolset().is_none_or(|toolset| self.setup.toolsets().iter().any(|name| name == toolset))
+    }
+
+    fn offered(&self) -> impl Iterator<Item = &dyn Tool> {
+        self.tools.iter().map(Arc::as_ref).filter(|tool| self.is_on(*tool))
+    }
+
+    fn resources(&self) -> Vec<Resource> {
+        self.offered().flat_map(Tool::resources).collect()
     }
 
     /// An error is the text of a refusal or a failure.
@@ -84,6 +95,10 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let mut capabilities = ServerCapabilities::builder().enable_tools().build();
         capabilities.experimental = Some([(CODEX_SANDBOX_STATE.to_owned(), Default::default())].into());
+        if !self.resources().is_empty() {
+            capabilities.resources = Some(Default::default());
+            capabilities.extensions = Some([(MCP_APPS.to_owned(), Default::default())].into());
+        }
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("delegate", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
@@ -94,8 +109,27 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let offered = self.tools.iter().filter(|tool| self.is_on(tool.as_ref()));
-        Ok(ListToolsResult::with_all_items(offered.map(|tool| tool.definition()).collect()))
+        Ok(ListToolsResult::with_all_items(self.offered().map(Tool::definition).collect()))
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(self.resources()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let delegate = self.setup.delegate().await;
+        let read = |tool: &dyn Tool| tool.read_resource(&request.uri, delegate.as_deref().map_err(Clone::clone));
+        let contents = self.offered().find_map(read);
+        let contents = contents.ok_or_else(|| ErrorData::resource_not_found("unknown resource", None))?;
+        Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
     async fn call_tool(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use delegate_core::settings::SettingsFile;
 use delegate_core::{Code, Delegate, Error, Paths, Result, Settings, Status, async_trait};
-use delegate_mcp::loopback::{Loopback, Token};
+use delegate_loopback::{Loopback, Token};
 use delegate_mcp::{AgentTool, Server, Setup};
 use serde_json::json;
 use tokio::sync::Mutex;
@@ -25,7 +25,7 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let server = Server::new(LiveSettings { paths: context.paths.clone(), current: Mutex::default() });
-    let server = server.with_tool(AgentTool).with_memory();
+    let server = server.with_tool(AgentTool).with_memory().with_board();
     if let Some(port) = args.http {
         return serve_http(server, port, context.printer).await;
     }

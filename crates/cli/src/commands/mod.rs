@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod apply;
+pub mod board;
 pub mod cache;
 mod checks;
 pub mod completions;
@@ -21,4 +22,5 @@ pub mod roots;
 pub mod run;
 pub mod self_test;
 pub mod status;
+pub mod ui;
 pub mod usage;

@@ -86,7 +86,7 @@ impl Default for Settings {
 }
 
 /// The groups of MCP tools that `toolsets` may name.
-const TOOLSETS: &[&str] = &["agent", "memory"];
+const TOOLSETS: &[&str] = &["agent", "memory", "board"];
 
 const PART_CHARS: RangeInclusive<u64> = 100..=500_000_000;
 const CONCURRENCY: RangeInclusive<u64> = 1..=256;

@@ -17,6 +17,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("migrations/01_core.sql")),
     M::up(include_str!("migrations/02_memory.sql")),
     M::up(include_str!("migrations/03_agent.sql")),
+    M::up(include_str!("migrations/04_board.sql")),
 ];
 
 /// How long a statement waits for another process's transaction.

@@ -1,0 +1,112 @@
+// Adds a task, or shows one to edit.
+
+import { Dialog } from "./dialog.js";
+import { button, chip, fill, h, notice, sourceLabel } from "./dom.js";
+import { when } from "./format.js";
+import { ProblemError } from "./refresh.js";
+import { TaskForm } from "./task-form.js";
+
+/** @param {BoardContext} board */
+export function addTask(board) {
+  const [dialog, form] = [new Dialog("New task"), new TaskForm()];
+  const add = async () => {
+    await board.write({ action: "add", title: "", owner: form.controls.owner.value, ...form.changes() });
+    dialog.close();
+  };
+  fill(dialog.body, form.element);
+  fill(dialog.actions, button("Cancel", () => dialog.close()), dialog.action("Add task", add, "primary"));
+  dialog.open();
+}
+
+/**
+ * The dialog does not refresh by itself: every write names the revision that the person is looking at.
+ * @param {BoardContext} board
+ * @param {string} id
+ */
+export async function editTask(board, id) {
+  const [dialog, form, facts] = [new Dialog(`Task ${id}`), new TaskForm(), h("div")];
+  let revision = 0;
+
+  async function load() {
+    const { task, tasks, board: info } = await board.read(id);
+    if (!task) throw new Error(`${id} has been deleted.`);
+    revision = task.revision;
+    form.load(task);
+    form.element.disabled = info.archived;
+    const needed = tasks.filter((other) => task.after.includes(other.id));
+    fill(form.dependencies, needed.map(dependencyLine));
+    fill(facts, taskFacts(task, board));
+    fill(dialog.actions, !info.archived && actionsFor(task));
+  }
+
+  /** @param {Record<string, unknown>} update */
+  async function write(update) {
+    try {
+      await board.write({ ...update, id, revision });
+    } catch (error) {
+      if (!(error instanceof ProblemError) || error.problem.code !== "stale_revision") throw error;
+      const seen = revision;
+      await load();
+      const message = `Nothing was saved: someone changed this task after revision ${seen}.`;
+      throw new Error(`${message} It is shown as it is now, with your edits kept.`, { cause: error });
+    }
+    // Our own write made exactly one revision. Anything beyond it is someone else's.
+    revision += 1;
+  }
+
+  async function save() {
+    const changes = form.changes();
+    if (Object.keys(changes).length > 0) await write({ action: "edit", ...changes });
+    if (form.isChanged("owner")) await write({ action: "reassign", owner: form.controls.owner.value });
+    dialog.close();
+  }
+
+  /** @param {Task} task */
+  function actionsFor(task) {
+    /** @type {(label: string, owner: () => string | undefined) => HTMLElement} */
+    const move = (label, owner) =>
+      dialog.action(label, () => write({ action: label.toLowerCase(), owner: owner() }).then(load));
+    const holder = () => form.owner ?? undefined;
+    const remove = dialog.action("Delete", () => write({ action: "delete" }).then(() => dialog.close()), "danger");
+    const askFirst = async () => {
+      const keep = dialog.action("Keep it", load);
+      fill(dialog.actions, h("span", { class: "question" }, `Delete ${id} for good?`), keep, remove);
+      keep.focus();
+    };
+    return [
+      dialog.action("Delete…", askFirst, "quiet danger apart"),
+      ["ready", "failed"].includes(task.state) && move("Claim", () => form.controls.owner.value.trim() || "me"),
+      task.status === "claimed" && move("Release", holder),
+      task.state === "claimed" && move("Complete", holder),
+      ["done", "failed"].includes(task.status) && move("Reopen", () => undefined),
+      dialog.action("Save", save, "primary"),
+    ];
+  }
+
+  await load();
+  fill(dialog.body, facts, form.element);
+  dialog.open();
+}
+
+/** @param {Task} task */
+function dependencyLine(task) {
+  return h("li", {}, chip(task.state, task.state), h("code", {}, task.id), h("span", { class: "clip" }, task.title));
+}
+
+/**
+ * @param {Task} task
+ * @param {BoardContext} board
+ */
+function taskFacts(task, { runLink }) {
+  const result = task.result && (runLink ? h("a", { href: runLink(task.result) }, "See the evidence") : h("code", {}, task.result));
+  const line = h(
+    "p",
+    { class: "meta" },
+    chip(task.state, task.state),
+    task.status !== "open" && sourceLabel(task.source),
+    h("span", {}, `Revision ${task.revision}`),
+    h("span", {}, when(task.updated_ms)),
+    result,
+  );
+  return [line, task.cause && notice("warning", `${task.cause.message} ${task.cause.action}`)];
+}

@@ -1,0 +1,105 @@
+//! The data behind each view, as JSON. `page/types.d.ts` has the same shapes.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use delegate_board::{Board, Selection};
+use delegate_core::display::shortened;
+use delegate_core::store::StoredResult;
+use delegate_core::{Code, Delegate, Error, Result, report};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+const RUNS_IN_A_PAGE: usize = 50;
+const PREVIEW_BYTES: usize = 300;
+
+/// The board, for a URL's query of `board`, `task`, `member`, `conversation` and `seen`.
+pub fn board_view(delegate: &Delegate, query: &str) -> Result<String> {
+    named(delegate, "board", query)
+}
+
+/// `{"digest": …, "data": …}`, without the data if the query has `seen` that digest.
+pub(crate) fn named(delegate: &Delegate, name: &str, query: &str) -> Result<String> {
+    let query = Query(url::form_urlencoded::parse(query.as_bytes()).into_owned().collect());
+    let stored = || delegate.result(query.text("id").unwrap_or_default());
+    let data = match name {
+        "runs" => to_json(&runs(delegate, &query)?),
+        "run" => to_json(&run(&stored()?)),
+        "source" => to_json(&delegate.source(&stored()?, query.text("name").unwrap_or_default())?),
+        "board" => {
+            let member = query.text("member").map(str::to_owned);
+            let selection =
+                Selection { task: query.parsed("task")?, member, conversation: query.parsed("conversation")? };
+            to_json(&Board::new(delegate, query.text("board"))?.overview(&selection)?)
+        }
+        "usage" => {
+            let usage = delegate.store().usage(query.parsed("days")?.unwrap_or(30))?;
+            to_json(
+                &json!({ "usage": usage, "budget": delegate.store().budget(delegate.settings().daily_call_limit)? }),
+            )
+        }
+        _ => Err(Error::refused(Code::NotFound, "There is no such view.", "Reload the page.")),
+    }?;
+    let digest = &blake3::hash(data.as_bytes()).to_hex()[..16];
+    Ok(if query.text("seen") == Some(digest) {
+        format!(r#"{{"digest":"{digest}"}}"#)
+    } else {
+        format!(r#"{{"digest":"{digest}","data":{data}}}"#)
+    })
+}
+
+fn to_json(data: &impl Serialize) -> Result<String> {
+    serde_json::to_string(data)
+        .map_err(|error| Error::failed(Code::Io, format!("The view cannot be written: {error}."), "Reload the page."))
+}
+
+fn runs(delegate: &Delegate, query: &Query) -> Result<Value> {
+    let history = delegate.history(query.text("q").unwrap_or_default(), query.parsed("from")?, RUNS_IN_A_PAGE)?;
+    Ok(json!({ "runs": history.results.iter().map(summary).collect::<Vec<_>>(), "older": history.older }))
+}
+
+fn summary(StoredResult { created_ms, origin, outcome, .. }: &StoredResult) -> Value {
+    let doubts = [outcome.rejected.len(), outcome.unsupported.len(), outcome.uncertainties.len()];
+    let gaps = [outcome.unread.len(), outcome.skipped.len(), outcome.unlabelled.len()];
+    json!({
+        "id": outcome.id,
+        "created_ms": created_ms,
+        "kind": outcome.kind,
+        "status": outcome.status,
+        "instruction": shortened(&origin.instruction, PREVIEW_BYTES),
+        "answer": shortened(&outcome.answer, PREVIEW_BYTES),
+        "file": origin.files.first().map(|file| &file.name),
+        "files": origin.files.len(),
+        "quotes": outcome.evidence.len() + outcome.items.len(),
+        "warnings": doubts.iter().chain(&gaps).sum::<usize>(),
+        "cached": outcome.cached,
+        "worker": report::worker_and_model(&outcome.worker, outcome.model.as_deref()),
+    })
+}
+
+fn run(StoredResult { created_ms, origin, outcome, .. }: &StoredResult) -> Value {
+    json!({
+        "created_ms": created_ms,
+        "instruction": origin.instruction,
+        "files": origin.files.iter().map(|file| &file.name).collect::<Vec<_>>(),
+        "builds_on": origin.builds_on,
+        "parts": origin.parts,
+        "outcome": outcome,
+        "warnings": report::warnings(outcome).collect::<Vec<_>>(),
+    })
+}
+
+struct Query(HashMap<String, String>);
+
+impl Query {
+    fn text(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    fn parsed<T: FromStr<Err: Display>>(&self, key: &str) -> Result<Option<T>> {
+        self.text(key).map(str::parse).transpose().map_err(|error| {
+            Error::refused(Code::InvalidArgument, format!("`{key}` cannot be used: {error}."), "Check the address.")
+        })
+    }
+}
