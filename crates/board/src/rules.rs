@@ -184,6 +184,10 @@ fn set_dependencies(connection: &Connection, task: &mut Task, mut after: Vec<Tas
     for dependent in dependents.query_map([task.id], |row| row.get::<_, TaskId>(0))? {
         let dependent = dependent?;
         if after.binary_search(&dependent).is_ok() {
+            if task.revision == 0 {
+                // A task that is being added has no id yet that its author could have meant.
+                return Err(task::not_found(dependent).into());
+            }
             let message = format!("{} cannot wait for {dependent}: it would then wait for itself.", task.id);
             return Err(Error::refused(Code::Cycle, message, "Leave that dependency out.").into());
         }

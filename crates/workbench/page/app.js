@@ -88,7 +88,11 @@ window.addEventListener("message", ({ source, data }) => {
 async function connect() {
   const appInfo = { name: "delegate-board", version: "1" };
   /** @type {{ hostContext?: { theme?: string } }} */
-  const { hostContext } = await askHost("ui/initialize", { protocolVersion: "2026-01-26", appInfo, appCapabilities: {} });
+  const { hostContext } = await askHost("ui/initialize", {
+    protocolVersion: "2026-01-26",
+    appInfo,
+    appCapabilities: {},
+  });
   applyTheme(hostContext);
   tellHost({ method: "ui/notifications/initialized" });
   showBoard(undefined);

@@ -59,13 +59,18 @@ export function boardView(backend, { name, refreshNow, switchTo, runLink }) {
     fill(heading, boardControls(overview, board, switchTo, sayProblem));
     fill(banner, archived && notice("warning", "This board is archived, and so read-only. Nothing was deleted."));
     fill(tabs, tabButton("Tasks", ""), tabButton("Members", pending > 0 ? counted(pending, "request") : ""));
-    const run = { disabled: isRunning || runnable.length === 0, "data-key": "run", title: "Send the ready delegations to the worker" };
+    const run = {
+      disabled: isRunning || runnable.length === 0,
+      "data-key": "run",
+      title: "Send the ready delegations to the worker",
+    };
     fill(
       actions,
-      !archived && tab === "Tasks" && [
-        button(isRunning ? "Running…" : `Run ready (${runnable.length})`, runReady, run),
-        button("New task", () => addTask(board), { class: "button primary" }),
-      ],
+      !archived &&
+        tab === "Tasks" && [
+          button(isRunning ? "Running…" : `Run ready (${runnable.length})`, runReady, run),
+          button("New task", () => addTask(board), { class: "button primary" }),
+        ],
     );
     tasks.element.hidden = tab !== "Tasks";
     tasks.filter.hidden = tab !== "Tasks" || overview.tasks.length === 0;
@@ -97,7 +102,15 @@ export function boardView(backend, { name, refreshNow, switchTo, runLink }) {
     },
     (message) => {
       content.hidden = true;
-      fill(banner, notice("warning", message, " ", button("Show the main board", () => switchTo("main"))));
+      fill(
+        banner,
+        notice(
+          "warning",
+          message,
+          " ",
+          button("Show the main board", () => switchTo("main")),
+        ),
+      );
     },
   );
   return { element: h("div", {}, h("h1", { class: "unseen" }, "Board"), heading, banner, content), refresh };
@@ -114,14 +127,24 @@ function boardControls({ board: info, boards }, board, switchTo, sayProblem) {
   /** @type {[string, string][]} */
   const options = known.map(({ name, archived }) => [name, archived ? `${name} (archived)` : name]);
   const create = () => {
-    const question = { heading: "New board", text: "A board has its own tasks and members.", label: "Name", verb: "Create" };
+    const question = {
+      heading: "New board",
+      text: "A board has its own tasks and members.",
+      label: "Name",
+      verb: "Create",
+    };
     ask(question, (name) => board.write({ action: "create", board: name }).then(() => switchTo(name.trim())));
   };
   const bind = () => {
     const text = info.conversation
       ? `This board is bound to ${info.conversation}. Its tasks stay. Its members, records and requests are kept apart as history.`
       : "A bound board takes reports on members from that conversation alone.";
-    const question = { heading: "Bind to a conversation", text, label: "Conversation id", verb: info.conversation ? "Rebind" : "Bind" };
+    const question = {
+      heading: "Bind to a conversation",
+      text,
+      label: "Conversation id",
+      verb: info.conversation ? "Rebind" : "Bind",
+    };
     ask(question, (conversation) => board.write({ action: "bind", conversation, confirm: Boolean(info.conversation) }));
   };
   const quiet = { class: "button quiet" };
@@ -134,7 +157,10 @@ function boardControls({ board: info, boards }, board, switchTo, sayProblem) {
       { class: "buttons" },
       button("New board", create, quiet),
       !info.archived && button(info.conversation ? "Rebind" : "Bind", bind, quiet),
-      button(info.archived ? "Restore" : "Archive", toggle, { class: info.archived ? "button primary" : "button quiet", "data-key": "archive" }),
+      button(info.archived ? "Restore" : "Archive", toggle, {
+        class: info.archived ? "button primary" : "button quiet",
+        "data-key": "archive",
+      }),
     ),
   ];
 }

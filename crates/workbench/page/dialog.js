@@ -79,6 +79,10 @@ export function ask({ heading, text, label, verb }, work) {
   const [dialog, input] = [new Dialog(heading), h("input")];
   fill(dialog.body, h("p", {}, text), label && field(label, input));
   const proceed = dialog.action(verb, () => work(input.value).then(() => dialog.close()), "primary");
-  fill(dialog.actions, button("Cancel", () => dialog.close()), proceed);
+  fill(
+    dialog.actions,
+    button("Cancel", () => dialog.close()),
+    proceed,
+  );
   dialog.open();
 }

@@ -37,5 +37,7 @@ export function spoken(code) {
  * @param {Query} query
  */
 export function queryString(query) {
-  return String(new URLSearchParams(Object.entries(query).flatMap(([key, value]) => (value ? [[key, `${value}`]] : []))));
+  return String(
+    new URLSearchParams(Object.entries(query).flatMap(([key, value]) => (value ? [[key, `${value}`]] : []))),
+  );
 }

@@ -51,7 +51,9 @@ export function memberPanel(board, selection, refresh) {
       records,
       h("ul", { class: "records" }, overview.records.map(recordEntry)),
       overview.records.length === 0 && h("p", { class: "muted" }, "Nothing is recorded yet."),
-      member && member.dropped > 0 && h("p", { class: "muted" }, `Dropped to make room: ${counted(member.dropped, "older record")}.`),
+      member &&
+        member.dropped > 0 &&
+        h("p", { class: "muted" }, `Dropped to make room: ${counted(member.dropped, "older record")}.`),
     );
   }
 
@@ -74,7 +76,9 @@ function noMembers() {
 function conversationPicker({ conversations }, chosen, choose) {
   /** @type {[string, string][]} */
   const options = conversations.map(({ number, name, started_ms }) => {
-    return number === conversations.length ? ["", `Current: ${name}`] : [`${number}`, `Earlier: ${name} (${when(started_ms)})`];
+    return number === conversations.length
+      ? ["", `Current: ${name}`]
+      : [`${number}`, `Earlier: ${name} (${when(started_ms)})`];
   });
   const picker = select("Conversation", options.reverse(), chosen ?? "", (conversation) => choose({ conversation }));
   return h("div", { class: "toolbar" }, picker);
@@ -119,8 +123,12 @@ function memberGroups(members, chosen, choose) {
  * @param {boolean} namesParent Where the indent does not show it.
  */
 function memberCard(member, namesParent) {
-  const state = member.stale ? chip("stale", "stale", "It was running, and there is no fresh news") : chip(member.state, member.state);
-  const facts = [namesParent && member.parent && `under ${member.parent}`, when(member.news_ms)].filter(Boolean).join(" · ");
+  const state = member.stale
+    ? chip("stale", "stale", "It was running, and there is no fresh news")
+    : chip(member.state, member.state);
+  const facts = [namesParent && member.parent && `under ${member.parent}`, when(member.news_ms)]
+    .filter(Boolean)
+    .join(" · ");
   return [
     h("span", { class: "meta split" }, h("span", { class: "title clip" }, member.name), state),
     member.summary && h("span", {}, member.summary),
@@ -140,7 +148,9 @@ function requestButton(board, member, kind) {
     label: "Note",
     verb: "Leave request",
   };
-  return button(`Ask to ${kind}`, () => ask(question, (text) => board.write({ action: "request", member, kind, text })));
+  return button(`Ask to ${kind}`, () =>
+    ask(question, (text) => board.write({ action: "request", member, kind, text })),
+  );
 }
 
 /** @param {MemberRequest} request */

@@ -14,7 +14,9 @@ import { usageView } from "./usage.js";
  */
 async function call(path, options) {
   const response = await fetch(`api/${path}`, options).catch((cause) => {
-    throw new Error("The server does not answer. If `delegate ui` has stopped, start it and open its new link.", { cause });
+    throw new Error("The server does not answer. If `delegate ui` has stopped, start it and open its new link.", {
+      cause,
+    });
   });
   if (response.headers.get("content-type") !== "application/json") throw new Error(await response.text());
   const body = await response.json();
@@ -74,7 +76,9 @@ function viewOf(name, query) {
 
 function switchTheme() {
   const root = document.documentElement;
-  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = isDark ? "light" : "dark";
   localStorage.setItem("theme", root.dataset.theme);
 }
@@ -84,7 +88,12 @@ document.body.append(
   h(
     "header",
     { class: "bar" },
-    h("span", { class: "brand" }, h("img", { src: "icon.svg", alt: "", width: 22, height: 22 }), h("strong", {}, "delegate")),
+    h(
+      "span",
+      { class: "brand" },
+      h("img", { src: "icon.svg", alt: "", width: 22, height: 22 }),
+      h("strong", {}, "delegate"),
+    ),
     h("nav", { class: "tabs apart" }, links),
     refresher.indicator,
     button("", switchTheme, { class: "button quiet theme", "aria-label": "Switch theme", title: "Switch theme" }),

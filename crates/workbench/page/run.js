@@ -21,14 +21,25 @@ export function runView(backend, id, refreshNow) {
   /** @param {Run} run */
   function draw(run) {
     const source = (pane = sourcePane(backend, run, refreshNow));
-    const details = [answerSection(run), warningSection(run), quoteSection(run, source.choose), partSection(run, source.choose)];
+    const details = [
+      answerSection(run),
+      warningSection(run),
+      quoteSection(run, source.choose),
+      partSection(run, source.choose),
+    ];
     element.replaceChildren(runHeading(run), h("div", { class: "evidence" }, h("div", {}, details), source.element));
   }
 
-  const refreshRun = feed(backend, "run", () => ({ id }), draw, (message) => {
-    pane = undefined;
-    fill(element, emptyState("This run cannot be shown", message, h("a", { href: "#runs" }, "All runs")));
-  });
+  const refreshRun = feed(
+    backend,
+    "run",
+    () => ({ id }),
+    draw,
+    (message) => {
+      pane = undefined;
+      fill(element, emptyState("This run cannot be shown", message, h("a", { href: "#runs" }, "All runs")));
+    },
+  );
   return { element, refresh: async () => [await refreshRun(), await pane?.refresh()].includes(true) };
 }
 
@@ -36,9 +47,10 @@ export function runView(backend, id, refreshNow) {
 function runHeading({ instruction, created_ms, builds_on, outcome }) {
   const { coverage, usage } = outcome;
   const isPartial = outcome.status === "partial";
-  const tokens = usage.input_tokens === null && usage.output_tokens === null
-    ? "unknown"
-    : `${figure(usage.input_tokens)} in, ${figure(usage.output_tokens)} out`;
+  const tokens =
+    usage.input_tokens === null && usage.output_tokens === null
+      ? "unknown"
+      : `${figure(usage.input_tokens)} in, ${figure(usage.output_tokens)} out`;
   const facts = [
     ["Coverage", `${figure(coverage.read)} of ${counted(coverage.parts, "part")} read`],
     ["Calls", figure(usage.calls) + (outcome.cached ? ", from the cache" : "")],
@@ -60,7 +72,11 @@ function runHeading({ instruction, created_ms, builds_on, outcome }) {
       builds_on.length > 0 && "builds on",
       builds_on.map((earlier) => h("a", { href: `#run?${queryString({ id: earlier })}` }, h("code", {}, earlier))),
     ),
-    h("dl", {}, facts.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)))),
+    h(
+      "dl",
+      {},
+      facts.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
+    ),
   );
 }
 
@@ -76,19 +92,27 @@ function section(title, remark, ...content) {
 /** @param {Run} run */
 function answerSection({ outcome }) {
   const look = outcome.kind === "code_draft" ? "answer prose code" : "answer prose";
-  return outcome.answer && section("Answer", "the worker's words", h("div", { class: look, tabindex: 0 }, outcome.answer));
+  return (
+    outcome.answer && section("Answer", "the worker's words", h("div", { class: look, tabindex: 0 }, outcome.answer))
+  );
 }
 
 /** @param {Run} run */
 function warningSection({ warnings, outcome }) {
-  const line = (/** @type {string} */ text) => h("span", { class: /^(Note|Masked):/.test(text) && "muted" }, text.trim());
-  const rejected = longList(outcome.rejected, ({ source, quote, reason }) => [h("s", {}, quote), ` ${source}, ${spoken(reason)}`], "lines");
+  const line = (/** @type {string} */ text) =>
+    h("span", { class: /^(Note|Masked):/.test(text) && "muted" }, text.trim());
+  const rejected = longList(
+    outcome.rejected,
+    ({ source, quote, reason }) => [h("s", {}, quote), ` ${source}, ${spoken(reason)}`],
+    "lines",
+  );
   const isOnlyNotes = warnings.every((text) => /^(Note|Masked):/.test(text));
   const content = h(
     "div",
     { class: "notice", "data-tone": isOnlyNotes ? "plain" : "warning" },
     longList(warnings, line, "lines"),
-    outcome.rejected.length > 0 && h("details", {}, h("summary", {}, "Rejected quotes, which are not evidence"), rejected),
+    outcome.rejected.length > 0 &&
+      h("details", {}, h("summary", {}, "Rejected quotes, which are not evidence"), rejected),
   );
   return warnings.length > 0 && section(isOnlyNotes ? "Notes" : "Warnings", "", content);
 }
@@ -109,11 +133,17 @@ function quoteSection({ outcome }, choose) {
       (quote.occurrences ?? 1) > 1 && `1 of ${quote.occurrences} occurrences`,
     );
     const content = [value && h("code", { class: "value" }, value), h("span", { class: "prose" }, quote.quote), place];
-    const element = button(content, () => choose(quote, element), { class: "card quote", "aria-current": String(index === 0) });
+    const element = button(content, () => choose(quote, element), {
+      class: "card quote",
+      "aria-current": String(index === 0),
+    });
     return element;
   };
   const title = outcome.items.length > 0 ? "Items" : "Evidence";
-  return quotes.length > 0 && section(title, `${counted(quotes.length, "quote")}, copied from the sources`, longList(quotes, card, "cards"));
+  return (
+    quotes.length > 0 &&
+    section(title, `${counted(quotes.length, "quote")}, copied from the sources`, longList(quotes, card, "cards"))
+  );
 }
 
 /**
@@ -125,11 +155,15 @@ function partSection({ parts, outcome }, choose) {
   /** @type {(part: Run["parts"][number], index: number) => Child[]} */
   const row = ({ spans, quotes, unread }, index) => {
     const links = spans.slice(0, NAMED_SPANS).map(({ source, line, end_line }) => {
-      const element = button(`${source}:${line}–${end_line}`, () => choose({ source, line, quote: "" }, element), { class: "link" });
+      const element = button(`${source}:${line}–${end_line}`, () => choose({ source, line, quote: "" }, element), {
+        class: "link",
+      });
       return element;
     });
     const unnamed = spans.length > NAMED_SPANS && `and ${counted(spans.length - NAMED_SPANS, "more source")}`;
-    const state = unread ? chip(`unread: ${spoken(unread)}`, "failed") : chip(hasQuotes ? counted(quotes, "quote") : "read", quotes > 0 ? "done" : "plain");
+    const state = unread
+      ? chip(`unread: ${spoken(unread)}`, "failed")
+      : chip(hasQuotes ? counted(quotes, "quote") : "read", quotes > 0 ? "done" : "plain");
     return [h("span", { class: "muted" }, `${index + 1}`), h("span", { class: "meta apart" }, links, unnamed), state];
   };
   return parts.length > 0 && section("Parts", "what each worker call was given", longList(parts, row, "parts"));

@@ -49,7 +49,13 @@ export function runsView(backend, words, refreshNow) {
 
   const query = () => ({ q: search.value, from: starts.at(-1) });
   return {
-    element: h("div", { class: "reading" }, h("div", { class: "toolbar" }, h("h1", { class: "apart" }, "Runs"), search), list, pager),
+    element: h(
+      "div",
+      { class: "reading" },
+      h("div", { class: "toolbar" }, h("h1", { class: "apart" }, "Runs"), search),
+      list,
+      pager,
+    ),
     refresh: feed(backend, "runs", query, draw, (message) => fill(list, notice("warning", message))),
   };
 }
@@ -68,7 +74,12 @@ function runEntry(run) {
   const link = h(
     "a",
     { href: `#run?${queryString({ id: run.id })}`, "data-key": run.id },
-    h("span", { class: "meta split" }, h("span", { class: "title clip" }, run.instruction), h("time", {}, when(run.created_ms))),
+    h(
+      "span",
+      { class: "meta split" },
+      h("span", { class: "title clip" }, run.instruction),
+      h("time", {}, when(run.created_ms)),
+    ),
     h("span", { class: "clip" }, run.answer),
     h(
       "span",

@@ -33,9 +33,14 @@ export function sourcePane(backend, run, refreshNow) {
 
   /** @param {Child} state */
   function drawHeading(state) {
-    const picker = select("Source file", names.map((name) => [name, name]), place.source, (source) => {
-      choose(quotes.find((quote) => quote.source === source) ?? { source, line: 1, quote: "" }, undefined);
-    });
+    const picker = select(
+      "Source file",
+      names.map((name) => [name, name]),
+      place.source,
+      (source) => {
+        choose(quotes.find((quote) => quote.source === source) ?? { source, line: 1, quote: "" }, undefined);
+      },
+    );
     const back = button("Back", () => chooser?.focus(), { class: "button back" });
     fill(heading, picker, state, chooser && back);
   }
@@ -45,29 +50,52 @@ export function sourcePane(backend, run, refreshNow) {
     const { text, rows, changed } = file;
     const lineStart = rows.find((row) => row.line >= place.line)?.start ?? text.length;
     const start = place.quote ? nearest(text, place.quote, lineStart, changed) : -1;
-    const focus = Math.max(0, rows.findLastIndex((row) => row.start <= (start < 0 ? lineStart : start)));
-    drawHeading(changed ? chip("changed", "warning") : chip("unchanged", "done", "The same text as the worker was given"));
-    fill(remarks, changed && notice("warning", "This file has changed since the run. ", place.quote && fate(start, rows[focus].line, place.line)));
+    const focus = Math.max(
+      0,
+      rows.findLastIndex((row) => row.start <= (start < 0 ? lineStart : start)),
+    );
+    drawHeading(
+      changed ? chip("changed", "warning") : chip("unchanged", "done", "The same text as the worker was given"),
+    );
+    fill(
+      remarks,
+      changed &&
+        notice(
+          "warning",
+          "This file has changed since the run. ",
+          place.quote && fate(start, rows[focus].line, place.line),
+        ),
+    );
 
     const marked = start < 0 ? { start: 0, end: 0 } : { start, end: start + place.quote.length };
     /** @type {(from: number, to: number) => HTMLElement[]} */
-    const drawRows = (from, to) => rows.slice(from, to).map((row, index) => drawRow(text, row, rows[from + index - 1], marked));
+    const drawRows = (from, to) =>
+      rows.slice(from, to).map((row, index) => drawRow(text, row, rows[from + index - 1], marked));
     let [first, last] = [Math.max(0, focus - REACH), Math.min(rows.length, focus + REACH)];
     const body = h("div", {}, drawRows(first, last));
-    const earlier = button("Show earlier lines", () => {
-      const [height, top] = [scroller.scrollHeight, scroller.scrollTop];
-      body.prepend(...drawRows(Math.max(0, first - 2 * REACH), first));
-      first = Math.max(0, first - 2 * REACH);
-      earlier.hidden = first === 0;
-      scroller.scrollTop = top + scroller.scrollHeight - height;
-    }, { class: "button more", hidden: first === 0 });
-    const later = button("Show later lines", () => {
-      body.append(...drawRows(last, (last += 2 * REACH)));
-      later.hidden = last >= rows.length;
-    }, { class: "button more", hidden: last >= rows.length });
+    const earlier = button(
+      "Show earlier lines",
+      () => {
+        const [height, top] = [scroller.scrollHeight, scroller.scrollTop];
+        body.prepend(...drawRows(Math.max(0, first - 2 * REACH), first));
+        first = Math.max(0, first - 2 * REACH);
+        earlier.hidden = first === 0;
+        scroller.scrollTop = top + scroller.scrollHeight - height;
+      },
+      { class: "button more", hidden: first === 0 },
+    );
+    const later = button(
+      "Show later lines",
+      () => {
+        body.append(...drawRows(last, (last += 2 * REACH)));
+        later.hidden = last >= rows.length;
+      },
+      { class: "button more", hidden: last >= rows.length },
+    );
     scroller.replaceChildren(earlier, body, later);
     const target = body.querySelector("mark") ?? body.children[focus - first];
-    scroller.scrollTop += target.getBoundingClientRect().top - scroller.getBoundingClientRect().top - scroller.clientHeight / 3;
+    scroller.scrollTop +=
+      target.getBoundingClientRect().top - scroller.getBoundingClientRect().top - scroller.clientHeight / 3;
   }
 
   /**
@@ -96,7 +124,9 @@ export function sourcePane(backend, run, refreshNow) {
       drawHeading(false);
       fill(remarks);
       const isGiven = place.source === "text" && !run.files.includes("text");
-      const why = isGiven ? "This text was given directly, and is not kept. Its quotes were checked during the run." : message;
+      const why = isGiven
+        ? "This text was given directly, and is not kept. Its quotes were checked during the run."
+        : message;
       fill(scroller, emptyState("This source cannot be shown", why));
     },
   );
@@ -133,7 +163,8 @@ function rowsOf(text) {
 function nearest(text, quote, lineStart, changed) {
   const [after, before] = [text.indexOf(quote, lineStart), changed ? text.lastIndexOf(quote, lineStart) : -1];
   if (after < 0 || before < 0) return Math.max(after, before);
-  const linesTo = (/** @type {number} */ at) => text.slice(Math.min(at, lineStart), Math.max(at, lineStart)).split("\n").length;
+  const linesTo = (/** @type {number} */ at) =>
+    text.slice(Math.min(at, lineStart), Math.max(at, lineStart)).split("\n").length;
   return linesTo(after) <= linesTo(before) ? after : before;
 }
 
@@ -156,6 +187,12 @@ function fate(start, lineNow, lineThen) {
 function drawRow(text, { start, end, line }, previous, marked) {
   const within = (/** @type {number} */ at) => Math.min(Math.max(at, start), end);
   const [from, to] = [within(marked.start), within(marked.end)];
-  const words = h("span", {}, text.slice(start, from), from < to && h("mark", {}, text.slice(from, to)), text.slice(to, end));
+  const words = h(
+    "span",
+    {},
+    text.slice(start, from),
+    from < to && h("mark", {}, text.slice(from, to)),
+    text.slice(to, end),
+  );
   return h("div", { class: from < to ? "row marked" : "row", "data-line": previous?.line === line ? "" : line }, words);
 }

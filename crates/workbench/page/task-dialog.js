@@ -14,7 +14,11 @@ export function addTask(board) {
     dialog.close();
   };
   fill(dialog.body, form.element);
-  fill(dialog.actions, button("Cancel", () => dialog.close()), dialog.action("Add task", add, "primary"));
+  fill(
+    dialog.actions,
+    button("Cancel", () => dialog.close()),
+    dialog.action("Add task", add, "primary"),
+  );
   dialog.open();
 }
 
@@ -98,7 +102,8 @@ function dependencyLine(task) {
  * @param {BoardContext} board
  */
 function taskFacts(task, { runLink }) {
-  const result = task.result && (runLink ? h("a", { href: runLink(task.result) }, "See the evidence") : h("code", {}, task.result));
+  const result =
+    task.result && (runLink ? h("a", { href: runLink(task.result) }, "See the evidence") : h("code", {}, task.result));
   const line = h(
     "p",
     { class: "meta" },

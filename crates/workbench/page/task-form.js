@@ -28,7 +28,11 @@ export class TaskForm {
     after: h("input", { placeholder: "t-1, t-2" }),
     owner: h("input", { placeholder: "Nobody" }),
     instruction: h("textarea", { rows: 2 }),
-    kind: h("select", {}, KINDS.map((kind) => h("option", {}, kind))),
+    kind: h(
+      "select",
+      {},
+      KINDS.map((kind) => h("option", {}, kind)),
+    ),
     files: h("textarea", { rows: 2 }),
     workspace: h("input", { placeholder: "The folder that delegate runs in" }),
   };
@@ -98,7 +102,10 @@ export class TaskForm {
         ...this.#task?.delegation,
         instruction: instruction.value,
         kind: kind.value,
-        files: files.value.split("\n").map((line) => line.trim()).filter(Boolean),
+        files: files.value
+          .split("\n")
+          .map((line) => line.trim())
+          .filter(Boolean),
         workspace: workspace.value.trim() || null,
       };
     }

@@ -17,11 +17,19 @@ const NAMED_DEPENDENCIES = 6;
 
 /** @param {(id: string) => void} open */
 export function taskColumns(open) {
-  const filter = h("input", { type: "search", placeholder: "Filter by title, owner or id", "aria-label": "Filter tasks" });
+  const filter = h("input", {
+    type: "search",
+    placeholder: "Filter by title, owner or id",
+    "aria-label": "Filter tasks",
+  });
   const columns = COLUMNS.map(([name, states]) => {
     return { name, states, shown: CARDS_AT_ONCE, element: h("section", { class: "column", "aria-label": name }) };
   });
-  const grid = h("div", { class: "columns" }, columns.map((column) => column.element));
+  const grid = h(
+    "div",
+    { class: "columns" },
+    columns.map((column) => column.element),
+  );
   const message = h("div");
   /** @type {Task[]} */
   let tasks = [];
@@ -29,7 +37,9 @@ export function taskColumns(open) {
   function draw() {
     const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
     const matching = tasks.filter((task) => {
-      return words.every((word) => task.id === word || `${task.title} ${task.owner ?? ""}`.toLowerCase().includes(word));
+      return words.every(
+        (word) => task.id === word || `${task.title} ${task.owner ?? ""}`.toLowerCase().includes(word),
+      );
     });
     for (const column of columns) {
       const own = column.states.flatMap((state) => matching.filter((task) => task.state === state));
@@ -45,7 +55,10 @@ export function taskColumns(open) {
       fill(column.element, heading, h("ul", { class: "cards" }, cards), more);
     }
     grid.hidden = matching.length === 0;
-    fill(message, matching.length === 0 && (tasks.length > 0 ? emptyState("No task matches", "Try fewer words.") : noTasks()));
+    fill(
+      message,
+      matching.length === 0 && (tasks.length > 0 ? emptyState("No task matches", "Try fewer words.") : noTasks()),
+    );
   }
 
   filter.addEventListener("input", draw);
@@ -76,7 +89,9 @@ function taskCard(task, open) {
   const progress = task.progress && task.progress.parts > 1 ? ` ${task.progress.done}/${task.progress.parts}` : "";
   const unnamed = task.after.length - NAMED_DEPENDENCIES;
   const after = task.after.slice(0, NAMED_DEPENDENCIES).map((id) => {
-    return task.waiting_for.includes(id) ? h("code", { class: "awaited", title: "Not done" }, id) : h("code", {}, `${id} ✓`);
+    return task.waiting_for.includes(id)
+      ? h("code", { class: "awaited", title: "Not done" }, id)
+      : h("code", {}, `${id} ✓`);
   });
   const content = [
     h(
@@ -91,7 +106,12 @@ function taskCard(task, open) {
     h("span", { class: "title" }, task.title),
     after.length > 0 && h("span", { class: "meta" }, "after", after, unnamed > 0 && `and ${unnamed} more`),
     (task.owner || task.status !== "open") &&
-      h("span", { class: "meta split" }, h("span", { class: "clip" }, task.owner), task.status !== "open" && sourceLabel(task.source)),
+      h(
+        "span",
+        { class: "meta split" },
+        h("span", { class: "clip" }, task.owner),
+        task.status !== "open" && sourceLabel(task.source),
+      ),
   ];
   return button(content, () => open(task.id), { class: "card task", "data-key": task.id });
 }

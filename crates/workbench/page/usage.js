@@ -19,20 +19,49 @@ export function usageView(backend, refreshNow) {
   /** @param {Views["usage"]} view */
   function draw({ usage, budget }) {
     const reserved = budget.reserved > 0 ? `, ${figure(budget.reserved)} set aside` : "";
-    const unreported = usage.calls_without_usage > 0 ? `; ${counted(usage.calls_without_usage, "call")} unreported` : "";
+    const unreported =
+      usage.calls_without_usage > 0 ? `; ${counted(usage.calls_without_usage, "call")} unreported` : "";
     const tiles = [
-      tile("Calls today", `${figure(budget.used)} of ${figure(budget.limit)}`, `${figure(budget.remaining)} left${reserved}`, bar(budget.used, budget.limit)),
-      tile("Calls", figure(usage.calls), `for ${counted(usage.tasks, "run")}${usage.credits ? `, ${figure(usage.credits)} credits` : ""}`),
+      tile(
+        "Calls today",
+        `${figure(budget.used)} of ${figure(budget.limit)}`,
+        `${figure(budget.remaining)} left${reserved}`,
+        bar(budget.used, budget.limit),
+      ),
+      tile(
+        "Calls",
+        figure(usage.calls),
+        `for ${counted(usage.tasks, "run")}${usage.credits ? `, ${figure(usage.credits)} credits` : ""}`,
+      ),
       tile("Tokens in", figure(usage.input_tokens), `${figure(usage.output_tokens)} out${unreported}`),
       tile("Cache hits", figure(usage.cache_hits), "answers that took no call"),
     ];
-    const nothing = emptyState("Nothing was used in this period", "Run a task, and its calls and tokens are counted here.", h("pre", {}, 'delegate run "When is the launch?" notes'));
-    fill(content, h("dl", { class: "tiles" }, tiles), usage.by_day.length > 0 ? dayTable(usage.by_day, budget.limit) : nothing);
+    const nothing = emptyState(
+      "Nothing was used in this period",
+      "Run a task, and its calls and tokens are counted here.",
+      h("pre", {}, 'delegate run "When is the launch?" notes'),
+    );
+    fill(
+      content,
+      h("dl", { class: "tiles" }, tiles),
+      usage.by_day.length > 0 ? dayTable(usage.by_day, budget.limit) : nothing,
+    );
   }
 
   return {
-    element: h("div", { class: "reading" }, h("div", { class: "toolbar" }, h("h1", { class: "apart" }, "Usage"), period), content),
-    refresh: feed(backend, "usage", () => ({ days: period.value }), draw, (message) => fill(content, notice("warning", message))),
+    element: h(
+      "div",
+      { class: "reading" },
+      h("div", { class: "toolbar" }, h("h1", { class: "apart" }, "Usage"), period),
+      content,
+    ),
+    refresh: feed(
+      backend,
+      "usage",
+      () => ({ days: period.value }),
+      draw,
+      (message) => fill(content, notice("warning", message)),
+    ),
   };
 }
 
@@ -43,7 +72,12 @@ export function usageView(backend, refreshNow) {
  * @param {Child} [more]
  */
 function tile(name, value, remark, more) {
-  return h("div", { class: "card" }, h("dt", {}, name), h("dd", {}, h("strong", {}, value), more, h("small", {}, remark)));
+  return h(
+    "div",
+    { class: "card" },
+    h("dt", {}, name),
+    h("dd", {}, h("strong", {}, value), more, h("small", {}, remark)),
+  );
 }
 
 /**
@@ -52,7 +86,12 @@ function tile(name, value, remark, more) {
  */
 function bar(calls, limit) {
   const tone = calls >= limit ? "failed" : calls >= limit * 0.8 ? "warning" : "ready";
-  return h("progress", { value: calls, max: Math.max(limit, 1), "data-tone": tone, "aria-label": `${calls} of ${limit} calls` });
+  return h("progress", {
+    value: calls,
+    max: Math.max(limit, 1),
+    "data-tone": tone,
+    "aria-label": `${calls} of ${limit} calls`,
+  });
 }
 
 /**
@@ -61,7 +100,8 @@ function bar(calls, limit) {
  */
 function dayTable(entries, limit) {
   const rows = [...Map.groupBy(entries, (entry) => entry.day)].map(([day, own]) => {
-    const total = (/** @type {(entry: DayUsage) => number | null} */ of) => own.reduce((sum, entry) => sum + (of(entry) ?? 0), 0);
+    const total = (/** @type {(entry: DayUsage) => number | null} */ of) =>
+      own.reduce((sum, entry) => sum + (of(entry) ?? 0), 0);
     const calls = total((entry) => entry.calls);
     /** @param {"input_tokens" | "output_tokens"} key */
     const tokens = (key) => {
@@ -71,13 +111,27 @@ function dayTable(entries, limit) {
     return h(
       "tr",
       {},
-      h("th", { scope: "row", title: own.map(({ worker, model }) => [worker, model].filter(Boolean).join("/")).join(", ") }, day),
+      h(
+        "th",
+        { scope: "row", title: own.map(({ worker, model }) => [worker, model].filter(Boolean).join("/")).join(", ") },
+        day,
+      ),
       h("td", {}, figure(calls)),
       h("td", { class: "share" }, bar(calls, limit)),
-      [tokens("input_tokens"), tokens("output_tokens"), figure(total((entry) => entry.cache_hits))].map((text) => h("td", {}, text)),
+      [tokens("input_tokens"), tokens("output_tokens"), figure(total((entry) => entry.cache_hits))].map((text) =>
+        h("td", {}, text),
+      ),
     );
   });
   const names = ["Day", "Calls", `Limit: ${figure(limit)}`, "Tokens in", "Tokens out", "Cache hits"];
-  const head = h("tr", {}, names.map((name, index) => h("th", { scope: "col", class: index === 2 && "share" }, name)));
-  return h("div", { class: "days", tabindex: 0, role: "region", "aria-label": "By day" }, h("table", {}, h("thead", {}, head), h("tbody", {}, rows)));
+  const head = h(
+    "tr",
+    {},
+    names.map((name, index) => h("th", { scope: "col", class: index === 2 && "share" }, name)),
+  );
+  return h(
+    "div",
+    { class: "days", tabindex: 0, role: "region", "aria-label": "By day" },
+    h("table", {}, h("thead", {}, head), h("tbody", {}, rows)),
+  );
 }
