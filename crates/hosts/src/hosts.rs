@@ -130,6 +130,7 @@ pub static HOSTS: [Host; 7] = [
         folder: &["$GEMINI_CLI_HOME/.gemini", "~/.gemini"],
         server_file: &["settings.json"],
         shape: Shape::Plain { reference: Some("${NAME}") },
+        trust: Some("Gemini CLI starts servers only in folders that you have trusted."),
         ..USUAL
     },
     Host {

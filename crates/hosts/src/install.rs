@@ -64,7 +64,7 @@ pub fn uninstall<'a>(machine: &'a Machine, hosts: &[&'static Host]) -> Result<Pl
     plan.each(hosts, |plan, host| {
         plan.remove_server(host)?;
         if let Some(file) = host.hook_file(machine) {
-            plan.edit(&file, |document| HOOKS.iter().rev().try_for_each(|hook| hook.remove(document)))?;
+            plan.leave(&file, |document| HOOKS.iter().rev().try_for_each(|hook| hook.remove(document)))?;
         }
         Ok(plan.set_skill(host, None)?.into_iter().collect())
     })?;
@@ -136,6 +136,13 @@ impl<'a> Plan<'a> {
         Ok(result)
     }
 
+    /// The last edit of a file. Whatever remains in it is the user's, even if we made the file.
+    fn leave(&mut self, path: &Path, edit: impl FnOnce(&mut Document) -> Result<(), Problem>) -> Result<()> {
+        self.edit(path, edit)?;
+        self.receipt.files.remove(&real_path(path));
+        Ok(())
+    }
+
     fn add_server(&mut self, host: &Host, setup: &Setup) -> Result<()> {
         self.edit(&host.server_file(self.machine), |document| {
             let existing = document.get(host.entry);
@@ -148,7 +155,7 @@ impl<'a> Plan<'a> {
 
     fn remove_server(&mut self, host: &Host) -> Result<()> {
         host.server_files(self.machine).iter().try_for_each(|file| {
-            self.edit(file, |document| match document.get(host.entry).and_then(Launch::of) {
+            self.leave(file, |document| match document.get(host.entry).and_then(Launch::of) {
                 Some(_) => document.remove(host.entry),
                 None => Ok(()),
             })
@@ -194,10 +201,11 @@ impl<'a> Plan<'a> {
         let real = real_path(&path);
         let text = self.changes.text(&real)?;
         let made = self.receipt.files.entry(real).or_default();
+        let written = if wanted.is_some() { made.digest.clone() } else { made.digest.take() };
         if text.as_deref() == wanted {
             return Ok(None);
         }
-        let is_ours = |text: &str| text == SKILL || made.digest == Some(digest(text));
+        let is_ours = |text: &str| text == SKILL || written == Some(digest(text));
         if path.is_symlink() || !text.as_deref().is_none_or(is_ours) {
             return Ok(Some(format!("{} is your own or was edited, so it was left as it is.", path.display())));
         }
@@ -227,12 +235,12 @@ impl<'a> Plan<'a> {
         let files = self.receipt.files.iter_mut().filter(|(_, made)| !made.values.is_empty());
         let recorded: Vec<_> = files.map(|(file, made)| (file.clone(), mem::take(&mut made.values))).collect();
         for (file, values) in recorded {
-            for (pointer, value) in values.iter().rev() {
-                self.edit(&file, |document| match document.get(pointer) {
+            self.leave(&file, |document| {
+                values.iter().rev().try_for_each(|(pointer, value)| match document.get(pointer) {
                     Some(set) if set == value => document.remove(pointer),
                     _ => Ok(()),
-                })?;
-            }
+                })
+            })?;
         }
         Ok(())
     }

@@ -177,6 +177,15 @@ fn take_back(machine: &Machine, host: &'static Host) {
 }
 
 #[test]
+fn no_receipt_outlasts_the_last_host() {
+    let adopt = |text: String| text.replacen('{', "{\"theme\": 1,", 1);
+    after_edit("claude", ".claude.json", adopt, |machine, host| {
+        take_back(machine, host);
+        assert!(!machine.home().join(".delegate").exists());
+    });
+}
+
+#[test]
 fn what_the_user_added_later_survives_uninstall() {
     let toml = |text| format!("model = 'x'\n\n{text}\n[mine]\na = 1\n\n[mcp_servers.delegate.env]\nB = '2'\n");
     assert_eq!(after_edit("codex", ".codex/config.toml", toml, take_back), "model = 'x'\n\n[mine]\na = 1\n");
