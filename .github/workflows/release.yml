@@ -1,0 +1,71 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    name: ${{ matrix.target }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    strategy:
+      matrix:
+        include:
+          # An older Ubuntu, so that the binary runs on an older glibc. Native plugins rule out a static one.
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: macos-15-intel, target: x86_64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc }
+    env:
+      NAME: delegate-${{ matrix.target }}
+      # Spares Windows users the Visual C++ runtime.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo build --locked --release -p delegate-cli
+      - run: target/release/delegate self-test
+      - name: Pack it with the licence and the completions
+        run: |
+          mkdir -p "$NAME/completions" dist
+          cp LICENSE README*.md CHANGELOG.md "$NAME"
+          for pair in bash:delegate.bash zsh:_delegate fish:delegate.fish powershell:delegate.ps1; do
+            target/release/delegate completions "${pair%:*}" >"$NAME/completions/${pair#*:}"
+          done
+          if [ "$RUNNER_OS" = Windows ]; then
+            cp target/release/delegate.exe "$NAME"
+            7z a "dist/$NAME.zip" "$NAME"
+          else
+            cp target/release/delegate "$NAME"
+            tar -czf "dist/$NAME.tar.gz" "$NAME"
+          fi
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ env.NAME }}
+          path: dist/*
+
+  draft:
+    name: Draft the release
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: sha256sum -- delegate-* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes -- delegate-* SHA256SUMS
