@@ -24,13 +24,13 @@ async fn parts_are_small_and_code_blocks_stay_whole() {
     let rig = Rig::with(
         model(|sources, _| {
             let text = sources[0].1;
-            assert!(text.matches("```").count() % 2 == 0 && (text.len() <= 4_000 || text.starts_with("```")), "{text}");
+            assert!(text.matches("```").count() % 2 == 0 && (text.len() <= 8_000 || text.starts_with("```")), "{text}");
             text.replace("\r\n", "\n").replace("Routine", "Usual")
         }),
         |settings| settings.part_chars = 10_000,
     );
     let block = |lines| format!("```\n{}```\n", "let x = 1;\n\n".repeat(lines));
-    let text = [filler(0..45), block(100), filler(45..200), block(500), filler(200..210), block(1_000)]
+    let text = [filler(0..45), block(100), filler(45..200), block(700), filler(200..210), block(1_000)]
         .concat()
         .replace('\n', "\r\n");
     rig.write("a.md", &text);

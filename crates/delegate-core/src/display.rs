@@ -8,25 +8,27 @@ fn is_active(c: char) -> bool {
     (c.is_control() && c != '\t') || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
-fn escaping(text: &str, escape: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.chars().any(&escape) {
+/// `text` as one line, with line ends and control characters written as escapes.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    // Every active character starts with one of these bytes, and bytes are quicker to check.
+    let may_be_active = |byte: u8| byte < 0x20 || matches!(byte, 0x7F | 0xC2 | 0xE2);
+    if !text.bytes().fold(false, |any, byte| any | may_be_active(byte)) || !text.chars().any(is_active) {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + 8);
     for c in text.chars() {
-        if escape(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+        if is_active(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
     }
     Cow::Owned(escaped)
 }
 
-/// `text` as one line, with line ends and control characters written as escapes.
-pub fn one_line(text: &str) -> Cow<'_, str> {
-    escaping(text, is_active)
-}
-
 /// `text` with its lines kept, and all other control characters written as escapes.
 pub fn inert(text: &str) -> String {
-    escaping(&text.replace("\r\n", "\n"), |c| is_active(c) && c != '\n').into_owned()
+    let mut inert = with_margin("", text);
+    if !text.ends_with('\n') {
+        inert.pop();
+    }
+    inert
 }
 
 /// `text` with `margin` before each line, so that none of its lines can pass for one of ours.

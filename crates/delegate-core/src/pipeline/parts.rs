@@ -8,11 +8,7 @@ use crate::split::{self, Piece};
 use crate::store::Key;
 use crate::{Assignment, Code, Delegate, Error, Kind, Passage, Profile, Result, Task};
 
-/// The most characters to translate or rewrite in one call. Even in Chinese, the reply then fits
-/// in the 4,096 output tokens that small models allow.
-const WRITING_CHARS: usize = 4_000;
-
-/// The most sources to label in one call, for the same reason.
+/// The most sources to label in one call, so that the reply fits a small model's output limit.
 const SOURCES_TO_LABEL: usize = 40;
 
 /// A task that has been read and split.
@@ -73,7 +69,7 @@ impl Job {
             }
             (vec![with_text()], Shape::Text(Vec::new()))
         } else if task.kind.is_transforming() {
-            let pieces = split::for_transforming(&input.sources, WRITING_CHARS.min(part_chars), part_chars);
+            let pieces = split::for_transforming(&input.sources, part_chars);
             (pieces.iter().filter_map(Piece::to_send).map(|passage| vec![passage]).collect(), Shape::Text(pieces))
         } else if profile.excerpts_only {
             (vec![with_text()], Shape::Answer)

@@ -28,7 +28,11 @@ pub(super) fn assemble(job: &Job, pieces: &[Piece], findings: Vec<Result<Finding
     let mut lost_masks = 0;
     for source in &job.input.sources {
         // A source of nothing but white space has no pieces.
-        let mut output = if source.text().trim().is_empty() { source.text().to_owned() } else { String::new() };
+        let mut output = if source.text().trim().is_empty() {
+            source.text().to_owned()
+        } else {
+            String::with_capacity(source.text().len())
+        };
         while let Some(piece) = pieces.next_if(|piece| piece.passage.name() == source.name()) {
             let Some(sent) = piece.to_send() else {
                 output.push_str(piece.passage.text());

@@ -56,14 +56,22 @@ fn first_part_length(passages: &[Passage], limit: usize, max_sources: usize) -> 
     passages.len()
 }
 
-/// Pieces of at most `size` characters that add up to each source. A code block stays whole, so one
-/// that is larger is a piece of its own, and one over `limit` is copied.
-pub(crate) fn for_transforming(sources: &[Arc<Source>], size: usize, limit: usize) -> Vec<Piece> {
+/// The most characters to translate or rewrite in one call, so that the reply fits in the 4,096
+/// output tokens that small models allow. Latin script takes under half the tokens that Chinese does.
+fn writing_size(text: &str) -> usize {
+    let chars = text.chars().count();
+    if text.len() < chars + chars / 4 { 8_000 } else { 4_000 }
+}
+
+/// Small pieces that add up to each source. A code block stays whole, so a large one is a piece of
+/// its own, and one over `limit` characters is copied.
+pub(crate) fn for_transforming(sources: &[Arc<Source>], limit: usize) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for source in with_text(sources) {
         let text = source.text();
         let mut push =
             |range, is_copied| pieces.push(Piece { passage: Passage { source: source.clone(), range }, is_copied });
+        let size = writing_size(text).min(limit);
         let blocks = fences::code_blocks(text);
         let mut start = 0;
         for block in &blocks {

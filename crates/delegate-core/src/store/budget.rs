@@ -4,7 +4,7 @@ use rusqlite::{Connection, Transaction, params};
 use serde::Serialize;
 
 use super::ledger::{self, Entry};
-use super::{Account, Answered, Fault, Key, Store, cache, lock};
+use super::{Account, Answered, Fault, Key, Store, cache, lock, random};
 use crate::display::counted;
 use crate::{Code, Error, Result, Usage};
 
@@ -129,15 +129,20 @@ impl Store {
         limit: u64,
     ) -> Result<i64, Fault> {
         self.budget_in(transaction, limit)?.require(calls)?;
-        let mut insert =
-            transaction.prepare_cached("INSERT INTO reservations (owner, task_key, calls) VALUES (?, ?, ?)")?;
-        Ok(insert.insert(params![self.owner(transaction)?, task_key.map(|key| key.0), calls as i64])?)
+        let mut insert = transaction.prepare_cached("INSERT INTO reservations VALUES (?, ?, ?, ?)")?;
+        // A random id is never reused, so ending a reservation twice does no harm.
+        Ok(insert.insert(params![
+            (random()? >> 1) as i64,
+            self.owner(transaction)?,
+            task_key.map(|key| key.0),
+            calls as i64
+        ])?)
     }
 
     fn reclaim(&self, transaction: &Transaction) -> Result<(), Fault> {
-        for row in lock(&self.0.abandoned).iter() {
-            transaction.execute("DELETE FROM reservations WHERE id = ?", [row])?;
-        }
+        // A row is forgotten only once it is seen to be gone, since this transaction may yet fail.
+        let end = |row: &i64| transaction.execute("DELETE FROM reservations WHERE id = ?", [row]);
+        lock(&self.0.abandoned).retain(|row| !matches!(end(row), Ok(0)));
         for (owner, _) in owners(transaction)?.iter().filter(|(owner, _)| !self.is_alive(owner)) {
             transaction.execute("DELETE FROM reservations WHERE owner = ?", [owner])?;
         }

@@ -156,6 +156,9 @@ fn hours_ago(hours: u64) -> i64 {
 
 /// A new id such as `r-3fa9c1d27b04e865`.
 pub fn new_id(prefix: &str) -> Result<String, Fault> {
-    let random = getrandom::u64().map_err(|error| std::io::Error::other(error.to_string()))?;
-    Ok(format!("{prefix}-{random:016x}"))
+    Ok(format!("{prefix}-{:016x}", random()?))
+}
+
+fn random() -> Result<u64, Fault> {
+    Ok(getrandom::u64().map_err(|error| std::io::Error::other(error.to_string()))?)
 }

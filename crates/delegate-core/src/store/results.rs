@@ -121,12 +121,16 @@ impl Reservation {
 
 /// Stores a result under its own id. One that is there already is replaced, and keeps its holds.
 pub fn put_result(transaction: &Transaction, origin: &Origin, outcome: &Outcome) -> Result<(), Fault> {
-    transaction
-        .prepare_cached(
-            "INSERT INTO results (id, created, origin, outcome) VALUES (?1, ?2, ?3, ?4)
-             ON CONFLICT (id) DO UPDATE SET created = ?2, origin = ?3, outcome = ?4",
-        )?
-        .execute(params![outcome.id, now_ms(), serde_json::to_string(origin)?, serde_json::to_string(outcome)?])?;
+    let mut insert = transaction.prepare_cached(
+        "INSERT INTO results (id, created, origin, outcome) VALUES (?1, ?2, ?3, ?4)
+         ON CONFLICT (id) DO UPDATE SET created = ?2, origin = ?3, outcome = ?4",
+    )?;
+    // SQLite copies what is bound. One at a time, our copy of a long translation is freed before it makes another.
+    insert.raw_bind_parameter(1, &outcome.id)?;
+    insert.raw_bind_parameter(2, now_ms())?;
+    insert.raw_bind_parameter(3, serde_json::to_string(origin)?)?;
+    insert.raw_bind_parameter(4, serde_json::to_string(outcome)?)?;
+    insert.raw_execute()?;
     if !origin.files.is_empty() && (!outcome.evidence.is_empty() || !outcome.items.is_empty()) {
         // Project memory indexes it later, in a process that may have another environment.
         transaction

@@ -18,7 +18,7 @@ CREATE TABLE ledger (
 
 -- Tasks in flight, with the calls that they have set aside and not yet sent.
 CREATE TABLE reservations (
-    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    id       INTEGER PRIMARY KEY,
     owner    TEXT    NOT NULL,
     task_key BLOB,
     calls    INTEGER NOT NULL
