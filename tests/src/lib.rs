@@ -6,6 +6,7 @@ mod mcp;
 #[cfg(unix)]
 pub mod real;
 mod scripted;
+mod soak;
 
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,7 @@ pub use fake::{FakeCodeBuddy, FakeProcess};
 pub use home::{Home, Ran};
 pub use mcp::{McpClient, ToolReply};
 pub use scripted::{ModelReply, ModelRequest, ScriptedModel};
+pub use soak::soak;
 
 /// Long enough for a loaded machine. Only a test that is about to fail waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);

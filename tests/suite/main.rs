@@ -8,6 +8,7 @@ mod cli;
 mod codebuddy;
 mod conformance;
 mod consent;
+mod endurance;
 mod evidence;
 mod hosts;
 mod http;

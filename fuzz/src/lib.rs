@@ -1,0 +1,116 @@
+//! Fuzz targets. Each panics if its input breaks a promise. `fuzz/run` runs them, and the tests replay `fuzz/seeds`.
+
+use std::sync::{Arc, Mutex};
+
+use delegate_backend_codebuddy::{Answer, StreamReader};
+use delegate_backend_mock::Mock;
+use delegate_core::{Assignment, Citation, Code, Delegate, Draft, Kind, Settings, Store, Task, chat, mask, verify};
+
+/// One target.
+pub type Target = fn(&[u8]);
+
+/// Every target, by the name of its folder of seeds.
+pub const TARGETS: [(&str, Target); 4] = [("reply", reply), ("stream", stream), ("quotes", quotes), ("split", split)];
+
+/// Any reply gives a draft or a known error.
+fn reply(bytes: &[u8]) {
+    let reply = String::from_utf8_lossy(bytes);
+    for kind in [Kind::Extract, Kind::Translate, Kind::CodeDraft] {
+        match chat::read_reply(&Assignment::new(kind, "When?", []), &reply) {
+            Ok(draft) => assert!(kind.is_reading() || reply.contains(&draft.answer.unwrap())),
+            Err(error) => assert!(matches!(error.code, Code::EmptyReply | Code::ReplyCut | Code::MalformedReply)),
+        }
+    }
+}
+
+/// How the output is divided into reads makes no difference.
+fn stream(bytes: &[u8]) {
+    let read = |piece: usize| {
+        let (mut reader, mut answer) = (StreamReader::new(1 << 20), Answer::default());
+        for piece in bytes.chunks(piece) {
+            reader.feed(piece);
+            while let Some(event) = reader.next_event()? {
+                if let Some(reply) = answer.follow(event)? {
+                    return Ok(Some(format!("{reply:?}")));
+                }
+            }
+        }
+        Ok::<_, delegate_core::WorkerError>(None)
+    };
+    assert_eq!(read(usize::MAX), read(1 + bytes.len() % 17));
+}
+
+/// The first line is a quote and the rest its source. Evidence is the source's own text at its line,
+/// and has every digit that the quote has.
+fn quotes(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let Some((quote, source)) = text.split_once('\n') else { return };
+    for name in ["a.md", "a.log"] {
+        let passages = Assignment::new(Kind::Extract, "When?", [(name, source)]).passages;
+        let source = passages[0].text();
+        let cite = |quote: &str| Citation { source: name.to_owned(), quote: quote.to_owned() };
+        let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+        for evidence in verify(&passages, &[cite(quote), cite(quote)]).0 {
+            let lines: Vec<_> = source.split('\n').collect();
+            assert!(lines[evidence.line - 1..evidence.end_line].join("\n").contains(&evidence.quote));
+            assert!(evidence.occurrences > 0 && !evidence.quote.is_empty());
+            assert!(!source.is_ascii() || digits(&evidence.quote).contains(&digits(quote)));
+        }
+        assert!(!source.contains(char::is_alphanumeric) || !verify(&passages, &[cite(source)]).0.is_empty());
+    }
+}
+
+/// Reading sends every character in parts that fit, and a model that echoes translates to the source itself.
+fn split(bytes: &[u8]) {
+    thread_local! {
+        static RUNTIME: tokio::runtime::Runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+        static STORE: Store = Store::in_memory().unwrap();
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{FEFF}');
+    if text.trim().is_empty() {
+        return;
+    }
+    let part_chars = 100 + bytes.len() % 50;
+    let parts = Arc::new(Mutex::new(Vec::new()));
+    let seen = parts.clone();
+    let worker = Mock::answering(move |assignment| {
+        let text = assignment.passages[0].text();
+        if assignment.kind.is_reading() {
+            seen.lock().unwrap().push(text.to_owned());
+            return Ok(Draft::default());
+        }
+        Ok(Draft::answer(text))
+    });
+    let settings =
+        Settings { part_chars, concurrency: 1, cache_hours: 0, daily_call_limit: 1 << 40, ..Settings::default() };
+    let delegate = Delegate::builder(worker).settings(settings).store(STORE.with(Store::clone)).build().unwrap();
+    let run = |kind| RUNTIME.with(|runtime| runtime.block_on(delegate.run(&Task::new(kind, "Go").text(text))).unwrap());
+
+    let masked = mask(text.to_owned());
+    assert_eq!(run(Kind::Translate).answer, masked.text);
+    assert_eq!(masked.restore(&masked.text), text);
+    run(Kind::Extract);
+    let read = Assignment::new(Kind::Extract, "Go", [("text", text)]).passages;
+    let (read, mut covered) = (read[0].text(), 0);
+    for part in parts.lock().unwrap().iter() {
+        assert!(part.chars().count() <= part_chars);
+        covered =
+            (0..=covered).rev().find(|&start| read.get(start..start + part.len()) == Some(part)).unwrap() + part.len();
+    }
+    assert_eq!(covered, read.len());
+    delegate.store().prune(0).unwrap();
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    #[test]
+    fn every_seed_keeps_its_promises() {
+        for (name, target) in super::TARGETS {
+            let seeds = fs::read_dir(format!("{}/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            assert!(seeds.map(|seed| target(&fs::read(seed.unwrap().path()).unwrap())).count() > 0, "{name}");
+        }
+    }
+}
