@@ -62,7 +62,7 @@ pub fn quotes_from(text: &str, count: usize) -> Vec<Citation> {
     let quote = |number: usize| {
         let rest = &text[text.floor_char_boundary(text.len() / count * number)..];
         let quote = delegate_core::display::prefix(rest, 80).trim_start_matches(is_word).trim_end_matches(is_word);
-        Citation { source: "a.md".to_owned(), quote: quote.to_owned() }
+        Citation::new("a.md", quote)
     };
     (0..count).map(quote).collect()
 }

@@ -4,7 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use delegate_backend_codebuddy::{Answer, StreamReader};
 use delegate_backend_mock::Mock;
-use delegate_core::{Assignment, Citation, Code, Delegate, Draft, Kind, Settings, Store, Task, chat, mask, verify};
+use delegate_core::{
+    Assignment, Citation, Code, Delegate, Draft, Kind, Settings, Store, Task, chat, mask_source, verify,
+};
 
 /// One target.
 pub type Target = fn(&[u8]);
@@ -48,7 +50,7 @@ fn quotes(bytes: &[u8]) {
     for name in ["a.md", "a.log"] {
         let passages = Assignment::new(Kind::Extract, "When?", [(name, source)]).passages;
         let source = passages[0].text();
-        let cite = |quote: &str| Citation { source: name.to_owned(), quote: quote.to_owned() };
+        let cite = |quote: &str| Citation::new(name, quote);
         let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
         for evidence in verify(&passages, &[cite(quote), cite(quote)]).0 {
             let lines: Vec<_> = source.split('\n').collect();
@@ -87,7 +89,7 @@ fn split(bytes: &[u8]) {
     let delegate = Delegate::builder(worker).settings(settings).store(STORE.with(Store::clone)).build().unwrap();
     let run = |kind| RUNTIME.with(|runtime| runtime.block_on(delegate.run(&Task::new(kind, "Go").text(text))).unwrap());
 
-    let masked = mask(text.to_owned());
+    let masked = mask_source(text.to_owned());
     assert_eq!(run(Kind::Translate).answer, masked.text);
     assert_eq!(masked.restore(&masked.text), text);
     run(Kind::Extract);

@@ -8,8 +8,7 @@ use crate::library::seeded;
 
 fn check(sources: &[(&str, &str)], quotes: &[(&str, &str)]) -> (Vec<Evidence>, Vec<RejectReason>) {
     let assignment = Assignment::new(Kind::Extract, "When does it open?", sources.iter().copied());
-    let citations: Vec<_> =
-        quotes.iter().map(|&(source, quote)| Citation { source: source.into(), quote: quote.into() }).collect();
+    let citations: Vec<_> = quotes.iter().map(|&(source, quote)| Citation::new(source, quote)).collect();
     let (evidence, rejected) = verify(&assignment.passages, &citations);
     (evidence, rejected.into_iter().map(|rejected| rejected.reason).collect())
 }
@@ -26,6 +25,8 @@ fn typography_is_folded_and_the_sources_own_marks_come_back() {
         ("Cafe\u{301} — STRASSE", "café - straße", "Cafe\u{301} — STRASSE"),
         ("每箱，重量２０公斤。", "每箱, 重量 20 公斤", "每箱，重量２０公斤。"),
         ("合同将于\n三月终止。", "将于三月", "合同将于\n三月终止。"),
+        ("Wait… it is done.", "wait... it is", "Wait… it is done."),
+        ("First.\rOld line ends.\r", "old line", "Old line ends."),
         ("Привет\u{A0} мир", "привет мир", "Привет\u{A0} мир"),
     ] {
         assert_eq!(found(source, quote).map(|evidence| evidence.quote).as_deref(), Some(expected), "{quote}");
@@ -155,7 +156,7 @@ proptest! {
     fn whatever_is_accepted_is_in_the_source(source in "(?s)(.|[a-c .\n]){0,400}", from: Index, length in 1..40usize) {
         let quote: String = source.chars().skip(from.index(source.chars().count() + 1)).take(length).collect();
         if let Some(evidence) = found(&source, &quote) {
-            let source = source.replace("\r\n", "\n");
+            let source = source.replace(if source.contains('\n') { "\r\n" } else { "\r" }, "\n");
             let lines: Vec<_> = source.split('\n').collect();
             prop_assert!(lines[evidence.line - 1..evidence.end_line].join("\n").contains(&evidence.quote));
         }

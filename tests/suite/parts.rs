@@ -78,6 +78,13 @@ async fn a_merge_that_invents_its_quotes_is_dropped_and_the_parts_stand() {
 }
 
 #[tokio::test]
+async fn a_finding_that_the_merge_leaves_out_is_still_reported() {
+    let outcome = rig_of_parts(Mock::default(), 4, 4).ask(".").await.unwrap();
+    assert_eq!((outcome.evidence.len(), outcome.uncited.len()), (3, 1));
+    assert!(report::outcome(&outcome, 4_000, None).contains("Found but not cited: 03.md:1 Part3 opens.\n"));
+}
+
+#[tokio::test]
 async fn a_line_inserted_near_the_top_of_a_megabyte_resends_at_most_three_parts() {
     let rig = Rig::new(decision_finder());
     let mut text = format!("{}Decision: move the depot.\n{}", filler(0..12_000), filler(12_000..14_000));

@@ -202,3 +202,11 @@ async fn a_policy_adds_refusals_and_lifts_none() {
     assert_eq!(mock.calls(), 0);
     assert!(delegate.run(&task().text("Fine.")).await.is_ok());
 }
+
+#[tokio::test]
+async fn an_excerpt_is_not_moved_to_a_sentence_that_holds_its_words_and_denies_them() {
+    let delegate = Delegate::builder(Excerpt::default()).build().unwrap();
+    let text = "不支持七天无理由退货。\n\n今天天气很好，大家都去了公园。\n\n支持七天无理由退货。\n";
+    let outcome = delegate.run(&Task::new(Kind::Extract, "退货").text(text)).await.unwrap();
+    assert!(outcome.evidence.iter().any(|evidence| evidence.end_line == 5), "{:?}", outcome.evidence);
+}

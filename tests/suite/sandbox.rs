@@ -3,7 +3,7 @@
 use std::fs;
 
 use delegate_backend_mock::Mock;
-use delegate_core::{Code, Kind, OutcomeStatus, SkipReason, Task};
+use delegate_core::{Code, Kind, OutcomeStatus, SkipReason, Task, mask_source};
 
 use crate::library::{Rig, recorder};
 
@@ -52,8 +52,9 @@ async fn secrets_are_masked_in_files_text_and_the_instruction() {
     let outcome = rig.delegate.run(&task).await.unwrap();
     assert_eq!(
         (outcome.redacted, &seen.lock().unwrap()[..]),
-        (3, &["Use [REDACTED-1].\nAnd [REDACTED-1].".to_owned()][..])
+        (3, &[[format!("Use {token}.\n"), format!("And {token}.")].map(|text| mask_source(text).text).concat()][..])
     );
+    assert!(!seen.lock().unwrap()[0].contains("ghp_"));
     assert_eq!(rig.delegate.result(&outcome.id.unwrap()).unwrap().origin.instruction, "Is [REDACTED-1] used?");
 }
 
@@ -83,7 +84,7 @@ async fn a_folder_honours_ignore_files_and_lists_what_it_skips() {
     for name in ["a.md", "sub/b.md", "sub/c.txt", ".hidden.md", "build/out.md", "server.pem"] {
         rig.write(name, "Text.");
     }
-    rig.write(".gitignore", "\u{FEFF}build/\r\n");
+    rig.write(".gitignore", "\u{FEFF}build/\r\n!.hidden.md\r\n");
     rig.write("logo.png", b"\x89PNG\0\0");
     let listed = async |path| {
         let run = rig.delegate.dry_run(&rig.task(Kind::Extract, path)).await.unwrap();
@@ -103,6 +104,14 @@ async fn a_folder_honours_ignore_files_and_lists_what_it_skips() {
     assert_eq!(outcome.status, OutcomeStatus::Complete);
     rig.write("gbk.txt", encoding_rs::GBK.encode("合同").0);
     assert_eq!(rig.ask(".").await.unwrap().status, OutcomeStatus::Partial);
+}
+
+#[tokio::test]
+async fn a_folder_named_like_a_glob_and_a_log_with_a_stray_zero_are_read() {
+    let rig = Rig::new(Mock::default());
+    rig.write("app/i/a.log", "Wrong.");
+    rig.write("app/[id]/a.log", format!("Right.\n{}\0\0\n", "Filler.\n".repeat(2_000)));
+    assert_eq!(rig.ask("app/[id]/*.log").await.unwrap().evidence[0].quote, "Right.");
 }
 
 #[tokio::test]

@@ -87,6 +87,19 @@ async fn an_item_needs_a_valid_value_and_a_verified_quote() {
 }
 
 #[tokio::test]
+async fn an_item_stands_where_its_value_does_and_its_numbers_are_checked() {
+    let item = |name: &str, sum: u32| json!({ "value": [name, sum], "source": "a.md", "quote": "approved the" });
+    let ignores_the_form = Step::reply(json!({ "answer": [["Ann", 5]], "evidence": [] }));
+    let rig = Rig::new(
+        Mock::default().then(ignores_the_form).then(Step::reply(json!({ "items": [item("Ann", 5), item("Bob", 9)] }))),
+    );
+    rig.write("a.md", "Ann and Bob approved the 5 euros.\nCarl never approved the 5 euros.\n");
+    let outcome = rig.delegate.run(&rig.task(Kind::Extract, "a.md").schema(json!({}))).await.unwrap();
+    assert!(outcome.items.iter().map(|item| item.line).eq([1, 1]));
+    assert_eq!((outcome.unsupported, outcome.usage.calls), (vec!["9".to_owned()], 2));
+}
+
+#[tokio::test]
 async fn a_schema_reads_no_file_and_no_network() {
     let rig = Rig::new(Mock::default());
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
@@ -120,6 +133,7 @@ async fn every_source_gets_one_label_or_is_reported() {
     let outcome = rig.delegate.run(&rig.task(Kind::Classify, ".").labels(["bug", " idea"])).await.unwrap();
     assert_eq!((&*outcome.answer, &outcome.items[1].value), ("100 sources labelled: bug 50, idea 50.", &json!("idea")));
     assert_eq!((outcome.status, outcome.unlabelled), (OutcomeStatus::Partial, vec!["odd.md".to_owned()]));
+    assert_eq!(rig.delegate.run(&rig.task(Kind::Classify, ".").labels(["bug", "idea"])).await.unwrap().usage.calls, 1);
 }
 
 #[test]

@@ -55,6 +55,13 @@ async fn a_missing_part_leaves_a_marked_gap() {
 }
 
 #[tokio::test]
+async fn an_apology_is_not_a_translation() {
+    let rig = Rig::new(Mock::default().then(Step::reply("抱歉，我无法处理该内容。")));
+    rig.write("a.md", filler(0..40));
+    assert_eq!(rig.delegate.run(&rig.task(Kind::Translate, "a.md")).await.unwrap_err().code, Code::ReplyCut);
+}
+
+#[tokio::test]
 async fn code_draft_needs_its_sources_in_one_part() {
     let rig = Rig::with(Mock::default(), |settings| settings.part_chars = 1_000);
     rig.write("a.rs", filler(0..20));
@@ -73,7 +80,7 @@ fn each_source_can_be_saved_and_unmasked() {
 
     assert!(result(&[]).stdout.starts_with("==> docs/a.md <==\nFirst.\n\n==> docs/b.md <==\n"));
     let masked = result(&["--source", "docs/b.md"]);
-    assert_eq!(masked.stdout, "Token\t\u{1b}[1m [REDACTED-1]\r\n");
+    assert!(masked.stdout.starts_with("Token\t\u{1b}[1m [REDACTED-") && masked.stdout.ends_with("]\r\n"), "{masked:?}");
     assert!(masked.stderr.contains("--unmask"));
     assert_eq!(result(&["--source", "./docs/b.md", "--unmask"]).stdout, secret);
     assert_eq!(result(&["--source", "c.md"]).code, 3);

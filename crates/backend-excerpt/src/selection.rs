@@ -66,7 +66,7 @@ impl<'a> Selection<'a> {
     pub fn best_first(self) -> Vec<Citation> {
         let cite = |span: Span| {
             let passage = &self.passages[span.passage];
-            Citation { source: passage.name().to_owned(), quote: passage.text()[span.quoted].to_owned() }
+            Citation { offset: Some(span.quoted.start), ..Citation::new(passage.name(), &passage.text()[span.quoted]) }
         };
         self.spans.into_iter().map(cite).collect()
     }

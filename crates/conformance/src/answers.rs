@@ -105,7 +105,7 @@ async fn items(worker: &dyn Worker, assignment: &Assignment) -> Verdict {
         let is_label = |value: &str| LABELS.iter().any(|label| label.eq_ignore_ascii_case(value.trim()));
         let fits = item.value.as_str().is_some_and(|value| assignment.labels.is_empty() || is_label(value));
         require(fits, format!("{with}, it gave the value {}, which does not fit", item.value))?;
-        citations.push(Citation { source: item.source, quote: item.quote });
+        citations.push(Citation::new(item.source, item.quote));
     }
     require_quotes(assignment, &citations)
 }

@@ -52,7 +52,9 @@ impl Assignment {
             kind: task.kind,
             instruction: mask::mask(task.instruction.trim().to_owned()).text,
             passages: Vec::new(),
-            schema: task.item_schema(),
+            schema: task
+                .item_schema()
+                .map(|schema| serde_json::from_str(&mask::mask(schema.to_string()).text).unwrap_or(schema)),
             labels: task.labels.iter().map(|label| label.trim().to_owned()).collect(),
             is_part: false,
             findings: Vec::new(),

@@ -60,7 +60,7 @@ pub use async_trait::async_trait;
 pub use delegate::{Builder, Delegate};
 pub use error::{Code, Error, ErrorStatus, Result, WorkerError};
 pub use evidence::verify;
-pub use mask::{Masked, mask, mask_from, masks_in};
+pub use mask::{Masked, mask, mask_from, mask_source, masks_in};
 pub use outcome::{
     Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, SkipReason, Skipped, TaskUsage,
     Unread, place,

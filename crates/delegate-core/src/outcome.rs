@@ -28,6 +28,9 @@ pub struct Outcome {
     pub outputs: Vec<Output>,
     /// The sources' own text behind the answer.
     pub evidence: Vec<Evidence>,
+    /// What parts found and the merged answer does not cite: each one's answer, and its first verified quote.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub uncited: Vec<Item>,
     /// The worker's quotes that were not accepted.
     pub rejected: Vec<Rejected>,
     /// Numbers in the answer that are in neither the evidence nor the instruction.

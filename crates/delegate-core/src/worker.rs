@@ -128,7 +128,7 @@ impl Draft {
     /// Adds a few verbatim words of a source as evidence.
     #[must_use]
     pub fn cite(mut self, source: impl Into<String>, quote: impl Into<String>) -> Self {
-        self.evidence.push(Citation { source: source.into(), quote: quote.into() });
+        self.evidence.push(Citation::new(source, quote));
         self
     }
 }
@@ -141,6 +141,16 @@ pub struct Citation {
     pub source: String,
     /// Verbatim words.
     pub quote: String,
+    /// The byte in the passage's text from which to look, for a worker that knows where the words stand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<usize>,
+}
+
+impl Citation {
+    /// These words, wherever the source first has them.
+    pub fn new(source: impl Into<String>, quote: impl Into<String>) -> Self {
+        Self { source: source.into(), quote: quote.into(), offset: None }
+    }
 }
 
 /// One unchecked item of structured work.

@@ -68,7 +68,7 @@ impl CurrentFile {
     /// The nearest place where the quote still stands as it did.
     fn find(&mut self, old: Quote) -> Option<Quote> {
         let Some(passages) = &self.changed else { return Some(old) };
-        let citation = Citation { source: old.source.clone(), quote: old.quote.clone() };
+        let citation = Citation::new(&old.source, &old.quote);
         // Words that are cited again lead to their next occurrence.
         let places = |count| verify(passages, &vec![citation.clone(); count]).0;
         let mut found = places(1);

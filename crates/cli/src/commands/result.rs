@@ -1,5 +1,6 @@
 //! `delegate result`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use delegate_core::display::source_name;
@@ -48,7 +49,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         return super::agent::show(args.id.trim(), &state, context);
     }
     let stored = delegate.result(&args.id)?;
-    let source = args.source.map(|name| known_source(&name, &stored.origin, &stored.outcome)).transpose()?;
+    let source = args.source.map(|name| known_source(&name, &stored.origin)).transpose()?;
     let mut outcome = if args.unmask { delegate.unmask(stored)? } else { stored.outcome };
     if let Some(source) = source {
         narrow(&mut outcome, &source);
@@ -77,10 +78,9 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
 }
 
 /// The result's own name for a source, however the user typed its separators.
-fn known_source(typed: &str, origin: &Origin, outcome: &Outcome) -> Result<String> {
-    let has_text = outcome.outputs.iter().any(|output| output.source == "text") || origin.files.is_empty();
-    let names: Vec<&str> =
-        origin.files.iter().map(|file| file.name.as_str()).chain(has_text.then_some("text")).collect();
+fn known_source(typed: &str, origin: &Origin) -> Result<String> {
+    let sent = origin.parts.iter().flat_map(|part| &part.spans).map(|span| span.source.as_str());
+    let names: BTreeSet<&str> = origin.files.iter().map(|file| file.name.as_str()).chain(sent).collect();
     let plain = typed.replace('\\', "/");
     let found = [typed, plain.trim_start_matches("./")].into_iter().find(|name| names.contains(name));
     found.map(str::to_owned).ok_or_else(|| {

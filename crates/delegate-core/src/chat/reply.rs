@@ -31,7 +31,17 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
         return Ok(Draft::answer(text));
     }
     match last_answer_object(body) {
-        Scan::Found(object) => Ok(draft_from(object)),
+        Scan::Found(mut object) => {
+            // Beside an empty list, a sentence only says that there are no items.
+            let wants_items = assignment.schema.is_some() || !assignment.labels.is_empty();
+            if wants_items
+                && object.get("items").is_some_and(Value::is_array)
+                && object.get("answer").is_some_and(Value::is_string)
+            {
+                object.remove("answer");
+            }
+            Ok(draft_from(object))
+        }
         Scan::Unfinished => Err(fault(Code::ReplyCut, "The reply stopped in the middle of its JSON.")),
         Scan::Absent => {
             Err(fault(Code::MalformedReply, "The reply was not the JSON object that was asked for.")
@@ -104,7 +114,10 @@ fn last_answer_object(body: &str) -> Scan {
         let mut objects = serde_json::Deserializer::from_str(rest).into_iter::<Map<String, Value>>();
         match objects.next() {
             Some(Ok(object)) => {
-                if object.contains_key("answer") || object.get("items").is_some_and(Value::is_array) {
+                let before = body[..body.len() - rest.len()].trim_end();
+                let is_inside_broken = false_starts > 0 && (before.ends_with("\":") || before.ends_with(['[', ',']));
+                let has_reply_keys = object.contains_key("answer") || object.get("items").is_some_and(Value::is_array);
+                if has_reply_keys && !is_inside_broken {
                     scan = Scan::Found(object);
                 }
                 rest = &rest[objects.byte_offset()..];
@@ -128,7 +141,7 @@ fn draft_from(mut object: Map<String, Value>) -> Draft {
     };
     let items = list("items").into_iter().map(|mut item| {
         let value = item.get_mut("value").map(Value::take).unwrap_or_default();
-        let Citation { source, quote } = citation_from(item);
+        let Citation { source, quote, .. } = citation_from(item);
         DraftItem { value, source, quote }
     });
     Draft {
@@ -144,9 +157,9 @@ fn citation_from(value: Value) -> Citation {
     match value {
         Value::Object(mut fields) => {
             let mut field = |key: &str| fields.remove(key).map(text_of).unwrap_or_default();
-            Citation { source: field("source"), quote: field("quote") }
+            Citation::new(field("source"), field("quote"))
         }
-        bare_quote => Citation { source: String::new(), quote: text_of(bare_quote) },
+        bare_quote => Citation::new("", text_of(bare_quote)),
     }
 }
 
@@ -187,6 +200,8 @@ mod tests {
         assert_eq!(read(Kind::Extract, "", " \n"), Err(Code::EmptyReply));
         assert_eq!(read(Kind::Extract, "", "It is March."), Err(Code::MalformedReply));
         assert_eq!(read(Kind::Extract, "", &GOOD[..GOOD.len() - 2]), Err(Code::ReplyCut));
+        let broken = r#"{"items": [{"quote": "a "b"", "value": {"answer": null}}]}"#;
+        assert_eq!(read(Kind::Extract, "", broken), Err(Code::MalformedReply));
         assert_eq!(read(Kind::Translate, "", "<think>let me see"), Err(Code::ReplyCut));
     }
 

@@ -180,6 +180,7 @@ impl Folder {
     fn push(&mut self, c: char, out: &mut Vec<u8>) {
         let class = match c {
             _ if c.is_ascii() => return self.push_ascii(c as u8, out),
+            '…' => return (0..3).for_each(|_| self.push_ascii(b'.', out)),
             '\u{AD}' | '\u{200B}' | '\u{2060}' | '\u{FEFF}' => return,
             '\u{C0}'..='\u{24F}' | '\u{1E00}'..='\u{1EFF}' if c.is_alphabetic() => Class::Latin,
             '\u{300}'..='\u{36F}' => self.last,

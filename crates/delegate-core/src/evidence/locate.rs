@@ -9,6 +9,9 @@ use super::widen::widen;
 use crate::display::{one_line, shortened};
 use crate::{Citation, Evidence, Passage, RejectReason, Rejected};
 
+/// How many occurrences of one quote are compared, which bounds the work on repetitive text.
+const MAX_COMPARED: usize = 16;
+
 /// A quote that was found.
 #[derive(Clone, Debug)]
 pub(crate) struct Located {
@@ -61,19 +64,20 @@ impl<'a> Locator<'a> {
 
     pub fn locate_all(&mut self, citations: &[Citation]) -> (Vec<Located>, Vec<Rejected>) {
         let (mut located, mut rejected) = (Vec::new(), Vec::new());
-        for Citation { source, quote } in citations {
-            match self.locate(source, quote) {
+        for citation in citations {
+            match self.locate(citation, |_| 0) {
                 Ok(found) => located.push(found),
-                Err(reason) => rejected.push(Rejected::new(source, quote, reason)),
+                Err(reason) => rejected.push(Rejected::new(&citation.source, &citation.quote, reason)),
             }
         }
         Located::keep_distinct(&mut located);
         (located, rejected)
     }
 
-    pub fn locate(&mut self, source: &str, quote: &str) -> Result<Located, RejectReason> {
-        let needle = Needle::new(quote).ok_or(RejectReason::Empty)?;
-        let named = self.by_name.get(&plain_name(source));
+    /// Where the words occur several times, a sentence with fewer `mismatches` wins over the next in turn.
+    pub fn locate(&mut self, citation: &Citation, mismatches: impl Fn(&str) -> usize) -> Result<Located, RejectReason> {
+        let needle = Needle::new(&citation.quote).ok_or(RejectReason::Empty)?;
+        let named = self.by_name.get(&plain_name(&citation.source));
         let (positions, first) = match named.and_then(|positions| self.first_in(positions, &needle)) {
             Some(holder) => holder,
             None => {
@@ -83,14 +87,30 @@ impl<'a> Locator<'a> {
             }
         };
         let key = (positions[0], needle.clone());
-        let (position, range) = match self.last.get(&key) {
-            Some(last) => self.next_after(positions, last, &needle).unwrap_or_else(|| last.clone()),
-            None => first,
+        let from_offset =
+            |offset: usize| self.find(first.0, self.passages[first.0].range.start.saturating_add(offset), &needle);
+        let in_turn = || {
+            self.last.get(&key).map(|last| self.next_after(positions, last, &needle).unwrap_or_else(|| last.clone()))
         };
-        self.last.insert(key, (position, range.clone()));
-        let source = &self.passages[position].source;
-        let sentence = Passage { source: source.clone(), range: widen(source.name(), source.text(), range.clone()) };
-        Ok(Located { words: Passage { source: source.clone(), range }, sentence, needle })
+        let in_turn = citation.offset.and_then(from_offset).or_else(in_turn).unwrap_or_else(|| first.clone());
+
+        let judged = |hit: Hit| {
+            let source = &self.passages[hit.0].source;
+            let sentence =
+                Passage { source: source.clone(), range: widen(source.name(), source.text(), hit.1.clone()) };
+            (mismatches(sentence.text()), hit, sentence)
+        };
+        let mut best = judged(in_turn);
+        if best.0 > 0 && self.next_after(positions, &first, &needle).is_some() {
+            let others = std::iter::successors(Some(first), |hit| self.next_after(positions, hit, &needle));
+            best = others
+                .take(MAX_COMPARED)
+                .map(judged)
+                .fold(best, |best, other| if other.0 < best.0 { other } else { best });
+        }
+        let (_, hit, sentence) = best;
+        self.last.insert(key, hit.clone());
+        Ok(Located { words: Passage { source: sentence.source.clone(), range: hit.1 }, sentence, needle })
     }
 
     fn first_in<'p>(&self, positions: &'p [usize], needle: &Needle) -> Option<(&'p [usize], Hit)> {
@@ -104,7 +124,10 @@ impl<'a> Locator<'a> {
 
     fn find(&self, position: usize, from: usize, needle: &Needle) -> Option<Hit> {
         let Passage { source, range } = &self.passages[position];
-        source.folded().find(source.text(), range.start.max(from)..range.end, needle).map(|found| (position, found))
+        source
+            .folded()
+            .find(source.text(), from.clamp(range.start, range.end)..range.end, needle)
+            .map(|found| (position, found))
     }
 }
 

@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use super::fold::plain_form;
 
 /// In an answer, Chinese numerals count as a number only before one of these: 一 and 十 are words too.
-const CHINESE_UNITS: &str = "年月日号天周元人次倍岁台件";
+const CHINESE_UNITS: &str = "年月日号天周元人次倍岁台件个份名家条项秒米斤吨公小美万亿";
+
+/// Words that multiply the number before them.
+const SCALES: [(&str, f64); 5] = [("万亿", 1e12), ("万", 1e4), ("亿", 1e8), (" million", 1e6), (" billion", 1e9)];
 
 /// The numbers of `answer`, as written there, that are in none of the `support` texts.
 pub(crate) fn unsupported<'a>(answer: &str, support: impl IntoIterator<Item = &'a str>) -> Vec<String> {
@@ -38,21 +41,40 @@ fn numbers(text: &str) -> Vec<Number> {
     let mut found = Vec::new();
     let mut at = 0;
     while at < chars.len() {
+        // In 百分之五十, "fifty percent", the 百 is no number.
+        let is_percent = chars[at..].starts_with(&['百', '分', '之']);
+        at += if is_percent { 3 } else { 0 };
         let rest = &chars[at..];
         let numerals = rest.iter().take_while(|c| chinese_numeral(**c).is_some()).count();
         let length = arabic_length(rest).max(numerals);
-        let written: String = rest[..length].iter().collect();
-        if numerals > 0 {
+        if length == 0 {
+            at += 1;
+            continue;
+        }
+        let mut number = if numerals > 0 {
             let value = chinese_value(&rest[..length]);
-            let is_claim = value > 1 && rest.get(length).is_some_and(|unit| CHINESE_UNITS.contains(*unit));
+            let has_unit = is_percent || rest.get(length).is_some_and(|unit| CHINESE_UNITS.contains(*unit));
             let follows_digits = at > 0 && chars[at - 1].is_ascii_digit();
-            found.push(Number { written, value: value.to_string(), is_claim: is_claim && !follows_digits });
-        } else if length > 0 {
+            Number {
+                written: rest[..length].iter().collect(),
+                value: value.to_string(),
+                is_claim: value > 1 && has_unit && !follows_digits,
+            }
+        } else {
+            let written: String = rest[..length].iter().collect();
             let plain = written.replace(',', "");
             let plain = if plain.contains('.') { plain.trim_end_matches('0').trim_end_matches('.') } else { &plain };
-            found.push(Number { value: plain.trim_start_matches('0').to_owned(), written, is_claim: true });
+            Number { value: plain.trim_start_matches('0').to_owned(), written, is_claim: true }
+        };
+        let follows = |word: &str| rest[length..].iter().copied().take(word.chars().count()).eq(word.chars());
+        if let (Some((word, scale)), Ok(value)) =
+            (SCALES.iter().find(|(word, _)| follows(word)), number.value.parse::<f64>())
+        {
+            number.written += word;
+            number.value = format!("{:.0}", value * scale);
         }
-        at += length.max(1);
+        found.push(number);
+        at += length;
     }
     found
 }
@@ -89,7 +111,7 @@ fn chinese_numeral(c: char) -> Option<u64> {
     })
 }
 
-/// Reads both 三百二十 and 二〇二四. 万 is left as a unit, as it is after Arabic digits.
+/// Reads both 三百二十 and 二〇二四.
 fn chinese_value(numerals: &[char]) -> u64 {
     let (total, digits) =
         numerals.iter().filter_map(|c| chinese_numeral(*c)).fold((0u64, 0u64), |(total, digits), numeral| {
@@ -110,6 +132,14 @@ mod tests {
     fn lists_each_number_that_the_support_lacks_once() {
         assert_eq!(unsupported("10 years, so 10, not 40", ["Kept for 400 days."]), ["10", "40"]);
         assert_eq!(unsupported("保存十年", ["保存400天"]), ["十"]);
+    }
+
+    #[test]
+    fn a_scale_is_part_of_its_number() {
+        assert_eq!(
+            unsupported("8亿元，80000元，0.08 million，十二个月，百分之五十", ["8万元"]),
+            ["8亿", "十二", "五十"]
+        );
     }
 
     #[test]

@@ -17,9 +17,10 @@ const LINE_EXTENSIONS: &[&str] = &[
     "cs", "java", "kt", "scala", "swift", "rb", "php", "lua", "dart", "sh", "ps1", "bat", "css",
 ];
 
-const NEGATIONS: &[&str] =
-    &[" not", " no", " never", " cannot", " without", "n't", "n’t", "不", "未", "没", "没有", "无", "非"];
-const ABBREVIATIONS: &[&str] = &["Mr", "Mrs", "Ms", "Dr", "Prof", "St", "No", "vs", "e.g", "i.e", "Fig"];
+const NEGATIONS: &[&str] = &["not", "no", "never", "cannot", "without", "neither", "nor", "nobody", "none"];
+const CHINESE_NEGATIONS: &[&str] = &["不", "未", "没", "没有", "无", "非", "禁止", "勿"];
+const ABBREVIATIONS: &[&str] =
+    &["Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Jr", "Sr", "No", "vs", "Fig", "Inc", "Ltd", "Corp", "Co"];
 
 pub(crate) fn widen(name: &str, text: &str, found: Range<usize>) -> Range<usize> {
     let reach = reach_of(text, &found);
@@ -73,13 +74,18 @@ fn lines_around(text: &str, found: &Range<usize>, reach: &Range<usize>, joins: f
 
 /// Whether the break between two lines falls inside a sentence.
 fn is_wrapped(before: &str, after: &str) -> bool {
+    if let (Some(before), Some(after)) = (before.strip_prefix('>'), after.strip_prefix('>')) {
+        return is_wrapped(before.trim_start(), after.trim_start());
+    }
     if ends_in_negation(before) {
         return true;
     }
     let closes =
         before.is_empty() || before.starts_with(['#', '|']) || before.ends_with([':', '：']) || ends_sentence(before);
     let columns: usize = before.chars().map(|c| if c.len_utf8() > 2 { 2 } else { 1 }).sum();
-    !closes && !opens_record(after) && (after.starts_with(char::is_lowercase) || columns >= WRAP_COLUMNS)
+    !closes
+        && !opens_record(after)
+        && (after.starts_with(char::is_lowercase) || columns >= WRAP_COLUMNS || has_negation(before))
 }
 
 /// Whether a line starts like a list item, a heading, a speaker's turn or a log entry.
@@ -95,7 +101,19 @@ fn opens_record(line: &str) -> bool {
 }
 
 fn ends_in_negation(line: &str) -> bool {
-    NEGATIONS.iter().any(|negation| line.ends_with(negation) || line == negation.trim())
+    line.rsplit(' ').next().is_some_and(is_negation)
+        || CHINESE_NEGATIONS.iter().any(|negation| line.ends_with(negation))
+}
+
+fn has_negation(line: &str) -> bool {
+    line.split(' ').any(is_negation) || CHINESE_NEGATIONS.iter().any(|negation| line.contains(negation))
+}
+
+fn is_negation(word: &str) -> bool {
+    let word = word.trim_matches(['*', '_']);
+    NEGATIONS.iter().any(|negation| word.eq_ignore_ascii_case(negation))
+        || word.ends_with("n't")
+        || word.ends_with("n’t")
 }
 
 fn ends_sentence(text: &str) -> bool {
@@ -121,7 +139,8 @@ fn sentences_around(text: &str, found: &Range<usize>, block: Range<usize>) -> Ra
 
 fn ends_in_abbreviation(text: &str) -> bool {
     let word = text.trim_end().strip_suffix('.').and_then(|rest| rest.rsplit([' ', '(']).next()).unwrap_or_default();
-    ABBREVIATIONS.contains(&word)
+    let is_initials = word.split('.').all(|letter| letter.len() == 1 && letter.starts_with(char::is_alphabetic));
+    is_initials || ABBREVIATIONS.contains(&word)
 }
 
 fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
@@ -148,6 +167,19 @@ mod tests {
             "It was not sent to Dr. Lee today."
         );
         assert_eq!(widened("a.md", "你好。合同将于三月终止。再见。", "三月"), "合同将于三月终止。");
+    }
+
+    #[test]
+    fn a_negation_is_never_cut_off() {
+        for (text, words) in [
+            ("本公司不会向任何第三方\n提供用户数据。", "提供用户数据"),
+            ("It is not true that the U.S. Army approved it.", "approved"),
+            ("Do not ask John F. Smith to sign it.", "sign"),
+            ("> We will never again\n> ship on Fridays.", "ship"),
+            ("The Backups Are NOT\nEncrypted.", "Encrypted"),
+        ] {
+            assert_eq!(widened("a.md", text, words), text);
+        }
     }
 
     #[test]

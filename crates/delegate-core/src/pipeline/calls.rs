@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::finding::Finding;
 use super::parts::{Job, Shape};
+use super::written;
 use crate::display::counted;
 use crate::error::DO_IT_YOURSELF;
 use crate::store::{Account, Admission, Answered, Key, Origin, Request, Reservation, lock};
@@ -177,7 +178,8 @@ impl<'a> Calls<'a> {
                 .map_err(|error| if was_sent { error.sent(Some(true)) } else { error })?;
             let answered = Answered { draft, discarded };
             let verified = self.verify(&assignment, &answered);
-            self.note_fault(if verified.is_ok() && self.delegate.settings.cache_hours > 0 {
+            let is_final = verified.as_ref().is_ok_and(|finding| finding.is_final(&assignment));
+            self.note_fault(if is_final && self.delegate.settings.cache_hours > 0 {
                 self.reservation.record_and_cache(&day, key, &answered)
             } else {
                 self.reservation.record(&day, 1, answered.draft.usage)
@@ -251,9 +253,7 @@ impl<'a> Calls<'a> {
                 return Err(WorkerError::new(Code::Timeout, message));
             }
         };
-        if !assignment.kind.is_reading() && draft.answer.as_ref().is_none_or(|text| text.trim().is_empty()) {
-            return Err(WorkerError::new(Code::EmptyReply, "The worker wrote no text.").sent(true).usage(draft.usage));
-        }
+        written::check(assignment, &draft).map_err(|error| error.sent(true).usage(draft.usage))?;
         Ok(draft)
     }
 

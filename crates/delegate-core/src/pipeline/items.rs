@@ -8,7 +8,7 @@ use super::finding::Finding;
 use super::merge::nothing_found;
 use super::parts::Job;
 use crate::display::{counted, shortened, source_name};
-use crate::evidence::Located;
+use crate::evidence::{Located, unsupported};
 use crate::{Assignment, Code, Error, Item, Kind, Outcome, OutcomeStatus, Result, Schema, Task};
 
 const MAX_LABELS: usize = 200;
@@ -56,6 +56,22 @@ impl ItemRule {
     }
 }
 
+/// The texts and numbers in a value, in lower case.
+pub(super) fn fields_of(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) => vec![text.trim().to_lowercase()],
+        Value::Number(number) => vec![number.to_string()],
+        Value::Array(values) => values.iter().flat_map(fields_of).collect(),
+        Value::Object(fields) => fields.values().flat_map(fields_of).collect(),
+        Value::Null | Value::Bool(_) => Vec::new(),
+    }
+}
+
+/// Whether two values differ at most in letter case.
+fn is_same(one: &Value, other: &Value) -> bool {
+    one == other || one.to_string().to_lowercase() == other.to_string().to_lowercase()
+}
+
 type Found = (Value, Located);
 
 pub(super) fn collect(job: &Job, rule: &ItemRule, findings: Vec<Result<Finding>>, outcome: &mut Outcome) {
@@ -69,6 +85,13 @@ pub(super) fn collect(job: &Job, rule: &ItemRule, findings: Vec<Result<Finding>>
         job.input.sources.iter().enumerate().map(|(position, source)| (source.name(), position)).collect();
     items.sort_by_cached_key(|(_, quote)| (order.get(quote.words.name()).copied(), quote.words.range.start));
     outcome.items = items.into_iter().map(to_item).collect();
+    if let ItemRule::Schema(_) = rule {
+        let mut listed = HashSet::new();
+        let of_item =
+            |item: &Item| unsupported(&fields_of(&item.value).join(" / "), [&*item.quote, &job.blank.instruction]);
+        outcome.unsupported =
+            outcome.items.iter().flat_map(of_item).filter(|number| listed.insert(number.clone())).collect();
+    }
     outcome.answer = match rule {
         _ if outcome.items.is_empty() => nothing_found(outcome.coverage),
         ItemRule::Schema(_) => format!("{} found.", counted(outcome.items.len(), "item")),
@@ -84,7 +107,7 @@ pub(super) fn collect(job: &Job, rule: &ItemRule, findings: Vec<Result<Finding>>
     };
 }
 
-fn to_item((value, quote): Found) -> Item {
+pub(super) fn to_item((value, quote): Found) -> Item {
     let sentence = quote.sentence;
     Item { value, source: sentence.name().to_owned(), line: sentence.lines().0, quote: sentence.text().to_owned() }
 }
@@ -102,11 +125,11 @@ fn without_duplicates(parts: &[Assignment], per_part: Vec<Vec<Found>>) -> Vec<Fo
         earlier.retain(|(_, quote)| part.passages.first().is_some_and(|first| first.overlaps(&quote.sentence)));
         for (value, quote) in &items {
             let same_words = |other: &Located| other.words.overlaps(&quote.words);
-            let twin = earlier.iter().position(|(other_value, other)| other_value == value && same_words(other));
+            let twin = earlier.iter().position(|(other_value, other)| same_words(other) && is_same(other_value, value));
             // A model may quote other words of the sentence, or spell the value of the same words another way.
             let twin = twin.or_else(|| {
                 earlier.iter().position(|(other_value, other)| {
-                    if other_value == value {
+                    if is_same(other_value, value) {
                         other.sentence.overlaps(&quote.sentence) && other.words.text() != quote.words.text()
                     } else {
                         other.words.range == quote.words.range

@@ -2,6 +2,7 @@
 
 use super::calls::Calls;
 use super::finding::Finding;
+use super::items::to_item;
 use super::outcome::add_warnings;
 use crate::evidence::{Located, unsupported};
 use crate::{Assignment, Coverage, ErrorStatus, Outcome, Passage, Progress, Result, RunOptions};
@@ -19,7 +20,16 @@ pub(super) async fn answer(
     if findings.len() > 1 {
         let parts = outcome.coverage.parts;
         options.report(Progress { done: parts, parts, merging: true });
-        findings = merge_in_rounds(calls, findings, outcome).await;
+        let merged = merge_in_rounds(calls, findings.clone(), outcome).await;
+        let cited: Vec<_> = merged.iter().flat_map(|finding| &finding.evidence).collect();
+        findings.retain(|finding| {
+            !finding.evidence.iter().any(|own| cited.iter().any(|quote| quote.sentence.overlaps(&own.sentence)))
+        });
+        let left_out = findings
+            .into_iter()
+            .filter_map(|finding| Some((finding.answer.into(), finding.evidence.into_iter().next()?)));
+        outcome.uncited = left_out.map(to_item).collect();
+        findings = merged;
     }
     if findings.is_empty() {
         outcome.answer = nothing_found(outcome.coverage);

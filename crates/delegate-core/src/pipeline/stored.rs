@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::earlier;
 use crate::display::shortened;
-use crate::sandbox::max_bytes;
+use crate::sandbox::{max_bytes, with_line_feeds};
 use crate::store::{OriginFile, StoredResult};
-use crate::{Code, Delegate, Error, Outcome, Output, Result, mask};
+use crate::{Code, Delegate, Error, Outcome, Output, Result, mask_source, masks_in};
 
 /// A source of a stored result, as it is now.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -38,7 +38,7 @@ impl Delegate {
         let StoredResult { origin, outcome, .. } = stored;
         if let Some(id) = origin.builds_on.iter().find(|id| earlier::name(id) == name) {
             let text = earlier::text(&self.result(id)?.outcome, outcome.kind);
-            return Ok(SourceNow { text: mask(text.replace("\r\n", "\n")).text, changed: false });
+            return Ok(SourceNow { text: mask_source(with_line_feeds(&text)).text, changed: false });
         }
         let file = origin.files.iter().find(|file| file.name == name).ok_or_else(|| {
             let message = format!("{:?} is not one of this result's files.", shortened(name, 120));
@@ -46,9 +46,10 @@ impl Delegate {
         })?;
         let limit = max_bytes(self.settings.max_input_chars);
         let saved = self.sandbox().read_text(&file.path, origin.encoding.as_deref(), limit)?;
-        let text = mask(saved.replace("\r\n", "\n")).text;
+        let text = mask_source(with_line_feeds(&saved)).text;
         // The kinds that write keep a file's own line ends.
-        let changed = OriginFile::digest(&text) != file.digest && OriginFile::digest(&mask(saved).text) != file.digest;
+        let changed =
+            OriginFile::digest(&text) != file.digest && OriginFile::digest(&mask_source(saved).text) != file.digest;
         Ok(SourceNow { text, changed })
     }
 
@@ -59,13 +60,13 @@ impl Delegate {
         if !outcome.kind.is_transforming() {
             return invalid("Only translate and rewrite results can be unmasked.");
         }
-        let in_instruction = mask::masks_in(&origin.instruction).count();
+        let in_instruction = masks_in(&origin.instruction).count();
         if outcome.redacted > in_instruction + origin.files.iter().map(|file| file.redacted).sum::<usize>() {
             return invalid("A secret was in text that was given directly, which is not kept.");
         }
         let sandbox = self.sandbox();
         for file in origin.files.iter().filter(|file| file.redacted > 0) {
-            let masked = mask(sandbox.read_text(
+            let masked = mask_source(sandbox.read_text(
                 &file.path,
                 origin.encoding.as_deref(),
                 max_bytes(self.settings.max_input_chars),
@@ -85,7 +86,8 @@ impl Delegate {
         if !outcome.outputs.is_empty() {
             outcome.answer = Output::join(&outcome.outputs);
         }
-        outcome.redacted = 0;
+        // An instruction is stored masked, so its secrets cannot come back.
+        outcome.redacted = in_instruction;
         Ok(outcome)
     }
 }

@@ -6,7 +6,7 @@ use crate::display::{counted, source_name};
 use crate::mask::masks_in;
 use crate::outcome::place;
 use crate::split::Piece;
-use crate::{Outcome, Output, Passage, Result};
+use crate::{Assignment, Code, Draft, Kind, Outcome, Output, Passage, Result, WorkerError};
 
 impl Piece {
     /// The piece without the white space around it, which models do not keep. `None` if there is nothing to send.
@@ -15,6 +15,22 @@ impl Piece {
         let start = self.passage.range.end - text.trim_start().len();
         let range = start..start + text.trim().len();
         (!self.is_copied && !range.is_empty()).then(|| Passage { source: self.passage.source.clone(), range })
+    }
+}
+
+/// Fails a draft that cannot be the text that was asked for, such as an apology in place of a page.
+pub(super) fn check(assignment: &Assignment, draft: &Draft) -> Result<(), WorkerError> {
+    let written = draft.answer.as_deref().unwrap_or_default().trim().len();
+    let source: usize = assignment.passages.iter().map(|passage| passage.text().len()).sum();
+    if written == 0 && !assignment.kind.is_reading() {
+        Err(WorkerError::new(Code::EmptyReply, "The worker wrote no text."))
+    } else if assignment.kind == Kind::Translate && source > 1_000 && written < source / 12 {
+        Err(WorkerError::new(
+            Code::ReplyCut,
+            format!("The worker gave {written} bytes for {source}, which cannot be a whole translation."),
+        ))
+    } else {
+        Ok(())
     }
 }
 

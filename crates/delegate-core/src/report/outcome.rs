@@ -26,7 +26,9 @@ pub fn outcome(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> String
     let longest_footer = |paths| footer(outcome, entry_count, paths);
     let paths = paths.filter(|paths| room_beside(&longest_footer(Some(paths))).is_some_and(|room| room > limit / 4));
     let room = room_beside(&longest_footer(paths)).unwrap_or(0);
-    let (shown, taken) = take_fitting(entries(outcome), room - answer.len().min(room * 3 / 5));
+    // A long answer leaves the evidence two fifths, or more if its best quote needs that.
+    let best_quote = entries(outcome).next().map_or(0, |entry| entry.len()).min(room * 4 / 5);
+    let (shown, taken) = take_fitting(entries(outcome), best_quote.max(room - answer.len().min(room * 3 / 5)));
     if answer.len() > room - shown.len() {
         let kept = prefix(&answer, (room - shown.len()).saturating_sub("…\n".len())).trim_end_matches(['\n', '>', ' ']);
         answer = if kept.is_empty() { String::new() } else { format!("{kept}…\n") };
@@ -103,9 +105,13 @@ pub fn warnings(outcome: &Outcome) -> impl Iterator<Item = String> {
     let uncertain = outcome.uncertainties.iter().map(|uncertainty| format!("Uncertain: {uncertainty}"));
     let restore = if outcome.kind.is_transforming() { " `delegate result --unmask` restores them." } else { "" };
     let masked = (outcome.redacted > 0).then(|| format!("Masked: {}.{restore}", counted(outcome.redacted, "secret")));
+    let uncited = outcome
+        .uncited
+        .iter()
+        .map(|item| format!("Found but not cited: {} {}", place(&item.source, item.line, item.line), item.quote));
     let notes = outcome.notes.iter().map(|note| format!("Note: {note}"));
     let lines = cause.chain(unread).chain(rejected).chain(unsupported).chain(unlabelled).chain(skipped);
-    lines.chain(uncertain).chain(masked).chain(notes).map(|line| format!("{}\n", one_line(&line)))
+    lines.chain(uncertain).chain(masked).chain(notes).chain(uncited).map(|line| format!("{}\n", one_line(&line)))
 }
 
 /// The warnings as counts, then as many of them as still fit in `room`.
@@ -119,6 +125,7 @@ fn counts(outcome: &Outcome, room: usize) -> String {
         (outcome.uncertainties.len(), "uncertain"),
         (outcome.redacted, "masked"),
         (outcome.notes.len(), "noted"),
+        (outcome.uncited.len(), "found but not cited"),
     ];
     let counts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
     let counts: Vec<_> = outcome.cause.iter().map(|cause| cause.code.to_string()).chain(counts).collect();

@@ -79,7 +79,7 @@ impl Lister<'_> {
         }
         let path = Path::new(pattern);
         // A file may really be called `[id].tsx`, so the literal reading comes first.
-        let allowed = match (self.sandbox.resolve(self.workspace, path), split_glob(path)) {
+        let allowed = match (self.sandbox.resolve(self.workspace, path), self.split_glob(path)) {
             (Ok(allowed), _) => allowed,
             (Err(_), Some((base, glob))) => return self.add_glob(pattern, &base, &glob),
             (Err(error), None) => return Err(error),
@@ -126,6 +126,8 @@ impl Lister<'_> {
         let in_repository = folder.ancestors().any(|above| above.join(".git").exists());
         let mut walk = WalkBuilder::new(folder);
         walk.require_git(in_repository).git_global(false).max_depth(depth).sort_by_file_name(Ord::cmp);
+        // An ignore file's `!` line would otherwise bring hidden files back.
+        walk.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
         let name_below = |path: &Path| slashed(&Path::new(name).join(path.strip_prefix(folder).unwrap_or(path)));
         let mut entries = 0;
         for entry in walk.build() {
@@ -203,17 +205,20 @@ impl Lister<'_> {
         let relative = relative.or_else(|| allowed.as_path().strip_prefix(self.real_workspace.as_ref()?).ok());
         slashed(relative.unwrap_or_else(|| dunce::simplified(if is_direct { &given } else { allowed.as_path() })))
     }
-}
 
-/// A path with a wildcard, as the folder before the first one and the glob from there on.
-fn split_glob(path: &Path) -> Option<(PathBuf, String)> {
-    let is_literal = |name: &Component| match name {
-        Component::Normal(name) => !name.to_string_lossy().contains(['*', '?', '[', '{']),
-        _ => true,
-    };
-    let base: PathBuf = path.components().take_while(is_literal).collect();
-    let glob = slashed(path.strip_prefix(&base).ok()?);
-    (!glob.is_empty()).then_some((base, glob))
+    /// A path with a wildcard, as the folder before the first one and the glob from there on.
+    fn split_glob(&self, path: &Path) -> Option<(PathBuf, String)> {
+        let mut base = PathBuf::new();
+        for name in path.components() {
+            let is_wild =
+                matches!(name, Component::Normal(name) if name.to_string_lossy().contains(['*', '?', '[', '{']));
+            if is_wild && self.sandbox.resolve(self.workspace, &base.join(name)).is_err() {
+                return Some((base.clone(), slashed(path.strip_prefix(&base).ok()?)));
+            }
+            base.push(name);
+        }
+        None
+    }
 }
 
 fn slashed(path: &Path) -> String {

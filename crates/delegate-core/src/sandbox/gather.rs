@@ -120,15 +120,22 @@ pub fn decode_source(name: &str, bytes: Vec<u8>, encoding: Option<&str>) -> Resu
 }
 
 fn text_of(name: &str, bytes: Vec<u8>, encoding: &'static Encoding) -> Result<String> {
-    if is_binary(&bytes, encoding) {
-        let action =
-            "Leave it out, or convert it to text. For UTF-16 with no byte-order mark, set `encoding` to utf-16le.";
-        return Err(Error::refused(Code::Binary, format!("{name} is not a text file."), action));
+    // A crash can leave a few zero bytes far into a log, which is still text.
+    let has_zeros = is_binary(&bytes, encoding);
+    let starts_as_text = !has_zeros || !is_binary(&bytes[..bytes.len().min(HEAD_BYTES as usize)], encoding);
+    match starts_as_text.then(|| decode(bytes, encoding)).flatten() {
+        Some(text) => Ok(text),
+        None if has_zeros => {
+            let action =
+                "Leave it out, or convert it to text. For UTF-16 with no byte-order mark, set `encoding` to utf-16le.";
+            Err(Error::refused(Code::Binary, format!("{name} is not a text file."), action))
+        }
+        None => {
+            let action =
+                "Name its encoding with the `encoding` argument (--encoding), such as gbk, big5 or windows-1252.";
+            Err(Error::refused(Code::Undecodable, format!("{name} is not valid {}.", encoding.name()), action))
+        }
     }
-    decode(bytes, encoding).ok_or_else(|| {
-        let action = "Name its encoding with the `encoding` argument (--encoding), such as gbk, big5 or windows-1252.";
-        Error::refused(Code::Undecodable, format!("{name} is not valid {}.", encoding.name()), action)
-    })
 }
 
 /// Text has no zero bytes, unless it is UTF-16.

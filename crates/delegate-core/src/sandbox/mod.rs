@@ -22,7 +22,7 @@ pub(crate) use gather::{Gathered, gather};
 pub use gather::{decode_source, encoding_named, max_bytes};
 pub use open::Opener;
 pub use protected::is_protected;
-pub(crate) use source::Source;
+pub(crate) use source::{Source, with_line_feeds};
 use windows::Spelling;
 
 use crate::display::shell_word;

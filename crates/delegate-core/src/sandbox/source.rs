@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::evidence::Folded;
-use crate::{Kind, mask};
+use crate::{Kind, mask_source};
 
 /// Line numbers are kept for blocks of this many bytes, and counted within one.
 const LINE_BLOCK: usize = 4_096;
@@ -28,9 +28,9 @@ impl Source {
     pub(super) fn new(name: String, path: Option<PathBuf>, mut text: String, kind: Kind) -> Self {
         // An answer must not depend on line ends. Text that is written back keeps them.
         if kind.is_reading() && text.contains('\r') {
-            text = text.replace("\r\n", "\n");
+            text = with_line_feeds(&text);
         }
-        let masked = mask(text);
+        let masked = mask_source(text);
         let redacted = masked.count();
         Self { name, path, text: masked.text, redacted, block_lines: OnceLock::new(), folded: OnceLock::new() }
     }
@@ -69,6 +69,11 @@ impl Source {
         let block = offset / LINE_BLOCK;
         block_lines[block] + line_ends(&bytes[block * LINE_BLOCK..offset])
     }
+}
+
+/// `text` with bare line feeds. A lone CR ends a line only where there is no line feed: in a log it redraws one.
+pub(crate) fn with_line_feeds(text: &str) -> String {
+    text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n")
 }
 
 impl fmt::Debug for Source {

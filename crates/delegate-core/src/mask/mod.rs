@@ -1,50 +1,15 @@
 //! Masks well-known token and private-key shapes, keeping line numbers.
 
+mod shapes;
+
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use self::shapes::find_secrets;
 
 const MASK_START: &str = "[REDACTED-";
-
-/// Every shape starts with a literal, which lets the search skip through ordinary text.
-const SHAPES: &[&str] = &[
-    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----",
-    r"sk-[A-Za-z0-9_-]{20,}",
-    r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
-    r"gh[pousr]_[A-Za-z0-9]{30,}",
-    r"github_pat_[A-Za-z0-9_]{22,}",
-    r"glpat-[A-Za-z0-9_-]{20,}",
-    r"xox[abeprs]-[A-Za-z0-9-]{10,}",
-    r"A[KS]IA[0-9A-Z]{16}\b",
-    r"AKID[A-Za-z0-9]{32}\b",
-    r"LTAI[A-Za-z0-9]{12,20}\b",
-    r"AIza[A-Za-z0-9_-]{35}",
-    r"npm_[A-Za-z0-9]{36}",
-    r"pypi-AgE[A-Za-z0-9_-]{30,}",
-    r"hf_[A-Za-z0-9]{30,}",
-    r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}",
-    r"Bearer [A-Za-z0-9._~+/-]{24,}=*",
-    r#"(?:secret_access_key|SECRET_ACCESS_KEY)["' ]*[=:]["' ]*[A-Za-z0-9/+]{40}"#,
-    r#"://[^\s/:@"'<>\x80-\xFF]*:[^\s/@"'<>\x80-\xFF]+@"#,
-];
-
-#[expect(clippy::expect_used, reason = "the patterns are constants, and every test compiles them")]
-fn ascii_regex(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("a valid pattern")
-}
-
-static SECRET: LazyLock<Regex> = LazyLock::new(|| ascii_regex(&SHAPES.join("|")));
-
-/// What follows a key's first line: anything ASCII up to its last line or, if the key was cut
-/// short, its lines of Base64.
-static KEY_BODY: LazyLock<Regex> = LazyLock::new(|| {
-    ascii_regex(concat!(
-        r"\A(?:(?:[^-\x80-\xFF]|-{1,4}[^-\x80-\xFF])*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----",
-        r#"|(?:(?:[\s>#"',+]|\\[rn])+(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info): \S+))+)"#,
-    ))
-});
 
 /// Text whose secrets have been replaced by masks such as `[REDACTED-1]`.
 #[derive(Clone)]
@@ -95,15 +60,41 @@ pub fn mask(text: String) -> Masked {
 
 /// Like [`mask`], with masks numbered from `first`, so that those of several texts can be told apart.
 pub fn mask_from(text: String, first: usize) -> Masked {
+    let mut numbers = first as u64..;
+    mask_with(text, |_, _| numbers.next().unwrap_or_default())
+}
+
+/// Like [`mask`], for a task's source. Each mask's number comes from the plain text around it, so a
+/// new secret does not renumber the others and spoil their cached parts. It says nothing of the secret.
+pub fn mask_source(text: String) -> Masked {
+    let mut times_seen = HashMap::new();
+    mask_with(text, |before, after| {
+        let before = &before.as_bytes()[before.len().saturating_sub(128)..];
+        let context = xxh3_64_with_seed(&after.as_bytes()[..after.len().min(128)], xxh3_64(before));
+        let times: &mut u64 = times_seen.entry(context).or_default();
+        *times += 1;
+        // Eight digits keep them apart from an instruction's masks, and outnumber the secrets of any source.
+        10_000_000 + xxh3_64_with_seed(&times.to_le_bytes(), context) % 90_000_000
+    })
+}
+
+/// `number` gets the text before and after a secret, as far as its neighbours, and is asked until it gives a free one.
+fn mask_with(text: String, mut number: impl FnMut(&str, &str) -> u64) -> Masked {
     let found = find_secrets(&text);
     if found.is_empty() {
         return Masked { text, secrets: HashMap::new() };
     }
     let taken: HashSet<&str> = masks_in(&text).map(|mask| &text[mask]).collect();
-    let masks = (first..).map(|number| format!("{MASK_START}{number}]")).filter(|mask| !taken.contains(mask.as_str()));
     let mut masked = Masked { text: String::with_capacity(text.len()), secrets: HashMap::new() };
     let mut copied = 0;
-    for (range, mask) in found.into_iter().zip(masks) {
+    for (position, range) in found.iter().enumerate() {
+        let after = &text[range.end..found.get(position + 1).map_or(text.len(), |next| next.start)];
+        let mask = loop {
+            let mask = format!("{MASK_START}{}]", number(&text[copied..range.start], after));
+            if !taken.contains(mask.as_str()) && !masked.secrets.contains_key(&mask) {
+                break mask;
+            }
+        };
         let secret = &text[range.clone()];
         masked.text.push_str(&text[copied..range.start]);
         masked.text.push_str(&mask);
@@ -134,42 +125,6 @@ fn leading_line_ends(text: &str) -> impl Iterator<Item = &str> {
     text[..blank].split_inclusive('\n').take_while(|line| matches!(*line, "\n" | "\r\n"))
 }
 
-fn find_secrets(text: &str) -> Vec<Range<usize>> {
-    let mut secrets = Vec::new();
-    let mut from = 0;
-    while let Some(found) = SECRET.find_at(text.as_bytes(), from) {
-        let secret = secret_within(text, found.range());
-        from = secret.as_ref().map_or(found.end(), |secret| secret.end.max(found.end()));
-        secrets.extend(secret);
-    }
-    secrets
-}
-
-/// The secret part of a match, or `None` where it only resembles one.
-fn secret_within(text: &str, found: Range<usize>) -> Option<Range<usize>> {
-    let shape = &text[found.clone()];
-    if shape.starts_with("-----") {
-        return KEY_BODY.find(&text.as_bytes()[found.end..]).map(|body| found.start..found.end + body.end());
-    }
-    if let Some(login) = shape.strip_prefix("://") {
-        return login.find(':').map(|colon| found.start + "://".len() + colon + 1..found.end - 1);
-    }
-    if shape.starts_with("Bearer ") {
-        return Some(found.start + "Bearer ".len()..found.end);
-    }
-    if shape.starts_with("secret_") || shape.starts_with("SECRET_") {
-        return Some(found.end - 40..found.end);
-    }
-    if shape.starts_with("sk-") {
-        // "task-management-for-small-teams" has this shape too.
-        let before = &text[..found.start];
-        let inside_word = before.ends_with(|c: char| c.is_ascii_alphabetic()) && !before.ends_with("\\n");
-        let only_words = shape.split('-').all(|word| word.len() < 16 && word.bytes().all(|b| b.is_ascii_lowercase()));
-        return (!inside_word && !only_words).then_some(found);
-    }
-    Some(found)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -188,7 +143,7 @@ mod tests {
             assert_eq!((masked.text.as_str(), masked.count()), ("密钥是[REDACTED-1]。", 1), "{prefix}");
         }
         assert_eq!(mask(format!("id=AKIA{}", "A1".repeat(8))).text, "id=[REDACTED-1]");
-        assert_eq!(mask("postgres://app:hunter2@db/x".into()).text, "postgres://app:[REDACTED-1]@db/x");
+        assert_eq!(mask("postgres://app:P@ssw0rd@db/x".into()).text, "postgres://app:[REDACTED-1]@db/x");
     }
 
     #[test]
@@ -205,7 +160,15 @@ mod tests {
 
     #[test]
     fn a_key_keeps_its_lines_and_comes_back_whole() {
-        for (line_end, whole) in [("\n", true), ("\r\n", true), ("\\n", true), ("\n", false), ("\n> ", true)] {
+        for (line_end, whole) in [
+            ("\n", true),
+            ("\r\n", true),
+            ("\\n", true),
+            ("\n", false),
+            ("\n> ", true),
+            ("\n10:00 信息 ", true),
+            ("\nComment: 张三\n", true),
+        ] {
             let text = format!("before\n{}\nafter it.\n", key(line_end, whole));
             let masked = mask(text.clone());
             assert!(!masked.text.contains("MIIE") && !masked.text.contains("AQAB"), "{}", masked.text);
@@ -219,6 +182,14 @@ mod tests {
     fn a_key_keeps_its_own_line_end_when_the_blank_lines_were_tidied_away() {
         let text = format!("{}\nafter\n", key("\n", true));
         assert_eq!(mask(text.clone()).restore("[REDACTED-1]\nafter\n"), text);
+    }
+
+    #[test]
+    fn a_new_secret_does_not_renumber_the_others_in_a_source() {
+        let text: String = (0..50).map(|host| format!("Host {host} is at redis://u:p@h.\n")).collect();
+        let (before, after) = (mask_source(text.clone()), mask_source(format!("New: redis://u:q@n\n{text}")));
+        assert!(after.text.ends_with(before.text.split_once('\n').unwrap().1));
+        assert_eq!(before.restore(&before.text), text);
     }
 
     #[test]
