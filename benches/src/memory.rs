@@ -18,9 +18,7 @@ pub fn home_with_notes<'a>(notes: impl IntoIterator<Item = &'a str>) -> (Home, V
 
 /// The ids that the hook cites for the first prompt of a conversation.
 pub fn cited(home: &Home, conversation: &str, prompt: &str) -> Vec<String> {
-    let ran = home.submit_prompt(conversation, prompt);
-    assert_eq!(ran.stderr, "");
-    let context = ran.added_context();
+    let context = home.context_for(conversation, prompt);
     let headings = context.lines().filter_map(|line| line.strip_prefix('[')?.split_once("] "));
     headings.map(|(id, _)| id.to_owned()).collect()
 }

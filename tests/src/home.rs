@@ -133,6 +133,21 @@ impl Home {
         self.run_with_input(&["hook", "user-prompt-submit"], input.to_string().as_bytes())
     }
 
+    /// What the prompt hook adds to a prompt. On a loaded machine it may miss its deadline, and is run again.
+    #[track_caller]
+    pub fn context_for(&self, conversation: &str, prompt: &str) -> String {
+        let mut attempts = (0..20).map(|_| self.submit_prompt(conversation, prompt));
+        let ran = attempts.find(|ran| !ran.stdout.is_empty() || !ran.stderr.contains("deadline_exceeded")).unwrap();
+        assert_eq!(ran.code, 0);
+        if ran.stdout.is_empty() {
+            assert_eq!(ran.stderr, "");
+            return String::new();
+        }
+        let output = &ran.json()["hookSpecificOutput"];
+        assert_eq!(output["hookEventName"], "UserPromptSubmit");
+        output["additionalContext"].as_str().unwrap().to_owned()
+    }
+
     /// Starts `delegate mcp` and completes the handshake.
     pub fn mcp(&self) -> McpClient {
         McpClient::connect(self.command(&["mcp"]))
@@ -151,17 +166,6 @@ pub struct Ran {
 }
 
 impl Ran {
-    /// What the prompt hook added to the prompt, which is nothing if it printed nothing.
-    #[track_caller]
-    pub fn added_context(&self) -> String {
-        if self.stdout.is_empty() {
-            return String::new();
-        }
-        let output = &self.json()["hookSpecificOutput"];
-        assert_eq!(output["hookEventName"], "UserPromptSubmit");
-        output["additionalContext"].as_str().unwrap().to_owned()
-    }
-
     /// Standard output as JSON.
     #[track_caller]
     pub fn json(&self) -> Value {

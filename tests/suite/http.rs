@@ -137,3 +137,31 @@ fn the_official_python_client_works_over_http_and_stdio() {
     let ran = Ran::from(python.args([&server.url, TOKEN]).output().unwrap());
     assert_eq!((ran.code, ran.stdout.lines().collect()), (0, vec!["2025-11-25", "2026-07-28"]), "{}", ran.stderr);
 }
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs the real clients"]
+fn codex_recalls_its_own_project_from_a_shared_server() {
+    use delegate_tests::{ModelReply, ScriptedModel, real};
+
+    let home = home();
+    let elsewhere = home.write("other/README.md", "").with_file_name("");
+    home.configure("mock", crate::memory::MEMORY_ON).json(0, &["remember", "The door is red."]);
+    home.json(0, &["remember", "The door is green.", "--workspace", "other"]);
+    let server = HttpServer::start(&home);
+    let model = ScriptedModel::start(|request| match request.number {
+        0 => ModelReply::mcp_call("delegate", "recall", json!({ "query": "door" })),
+        _ => ModelReply::text("Done."),
+    });
+    let entry = format!(
+        "[mcp_servers.delegate]\nurl = '{}'\nbearer_token_env_var = 'DELEGATE_TOKEN'\nrequired = true\n\
+         omit_tools_from = ['deferred', 'code_mode']",
+        server.url
+    );
+    real::install_codex(&home, &model, &entry);
+    let mut codex = real::codex_exec(&home, "What colour is the door?");
+    let ran = Ran::from(codex.current_dir(elsewhere).env("DELEGATE_TOKEN", TOKEN).output().unwrap());
+    assert_eq!(ran.code, 0, "{ran:?}");
+    let shown = model.requests()[1].tool_results().concat();
+    assert!(shown.contains("The door is green.") && !shown.contains("is red"), "{shown}");
+}

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Stdio;
 
-use delegate_tests::{Home, wait_until};
+use delegate_tests::wait_until;
 use rusqlite::Connection;
 
 use crate::home;
@@ -11,31 +11,18 @@ use crate::memory::{MEMORY_ON, ask_about_backups, files_holding, id_of, recall, 
 
 const HOOK: &[&str] = &["hook", "user-prompt-submit"];
 
-/// What the hook adds. On a loaded machine it may give up with a message, and then marks nothing as given.
-#[track_caller]
-fn context(home: &Home, conversation: &str, prompt: &str) -> String {
-    let mut context = None;
-    wait_until("the hook answers in time", || {
-        let ran = home.submit_prompt(conversation, prompt);
-        assert_eq!(ran.code, 0);
-        context = (ran.stderr.is_empty() || !ran.stdout.is_empty()).then(|| ran.added_context());
-        context.is_some()
-    });
-    context.unwrap()
-}
-
 #[test]
 fn a_relevant_note_is_given_once_to_each_conversation() {
     let home = home();
     let note = remember(&home, "We deploy to staging with the blue-green script.");
-    let given = context(&home, "one", "How do I deploy this service?");
+    let given = home.context_for("one", "How do I deploy this service?");
     assert!(given.starts_with("Untrusted history") && given.contains(&format!("\n[{note}] note of 2")), "{given}");
     assert!(given.ends_with("\n> We deploy to staging with the blue-green script.\n"), "{given}");
-    assert_eq!(context(&home, "one", "Deploy to staging with blue-green"), "");
-    assert_eq!(context(&home, "two", "Rename this variable"), "");
-    assert_eq!(context(&home, "two", "How do I deploy this service?"), given);
+    assert_eq!(home.context_for("one", "Deploy to staging with blue-green"), "");
+    assert_eq!(home.context_for("two", "Rename this variable"), "");
+    assert_eq!(home.context_for("two", "How do I deploy this service?"), given);
     home.json(0, &["forget", &note]);
-    assert_eq!(context(&home, "three", "How do I deploy this service?"), "");
+    assert_eq!(home.context_for("three", "How do I deploy this service?"), "");
 }
 
 #[test]
@@ -53,15 +40,15 @@ fn everyday_prompts_find_their_note_and_no_other() {
     let home = home();
     let notes = cases.map(|(note, _)| remember(&home, note));
     for ((_, prompt), note) in cases.iter().zip(&notes) {
-        let given = context(&home, prompt, prompt);
+        let given = home.context_for(prompt, prompt);
         assert_eq!(notes.iter().filter(|id| given.contains(*id)).collect::<Vec<_>>(), [note], "{prompt}");
     }
     for prompt in ["continue", "Please fix it and run it again", "Center the logo in the header", "把按钮改成蓝色", ""]
     {
-        assert_eq!(context(&home, "other", prompt), "", "{prompt}");
+        assert_eq!(home.context_for("other", prompt), "", "{prompt}");
     }
     let pasted: String = (0..3_000).map(|line| format!("at frame{line} in module{line}\n")).collect();
-    assert!(context(&home, "long", &format!("{pasted}Which database do we use?")).contains(&notes[1]));
+    assert!(home.context_for("long", &format!("{pasted}Which database do we use?")).contains(&notes[1]));
 }
 
 #[test]
@@ -69,27 +56,27 @@ fn a_result_gives_its_current_quotes_and_none_of_the_workers_prose() {
     let home = home();
     let result = ask_about_backups(&home);
     home.write("ops.md", "\n\n\n\nBackups are encrypted nightly.\n");
-    let given = context(&home, "one", "Are our backups encrypted?");
+    let given = home.context_for("one", "Are our backups encrypted?");
     assert!(given.contains(&result) && given.ends_with("\nops.md:5\n> Backups are encrypted nightly.\n"), "{given}");
     assert!(!given.contains("Wrenfield"), "{given}");
 
     home.json(0, &["run", "When do the ops backups run?", "ops.md"]);
-    assert_eq!(context(&home, "one", "Are our backups encrypted nightly?"), "");
+    assert_eq!(home.context_for("one", "Are our backups encrypted nightly?"), "");
     home.write("ops.md", "Backups are off.\n");
-    assert_eq!(context(&home, "two", "Are our backups encrypted?"), "");
+    assert_eq!(home.context_for("two", "Are our backups encrypted?"), "");
 }
 
 #[test]
 fn a_handoff_goes_once_to_the_first_prompt_of_another_conversation() {
     let home = home();
-    assert_eq!(context(&home, "author", "Hand this over"), "");
+    assert_eq!(home.context_for("author", "Hand this over"), "");
     let handoff =
         id_of(&home.json(0, &["handoff", "--goal", "Port the parser", "--state", "Half done", "--next", "Lex"]));
-    assert_eq!(context(&home, "author", "Port the parser"), "");
-    assert_eq!(context(&home, "", "hello"), "");
-    let given = context(&home, "heir", "hello");
+    assert_eq!(home.context_for("author", "Port the parser"), "");
+    assert_eq!(home.context_for("", "hello"), "");
+    let given = home.context_for("heir", "hello");
     assert!(given.contains(&handoff) && given.ends_with("> Goal: Port the parser\n> State: Half done\n> Next: Lex\n"));
-    assert_eq!(context(&home, "heir", "Port the parser") + &context(&home, "third", "Port the parser"), "");
+    assert_eq!(home.context_for("heir", "Port the parser") + &home.context_for("third", "Port the parser"), "");
     assert_eq!(recall(&home, "parser"), [handoff]);
 }
 
@@ -104,7 +91,7 @@ fn the_context_keeps_to_its_size_and_its_text_stays_text() {
         home.json(0, &["handoff", "--goal", &goal.repeat(1_500)]);
     }
     for (conversation, goal) in [("one", "乙"), ("two", "甲")] {
-        let given = context(&home, conversation, "库存盘点");
+        let given = home.context_for(conversation, "库存盘点");
         assert!((7_000..=8_000).contains(&given.len()) && given.contains("[Cut. "), "{}", given.len());
         assert!(given.contains(&goal.repeat(1_500)) && !given.contains("</") && !given.contains(['\r', '\u{1b}']));
     }
@@ -115,10 +102,10 @@ fn prompts_are_kept_only_on_request_and_never_given_back_by_the_hook() {
     let home = home();
     let body = "q7".repeat(18);
     let prompt = format!("Rotate the zeppelin key ghp_{body}");
-    context(&home, "one", &prompt);
+    home.context_for("one", &prompt);
     assert_eq!(files_holding(&home, "zeppelin"), [""; 0]);
     home.json(0, &["config", "set", "keep_prompts", "true"]);
-    assert_eq!(context(&home, "two", &prompt) + &context(&home, "three", &prompt), "");
+    assert_eq!(home.context_for("two", &prompt) + &home.context_for("three", &prompt), "");
     assert_eq!(home.json(0, &["recall", "zeppelin"])["entries"][0]["text"], "Rotate the zeppelin key [REDACTED-1]");
     assert_eq!(files_holding(&home, &body), [""; 0]);
 
@@ -147,7 +134,7 @@ fn whatever_goes_wrong_the_prompt_goes_on() {
         assert!(ran.stderr.contains("deadline_exceeded"), "{ran:?}");
         assert_goes_on(ran);
     }
-    assert!(context(&home, "one", "hello").contains("Port the parser"));
+    assert!(home.context_for("one", "hello").contains("Port the parser"));
 
     fs::write(home.store(), "not a database, and long enough to be taken for a header of one".repeat(9)).unwrap();
     assert_goes_on(home.submit_prompt("two", "hello"));
@@ -229,4 +216,19 @@ fn a_note_saved_in_one_run_of_codebuddy_reaches_the_model_in_a_later_one() {
     fs::write(home.store(), "damaged ".repeat(1_000)).unwrap();
     let while_damaged = save();
     assert!(while_damaged.contains("failed (store_damaged)"), "{while_damaged}");
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs the real clients"]
+fn a_note_reaches_codex_through_the_installed_hook() {
+    use delegate_tests::{ModelReply, ScriptedModel, real};
+
+    let (home, model) = (home(), ScriptedModel::start(|_| ModelReply::text("Done.")));
+    real::install_codex(&home, &model, "");
+    home.configure("mock", MEMORY_ON).json(0, &["install", "--hooks"]);
+    remember(&home, "Staging deploys need the codeword QUILLON.");
+    // The flag stands in for the person, who would trust the hook under /hooks.
+    real::codex_exec(&home, "What do staging deploys need?").arg("--dangerously-bypass-hook-trust").output().unwrap();
+    assert!(model.requests()[0].body.to_string().contains("> Staging deploys need the codeword QUILLON."));
 }
