@@ -115,6 +115,18 @@ fn prompts_are_kept_only_on_request_and_never_given_back_by_the_hook() {
 }
 
 #[test]
+fn the_log_that_the_hook_leaves_behind_stays_short() {
+    let home = home();
+    remember(&home, "The door is green.");
+    let log = home.store().with_extension("sqlite3-wal");
+    let sizes = (0..80).map(|number| {
+        assert_ne!(home.context_for(&number.to_string(), "Is the door green?"), "");
+        log.metadata().map_or(0, |log| log.len())
+    });
+    assert!((500_000..1_200_000).contains(&sizes.max().unwrap()));
+}
+
+#[test]
 fn whatever_goes_wrong_the_prompt_goes_on() {
     let home = home();
     home.json(0, &["handoff", "--goal", "Port the parser"]);

@@ -79,7 +79,7 @@ impl Tool for AgentTool {
             (prompt, None) => {
                 let task = AgentTask {
                     prompt: prompt.unwrap_or_default(),
-                    cwd: call.workspace(arguments.cwd).await,
+                    cwd: call.workspace(arguments.cwd).await?,
                     access: arguments.access.unwrap_or_default(),
                     model: arguments.model,
                     fallback_model: arguments.fallback_model,

@@ -186,7 +186,7 @@ impl Tool for UpdateTool {
             if let Change::Add { delegation: Some(task), .. } | Change::Edit { delegation: Some(task), .. } =
                 &mut change
             {
-                task.workspace = Some(call.workspace(task.workspace.take()).await);
+                task.workspace = Some(call.workspace(task.workspace.take()).await?);
             }
             report::applied(&board.apply(change)?)
         };

@@ -51,18 +51,12 @@ impl Call {
     }
 
     /// The `given` folder, starting from the host's if it is relative or absent. Where the host does
-    /// not say, that is this process's current folder. A workspace allows nothing by itself.
-    pub async fn workspace(&self, given: Option<PathBuf>) -> PathBuf {
-        let known = self.known_workspace(given.clone()).await;
-        known.unwrap_or_else(|| std::env::current_dir().unwrap_or_default().join(given.unwrap_or_default()))
-    }
-
-    /// The [`workspace`](Self::workspace), unless it would be a guess: over HTTP, this process's
-    /// current folder says nothing of where a host is.
-    pub async fn known_workspace(&self, given: Option<PathBuf>) -> Option<PathBuf> {
+    /// not say, that is this process's current folder, except over HTTP: a shared server refuses to
+    /// guess. A workspace allows nothing by itself.
+    pub async fn workspace(&self, given: Option<PathBuf>) -> Result<PathBuf> {
         let given = delegate_core::settings::expand_home(&given.unwrap_or_default());
         if given.is_absolute() {
-            return Some(given);
+            return Ok(given);
         }
         let uri = match self.context.meta.get(CODEX_SANDBOX_STATE).and_then(|state| state["sandboxCwd"].as_str()) {
             Some(uri) => Some(uri.to_owned()),
@@ -71,7 +65,7 @@ impl Call {
         let folder = uri.and_then(|uri| url::Url::parse(&uri).ok()?.to_file_path().ok());
         let is_over_http = self.context.extensions.get::<axum::http::request::Parts>().is_some();
         let own_folder = || (!is_over_http).then(|| std::env::current_dir().unwrap_or_default());
-        Some(folder.or_else(own_folder)?.join(given))
+        Ok(folder.or_else(own_folder).ok_or_else(unknown_workspace)?.join(given))
     }
 
     #[expect(deprecated, reason = "hosts on older revisions name their workspace in no other way")]
@@ -107,8 +101,11 @@ impl Call {
     }
 }
 
-/// The refusal of a call that needs a [`Call::known_workspace`] and has none.
-pub(crate) fn unknown_workspace() -> Error {
+fn unknown_workspace() -> Error {
     let message = "This server is shared, and your host does not say which project you are in.";
-    Error::refused(Code::InvalidArgument, message, "Pass the project's absolute path as `workspace`.")
+    Error::refused(
+        Code::InvalidArgument,
+        message,
+        "Pass the project's absolute path as `workspace` (`cwd`, for agent).",
+    )
 }

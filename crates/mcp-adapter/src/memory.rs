@@ -7,7 +7,6 @@ use delegate_memory::{DEFAULT_LIMIT, Handoff, Memory, report};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::call::unknown_workspace;
 use crate::{Call, Definition, Effect, Server, Tool, define};
 
 impl Server {
@@ -123,7 +122,7 @@ async fn in_memory<T: Send + 'static>(
     workspace: Option<PathBuf>,
     work: impl FnOnce(Memory) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let folder = call.known_workspace(workspace).await.ok_or_else(unknown_workspace)?;
+    let folder = call.workspace(workspace).await?;
     let delegate = call.delegate.clone();
     let done = tokio::task::spawn_blocking(move || work(Memory::open(&delegate, &folder)?)).await;
     done.map_err(|_| Error::failed(Code::Cancelled, "The call stopped before its end.", "Check with recall."))?

@@ -9,7 +9,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::call::unknown_workspace;
 use crate::{Call, Definition, Effect, Tool, define};
 
 pub(crate) fn basic() -> Vec<Arc<dyn Tool>> {
@@ -77,8 +76,8 @@ impl Tool for DelegateTool {
         task.labels = arguments.labels.unwrap_or_default();
         task.encoding = arguments.encoding;
         if !task.files.is_empty() {
-            let known = call.known_workspace(arguments.workspace).await;
-            task.workspace = Some(known.or_else(|| folder_of(&task.files)).ok_or_else(unknown_workspace)?);
+            let known = call.workspace(arguments.workspace).await;
+            task.workspace = Some(known.or_else(|unknown| folder_of(&task.files).ok_or(unknown))?);
         }
         if arguments.dry_run == Some(true) {
             return Ok(report::dry_run(&call.delegate.dry_run(&task).await?, call.reply_bytes()));

@@ -64,6 +64,7 @@ fn answer(context: &Context, started: Instant) -> Result<()> {
         Error::refused(Code::InvalidArgument, "The hook's input is not a prompt.", action)
     })?;
     let delegate = context.reader(&[])?;
+    delegate.store().close_lazily()?;
     let folder = input.cwd.filter(|cwd| !cwd.as_os_str().is_empty()).unwrap_or_else(|| ".".into());
     let memory = Memory::open(&delegate, &folder)?;
     let prompt = Prompt { text: &input.prompt, conversation: input.session_id.as_deref().filter(|id| !id.is_empty()) };

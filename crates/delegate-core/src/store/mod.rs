@@ -11,6 +11,7 @@ mod schema;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 pub(crate) use budget::{Admission, Request};
@@ -80,6 +81,16 @@ impl Store {
             Ok(value)
         };
         run().map_err(|fault: Fault| fault.explain(self.folder()))
+    }
+
+    /// Closing the store moves its write-ahead log into the file, and waits for the disk several times.
+    /// After this call a short log is left for a later process, which suits one that must be quick.
+    pub fn close_lazily(&self) -> Result<()> {
+        const SHORT_LOG_BYTES: u64 = 1 << 20;
+        let log = self.folder().and_then(|folder| folder.join(format!("{FILE_NAME}-wal")).metadata().ok());
+        let is_short = log.is_none_or(|log| log.len() < SHORT_LOG_BYTES);
+        self.read(|connection| Ok(connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_short)?))
+            .map(drop)
     }
 
     /// Proves that the store can be written, and changes nothing in it.
