@@ -51,7 +51,8 @@ pub fn run(context: &Context) {
     if wait.recv_timeout(DEADLINE) == Err(RecvTimeoutError::Timeout) {
         // Standard error can block too.
         let _ = thread::Builder::new().spawn(move || {
-            let error = Error::failed(Code::DeadlineExceeded, "Recall took too long.", "Run `delegate doctor`.");
+            let message = "The hook ran out of time: its input did not end, or the store is locked or slow.";
+            let error = Error::failed(Code::DeadlineExceeded, message, "Run `delegate doctor`.");
             printer.aside(&report::error(&error, report::WHOLE));
         });
         thread::sleep(LAST_WORDS);
