@@ -1,6 +1,6 @@
 //! The five tools over stdio.
 
-use delegate_tests::{McpClient, wait_until};
+use delegate_tests::{FakeCodeBuddy, McpClient, wait_until};
 use serde_json::{Value, json};
 
 use crate::home;
@@ -136,6 +136,19 @@ fn a_running_server_sees_changed_settings_and_a_revoked_root_hides_its_results()
 }
 
 #[test]
+fn a_running_server_finds_a_new_worker_and_drops_its_spare_when_the_settings_change() {
+    let home = home();
+    home.configure("auto", "").write("a.md", "The launch is in May.");
+    let mut client = home.mcp();
+    assert!(client.call("status", json!({})).text.starts_with("Worker: excerpt"));
+    let fake = FakeCodeBuddy::install(&home, env!("CARGO_BIN_EXE_fake-codebuddy"), "codebuddy");
+    assert!(client.call("delegate", question(&["a.md"])).text.contains(", codebuddy"));
+    wait_until("a spare is ready", || fake.idle().len() == 1);
+    home.configure("excerpt", "");
+    fake.wait_until_gone();
+}
+
+#[test]
 fn the_workspace_comes_from_the_host() {
     let home = home();
     let folder = home.write("我的 notes/a.md", "The launch is in May.").parent().unwrap().to_owned();
@@ -184,6 +197,7 @@ fn the_server_outlives_bad_messages_and_exits_with_its_host() {
         b"{\"id\":\n",
         b"\n",
     ];
+    assert!(client.request("ping", json!({}))["result"].is_object());
     junk.iter().for_each(|line| client.send_bytes(line));
     client.initialize(json!({}));
     junk.iter().for_each(|line| client.send_bytes(line));

@@ -150,6 +150,14 @@ async fn one_failed_part_does_not_lose_the_others() {
     assert_eq!(rig.ask(".").await.unwrap().usage.calls, 2);
 }
 
+#[tokio::test]
+async fn a_fault_that_every_part_would_meet_does_not_spend_the_budget() {
+    for (code, calls) in [(Code::InvalidSettings, 1), (Code::ContextTooSmall, 8)] {
+        let rig = rig_of_parts(Mock::default().then(Step::fault(code).when("Part")), 30, 1);
+        assert_eq!((rig.ask(".").await.unwrap_err().code, rig.calls_left()), (code, 200 - calls));
+    }
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_login_or_quota_failure_stops_the_rest_at_once() {
     for code in [Code::LoginRequired, Code::QuotaExhausted] {

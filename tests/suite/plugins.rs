@@ -147,6 +147,15 @@ fn each_reason_not_to_load_is_named_with_a_next_step() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_library_that_is_cut_short_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("cut.so");
+    fs::write(&path, &fs::read(c_plugin("faulty")).unwrap()[..5_000]).unwrap();
+    assert!(load(path, json!({})).unwrap_err().message.contains("cut short"));
+}
+
+#[test]
 fn a_plugin_gets_the_name_in_the_settings_and_must_open_properly() {
     let open = |word: &str| load(c_plugin("faulty"), json!({ "do": word }));
     assert_eq!(open("nothing odd").unwrap().profile().name, "mine");
@@ -174,6 +183,10 @@ async fn a_malformed_reply_is_named_and_not_repeated() {
         assert_eq!((error.code, error.request_sent), (code, None), "{error}");
         assert!(error.message.contains(cause) && !error.message.contains("PRIVATE"), "{error}");
     }
+    assert_eq!(
+        ask_faulty(told_to_reply(br#"{"ok": {"Answer": "May"}}"#)).await.unwrap_err().code,
+        Code::MalformedReply
+    );
     assert_eq!(ask_faulty("endless".into()).await.unwrap_err().code, Code::ReplyTooLarge);
 }
 

@@ -78,12 +78,14 @@ impl<'a> Rejection<'a> {
             401 => Code::LoginRequired,
             402 => Code::QuotaExhausted,
             _ if says(NO_CREDIT) => Code::QuotaExhausted,
+            // One request that is over the limit for a whole minute never gets through.
+            429 if says(&["request too large"]) => Code::ContextTooSmall,
             429 => Code::RateLimited,
             413 => Code::ContextTooSmall,
             _ if says(TOO_LONG) => Code::ContextTooSmall,
             _ if says(FILTERED) => Code::ReplyFiltered,
             ..500 if says(&["model", "模型"]) && says(ABSENT) => Code::ModelNotFound,
-            403 => Code::LoginRequired,
+            403 if !says(&["country", "region"]) => Code::LoginRequired,
             400 if says(BAD_KEY) => Code::LoginRequired,
             404 | 405 => Code::InvalidSettings,
             _ => Code::ServiceError,
@@ -121,9 +123,10 @@ impl<'a> Rejection<'a> {
                 ("asked for fewer requests".to_owned(), format!("{later}, or lower workers.{worker}.concurrency."))
             }
             Code::ReplyFiltered => ("filtered the request".to_owned(), "Do the work yourself.".to_owned()),
-            Code::ModelNotFound => {
-                (format!("has no model {model:?}"), format!("Set workers.{worker}.model to a model that it has."))
-            }
+            Code::ModelNotFound => (
+                format!("has no model {model:?}"),
+                format!("Set workers.{worker}.model, and any fallback_model, to a model that it has."),
+            ),
             Code::InvalidSettings => (
                 if self.status < 400 { "sent a redirect, which is never followed" } else { "has no chat route" }.into(),
                 format!("Set workers.{worker}.base_url to the API's own address, which usually ends in /v1."),

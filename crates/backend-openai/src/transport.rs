@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use delegate_core::chat::MAX_REPLY_BYTES;
+use delegate_core::chat::{MAX_REPLY_BYTES, has_too_many_values};
 use delegate_core::display::{one_line, shortened};
 use delegate_core::{Code, WorkerError};
 use jiff::Timestamp;
@@ -54,6 +54,13 @@ impl Transport {
                 return Err(WorkerError::new(Code::ReplyTooLarge, message).sent(true));
             }
             bytes.extend_from_slice(&chunk);
+        }
+        if has_too_many_values(&bytes) {
+            return Err(WorkerError::new(
+                Code::ReplyTooLarge,
+                "The server's reply held far too many values, and was dropped.",
+            )
+            .sent(true));
         }
         let text = String::from_utf8_lossy(&bytes).into_owned();
         let text = key.into_iter().fold(text, |text, key| key.removed_from(text));

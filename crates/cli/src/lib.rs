@@ -8,6 +8,7 @@ mod commands;
 mod context;
 mod hosts;
 mod interrupt;
+mod live_settings;
 mod output;
 mod workers;
 

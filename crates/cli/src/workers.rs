@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use delegate_backend_codebuddy::CodeBuddy;
 use delegate_backend_excerpt::Excerpt;
 use delegate_backend_mock::Mock;
 use delegate_backend_openai::OpenAi;
 use delegate_backend_plugin::Plugin;
-use delegate_core::settings::{SettingsFile, WorkerType, suggestion};
+use delegate_core::settings::{SettingsFile, WorkerSettings, WorkerType, suggestion};
 use delegate_core::{Code, Delegate, Error, Paths, Readiness, Result, Settings, Status, Worker, WorkerError};
 
 use crate::context::WorkerChoice;
@@ -27,16 +28,16 @@ pub async fn choose(settings: &Settings, choice: &WorkerChoice, lifetime: Lifeti
         "auto" => {
             // A user who has named a command means CodeBuddy, and should hear if it is missing.
             let is_meant = settings.worker_settings("codebuddy").command.is_some();
-            match build("codebuddy") {
+            match build("codebuddy").await {
                 Ok(codebuddy) if is_meant || codebuddy.check().await.is_ok() => Ok(codebuddy),
-                _ => build("excerpt"),
+                _ => build("excerpt").await,
             }
         }
-        name => build(name),
+        name => build(name).await,
     }
 }
 
-fn build(name: &str, settings: &Settings, model: Option<&str>, lifetime: Lifetime) -> Result<Arc<dyn Worker>> {
+async fn build(name: &str, settings: &Settings, model: Option<&str>, lifetime: Lifetime) -> Result<Arc<dyn Worker>> {
     let mut own = settings.worker_settings(name);
     own.model = model.map(str::to_owned).or(own.model);
     Ok(match own.backend_of(name) {
@@ -44,10 +45,25 @@ fn build(name: &str, settings: &Settings, model: Option<&str>, lifetime: Lifetim
         Some(WorkerType::Codebuddy) => Arc::new(CodeBuddy::new(name, &own).one_shot()),
         Some(WorkerType::Excerpt) => Arc::new(Excerpt::new(settings.reply_bytes)),
         Some(WorkerType::Mock) => Arc::new(Mock::new(name, &own)?),
-        Some(WorkerType::Plugin) => Arc::new(Plugin::load(name, &own).map_err(WorkerError::into_refusal)?),
+        Some(WorkerType::Plugin) => Arc::new(load_plugin(name, own).await.map_err(WorkerError::into_refusal)?),
         Some(WorkerType::Openai) => Arc::new(OpenAi::new(name, &own)),
         _ => return Err(unknown(name, settings)),
     })
+}
+
+/// A plugin may take any time to open, which must not stop a server from answering.
+async fn load_plugin(name: &str, settings: WorkerSettings) -> Result<Plugin, WorkerError> {
+    let patience = Duration::from_secs(30);
+    let owned_name = name.to_owned();
+    match tokio::time::timeout(patience, tokio::task::spawn_blocking(move || Plugin::load(&owned_name, &settings)))
+        .await
+    {
+        Ok(Ok(loaded)) => loaded,
+        _ => Err(WorkerError::new(
+            Code::Timeout,
+            format!("The {name} plugin did not open within {} s.", patience.as_secs()),
+        )),
+    }
 }
 
 fn unknown(name: &str, settings: &Settings) -> Error {
@@ -87,7 +103,7 @@ pub async fn status(built: Result<Arc<Delegate>>, paths: &Paths) -> Result<Statu
 }
 
 async fn readiness(name: &str, settings: &Settings) -> Readiness {
-    match build(name, settings, None, Lifetime::OneCommand) {
+    match build(name, settings, None, Lifetime::OneCommand).await {
         Ok(worker) => Readiness::of(&worker).await,
         Err(problem) => not_ready(name, problem),
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use delegate_core::{Code, Delegate, Error, Result, parse_arguments};
 use rmcp::RoleServer;
@@ -27,6 +27,7 @@ pub struct Call {
     pub(crate) setup: Arc<dyn Setup>,
     pub(crate) arguments: Map<String, Value>,
     pub(crate) context: RequestContext<RoleServer>,
+    pub(crate) received: Instant,
 }
 
 impl Call {
@@ -40,9 +41,9 @@ impl Call {
         self.delegate.settings().reply_bytes
     }
 
-    /// How long the host can be expected to wait.
+    /// How much longer the host can be expected to wait.
     pub fn time_limit(&self) -> Duration {
-        Duration::from_secs(self.delegate.settings().deadline_seconds)
+        Duration::from_secs(self.delegate.settings().deadline_seconds).saturating_sub(self.received.elapsed())
     }
 
     /// The host's id for the lead's conversation, if it gives one. Codex gives its sub-agents the same.

@@ -4,11 +4,13 @@
 //! with the question, and the host repeats the call with the answer. The lead can reach neither channel.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use delegate_core::display::one_line;
 use delegate_core::sandbox::check_root;
 use delegate_core::settings::SettingsFile;
+use delegate_core::store::new_id;
 use delegate_core::{Code, Error, Result};
 use rmcp::RoleServer;
 use rmcp::model::{
@@ -21,13 +23,17 @@ use tokio::sync::Mutex;
 /// The name of the question, and of its one field.
 const KEY: &str = "allow";
 
-/// The folders that this server has asked about. A question's place in the list is its id.
+/// The folders that this server has asked about.
 #[derive(Default)]
 pub(crate) struct Consent(Mutex<Vec<Question>>);
 
 struct Question {
+    /// Random, so that an answer to another server's question fits none of ours.
+    id: String,
     folder: PathBuf,
     is_open: bool,
+    /// Alive while a call waits for the answer, where one does.
+    waiter: Option<Weak<()>>,
 }
 
 /// What came of wanting a folder.
@@ -54,42 +60,53 @@ impl Consent {
         patience: Duration,
         context: &RequestContext<RoleServer>,
     ) -> Result<Asked> {
-        let Some((request, id)) = form(folder, worker, settings_file).zip(self.open(folder).await) else {
+        let ends_call = context
+            .protocol_version()
+            .is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
+        let waiter = (!ends_call).then(|| Arc::new(()));
+        let id = self.open(folder, waiter.as_ref().map(Arc::downgrade)).await;
+        let Some((request, id)) = form(folder, worker, settings_file).zip(id) else {
             return Ok(Asked::NotAllowed);
         };
-        if context.protocol_version().is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str())
-        {
+        if ends_call {
             let requests = [(KEY.to_owned(), InputRequest::Elicitation(request))].into();
-            return Ok(Asked::Pending(InputRequiredResult::new(Some(requests), Some(id.to_string()))));
+            return Ok(Asked::Pending(InputRequiredResult::new(Some(requests), Some(id))));
         }
         let answer = tokio::time::timeout(patience, context.peer.send_request(ServerRequest::ElicitRequest(request)));
         let answer = answer.await.ok().and_then(|answer| serde_json::to_value(answer.ok()?).ok());
-        let is_allowed = self.close(id, &answer.unwrap_or_default(), settings_file).await?;
+        let is_allowed = self.close(&id, &answer.unwrap_or_default(), settings_file).await?;
         Ok(if is_allowed { Asked::Allowed } else { Asked::NotAllowed })
     }
 
     /// Acts on the answer that a repeated call carries, if it carries one.
     pub async fn take_answer(&self, request: &CallToolRequestParams, settings_file: &Path) -> Result<()> {
-        let id = request.request_state.as_ref().and_then(|state| state.parse().ok());
+        let id = request.request_state.as_deref();
         if let Some((id, answer)) = id.zip(request.input_responses.as_ref().and_then(|answers| answers.get(KEY))) {
             self.close(id, answer, settings_file).await?;
         }
         Ok(())
     }
 
-    async fn open(&self, folder: &Path) -> Option<usize> {
+    async fn open(&self, folder: &Path, waiter: Option<Weak<()>>) -> Option<String> {
         let mut questions = self.0.lock().await;
+        // The question of a cancelled call was never answered, so it may be asked again.
+        questions.retain(|question| {
+            !question.is_open || question.waiter.as_ref().is_none_or(|waiter| waiter.strong_count() > 0)
+        });
         if questions.iter().any(|question| folder.starts_with(&question.folder)) {
             return None;
         }
-        questions.push(Question { folder: folder.to_owned(), is_open: true });
-        Some(questions.len() - 1)
+        let id = new_id("q").ok()?;
+        questions.push(Question { id: id.clone(), folder: folder.to_owned(), is_open: true, waiter });
+        Some(id)
     }
 
     /// Adds the root on a yes. The lock also keeps two answers from writing the file at once.
-    async fn close(&self, id: usize, answer: &Value, settings_file: &Path) -> Result<bool> {
+    async fn close(&self, id: &str, answer: &Value, settings_file: &Path) -> Result<bool> {
         let mut questions = self.0.lock().await;
-        let Some(question) = questions.get_mut(id).filter(|question| question.is_open) else { return Ok(false) };
+        let Some(question) = questions.iter_mut().find(|question| question.id == id && question.is_open) else {
+            return Ok(false);
+        };
         question.is_open = false;
         if answer["action"] != "accept" || answer["content"][KEY] != true {
             return Ok(false);

@@ -1,8 +1,10 @@
 //! Lists the tools and routes calls to them.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use delegate_core::{Error, Settings, report};
+use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
     ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
@@ -63,6 +65,7 @@ impl Server {
         mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, String> {
+        let received = Instant::now();
         let worded = |error: Error| report::error(&error, Settings::default().reply_bytes);
         let settings_file = self.setup.settings_file().filter(|_| tool.asks_for_roots() && can_ask(&context));
         if let Some(file) = settings_file {
@@ -72,7 +75,8 @@ impl Server {
             let delegate = self.setup.delegate().await.map_err(worded)?;
             let arguments = if settings_file.is_some() { request.arguments.clone() } else { request.arguments.take() };
             let (setup, worker) = (self.setup.clone(), delegate.profile().name.clone());
-            let call = Call { delegate, setup, arguments: arguments.unwrap_or_default(), context: context.clone() };
+            let call =
+                Call { delegate, setup, arguments: arguments.unwrap_or_default(), context: context.clone(), received };
             let (limit, patience) = (call.reply_bytes(), call.time_limit());
             let error = match tool.call(call).await {
                 Ok(text) => return Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
@@ -106,17 +110,19 @@ impl ServerHandler for Server {
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        reject_cursor(page.as_ref())?;
         Ok(ListToolsResult::with_all_items(self.offered().map(Tool::definition).collect()))
     }
 
     async fn list_resources(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
+        reject_cursor(page.as_ref())?;
         Ok(ListResourcesResult::with_all_items(self.resources()))
     }
 

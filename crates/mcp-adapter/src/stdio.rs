@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use delegate_core::{Code, Error, Result};
-use rmcp::model::ClientJsonRpcMessage;
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest};
 use rmcp::service::{RxJsonRpcMessage, ServerInitializeError, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -59,9 +59,11 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Watched<T> {
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
         while let Some(message) = self.inner.receive().await {
-            self.has_begun |= matches!(message, ClientJsonRpcMessage::Request(_));
-            // A stray response before the first request would end the handshake, and so the server.
-            if self.has_begun {
+            // A stray response before the session has begun would end the handshake, and so the server.
+            let is_request = matches!(message, ClientJsonRpcMessage::Request(_));
+            self.has_begun |= matches!(&message, ClientJsonRpcMessage::Request(sent)
+                if !matches!(sent.request, ClientRequest::PingRequest(_) | ClientRequest::DiscoverRequest(_)));
+            if is_request || self.has_begun {
                 return Some(message);
             }
         }

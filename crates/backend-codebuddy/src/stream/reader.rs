@@ -1,6 +1,7 @@
 //! Cuts bytes into lines and lines into events, in bounded memory.
 
 use delegate_core::chat::MAX_REPLY_BYTES;
+use delegate_core::chat::has_too_many_values;
 use delegate_core::{Code, WorkerError};
 
 use super::Event;
@@ -8,9 +9,6 @@ use crate::failure::too_large;
 
 /// The largest reply, with room for JSON's escapes.
 const MAX_LINE_BYTES: usize = 2 * MAX_REPLY_BYTES;
-
-/// A parsed value takes some fifty times the two bytes that it can be written in.
-const MAX_VALUES_IN_LINE: usize = 100_000;
 
 /// Turns output, in pieces of any size, into [`Event`]s.
 #[derive(Debug)]
@@ -60,24 +58,10 @@ impl StreamReader {
 }
 
 fn parse(line: &[u8]) -> Result<Event, WorkerError> {
-    if line.len() > MAX_VALUES_IN_LINE && count_values(line) > MAX_VALUES_IN_LINE {
+    if has_too_many_values(line) {
         return Err(too_large());
     }
     // Skipping it could skip the result, and the process would then wait for ever.
     let broken = |_| WorkerError::new(Code::MalformedReply, "CodeBuddy printed an event that is not JSON in UTF-8.");
     serde_json::from_slice(line).map(Event::of).map_err(broken)
-}
-
-fn count_values(json: &[u8]) -> usize {
-    let (mut count, mut in_string, mut is_escaped) = (0, false, false);
-    for byte in json {
-        match byte {
-            _ if is_escaped => is_escaped = false,
-            b'\\' => is_escaped = true,
-            b'"' => in_string = !in_string,
-            b',' | b'[' | b'{' if !in_string => count += 1,
-            _ => {}
-        }
-    }
-    count
 }

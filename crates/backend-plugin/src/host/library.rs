@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
+use std::io::Read;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -70,7 +71,20 @@ fn build_of(path: &Path) -> io::Result<String> {
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
+    if elf_length(path).is_some_and(|length| length > metadata.len()) {
+        return Err(io::Error::other("the file is cut short"));
+    }
     Ok(format!("{path:?} {} {:?}", metadata.len(), metadata.modified().ok()))
+}
+
+/// How long a 64-bit ELF file says it is. Linux maps a shorter one without looking, and the process dies.
+fn elf_length(path: &Path) -> Option<u64> {
+    let mut header = [0; 64];
+    fs::File::open(path).ok()?.read_exact(&mut header).ok()?;
+    let number =
+        |at: usize, bytes: usize| header[at..at + bytes].iter().rev().fold(0, |high, &low| high << 8 | u64::from(low));
+    // The section table comes last: its offset, the size of an entry, and their count.
+    header.starts_with(b"\x7fELF\x02\x01").then(|| number(0x28, 8).saturating_add(number(0x3A, 2) * number(0x3C, 2)))
 }
 
 /// Binds every symbol now, so that a missing one is an error here and not a crash in a call.

@@ -4,6 +4,7 @@ mod exchange;
 mod instance;
 mod library;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,9 +12,9 @@ use std::time::Duration;
 
 use delegate_core::settings::WorkerSettings;
 use delegate_core::{Assignment, Code, Draft, Profile, Worker, WorkerError, async_trait};
-use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use tokio::sync::{Semaphore, oneshot};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use self::exchange::Exchange;
 use self::instance::{AwaitClose, Instance};
@@ -82,11 +83,9 @@ impl Plugin {
     async fn call<T: DeserializeOwned, R: Serialize>(
         &self,
         method: Method,
-        threads: &Threads,
+        permit: Option<OwnedSemaphorePermit>,
         request: impl FnOnce() -> R,
     ) -> Result<T, WorkerError> {
-        // Nothing closes the semaphore.
-        let permit = Arc::clone(&threads.free).acquire_owned().await.ok();
         let exchange = Arc::new(Exchange::new(&request())?);
         let _cancel_on_drop = exchange.cancel_on_drop();
         let (returned, has_returned) = oneshot::channel::<()>();
@@ -114,7 +113,8 @@ impl Worker for Plugin {
 
     async fn check(&self) -> Result<(), WorkerError> {
         let Some(check) = self.instance.functions.check else { return Ok(()) };
-        let call = self.call::<IgnoredAny, _>(check, &self.check_threads, serde_json::Map::new);
+        let call =
+            async { self.call::<IgnoredAny, _>(check, self.check_threads.take().await, serde_json::Map::new).await };
         let reply = tokio::time::timeout(CHECK_TIMEOUT, call).await.unwrap_or_else(|_| {
             let message = format!("The plugin did not finish its check within {} s.", CHECK_TIMEOUT.as_secs());
             Err(WorkerError::new(Code::Timeout, message))
@@ -132,7 +132,19 @@ impl Worker for Plugin {
             time_left_ms: assignment.time_left().and_then(|left| left.as_millis().try_into().ok()),
             waiting_calls: self.waiting_calls.load(Ordering::Relaxed),
         };
-        self.call(self.instance.functions.work, &self.work_threads, request).await
+        // The pipeline keeps to the plugin's concurrency, so only calls that ignored their cancellation make it wait.
+        let patience = assignment.time_left().map_or(Duration::MAX, |left| left / 2);
+        let permit = tokio::time::timeout(patience, self.work_threads.take()).await.map_err(|_| {
+            failed("The plugin is still busy with calls that were cancelled.")
+                .action("Restart the server, and report this to the plugin's author.")
+                .sent(false)
+        })?;
+        let CheckedDraft { draft, unknown } = self.call(self.instance.functions.work, permit, request).await?;
+        if draft == Draft::default() && !unknown.is_empty() {
+            let message = "The plugin's draft has only members that are not known. Check their spelling.";
+            return Err(WorkerError::new(Code::MalformedReply, message));
+        }
+        Ok(draft)
     }
 }
 
@@ -140,6 +152,15 @@ impl fmt::Debug for Plugin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Plugin").field("profile", &self.profile).finish_non_exhaustive()
     }
+}
+
+/// A misspelt draft must not pass for one that found nothing.
+#[derive(Deserialize)]
+struct CheckedDraft {
+    #[serde(flatten)]
+    draft: Draft,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
 }
 
 /// One permit for each thread that may be inside a function of the plugin.
@@ -151,6 +172,11 @@ struct Threads {
 impl Threads {
     fn new(limit: usize) -> Self {
         Self { limit, free: Arc::new(Semaphore::new(limit)) }
+    }
+
+    /// Nothing closes the semaphore, so this is never `None`.
+    async fn take(&self) -> Option<OwnedSemaphorePermit> {
+        Arc::clone(&self.free).acquire_owned().await.ok()
     }
 }
 

@@ -9,4 +9,4 @@ mod reply;
 
 pub use markers::{MarkedText, marked_texts};
 pub use prompt::{SYSTEM_PROMPT, write_prompt};
-pub use reply::{MAX_REPLY_BYTES, read_reply, without_reasoning};
+pub use reply::{MAX_REPLY_BYTES, has_too_many_values, read_reply, without_reasoning};

@@ -14,9 +14,19 @@ const STRONGER_MODEL: &str = "Do the work yourself. If this is frequent, ask the
 pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerError> {
     let fault = |code, message: &str| WorkerError::new(code, message).sent(true);
     let source = assignment.passages.first().map_or("", |passage| passage.text());
-    // A text about reasoning tags must survive being translated.
-    let tags_are_content = assignment.kind.is_transforming() && source.contains("think>");
-    let body = if tags_are_content { Some(reply) } else { without_reasoning(reply) };
+    // A text about reasoning tags must survive being quoted or translated.
+    let mut texts = assignment.passages.iter().map(Passage::text).chain([assignment.instruction.as_str()]);
+    let body = if reply.trim_start().starts_with("<think") {
+        if assignment.kind.is_transforming() && source.starts_with("<think") {
+            Some(reply)
+        } else {
+            without_reasoning(reply)
+        }
+    } else if reply.contains("</think>") && texts.any(|text| text.contains("</think>")) {
+        Some(reply)
+    } else {
+        without_reasoning(reply)
+    };
     let Some(body) = body else {
         return Err(fault(Code::ReplyCut, "The reply ended while the model was still reasoning."));
     };
@@ -29,6 +39,9 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
             return Err(fault(Code::MalformedReply, "The reply repeated pieces of the prompt.").action(STRONGER_MODEL));
         }
         return Ok(Draft::answer(text));
+    }
+    if has_too_many_values(body.as_bytes()) {
+        return Err(fault(Code::ReplyTooLarge, "The reply held far more values than any answer needs."));
     }
     match last_answer_object(body) {
         Scan::Found(mut object) => {
@@ -50,6 +63,22 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
     }
 }
 
+/// Whether JSON holds so many values that parsing it would take hundreds of megabytes.
+pub fn has_too_many_values(json: &[u8]) -> bool {
+    const MAX_VALUES: usize = 200_000;
+    let (mut in_string, mut is_escaped) = (false, false);
+    let starts_value = |byte: &&u8| {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => in_string = !in_string,
+            _ => return !in_string && matches!(byte, b',' | b'[' | b'{'),
+        }
+        false
+    };
+    json.len() > MAX_VALUES && json.iter().filter(starts_value).nth(MAX_VALUES).is_some()
+}
+
 /// The reply after its leading `<think>` block, or `None` if that block never ends.
 pub fn without_reasoning(reply: &str) -> Option<&str> {
     for (open, close) in [("<think>", "</think>"), ("<thinking>", "</thinking>")] {
@@ -57,8 +86,8 @@ pub fn without_reasoning(reply: &str) -> Option<&str> {
             return reasoning.split_once(close).map(|(_, body)| body);
         }
     }
-    // Some chat templates write the opening tag themselves, so only the closing line comes back.
-    match reply.split_once("\n</think>\n") {
+    // Some chat templates write the opening tag themselves, so only the closing one comes back.
+    match reply.split_once("</think>") {
         Some((reasoning, body)) if !reasoning.contains("<think>") => Some(body),
         _ => Some(reply),
     }
@@ -117,7 +146,10 @@ fn last_answer_object(body: &str) -> Scan {
                 let before = body[..body.len() - rest.len()].trim_end();
                 let is_inside_broken = false_starts > 0 && (before.ends_with("\":") || before.ends_with(['[', ',']));
                 let has_reply_keys = object.contains_key("answer") || object.get("items").is_some_and(Value::is_array);
-                if has_reply_keys && !is_inside_broken {
+                // "Otherwise I would reply {"answer": null}" takes nothing back.
+                let is_empty =
+                    object.values().all(|value| value.is_null() || value.as_array().is_some_and(Vec::is_empty));
+                if has_reply_keys && !is_inside_broken && !(is_empty && matches!(scan, Scan::Found(_))) {
                     scan = Scan::Found(object);
                 }
                 rest = &rest[objects.byte_offset()..];
@@ -187,6 +219,7 @@ mod tests {
     fn finds_the_object_inside_reasoning_prose_and_fences() {
         for reply in [
             GOOD.to_owned(),
+            format!("{GOOD} If nothing were relevant I would reply {{\"answer\": null, \"evidence\": []}}."),
             format!("<think>try {{x}}</think>Here it is.\n```json\n{GOOD}\n```"),
             format!("maybe {{\"answer\": \"May\"\n</think>\n{GOOD}"),
             format!("First {{\"answer\": \"May\"}}, but really {GOOD} Done {{}}."),
@@ -201,6 +234,10 @@ mod tests {
         assert_eq!(read(Kind::Extract, "", "It is March."), Err(Code::MalformedReply));
         assert_eq!(read(Kind::Extract, "", &GOOD[..GOOD.len() - 2]), Err(Code::ReplyCut));
         let broken = r#"{"items": [{"quote": "a "b"", "value": {"answer": null}}]}"#;
+        assert_eq!(
+            read(Kind::Extract, "", &format!("{{\"answer\": [{}1]}}", "1,".repeat(300_000))),
+            Err(Code::ReplyTooLarge)
+        );
         assert_eq!(read(Kind::Extract, "", broken), Err(Code::MalformedReply));
         assert_eq!(read(Kind::Translate, "", "<think>let me see"), Err(Code::ReplyCut));
     }
@@ -222,6 +259,9 @@ mod tests {
         assert_eq!(text("Hi", "<think>hm</think>\n```text\nSalut\n```\n"), "Salut");
         assert_eq!(text("Hi", "<<<source 1: a.md>>>\nSalut\n<<<end 1>>>"), "Salut");
         assert_eq!(text("```\nx\n```", "```\nx\n```"), "```\nx\n```");
+        assert_eq!(text("Hi", "They want French.</think>Salut"), "Salut");
+        assert_eq!(text("Use <think>", "<think>hm</think>Mets <think>"), "Mets <think>");
+        assert_eq!(text("End with </think>.", "Finis par </think>."), "Finis par </think>.");
         assert_eq!(text("<think>a</think> b", "<think>a</think> b"), "<think>a</think> b");
     }
 }

@@ -22,6 +22,12 @@ use crate::{
 /// How often a task looks whether its twin in flight has finished.
 const TWIN_POLL: Duration = Duration::from_millis(20);
 
+/// After this many calls have failed for reasons that are not their text, no further one is started.
+const MAX_FAILURES_IN_A_ROW: usize = 8;
+
+/// The most quotes, or uncertainties, in one draft. Each quote costs a search.
+const MAX_LISTED: usize = 2_000;
+
 /// When work must stop so that the result is still back within the time limit.
 pub(super) fn deadline(options: &RunOptions) -> Option<Instant> {
     let limit = options.time_limit?;
@@ -48,6 +54,7 @@ struct Tally {
     models: Vec<String>,
     /// A failure that every further call would meet too.
     halt: Option<Error>,
+    failures_in_a_row: usize,
     store_fault: Option<Error>,
 }
 
@@ -218,7 +225,9 @@ impl<'a> Calls<'a> {
         lock(&self.tally).started += 1;
         match self.work(assignment).await {
             Ok(draft) => {
-                lock(&self.tally).settle(draft.usage);
+                let mut tally = lock(&self.tally);
+                tally.settle(draft.usage);
+                tally.failures_in_a_row = 0;
                 Ok((day, draft))
             }
             Err(error) => {
@@ -230,9 +239,7 @@ impl<'a> Calls<'a> {
                     self.note_fault(self.reservation.record(&day, 1, *error.usage));
                 }
                 let error = Error::from(error);
-                if matches!(error.code, Code::RateLimited | Code::ModelNotFound | Code::WorkerNotFound) {
-                    lock(&self.tally).halt = Some(error.clone());
-                }
+                lock(&self.tally).count_failure(&error);
                 Err(error)
             }
         }
@@ -253,6 +260,10 @@ impl<'a> Calls<'a> {
                 return Err(WorkerError::new(Code::Timeout, message));
             }
         };
+        if draft.evidence.len().max(draft.uncertainties.len()) > MAX_LISTED {
+            let message = format!("The reply listed more than {MAX_LISTED} quotes or uncertainties.");
+            return Err(WorkerError::new(Code::ReplyTooLarge, message).sent(true).usage(draft.usage));
+        }
         written::check(assignment, &draft).map_err(|error| error.sent(true).usage(draft.usage))?;
         Ok(draft)
     }
@@ -289,6 +300,18 @@ impl<'a> Calls<'a> {
 }
 
 impl Tally {
+    /// A fault of the set-up or the service must not spend the day's budget, one part at a time.
+    fn count_failure(&mut self, error: &Error) {
+        use Code::*;
+        self.failures_in_a_row +=
+            usize::from(matches!(error.code, ContextTooSmall | Network | ServiceError | Timeout | WorkerFailed));
+        if self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW
+            || matches!(error.code, RateLimited | ModelNotFound | WorkerNotFound | InvalidSettings)
+        {
+            self.halt.get_or_insert_with(|| error.clone());
+        }
+    }
+
     fn settle(&mut self, usage: Usage) {
         self.settled += 1;
         self.usage = Some(self.usage.map_or(usage, |so_far| so_far.plus(usage)));

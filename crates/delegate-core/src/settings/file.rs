@@ -258,6 +258,7 @@ mod tests {
         assert!(problem("\nallowed_roots = [\"C:\\Users\"]").contains("line 2"));
         assert!(problem("[workers.mine]\nmodel = 'x'").contains("needs a type"));
         assert!(problem("[workers.codebuddy]\nbase_url = 'x'").contains("does not apply"));
+        assert!(!problem("[workers.openai]\napi_key_env = 'gsk_pastedpastedpasted1234'").contains("pasted"));
         assert!(!problem("[workers.openai]\napi_key_env = 'sk-pasted'").contains("pasted"));
     }
 

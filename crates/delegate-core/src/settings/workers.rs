@@ -108,7 +108,7 @@ impl WorkerSettings {
         let is_variable_name = |text: &String| {
             text.starts_with(|c: char| !c.is_ascii_digit())
                 && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-                && crate::mask(text.clone()).count() == 0
+                && text.split('_').all(|word| word.len() < 20)
         };
         if !self.api_key_env.iter().all(is_variable_name) {
             return Err(format!("workers.{name}.api_key_env must be the name of an environment variable, not a key"));
