@@ -1,6 +1,6 @@
 //! How long an agent task takes to prepare its scratch copy, and to delete it.
 //!
-//! With no argument it makes projects of several sizes. With one, it copies that folder.
+//! With no argument it makes projects of two sizes. With one, it copies that folder.
 
 use std::fs;
 use std::path::Path;
@@ -19,7 +19,7 @@ fn main() {
     if let Some(folder) = std::env::args().nth(1) {
         return measure(&folder, &std::path::absolute(&folder).unwrap());
     }
-    for files in [500, 5_000, 20_000] {
+    for files in [500, 5_000] {
         let project = tempfile::tempdir().unwrap();
         let bytes = fill(project.path(), files);
         measure(&megabytes(bytes), project.path());

@@ -92,7 +92,7 @@ fn a_task_stops_when_cancelled_by_id_or_with_its_server() {
     wait_until("the task is cancelled", || {
         client.call("run_agent", json!({ "cancel": id_in(&cancelled) })).text.contains("Incomplete (cancelled)")
     });
-    assert_eq!(scratch_copies(&home), 1);
+    wait_until("only the other task's copy is left", || scratch_copies(&home) == 1);
     client.hang_up();
     client.child.wait().unwrap();
     fake.wait_until_gone();

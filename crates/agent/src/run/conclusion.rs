@@ -14,9 +14,10 @@ impl Work {
         let Self { session, store, origin, mut result } = self;
         let Session { process, guard, folder, meter, transcript, tool_calls, denied, .. } = session;
         result.outcome.notes.clear();
-        // The copy goes with the process, so it is read first.
+        // The watchdog deletes the copy once the process is dropped, so it is read first.
         let patch = guard.as_ref().and_then(|guard| add_findings(&mut result, guard));
-        drop((process, guard));
+        // The guard lives to the end: deleting a large copy takes a while, and must not delay the store.
+        drop(process);
 
         let was_sent = meter.has_charged();
         let (reservation, usage) = meter.close();

@@ -124,9 +124,14 @@ fn first_result(id: &str, account: Account, folder: &Folder, access: Access) -> 
 }
 
 async fn copy(store: &Store, source: Folder, encoding: Option<String>, first_mask: usize) -> Result<Scratch> {
-    let folder = ScratchFolder::new(store)?;
-    let copied = tokio::task::spawn_blocking(move || Scratch::fill(folder, source, encoding, first_mask)).await;
-    copied.map_err(|error| Error::failed(Code::Io, format!("The copy was not finished: {error}."), "Try again."))?
+    let store = store.clone();
+    off_the_runtime(move || Scratch::fill(ScratchFolder::new(&store)?, source, encoding, first_mask)).await
+}
+
+/// Making and deleting a large copy takes seconds, in which a server must go on answering.
+async fn off_the_runtime<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    let broke_off = |error| Error::failed(Code::Io, format!("The task broke off: {error}."), "Try again.").sent(None);
+    tokio::task::spawn_blocking(work).await.map_err(broke_off)?
 }
 
 /// Gives CodeBuddy only the guard's tools, and makes it ask before every use of one.
@@ -177,7 +182,8 @@ impl Running {
         if session.is_in_turn {
             session.interrupt().await;
         }
-        self.work.take().ok_or_else(cancelled)?.conclude(ended)
+        let work = self.work.take().ok_or_else(cancelled)?;
+        off_the_runtime(move || work.conclude(ended)).await
     }
 }
 
