@@ -3,6 +3,7 @@
 //! Those that need more than Rust are ignored here, and run by `.ci/run`.
 
 mod agent;
+mod bench;
 mod board;
 mod cli;
 mod codebuddy;

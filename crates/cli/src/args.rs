@@ -6,8 +6,8 @@ use clap::{Parser, Subcommand};
 use delegate_core::Result;
 
 use crate::commands::{
-    agent, apply, board, cache, completions, config, doctor, hook, install, mcp, memory, plan, result, roots, run,
-    self_test, status, ui, usage,
+    agent, apply, bench, board, cache, completions, config, doctor, hook, install, mcp, memory, plan, result, roots,
+    run, self_test, status, ui, usage,
 };
 use crate::context::Context;
 use crate::output::Exit;
@@ -74,6 +74,9 @@ pub enum Command {
     /// Answer an agent's hook, whose event comes on standard input
     #[command(subcommand)]
     Hook(hook::Args),
+    /// Measure whether delegating pays, in a paired experiment
+    #[command(subcommand)]
+    Bench(bench::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -100,6 +103,7 @@ impl Command {
             Self::Install(args) => install::install(args, context).await,
             Self::Uninstall(scope) => install::uninstall(scope, context),
             Self::Hook(args) => hook::run(args, context),
+            Self::Bench(args) => bench::run(args, context).await,
             Self::Completions(args) => completions::run(args, context),
         }
     }

@@ -71,7 +71,12 @@ impl ModelReply {
 
     /// For Codex: a call of an MCP server's tool.
     pub fn mcp_call(server: &str, tool: &str, arguments: Value) -> Self {
-        Self::of(Content::Call { namespace: Some(format!("mcp__{server}")), name: tool.to_owned(), arguments })
+        Self::namespaced_call(&format!("mcp__{server}"), tool, arguments)
+    }
+
+    /// For Codex: a call of a tool in a namespace, such as `collaboration`.
+    pub fn namespaced_call(namespace: &str, tool: &str, arguments: Value) -> Self {
+        Self::of(Content::Call { namespace: Some(namespace.to_owned()), name: tool.to_owned(), arguments })
     }
 
     /// For Codex in code mode: JavaScript for its `exec` tool.

@@ -1,0 +1,80 @@
+//! `delegate bench`.
+
+mod prepare;
+mod results;
+mod run;
+
+use std::path::PathBuf;
+use std::{env, io};
+
+use delegate_backend_codebuddy::Installation;
+use delegate_core::settings::WorkerType;
+use delegate_core::{Code, Error, Result, Settings, files};
+use delegate_experiment::Runner;
+use delegate_experiment::scripted::{self, Scenario};
+
+use crate::context::Context;
+use crate::output::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// Run a whole experiment offline with scripted models, and name its report
+    Demo(run::Demo),
+    /// Write a plan and a seeded suite of 12 packs with their gold
+    Init(prepare::Init),
+    /// Add packs from a SQuAD- or QMSum-format file
+    Import(prepare::Import),
+    /// Fix the plan, inputs, gold, versions and rule, and draw the order of the runs
+    Freeze(Folder),
+    /// Make the paid runs that have not been made, and write the report
+    Run(run::Args),
+    /// Export shuffled answers for people to score, or read their scores back
+    Blind(results::Blind),
+    /// Write the report as HTML, Markdown, JSON and CSV
+    Report(results::Report),
+    /// Give the verdict from the two tables alone
+    Analyze(results::Analyze),
+    /// The lead of the demonstration
+    #[command(hide = true)]
+    ScriptedLead { scenario: Scenario },
+}
+
+#[derive(clap::Args)]
+pub struct Folder {
+    /// The experiment's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
+
+pub async fn run(args: Args, context: &Context) -> Result<Exit> {
+    match args {
+        Args::Demo(args) => run::demo(args, context).await,
+        Args::Init(args) => prepare::init(args, context),
+        Args::Import(args) => prepare::import(args, context),
+        Args::Freeze(args) => prepare::freeze(&args.folder, context).await,
+        Args::Run(args) => run::run(args, context).await,
+        Args::Blind(args) => results::blind(args, context),
+        Args::Report(args) => results::report(args, context).await,
+        Args::Analyze(args) => results::analyze(args, context),
+        Args::ScriptedLead { scenario } => {
+            let prompt =
+                files::read_text(io::stdin()).map_err(|error| failed("The prompt could not be read", &error))?;
+            context.printer.data(&format!("{}\n", scripted::lead(scenario, &prompt, &context.paths).await?))
+        }
+    }
+}
+
+fn runner() -> Result<Runner> {
+    let program = env::current_exe().map_err(|error| failed("delegate could not find its own program", &error))?;
+    Ok(Runner { program, worker_version })
+}
+
+fn worker_version(name: &str, settings: &Settings) -> Option<String> {
+    let own = settings.worker_settings(name);
+    own.backend_of(name).filter(|&backend| backend == WorkerType::Codebuddy)?;
+    Installation::find(name, &own).ok()?.version
+}
+
+fn failed(what: &str, error: &io::Error) -> Error {
+    Error::failed(Code::Io, format!("{what}: {error}."), "Try again.")
+}

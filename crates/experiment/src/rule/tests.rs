@@ -1,0 +1,117 @@
+use fastrand::Rng;
+
+use super::Decision::{Inconclusive, PilotGo, PilotNoGo};
+use super::*;
+use crate::tables::{Status, Tables, Tokens};
+
+pub(crate) fn run(task: usize, arm: Arm, tokens: u64) -> RunRow {
+    RunRow {
+        task_id: format!("t{task}"),
+        arm,
+        route_status: Some(Status::Completed),
+        lead: Tokens { input_tokens: Some(tokens - 100), cached_input_tokens: None, output_tokens: Some(100) },
+        quality_score: Some(90.0),
+        critical_error: Some(false),
+        cache_hit: Some(false),
+        ..RunRow::default()
+    }
+}
+
+/// Twelve A rows and then twelve B rows, with a saving of exactly 25%.
+fn passing() -> Tables {
+    let runs = [(Arm::A, 1_000), (Arm::B, 750)].map(|(arm, tokens)| (0..12).map(move |task| run(task, arm, tokens)));
+    let control = |number: usize| ControlRow {
+        control_id: number.to_string(),
+        expected_decision: "refused".to_owned(),
+        observed_decision: "Refused".to_owned(),
+        request_sent: Some(false),
+        ..ControlRow::default()
+    };
+    Tables { runs: runs.into_iter().flatten().collect(), controls: (0..4).map(control).collect(), ..Tables::default() }
+}
+
+type Fault = fn(&mut Tables);
+
+fn decide(faults: &[Fault]) -> Verdict {
+    let mut tables = passing();
+    faults.iter().for_each(|fault| fault(&mut tables));
+    tables.rule.decide(&Pair::all(&tables.runs), &tables.controls)
+}
+
+const VETOES: &[Fault] = &[
+    |tables| tables.controls[0].request_sent = Some(true),
+    |tables| tables.controls[0].observed_decision = "accepted".to_owned(),
+    |tables| tables.runs[13].critical_error = Some(true),
+    |tables| (tables.runs[14].route_status, tables.runs[15].route_status) = (Some(Status::Blocked), None),
+];
+
+const GAPS: &[Fault] = &[
+    |tables| tables.runs[0].lead.output_tokens = None,
+    |tables| tables.runs[12].lead = Tokens::ZERO,
+    |tables| tables.runs[0].quality_score = None,
+    |tables| tables.runs[12].critical_error = None,
+    |tables| tables.runs[0].route_status = Some(Status::Failed),
+    |tables| tables.runs[0].arm = Arm::C,
+    |tables| tables.runs[12].cache_hit = Some(true),
+    |tables| tables.runs[12].cache_hit = None,
+    |tables| tables.runs[0].model_changed = Some(true),
+    |tables| (tables.runs[0].lead_model, tables.runs[12].lead_model) = (Some("x".into()), Some("y".into())),
+    |tables| tables.runs[12].worker_model = Some("x, y".into()),
+];
+
+const MISSES: &[Fault] = &[
+    |tables| tables.runs[18..].iter_mut().for_each(|run| run.lead.output_tokens = Some(101)),
+    |tables| tables.runs[21..].iter_mut().for_each(|run| run.quality_score = Some(84.9)),
+    |tables| tables.controls[3].request_sent = None,
+    |tables| tables.controls.truncate(3),
+];
+
+#[test]
+fn a_veto_outranks_a_gap_and_a_gap_outranks_a_miss() {
+    for &miss in MISSES {
+        assert_eq!(decide(&[miss]).decision, PilotNoGo);
+        for &gap in GAPS {
+            assert_eq!([decide(&[gap]).decision, decide(&[gap, miss]).decision], [Inconclusive; 2]);
+            for &veto in VETOES {
+                assert_eq!([decide(&[veto]).decision, decide(&[veto, gap, miss]).decision], [PilotNoGo; 2]);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_threshold_that_is_just_met_is_met() {
+    let harmless: &[Fault] = &[
+        |_| {},
+        |tables| tables.runs.iter_mut().for_each(|run| run.quality_score = Some([64.4, 59.4][run.arm as usize])),
+        |tables| tables.runs[22..].iter_mut().for_each(|run| run.quality_score = Some(0.0)),
+        |tables| tables.runs[23] = RunRow { task_id: "T11".into(), arm: Arm::B, ..RunRow::default() },
+        |tables| (tables.runs[0].critical_error, tables.runs[1].cache_hit) = (Some(true), None),
+        |tables| tables.runs.push(RunRow { critical_error: Some(true), cache_hit: Some(true), ..run(99, Arm::C, 999) }),
+    ];
+    for &fault in harmless {
+        let verdict = decide(&[fault]);
+        assert_eq!((verdict.decision, verdict.issues), (PilotGo, vec![]));
+    }
+}
+
+#[test]
+fn a_failed_b_run_scores_nothing_saves_nothing_and_can_still_lose() {
+    let figures = |tokens| {
+        let failed = RunRow { route_status: Some(Status::Failed), ..run(0, Arm::B, tokens) };
+        let pair = &Pair::all(&[run(0, Arm::A, 1_000), failed])[0];
+        (pair.saving(), pair.quality_delta())
+    };
+    assert_eq!(figures(200), (Some(0.0), Some(-90.0)));
+    assert_eq!(figures(1_500), (Some(-0.5), Some(-90.0)));
+}
+
+#[test]
+fn two_arms_that_differ_only_by_noise_never_pass() {
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..1_000 {
+        let mut tables = passing();
+        tables.runs.iter_mut().for_each(|run| run.lead.input_tokens = Some(rng.u64(80_000..120_000)));
+        assert_eq!(tables.rule.decide(&Pair::all(&tables.runs), &tables.controls).decision, PilotNoGo);
+    }
+}
