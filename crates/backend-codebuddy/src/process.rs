@@ -110,10 +110,15 @@ impl Process {
         let line = format!("{message}\n");
         let input = &mut self.pipes.input;
         let write = async { input.write_all(line.as_bytes()).await.and(input.flush().await) };
+        // On Windows a quick process can answer and exit before the end of our write is reported.
+        let gone = async {
+            self.supervised.exit().await;
+            tokio::time::sleep(LINGER).await;
+        };
         tokio::select! {
             biased;
             written = write => if written.is_ok() { return Ok(()) },
-            _ = self.supervised.exit() => {}
+            () = gone => {}
         }
         Err(self.why_it_stopped().await)
     }
