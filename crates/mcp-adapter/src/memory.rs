@@ -122,6 +122,7 @@ async fn in_memory<T: Send + 'static>(
     workspace: Option<PathBuf>,
     work: impl FnOnce(Memory) -> Result<T> + Send + 'static,
 ) -> Result<T> {
+    workspace.iter().try_for_each(|given| call.delegate.sandbox().check_spelling(given))?;
     let folder = call.workspace(workspace).await?;
     let delegate = call.delegate.clone();
     let done = tokio::task::spawn_blocking(move || work(Memory::open(&delegate, &folder)?)).await;

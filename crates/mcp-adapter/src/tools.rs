@@ -77,7 +77,7 @@ impl Tool for DelegateTool {
         task.encoding = arguments.encoding;
         if !task.files.is_empty() {
             let known = call.workspace(arguments.workspace).await;
-            task.workspace = Some(known.or_else(|unknown| folder_of(&task.files).ok_or(unknown))?);
+            task.workspace = Some(known.or_else(|unknown| folder_of(&call, &task.files).ok_or(unknown))?);
         }
         if arguments.dry_run == Some(true) {
             return Ok(report::dry_run(&call.delegate.dry_run(&task).await?, call.reply_bytes()));
@@ -92,10 +92,12 @@ impl Tool for DelegateTool {
 }
 
 /// Absolute paths need no workspace to be found, and the first one's folder tells their project.
-fn folder_of(files: &[String]) -> Option<PathBuf> {
+fn folder_of(call: &Call, files: &[String]) -> Option<PathBuf> {
     let paths: Vec<_> = files.iter().map(|file| expand_home(file.as_ref())).collect();
     let first = paths.first().filter(|_| paths.iter().all(|path| path.is_absolute()))?;
-    first.ancestors().find(|folder| folder.is_dir()).map(PathBuf::from)
+    // A path that must not be looked up is left for the pipeline to refuse.
+    let is_refused = call.delegate.sandbox().check_spelling(first).is_err();
+    first.ancestors().find(|folder| is_refused || folder.is_dir()).map(PathBuf::from)
 }
 
 #[derive(Deserialize, JsonSchema)]
