@@ -26,7 +26,7 @@ impl Home {
     pub fn new(binary: impl Into<PathBuf>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let home = Self {
-            binary: binary.into(),
+            binary: std::path::absolute(binary.into()).unwrap(),
             path: dunce::canonicalize(folder.path()).unwrap().join("home"),
             _folder: folder,
         };

@@ -19,7 +19,7 @@ pub fn rust_plugin() -> PathBuf {
 
 /// One of the libraries that `build.rs` compiles.
 pub fn c_plugin(name: &str) -> PathBuf {
-    Path::new(env!("OUT_DIR")).join(name).with_extension("plugin")
+    std::path::absolute(env!("OUT_DIR")).unwrap().join(name).with_extension("plugin")
 }
 
 pub fn load(path: impl Into<PathBuf>, options: Value) -> Result<Plugin, WorkerError> {

@@ -60,7 +60,8 @@ fn a_broken_file_and_a_blanket_approval_are_named() {
 fn the_workers_version_is_held_against_the_tested_one() {
     let home = home();
     let script = write(&home, "cli/bin/codebuddy", "#!/usr/bin/env node\n");
-    let (script, node) = (script.display(), env!("CARGO_BIN_EXE_fake-codebuddy"));
+    // Any program will do for Node.js, since `doctor` does not start it.
+    let (script, node) = (script.display(), home.binary().display());
     home.configure("codebuddy", &format!("[workers.codebuddy]\ncommand = '{script}'\nnode = '{node}'"));
     write(&home, "cli/package.json", r#"{"version": "2.161.0"}"#);
     let said = check(&home.json(0, &["doctor"]), "worker version");
