@@ -6,9 +6,9 @@ const MARKUP_SINKS = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUn
 export default [
   js.configs.recommended,
   {
-    files: ["page/*.js"],
+    files: ["**/page/*.js"],
     languageOptions: { globals: globals.browser },
     rules: { "no-restricted-properties": ["error", ...MARKUP_SINKS.map((property) => ({ property }))] },
   },
-  { files: ["browser/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["**/browser/*.js", "benches/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

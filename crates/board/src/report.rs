@@ -64,13 +64,22 @@ pub fn task(task: &Task) -> String {
 }
 
 /// A board's name, conversation and archive, in a line.
-pub fn board(info: &BoardInfo) -> String {
+fn board(info: &BoardInfo) -> String {
     let bound = info.conversation.as_ref().map(|conversation| format!(", bound to {conversation:?}"));
     format!("Board {:?}{}{}\n", info.name, bound.unwrap_or_default(), if info.archived { ", archived" } else { "" })
 }
 
+/// A line for each board.
+pub fn boards(boards: &[BoardInfo]) -> String {
+    if boards.is_empty() {
+        "No boards yet. Adding a task makes one.\n".to_owned()
+    } else {
+        boards.iter().map(board).collect()
+    }
+}
+
 /// One member, in a line.
-pub fn member(member: &Member) -> String {
+fn member(member: &Member) -> String {
     let state = if member.stale { "stale".to_owned() } else { member.state.to_string() };
     let group = member.group.as_ref().map(|group| format!(" group {group:?}")).unwrap_or_default();
     format!("Member {:?} {state} ({}){group}{}\n", member.name, member.source, noted(member.summary.as_deref()))

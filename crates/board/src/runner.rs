@@ -23,13 +23,17 @@ use crate::{Board, MemberState, RUNNER, RecordKind, Source, Status, Task, TaskId
 /// How often a running task gives news, and learns whether it has been taken away.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
+/// Failures that every further task would meet too, each at the cost of a call.
+const HALTING: [Code; 5] =
+    [Code::LoginRequired, Code::QuotaExhausted, Code::RateLimited, Code::ModelNotFound, Code::WorkerNotFound];
+
 /// What one [`Board::run`] did.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Run {
     /// The tasks that it finished or failed, in the order they ended.
     pub tasks: Vec<Task>,
-    /// Other delegations that are not done: they wait, have an owner, or are being run elsewhere.
+    /// Other delegations that are not done: they wait, have an owner, are being run elsewhere, or came too late.
     pub left: Vec<TaskId>,
 }
 
@@ -49,9 +53,10 @@ impl Board<'_> {
         let has_time = || time_limit.zip(time_left()).is_none_or(|(limit, left)| left > limit / 10);
 
         let (mut run, mut tried, mut queue) = (Run::default(), HashSet::new(), VecDeque::new());
+        let mut is_halted = false;
         let mut running = FuturesUnordered::new();
         loop {
-            while running.len() < self.delegate.settings().concurrency && has_time() {
+            while running.len() < self.delegate.settings().concurrency && has_time() && !is_halted {
                 if queue.is_empty() {
                     queue.extend(self.candidates(board)?.into_iter().filter(|id| tried.insert(*id)));
                 }
@@ -59,7 +64,10 @@ impl Board<'_> {
                 running.extend(Held::take(self, id)?.map(|held| held.work(time_left())));
             }
             let Some(settled) = running.next().await else { break };
-            run.tasks.extend(settled?.inspect(&on_settled));
+            let Some(task) = settled? else { continue };
+            on_settled(&task);
+            is_halted |= task.cause.as_ref().is_some_and(|cause| HALTING.contains(&cause.code));
+            run.tasks.push(task);
         }
         let settled: HashSet<_> = run.tasks.iter().map(|task| task.id).collect();
         let tasks = self.read(|connection| task::list(connection, self.store(), board, task::Detail::Brief))?;

@@ -171,7 +171,8 @@ impl Tool for UpdateTool {
         let description = "Change the board. Task actions need id and the revision you saw; after lists dependencies. \
                            run sends ready delegations. member, record, message report a sub-agent. resolve answers \
                            a request. Confirm a rebind only if the user agrees.";
-        define::<UpdateArguments>(self.name(), description, Effect::Records)
+        // It touches no file of the user's, but it can delete a task and send text to the worker.
+        define::<UpdateArguments>(self.name(), description, Effect::Changes)
     }
 
     async fn call(&self, mut call: Call) -> Result<String> {

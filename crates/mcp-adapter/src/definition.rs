@@ -16,7 +16,7 @@ pub enum Effect {
     Sends,
     /// It changes `delegate`'s own records.
     Records,
-    /// It can change the user's files, and sends text to a worker.
+    /// It can change or delete the user's work, and sends text to a worker.
     Changes,
 }
 

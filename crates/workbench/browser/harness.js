@@ -8,12 +8,16 @@ import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
 export const ROOT = resolve(import.meta.dirname, "../../..");
+export const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
+
+/** @typedef {import("playwright-core").Page} Page */
+/** @typedef {import("playwright-core").Browser} Browser */
 
 /** Long enough for a loaded machine. */
 const PATIENCE_MS = 30_000;
 
 export function launch() {
-  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
   const executablePath = candidates.find(existsSync);
   if (!executablePath) throw new Error("There is no chromium on PATH.");
   // Chromium's own sandbox does not start as root.
@@ -23,39 +27,53 @@ export function launch() {
 export class Home {
   path = realpathSync(mkdtempSync(join(tmpdir(), "delegate-")));
   project = join(this.path, "project");
-  /** Script errors, and whatever the content security policy blocked. */
+  /** Script errors, and whatever the content security policy blocked. @type {string[]} */
   pageErrors = [];
   #binary;
+  /** @type {(() => Promise<unknown>)[]} */
   #cleanups = [];
 
-  constructor(binary = process.env.DELEGATE_BINARY ?? join(ROOT, "target/debug/delegate")) {
+  constructor(binary = process.env.DELEGATE_BINARY ?? resolve(TARGET, "debug/delegate-under-test")) {
     this.#binary = resolve(binary);
     mkdirSync(this.project);
     mkdirSync(join(this.path, ".delegate"));
     this.configure();
   }
 
-  /** The mock as the worker, with these steps, and the project as the one root. */
+  /**
+   * The mock as the worker, with these steps, and the project as the one root.
+   * @param {{ steps?: object[], more?: string }} [settings]
+   */
   configure({ steps = [], more = "" } = {}) {
     writeFileSync(join(this.path, ".delegate/script.json"), JSON.stringify(steps));
     const settings = `worker = 'mock'\nallowed_roots = ['${this.project}']\ntoolsets = ['board']\n${more}\n`;
     writeFileSync(join(this.path, ".delegate/config.toml"), `${settings}[workers.mock]\nscript = 'script.json'\n`);
   }
 
+  /**
+   * @param {string} name
+   * @param {string} text
+   */
   write(name, text) {
     mkdirSync(dirname(join(this.project, name)), { recursive: true });
     writeFileSync(join(this.project, name), text);
   }
 
   get #options() {
-    return { cwd: this.project, env: { HOME: this.path, USERPROFILE: this.path, PATH: "" } };
+    return { cwd: this.project, env: { HOME: this.path, USERPROFILE: this.path, PATH: join(this.path, "bin") } };
   }
 
-  /** Runs a command to its end, and returns what it printed with --json. */
+  /**
+   * Runs a command to its end, and returns what it printed with --json.
+   * @param {...string} words
+   */
   run(...words) {
-    return JSON.parse(execFileSync(this.#binary, ["--json", ...words], { ...this.#options, stdio: "pipe" }));
+    return JSON.parse(
+      execFileSync(this.#binary, ["--json", ...words], { ...this.#options, stdio: "pipe", encoding: "utf8" }),
+    );
   }
 
+  /** @param {...string} words */
   start(...words) {
     const child = spawn(this.#binary, words, this.#options);
     const ended = new Promise((done) => child.on("exit", done));
@@ -68,6 +86,7 @@ export class Home {
   async serve() {
     const { child, stop } = this.start("ui");
     const [out, err] = [child.stdout, child.stderr].map((input) => createInterface({ input })[Symbol.asyncIterator]());
+    /** @type {(lines: AsyncIterator<string>) => Promise<string>} */
     const linkIn = async (lines) => {
       const { value, done } = await lines.next();
       if (done) throw new Error("delegate ui ended without a link.");
@@ -76,6 +95,7 @@ export class Home {
     return { link: await linkIn(out), nextLink: () => linkIn(err), stop };
   }
 
+  /** @param {Browser} browser */
   async blankPage(browser, options = {}) {
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
     this.#cleanups.push(() => page.close());
@@ -85,7 +105,10 @@ export class Home {
     return page;
   }
 
-  /** Serves the page and opens it at this address. */
+  /**
+   * Serves the page and opens it at this address.
+   * @param {Browser} browser
+   */
   async open(browser, hash = "", options = {}) {
     const [server, page] = await Promise.all([this.serve(), this.blankPage(browser, options)]);
     await page.goto(server.link + hash);
@@ -95,13 +118,16 @@ export class Home {
   /** Starts `delegate mcp`, and returns a function that makes one request of it. */
   async mcp() {
     const { child } = this.start("mcp");
+    /** @type {{ done: (result: unknown) => void, reject: (error: Error) => void }[]} */
     const awaited = [];
     createInterface({ input: child.stdout }).on("line", (line) => {
       const { id, result, error } = JSON.parse(line);
       if (error) awaited[id].reject(new Error(error.message));
       else awaited[id]?.done(result);
     });
-    const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    const send = (/** @type {object} */ message) =>
+      child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    /** @type {(method: string, params: object) => Promise<any>} */
     const request = (method, params) =>
       new Promise((done, reject) => send({ id: awaited.push({ done, reject }) - 1, method, params }));
     const clientInfo = { name: "tests", version: "1" };

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { card, press, refreshIs, scenario } from "./fixture.js";
 
@@ -109,6 +109,24 @@ scenario("the history updates by itself, is searched, and shows each state of a 
   await refreshIs(page, "failed");
   assert.match(await page.getByRole("alert").innerText(), /does not answer/);
   assert.ok(await page.getByRole("link", { name: "何时终止？" }).isVisible());
+});
+
+scenario("an agent task is shown while it runs, and then with its patch", async (home, browser) => {
+  const agent = `import("${import.meta.resolve("./editing-agent.js")}").then(({ serve }) => serve("${home.path}"))`;
+  mkdirSync(join(home.path, "bin"));
+  writeFileSync(join(home.path, "bin/codebuddy"), `#!/bin/sh\nexec '${process.execPath}' -e '${agent}'`, {
+    mode: 0o755,
+  });
+  home.write("a.txt", "old\n");
+  home.run("config", "set", "worker", "codebuddy");
+  home.run("roots", "add", ".", "--agent", "edit");
+  home.start("agent", "--access", "edit", "Rewrite a.txt");
+  const { page } = await home.open(browser);
+  await page.getByRole("link", { name: /agent task.*running/ }).click();
+  await page.getByText("This agent task has not ended").waitFor();
+  writeFileSync(join(home.path, "gate"), "");
+  await page.getByRole("region", { name: "Patch" }).getByText("+new").waitFor();
+  await page.getByText("delegate apply r-").waitFor();
 });
 
 scenario("markup in a title, an answer or a file name stays text", async (home, browser) => {

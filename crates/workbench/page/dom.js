@@ -2,8 +2,6 @@
 
 import { figure } from "./format.js";
 
-const PAGE = 50;
-
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -123,11 +121,11 @@ export function moreButton(left, onClick) {
  * @param {(entry: Entry, index: number) => Child | Child[]} draw
  * @param {string} look
  */
-export function longList(entries, draw, look) {
+export function longList(entries, draw, look, page = 50) {
   const [list, footer] = [h("ul", { class: look }), h("div")];
   function extend() {
     const first = list.children.length;
-    list.append(...entries.slice(first, first + PAGE).map((entry, index) => h("li", {}, draw(entry, first + index))));
+    list.append(...entries.slice(first, first + page).map((entry, index) => h("li", {}, draw(entry, first + index))));
     fill(footer, moreButton(entries.length - list.children.length, extend));
   }
   extend();

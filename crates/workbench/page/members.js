@@ -21,6 +21,9 @@ export function memberPanel(board, selection, refresh) {
   function choose(chosen) {
     Object.assign(selection, { member: undefined }, chosen);
     refresh();
+    // In a narrow panel the records are below the tree.
+    if (chosen.member)
+      controls.scrollIntoView({ block: tree.offsetLeft === controls.offsetLeft ? "start" : "nearest" });
   }
 
   /** @param {Overview} overview */

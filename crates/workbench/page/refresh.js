@@ -27,7 +27,7 @@ export function messageOf(error) {
 }
 
 /**
- * A view's `refresh`, which draws only what has changed and drops an answer that a later one overtook.
+ * A view's `refresh`, which draws only what has changed and drops an answer that is no longer wanted.
  * If delegate refuses, as it does once a root is revoked, `refused` must take the old data off the screen.
  * @template {keyof Views} Name
  * @param {Backend} backend
@@ -42,15 +42,16 @@ export function feed(backend, name, query, draw, refused) {
   return async () => {
     const [turn, asked] = [++latest, query()];
     const key = JSON.stringify(asked);
+    const isOvertaken = () => turn !== latest || key !== JSON.stringify(query());
     try {
       const { digest, data } = await backend.read(name, { ...asked, seen: drawn.query === key ? drawn.digest : "" });
-      if (turn !== latest || !data) return false;
+      if (isOvertaken() || !data) return false;
       draw(data);
       drawn = { query: key, digest };
       return true;
     } catch (error) {
       if (!(error instanceof ProblemError) || error.problem.status !== "refused") throw error;
-      if (turn !== latest || (drawn.query === key && drawn.digest === error.message)) return false;
+      if (isOvertaken() || (drawn.query === key && drawn.digest === error.message)) return false;
       refused(error.message);
       drawn = { query: key, digest: error.message };
       return true;

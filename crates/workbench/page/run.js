@@ -7,6 +7,9 @@ import { sourcePane } from "./source.js";
 
 const NAMED_SPANS = 3;
 
+/** The lines among the warnings that cast no doubt on the answer. */
+const REMARK = /^(Note|Masked):/;
+
 /**
  * @param {Backend} backend
  * @param {string} id
@@ -21,13 +24,16 @@ export function runView(backend, id, refreshNow) {
   /** @param {Run} run */
   function draw(run) {
     const source = (pane = sourcePane(backend, run, refreshNow));
+    const hasDoubts = !run.warnings.every((text) => REMARK.test(text));
     const details = [
       answerSection(run),
-      warningSection(run),
+      hasDoubts && warningSection(run),
       quoteSection(run, source.choose),
+      !hasDoubts && warningSection(run),
       partSection(run, source.choose),
     ];
-    element.replaceChildren(runHeading(run), h("div", { class: "evidence" }, h("div", {}, details), source.element));
+    const columns = h("div", { class: "evidence" }, h("div", {}, details), patchSection(run) ?? source.element);
+    element.replaceChildren(runHeading(run), columns);
   }
 
   const refreshRun = feed(
@@ -44,15 +50,14 @@ export function runView(backend, id, refreshNow) {
 }
 
 /** @param {Run} run */
-function runHeading({ instruction, created_ms, builds_on, outcome }) {
+function runHeading({ instruction, kind, status, created_ms, builds_on, outcome }) {
   const { coverage, usage } = outcome;
-  const isPartial = outcome.status === "partial";
   const tokens =
     usage.input_tokens === null && usage.output_tokens === null
       ? "unknown"
       : `${figure(usage.input_tokens)} in, ${figure(usage.output_tokens)} out`;
   const facts = [
-    ["Coverage", `${figure(coverage.read)} of ${counted(coverage.parts, "part")} read`],
+    ...(coverage.parts ? [["Coverage", `${figure(coverage.read)} of ${counted(coverage.parts, "part")} read`]] : []),
     ["Calls", figure(usage.calls) + (outcome.cached ? ", from the cache" : "")],
     ["Tokens", tokens],
     ...(usage.credits ? [["Credits", figure(usage.credits)]] : []),
@@ -65,8 +70,8 @@ function runHeading({ instruction, created_ms, builds_on, outcome }) {
     h(
       "p",
       { class: "meta" },
-      isPartial ? chip("partial draft", "failed") : chip("draft to judge", "ready"),
-      chip(spoken(outcome.kind)),
+      chip(status === "complete" ? "draft to judge" : status, status),
+      chip(spoken(kind)),
       h("span", {}, when(created_ms)),
       h("code", {}, outcome.id),
       builds_on.length > 0 && "builds on",
@@ -90,23 +95,32 @@ function section(title, remark, ...content) {
 }
 
 /** @param {Run} run */
-function answerSection({ outcome }) {
-  const look = outcome.kind === "code_draft" ? "answer prose code" : "answer prose";
+function answerSection({ kind, outcome }) {
+  const look = kind === "code_draft" ? "answer prose code" : "answer prose";
   return (
     outcome.answer && section("Answer", "the worker's words", h("div", { class: look, tabindex: 0 }, outcome.answer))
   );
 }
 
 /** @param {Run} run */
+function patchSection({ patch, outcome }) {
+  if (!patch) return undefined;
+  const line = (/** @type {string} */ text) => h("div", { "data-sign": text[0] }, text || " ");
+  const next = patch.state === "unapplied" && h("code", { class: "clip" }, `delegate apply ${outcome.id}`);
+  const heading = h("header", {}, h("h2", { class: "apart" }, "Patch"), next, chip(patch.state));
+  const diff = h("div", { class: "source-text", tabindex: 0 }, longList(patch.diff.split(/\r?\n/), line, "diff", 500));
+  return h("section", { class: "source", "aria-label": "Patch" }, heading, diff);
+}
+
+/** @param {Run} run */
 function warningSection({ warnings, outcome }) {
-  const line = (/** @type {string} */ text) =>
-    h("span", { class: /^(Note|Masked):/.test(text) && "muted" }, text.trim());
+  const line = (/** @type {string} */ text) => h("span", { class: REMARK.test(text) && "muted" }, text.trim());
   const rejected = longList(
     outcome.rejected,
     ({ source, quote, reason }) => [h("s", {}, quote), ` ${source}, ${spoken(reason)}`],
     "lines",
   );
-  const isOnlyNotes = warnings.every((text) => /^(Note|Masked):/.test(text));
+  const isOnlyNotes = warnings.every((text) => REMARK.test(text));
   const content = h(
     "div",
     { class: "notice", "data-tone": isOnlyNotes ? "plain" : "warning" },

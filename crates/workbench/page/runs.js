@@ -11,7 +11,7 @@ import { feed } from "./refresh.js";
  * @returns {View}
  */
 export function runsView(backend, words, refreshNow) {
-  const placeholder = "Search instructions, answers, quotes and file names";
+  const placeholder = "Search questions, answers, quotes, files";
   const search = h("input", { type: "search", value: words, placeholder, "aria-label": "Search runs", maxlength: 200 });
   const [list, pager] = [h("div"), h("div", { class: "pager" })];
   /** Where each page up to the one that is shown starts. @type {number[]} */
@@ -85,7 +85,7 @@ function runEntry(run) {
       "span",
       { class: "meta" },
       chip(spoken(run.kind)),
-      run.status === "partial" && chip("partial", "failed"),
+      run.status !== "complete" && chip(run.status, run.status),
       run.quotes > 0 && chip(counted(run.quotes, "quote"), "done"),
       run.warnings > 0 && chip(counted(run.warnings, "warning"), "warning"),
       h("span", { class: "clip" }, [files, run.worker, run.cached && "cached"].filter(Boolean).join(" · ")),

@@ -26,10 +26,17 @@ export function sourcePane(backend, run, refreshNow) {
   let chooser;
   /** @type {Views["source"] & { name: string, rows: Row[] } | undefined} */
   let file;
+  /** The rows that are drawn, and the one that they were chosen around. */
+  let [first, last, centre] = [0, 0, -1];
 
   const [heading, remarks] = [h("header"), h("div")];
   const scroller = h("div", { class: "source-text", tabindex: 0, role: "region", "aria-label": "Source text" });
   const element = h("section", { class: "source", "aria-label": "Source" }, heading, remarks, scroller);
+
+  function goBack() {
+    chooser?.scrollIntoView({ block: "center" });
+    chooser?.focus();
+  }
 
   /** @param {Child} state */
   function drawHeading(state) {
@@ -41,7 +48,7 @@ export function sourcePane(backend, run, refreshNow) {
         choose(quotes.find((quote) => quote.source === source) ?? { source, line: 1, quote: "" }, undefined);
       },
     );
-    const back = button("Back", () => chooser?.focus(), { class: "button back" });
+    const back = button("Back", goBack, { class: "button back" });
     fill(heading, picker, state, chooser && back);
   }
 
@@ -71,7 +78,9 @@ export function sourcePane(backend, run, refreshNow) {
     /** @type {(from: number, to: number) => HTMLElement[]} */
     const drawRows = (from, to) =>
       rows.slice(from, to).map((row, index) => drawRow(text, row, rows[from + index - 1], marked));
-    let [first, last] = [Math.max(0, focus - REACH), Math.min(rows.length, focus + REACH)];
+    // A log that only grows must not pull its reader back to the quote.
+    const [hasMoved, wasAt] = [centre !== focus, scroller.scrollTop];
+    if (hasMoved) [first, last, centre] = [Math.max(0, focus - REACH), focus + REACH, focus];
     const body = h("div", {}, drawRows(first, last));
     const earlier = button(
       "Show earlier lines",
@@ -94,8 +103,8 @@ export function sourcePane(backend, run, refreshNow) {
     );
     scroller.replaceChildren(earlier, body, later);
     const target = body.querySelector("mark") ?? body.children[focus - first];
-    scroller.scrollTop +=
-      target.getBoundingClientRect().top - scroller.getBoundingClientRect().top - scroller.clientHeight / 3;
+    const offset = target.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+    scroller.scrollTop = hasMoved ? scroller.scrollTop + offset - scroller.clientHeight / 3 : wasAt;
   }
 
   /**
@@ -103,7 +112,7 @@ export function sourcePane(backend, run, refreshNow) {
    * @param {HTMLElement | undefined} from
    */
   function choose(chosen, from) {
-    [place, chooser] = [chosen, from];
+    [place, chooser, centre] = [chosen, from, -1];
     for (const card of document.querySelectorAll(".quote")) card.ariaCurrent = String(card === from);
     if (file?.name === place.source) draw();
     else refreshNow();
@@ -120,7 +129,7 @@ export function sourcePane(backend, run, refreshNow) {
       draw();
     },
     (message) => {
-      file = undefined;
+      [file, centre] = [undefined, -1];
       drawHeading(false);
       fill(remarks);
       const isGiven = place.source === "text" && !run.files.includes("text");

@@ -77,7 +77,7 @@ function noTasks() {
   return emptyState(
     "No tasks yet",
     "Choose New task, or add one from a terminal. A task with an instruction is a delegation, which Run ready sends to the worker.",
-    h("pre", {}, 'delegate board add "Find the launch date" --instruction "When is the launch?" --file notes'),
+    h("pre", {}, 'delegate board add Date --instruction "When is the launch?" --file notes'),
   );
 }
 

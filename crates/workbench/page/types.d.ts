@@ -34,11 +34,13 @@ interface Problem {
   action: string;
 }
 
+type RunStatus = "complete" | "partial" | "running" | "failed";
+
 interface RunSummary {
   id: string;
   created_ms: number;
   kind: string;
-  status: string;
+  status: RunStatus;
   instruction: string;
   answer: string;
   file: string | null;
@@ -66,6 +68,10 @@ interface Spent {
 
 interface Run {
   created_ms: number;
+  kind: string;
+  status: RunStatus;
+  /** What an agent task changed in its copy. */
+  patch: { state: string; diff: string } | null;
   instruction: string;
   files: string[];
   builds_on: string[];
@@ -73,8 +79,6 @@ interface Run {
   warnings: string[];
   outcome: {
     id: string;
-    status: string;
-    kind: string;
     answer: string;
     evidence: Quote[];
     items: Quote[];

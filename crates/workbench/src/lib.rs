@@ -4,7 +4,7 @@
 //! [`Setup`] for the settings at every request. [`app_html`] is its board as one document for hosts
 //! of MCP Apps, which get their data from [`board_view`].
 //!
-//! The page's own files are in `page/`, and are compiled in as they are.
+//! The page's own files are in `page/`. They are compiled in, and need no build of their own.
 
 mod access;
 mod assets;

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::str::FromStr;
 
+use delegate_agent::TaskState;
 use delegate_board::{Board, Selection};
 use delegate_core::display::shortened;
 use delegate_core::store::StoredResult;
-use delegate_core::{Code, Delegate, Error, Result, report};
+use delegate_core::{Code, Delegate, Error, Outcome, OutcomeStatus, Result, report};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -25,7 +26,7 @@ pub(crate) fn named(delegate: &Delegate, name: &str, query: &str) -> Result<Stri
     let stored = || delegate.result(query.text("id").unwrap_or_default());
     let data = match name {
         "runs" => to_json(&runs(delegate, &query)?),
-        "run" => to_json(&run(&stored()?)),
+        "run" => to_json(&run(delegate, &stored()?)),
         "source" => to_json(&delegate.source(&stored()?, query.text("name").unwrap_or_default())?),
         "board" => {
             let member = query.text("member").map(str::to_owned);
@@ -56,20 +57,28 @@ fn to_json(data: &impl Serialize) -> Result<String> {
 
 fn runs(delegate: &Delegate, query: &Query) -> Result<Value> {
     let history = delegate.history(query.text("q").unwrap_or_default(), query.parsed("from")?, RUNS_IN_A_PAGE)?;
-    Ok(json!({ "runs": history.results.iter().map(summary).collect::<Vec<_>>(), "older": history.older }))
+    Ok(
+        json!({ "runs": history.results.iter().map(|stored| summary(delegate, stored)).collect::<Vec<_>>(), "older": history.older }),
+    )
 }
 
-fn summary(StoredResult { created_ms, origin, outcome, .. }: &StoredResult) -> Value {
+/// `None` for an ordinary run.
+fn agent_task(delegate: &Delegate, outcome: &Outcome) -> Option<Result<TaskState>> {
+    delegate_agent::look_up(delegate, outcome.id.as_deref()?).transpose()
+}
+
+fn summary(delegate: &Delegate, StoredResult { created_ms, origin, outcome, .. }: &StoredResult) -> Value {
+    let agent = agent_task(delegate, outcome);
     let doubts = [outcome.rejected.len(), outcome.unsupported.len(), outcome.uncertainties.len()];
     let gaps = [outcome.unread.len(), outcome.skipped.len(), outcome.unlabelled.len()];
     json!({
         "id": outcome.id,
         "created_ms": created_ms,
-        "kind": outcome.kind,
-        "status": outcome.status,
+        "kind": kind(outcome, agent.is_some()),
+        "status": status(outcome, agent.as_ref()),
         "instruction": shortened(&origin.instruction, PREVIEW_BYTES),
         "answer": shortened(&outcome.answer, PREVIEW_BYTES),
-        "file": origin.files.first().map(|file| &file.name),
+        "file": if agent.is_some() { Some(&origin.workspace) } else { origin.files.first().map(|file| &file.name) },
         "files": origin.files.len(),
         "quotes": outcome.evidence.len() + outcome.items.len(),
         "warnings": doubts.iter().chain(&gaps).sum::<usize>(),
@@ -78,15 +87,39 @@ fn summary(StoredResult { created_ms, origin, outcome, .. }: &StoredResult) -> V
     })
 }
 
-fn run(StoredResult { created_ms, origin, outcome, .. }: &StoredResult) -> Value {
+fn kind(outcome: &Outcome, is_agent_task: bool) -> &'static str {
+    if is_agent_task { "agent_task" } else { outcome.kind.as_str() }
+}
+
+fn status(outcome: &Outcome, agent: Option<&Result<TaskState>>) -> &'static str {
+    match (agent, outcome.status) {
+        (Some(Ok(TaskState::Running(_))), _) => "running",
+        (Some(Err(_)), _) => "failed",
+        (_, OutcomeStatus::Partial) => "partial",
+        (_, OutcomeStatus::Complete) => "complete",
+    }
+}
+
+fn run(delegate: &Delegate, StoredResult { created_ms, origin, outcome, .. }: &StoredResult) -> Value {
+    let agent = agent_task(delegate, outcome);
+    let (warnings, patch) = match &agent {
+        Some(Ok(TaskState::Done(result))) => (delegate_agent::report::all_warnings(result), result.patch.as_ref()),
+        Some(Err(failure)) => (vec![failure.to_string()], None),
+        _ => (report::warnings(outcome).collect(), None),
+    };
+    // An agent task names only its folder, which is no source to show.
+    let files = origin.files.iter().filter(|_| agent.is_none()).map(|file| &file.name);
     json!({
         "created_ms": created_ms,
+        "kind": kind(outcome, agent.is_some()),
+        "status": status(outcome, agent.as_ref()),
         "instruction": origin.instruction,
-        "files": origin.files.iter().map(|file| &file.name).collect::<Vec<_>>(),
+        "files": files.collect::<Vec<_>>(),
         "builds_on": origin.builds_on,
         "parts": origin.parts,
         "outcome": outcome,
-        "warnings": report::warnings(outcome).collect::<Vec<_>>(),
+        "warnings": warnings,
+        "patch": patch,
     })
 }
 

@@ -50,6 +50,22 @@ async fn a_result_keeps_the_lines_and_the_fate_of_each_part() {
 }
 
 #[tokio::test]
+async fn an_earlier_results_file_does_not_take_the_name_of_a_tasks_own() {
+    let home = home();
+    let delegate = pipeline(&home, Mock::default());
+    let mut ids = Vec::new();
+    for folder in ["one", "two"] {
+        home.write(&format!("{folder}/a.md"), folder);
+        let mut task = Task::new(Kind::Extract, "What?").workspace(home.project().join(folder)).file("a.md");
+        task.builds_on.clone_from(&ids);
+        ids.extend(delegate.run(&task).await.unwrap().id);
+    }
+    let stored = delegate.result(&ids[1]).unwrap();
+    let texts = stored.origin.files.iter().map(|file| delegate.source(&stored, &file.name).unwrap().text);
+    assert_eq!(texts.collect::<Vec<_>>(), ["two", "one"]);
+}
+
+#[tokio::test]
 async fn a_source_is_read_again_masked_and_says_whether_it_changed() {
     let home = home();
     let delegate = pipeline(&home, Mock::default());

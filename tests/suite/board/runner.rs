@@ -80,6 +80,18 @@ async fn a_failure_holds_back_only_what_depends_on_it_and_is_tried_again() {
     assert_eq!(states(&board), [State::Done; 3]);
 }
 
+#[tokio::test]
+async fn an_exhausted_account_ends_the_run_before_it_spends_the_budget() {
+    let home = home();
+    let worker = Arc::new(Mock::default().then(Step::fault(Code::QuotaExhausted).when("Text")));
+    let delegate = pipeline(&home, worker.clone());
+    let board = Board::new(&delegate, None).unwrap();
+    for number in 0..9 {
+        add(&home, &board, &format!("q{number}"), &[], Some("Text."));
+    }
+    assert_eq!((run(&board).await.left.len(), worker.calls()), (5, 4));
+}
+
 #[test]
 fn a_partial_result_does_not_finish_a_task_unless_someone_accepts_it() {
     let home = home();

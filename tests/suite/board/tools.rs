@@ -1,6 +1,6 @@
 //! The `board` toolset.
 
-use delegate_tests::Home;
+use delegate_tests::{Home, ModelReply, Ran, ScriptedModel, real};
 use serde_json::{Value, json};
 
 use crate::home;
@@ -87,4 +87,34 @@ fn a_long_board_is_paged_within_reply_bytes_and_nothing_is_lost() {
         all += &page;
     }
     assert_eq!((all.matches('长').count(), all.matches("revision 1").count()), (3_600, 12));
+}
+
+#[test]
+#[ignore = "needs the real clients"]
+fn codex_binds_the_board_to_its_own_conversation_and_runs_it() {
+    let home = with_board();
+    home.write("a.md", "The launch is in March.");
+    let lead = ScriptedModel::start(|request| {
+        let update = |arguments| ModelReply::mcp_call("delegate", "board_update", arguments);
+        let delegation = json!({ "instruction": "When?", "kind": "extract", "risk": "low", "files": ["a.md"] });
+        match request.tool_results().len() {
+            0 => update(json!({ "action": "bind" })),
+            1 => update(json!({ "action": "add", "title": "Read", "delegation": delegation })),
+            2 => update(json!({ "action": "run" })),
+            3 => ModelReply::mcp_call("delegate", "board", json!({})),
+            _ => ModelReply::text("Done."),
+        }
+    });
+    let server = format!(
+        "[mcp_servers.delegate]\ncommand = '{}'\nargs = ['mcp']\nrequired = true\n\
+         omit_tools_from = ['deferred', 'code_mode']\n\
+         [mcp_servers.delegate.tools.board_update]\napproval_mode = 'approve'",
+        home.binary().display()
+    );
+    real::install_codex(&home, &lead, &server);
+    let ran = Ran::from(real::codex_exec(&home, "Use the board.").output().unwrap());
+    let shown = lead.requests().last().unwrap().tool_results();
+    assert!(shown[3].contains("t-1 revision 3 done (observed)"), "{shown:?}");
+    let boards = home.json(0, &["board", "boards"]);
+    assert!(ran.stdout.lines().next().unwrap().contains(boards[0]["conversation"].as_str().unwrap()), "{ran:?}");
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Once;
 
-use delegate_core::{Delegate, Result, Store, async_trait};
+use delegate_core::{Delegate, Result, async_trait};
 use delegate_loopback::Loopback;
 use delegate_workbench::Setup;
 use serde_json::json;
@@ -23,7 +23,9 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit> {
-    let _open = context.reader(&args.allow)?.store().clone();
+    // Bad settings stop the command here. And while this connection stays open, SQLite does not
+    // set up its log anew for each request's.
+    let _open = context.reader(&args.allow)?;
     let loopback = Loopback::bind(args.port.unwrap_or(0)).await?;
     let (printer, first) = (context.printer, Once::new());
     let announce = move |url: &str| {
@@ -35,7 +37,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
             printer.aside("Open this link in a browser. It works once. Ctrl-C stops the server.\n");
         });
     };
-    let setup = LiveSettings { context: context.clone(), allow: args.allow, _open };
+    let setup = LiveSettings { context: context.clone(), allow: args.allow };
     tokio::select! {
         served = delegate_workbench::serve(loopback, setup, announce) => served.map(|()| Exit::Done),
         () = interrupted() => Ok(Exit::Done),
@@ -45,8 +47,6 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
 struct LiveSettings {
     context: Context,
     allow: Vec<PathBuf>,
-    /// While one connection stays open, SQLite does not rebuild its log for each request's.
-    _open: Store,
 }
 
 #[async_trait]

@@ -34,9 +34,17 @@ impl Earlier {
 
     /// The task's `own` files and then those behind the earlier results, so that revoking any hides the new result.
     pub fn after(&self, mut own: Vec<OriginFile>) -> Vec<OriginFile> {
-        if !self.files.is_empty() {
-            let mut known: HashSet<_> = own.iter().map(|file| file.path.clone()).collect();
-            own.extend(self.files.iter().filter(|file| known.insert(file.path.clone())).cloned());
+        if self.files.is_empty() {
+            return own;
+        }
+        let (mut paths, mut names): (HashSet<_>, HashSet<_>) =
+            own.iter().map(|file| (file.path.clone(), file.name.clone())).unzip();
+        for mut file in self.files.iter().filter(|file| paths.insert(file.path.clone())).cloned() {
+            // Another workspace may have a different file of the same name.
+            if !names.insert(file.name.clone()) {
+                file.name = dunce::simplified(&file.path).display().to_string();
+            }
+            own.push(file);
         }
         own
     }

@@ -24,7 +24,7 @@ pub async fn run(Args { action, board: name }: Args, context: &Context) -> Resul
         Action::Members { name, history } => return members(&board, name, history, printer),
         Action::Boards => {
             let boards = board.boards()?;
-            return printer.show(&boards, || boards.iter().map(report::board).collect());
+            return printer.show(&boards, || report::boards(&boards));
         }
         Action::Run { allow, worker } => return run_ready(name.as_deref(), &worker, &allow, context).await,
         Action::Add { title, owner, content } => {
