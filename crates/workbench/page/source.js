@@ -5,7 +5,7 @@ import { figure } from "./format.js";
 import { feed } from "./refresh.js";
 
 /** Only this many rows either side of the quote are drawn at first, so a large file opens as fast as a small one. */
-const REACH = 100;
+const REACH = 60;
 
 /** A longer line takes several rows. */
 const ROW_CHARS = 1000;
