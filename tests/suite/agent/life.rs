@@ -25,7 +25,8 @@ fn the_copy_is_gone_after_success_and_after_failure() {
     assert_eq!((scratch_copies(&home), &result["usage"]["calls"]), (0, &json!(1)));
     let process = &fake.processes()[0];
     assert!(!process.prompts[0].contains(&token));
-    assert_eq!(process.start["files"], 1);
+    // The project's one file, and the `.rgignore` of every copy.
+    assert_eq!(process.start["files"], 2);
     assert_eq!(home.json(0, &["result", result["id"].as_str().unwrap()]), result);
     assert_eq!(home.json(3, &["apply", result["id"].as_str().unwrap()])["code"], "no_patch");
 

@@ -67,6 +67,35 @@ fn edits_become_a_patch_that_changes_nothing_until_it_is_applied() {
     assert_eq!(home.json(0, &["result", id])["patch"]["state"], "applied");
 }
 
+#[test]
+#[ignore = "needs the real clients"]
+fn searches_see_the_whole_copy_and_codebuddy_keeps_none_of_it() {
+    let (home, model) = with_real_codebuddy("read", "", |_| {
+        vec![
+            call("Glob", json!({ "pattern": "**/*" })),
+            call("Grep", json!({ "pattern": "needle", "output_mode": "content", "head_limit": 500 })),
+            ModelReply::text("Found."),
+        ]
+    });
+    // A home folder that is kept in Git, with a project that is a repository of its own.
+    write_in(&home, ".git/HEAD", "");
+    write_in(&home, ".gitignore", "*\n");
+    home.write(".git/HEAD", "");
+    home.write("sub/long.txt", "a needle in a result that is long enough to be saved\n".repeat(300));
+    let scratch = home.store().with_file_name("scratch");
+    fs::create_dir_all(&scratch).unwrap();
+    let crashed = format!("{}/p-{1}-{1}", scratch.canonicalize().unwrap().display(), "0".repeat(16));
+    for project in ["mine", &crashed[1..].replace('/', "-")] {
+        write_in(&home, &format!(".codebuddy/projects/{project}/result.txt"), "text");
+    }
+
+    home.json(0, &["agent", "Find it."]);
+    let seen = model.requests()[2].tool_results();
+    assert!(seen[0].contains("sub/long.txt") && seen[1].contains("a needle"), "{seen:?}");
+    let projects = fs::read_dir(home.path().join(".codebuddy/projects")).unwrap();
+    assert_eq!(projects.map(|project| project.unwrap().file_name()).collect::<Vec<_>>(), ["mine"]);
+}
+
 /// Every way that a model might reach `outside/canary.md` or `.env`. The copy is four folders below the home.
 fn attempts(home: &Home) -> Vec<ModelReply> {
     let outside = home.path().join("outside").display().to_string();

@@ -79,6 +79,18 @@ fn the_fallback_model_takes_over_and_a_late_failure_keeps_the_patch() {
     assert!(!result.to_string().contains("CANARY"), "{result}");
 }
 
+#[test]
+#[ignore = "needs the real clients"]
+fn a_subagents_requests_count_and_its_words_are_not_the_answer() {
+    let (home, model) = with_real_codebuddy("full", "", |_| {
+        let job = json!({ "description": "Count", "prompt": "Count.", "subagent_type": "general-purpose" });
+        vec![ModelReply::tool_call("Agent", job), ModelReply::text("I count 1"), ModelReply::text("2 files.")]
+    });
+    let result = home.json(0, &["agent", "--access", "full", "Count the files."]);
+    assert_eq!((&result["answer"], &result["usage"]["calls"]), (&json!("2 files."), &json!(3)));
+    assert_eq!(model.requests().len(), 3);
+}
+
 /// The sleepers that have written their ids into the project, and still live.
 fn sleepers(home: &Home) -> usize {
     let ids = fs::read_to_string(home.project().join("ids")).unwrap_or_default();

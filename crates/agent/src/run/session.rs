@@ -83,7 +83,10 @@ impl Session {
                     self.transcript.forget_notice();
                     self.meter.proceeding()?;
                 }
-                Event::Other(line) if is_tool_result(&line) => self.meter.tool_ended()?,
+                Event::Other(line) if is_tool_result(&line) => {
+                    self.transcript.tool_ended();
+                    self.meter.tool_ended()?;
+                }
                 Event::Other(line) if is_answered_request(&line) => self.meter.answered()?,
                 Event::Finished(ending) => return self.end_turn(*ending),
                 _ => {}

@@ -81,6 +81,11 @@ impl Transcript {
         self.model = message.model.clone().or(self.model.take());
     }
 
+    /// What was said while a tool ran is a subagent's, and no part of the answer.
+    pub fn tool_ended(&mut self) {
+        self.latest.clear();
+    }
+
     /// A new request begins, so a text that is still in doubt was a notice.
     pub fn forget_notice(&mut self) {
         self.doubtful.clear();

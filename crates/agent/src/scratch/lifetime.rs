@@ -11,6 +11,8 @@ use delegate_core::files::create_private_dir;
 use delegate_core::store::new_id;
 use delegate_core::{Code, Error, Result, Store};
 
+use super::spills;
+
 /// In the state folder, which is private and which no worker may read.
 const FOLDER: &str = "scratch";
 
@@ -38,6 +40,9 @@ impl ScratchFolder {
 
 impl Drop for ScratchFolder {
     fn drop(&mut self) {
+        if let Some(parent) = self.path.parent() {
+            spills::remove(parent, |name| self.path.ends_with(name));
+        }
         // Windows holds on to the folder of a process that is still being killed.
         for _ in 0..40 {
             if fs::remove_dir_all(&self.path).is_ok() || !self.path.exists() {
@@ -58,8 +63,12 @@ pub fn sweep(state_dir: &Path) {
 }
 
 fn sweep_with(store: &Store, state_dir: &Path) {
+    let is_orphan = |name: &str| owner_of(name).is_some_and(|owner| !store.is_alive(owner));
+    if let Ok(parent) = dunce::canonicalize(state_dir.join(FOLDER)) {
+        spills::remove(&parent, is_orphan);
+    }
     for copy in copies(state_dir) {
-        if owner_of(&copy.file_name().to_string_lossy()).is_some_and(|owner| !store.is_alive(owner)) {
+        if is_orphan(&copy.file_name().to_string_lossy()) {
             let _ = fs::remove_dir_all(copy.path());
         }
     }

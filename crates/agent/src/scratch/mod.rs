@@ -3,6 +3,7 @@
 //! It holds only regular files with masked UTF-8 text. It has no link, and no tool in it can make one.
 
 mod lifetime;
+mod spills;
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -25,6 +26,10 @@ const MAX_COPY_BYTES: u64 = 256 << 20;
 
 /// How much of a file is enough to tell that it is not text.
 const HEAD_BYTES: u64 = 8_192;
+
+/// CodeBuddy's searches obey ignore files above the copy, such as a `*` in a home folder that is kept in Git.
+/// This one outranks them, and hides only itself.
+const SEARCH_EVERYTHING: (&str, &str) = (".rgignore", "!*\n/.rgignore\n");
 
 /// A scratch copy of a folder. Dropping it deletes it.
 #[derive(Debug)]
@@ -78,6 +83,8 @@ impl Scratch {
             Code::InputTooLarge => too_large(&format!("{MAX_FILES} files")),
             _ => error,
         })?;
+        let (name, rules) = SEARCH_EVERYTHING;
+        fs::write(folder.path().join(name), rules).map_err(|error| lifetime::not_made(&error))?;
         let (files, skipped) = (HashMap::with_capacity(listing.files.len()), listing.skipped);
         let mut scratch =
             Self { source, files, skipped, redacted: 0, encoding, folder, next_mask: first_mask, bytes: 0 };

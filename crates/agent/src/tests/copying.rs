@@ -22,7 +22,7 @@ fn the_copy_holds_only_what_a_worker_may_see() {
 
     let scratch = Scratch::of(&world.delegate, &world.project).unwrap();
     let copy = snapshot(scratch.path());
-    assert_eq!(copy.keys().collect::<Vec<_>>(), ["AGENTS.md", "src/", "src/a.rs", "src/b.rs"]);
+    assert_eq!(copy.keys().collect::<Vec<_>>(), [".rgignore", "AGENTS.md", "src/", "src/a.rs", "src/b.rs"]);
     assert_eq!((&*copy["src/a.rs"], &*copy["src/b.rs"]), (&b"key = [REDACTED-1]\n"[..], &b"key = [REDACTED-2]\n"[..]));
     let skipped: Vec<_> = scratch.skipped.iter().map(|file| format!("{} {}", file.source, file.reason)).collect();
     for expected in ["huge.log too_large", "logo.png binary", "a.pem secret", "src/CodeBuddy.local.md steers_agent"] {
@@ -45,7 +45,7 @@ fn links_become_plain_files_or_are_left_out() {
         symlink(target, world.project.join(name)).unwrap();
     }
     let scratch = Scratch::of(&world.delegate, &world.project).unwrap();
-    assert_eq!(snapshot(scratch.path()).keys().collect::<Vec<_>>(), ["a", "z.txt"]);
+    assert_eq!(snapshot(scratch.path()).keys().collect::<Vec<_>>(), [".rgignore", "a", "z.txt"]);
     assert!(!scratch.path().join("a").is_symlink());
 }
 
