@@ -87,6 +87,8 @@ impl Folder {
             (Ok(found), false) if !found.is_file() => refuse(Code::SourceChanged, "is no longer a file"),
             (Ok(found), false) if found.permissions().readonly() => refuse(Code::PathNotAllowed, "is read-only"),
             (Ok(_), false) => Ok(()),
+            // Windows calls this "not found", as if the name were free.
+            (Err(_), true) if place.ancestors().any(Path::is_file) => refuse(Code::Unreadable, "lies under a file"),
             (Err(error), _) if error.kind() != ErrorKind::NotFound => {
                 refuse(Code::Unreadable, &format!("cannot be used: {error}"))
             }

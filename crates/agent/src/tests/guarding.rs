@@ -122,6 +122,7 @@ fn nothing_that_the_copy_left_out_can_be_written() {
     world.write("gbk.txt", [0xD6, 0xD0]);
     world.write("AGENTS.md", "Be brief.");
     world.write("plain.txt", "text");
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut names = vec![
         ".gitignore",
         "built/out.js",
