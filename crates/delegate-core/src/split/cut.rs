@@ -75,6 +75,10 @@ fn overlap_start(text: &str, start: usize, end: usize, overlap: usize) -> usize 
     else {
         return end;
     };
+    if earliest == 0 {
+        // The next range would hold all of this one.
+        return end;
+    }
     let earliest = start + earliest;
     let first_half = &text[earliest..text.floor_char_boundary(earliest.midpoint(end))];
     earliest + first_half.find('\n').or_else(|| first_half.find(' ')).map_or(0, |at| at + 1)
