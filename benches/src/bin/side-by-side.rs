@@ -67,8 +67,8 @@ fn question(number: usize) -> Value {
 }
 
 fn answered(client: &mut McpClient, id: u64) {
-    let reply = client.reply(id);
-    assert!(!reply.is_error && reply.text.contains(FACT), "{reply:?}");
+    let response = client.response(id);
+    assert!(response["result"]["content"][0]["text"].as_str().is_some_and(|text| text.contains(FACT)), "{response}");
 }
 
 fn timed_call(client: &mut McpClient, tool: &str, arguments: Value) -> Duration {
