@@ -31,8 +31,8 @@ pub fn main() -> ExitCode {
         }
         Err(error) => Printer::wrong_usage(&error),
     };
-    // A host throws the user's prompt away if its hook exits with 2.
-    if commands::prompt_hook::is_running() { Exit::Done } else { exit }.into()
+    // A host throws the user's prompt away, or blocks the tool call, if its hook exits with 2.
+    if commands::hook::is_running() { Exit::Done } else { exit }.into()
 }
 
 fn run(cli: Cli, printer: Printer) -> Result<Exit> {

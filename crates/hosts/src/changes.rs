@@ -9,7 +9,7 @@ use std::{fs, io};
 use delegate_core::files::write_atomically;
 use delegate_core::{Code, Error, Result, mask};
 use serde::Serialize;
-use similar::TextDiff;
+use similar::{Algorithm, TextDiff, capture_diff_slices};
 
 /// No host's settings come near this.
 const MAX_BYTES: u64 = 64 << 20;
@@ -63,8 +63,12 @@ impl Changes {
             let name = path.to_string_lossy();
             let [(old_name, old), (new_name, new)] = [&staged.before, &staged.after]
                 .map(|text| text.as_deref().map_or(("/dev/null", ""), |text| (&name, text)));
-            let diff =
-                TextDiff::from_lines(old, new).unified_diff().context_radius(0).header(old_name, new_name).to_string();
+            let [old, new] = without_neighbours(old, new);
+            let diff = TextDiff::from_lines(&*old, &*new)
+                .unified_diff()
+                .context_radius(0)
+                .header(old_name, new_name)
+                .to_string();
             FileChange { path: path.clone(), diff: mask(diff).text }
         };
         self.changed().map(change).collect()
@@ -89,6 +93,37 @@ impl Changes {
         }
         Ok(())
     }
+}
+
+/// Both texts, with `…` for what shares a line with a piece that is added or removed. It may be
+/// another server's password, which has no shape that masking knows.
+fn without_neighbours(old: &str, new: &str) -> [String; 2] {
+    let lines = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let mut shown = [String::new(), String::new()];
+    for change in capture_diff_slices(Algorithm::Myers, &lines[0], &lines[1]) {
+        let [old, new] = [lines[0][change.old_range()].concat(), lines[1][change.new_range()].concat()];
+        let before = shared_bytes(old.chars(), new.chars());
+        let after = shared_bytes(old[before..].chars().rev(), new[before..].chars().rev());
+        let is_one_piece = old != new && before + after == old.len().min(new.len());
+        let (before, after) = if is_one_piece { (before, after) } else { (0, 0) };
+        for (shown, text) in shown.iter_mut().zip([old, new]) {
+            let end = text.len() - after;
+            *shown += &[&*hidden(&text[..before]), &text[before..end], &*hidden(&text[end..])].concat();
+        }
+    }
+    shown
+}
+
+fn shared_bytes(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
+    a.zip(b).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
+}
+
+fn hidden(text: &str) -> String {
+    let hide = |line: &str| match line.contains(char::is_alphanumeric) {
+        true => line.replacen(line.trim(), "…", 1),
+        false => line.to_owned(),
+    };
+    text.split_inclusive('\n').map(hide).collect()
 }
 
 /// Removes those of these sorted folders that hold nothing, or only each other.

@@ -79,6 +79,15 @@ impl Setup {
     }
 }
 
+/// Whether an entry is the address of `delegate mcp --http`. Only the user writes those.
+pub(crate) fn is_shared_server(entry: &Value) -> bool {
+    let is_ours = |url: &str| {
+        ["http://127.0.0.1:", "http://localhost:"].iter().any(|start| url.starts_with(start))
+            && url.trim_end_matches('/').ends_with("/mcp")
+    };
+    ["url", "httpUrl"].iter().any(|key| entry[key].as_str().is_some_and(is_ours))
+}
+
 /// How a host starts our server.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Launch {

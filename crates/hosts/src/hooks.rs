@@ -39,9 +39,19 @@ impl Hook {
 
     /// The numbers of the group and of the handler in it that run this hook.
     pub(crate) fn find(&self, document: &Document) -> Option<(usize, usize)> {
+        self.find_where(document, |_| true)
+    }
+
+    /// Passes over a command that the user has added to, which is theirs to change.
+    fn find_plain(&self, document: &Document) -> Option<(usize, usize)> {
+        self.find_where(document, is_plain)
+    }
+
+    fn find_where(&self, document: &Document, accepts: fn(&str) -> bool) -> Option<(usize, usize)> {
         let marks = [format!(" hook {} --config ", self.name), format!("delegate hook {}", self.name)];
         let is_ours = |handler: &Value| {
-            handler["command"].as_str().is_some_and(|command| marks.iter().any(|mark| command.contains(mark)))
+            let command = handler["command"].as_str().unwrap_or_default();
+            marks.iter().any(|mark| command.contains(mark)) && accepts(command)
         };
         let groups = document.get(&self.groups())?.as_array()?;
         groups
@@ -52,8 +62,11 @@ impl Hook {
 
     pub(crate) fn add(&self, document: &mut Document, setup: &Setup, shell: WindowsShell) -> Result<(), Problem> {
         let (groups, command) = (self.groups(), command_line(&setup.words(&["hook", self.name]), shell));
-        if let Some((group, handler)) = self.find(document) {
+        if let Some((group, handler)) = self.find_plain(document) {
             return document.merge(&format!("{groups}/{group}/hooks/{handler}/command"), &command.into());
+        }
+        if self.find(document).is_some() {
+            return Ok(());
         }
         let mut group = self.matcher.map_or_else(|| json!({}), |matcher| json!({ "matcher": matcher }));
         group["hooks"] = json!([{ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }]);
@@ -63,7 +76,7 @@ impl Hook {
     }
 
     pub(crate) fn remove(&self, document: &mut Document) -> Result<(), Problem> {
-        while let Some((group, handler)) = self.find(document) {
+        while let Some((group, handler)) = self.find_plain(document) {
             let group = format!("{}/{group}", self.groups());
             let is_shared = document.get(&format!("{group}/hooks/1")).is_some();
             document.remove(&if is_shared { format!("{group}/hooks/{handler}") } else { group })?;
@@ -74,6 +87,15 @@ impl Hook {
     fn groups(&self) -> String {
         format!("/hooks/{}", self.event)
     }
+}
+
+/// Whether a command line runs a hook and does nothing else.
+fn is_plain(command: &str) -> bool {
+    // On Windows a backslash separates the names of a path, and escapes nothing.
+    let command = if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() };
+    let words = shlex::split(command.strip_prefix("& ").unwrap_or(&command)).unwrap_or_default();
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    matches!(words[..], [_, "hook", _] | [_, "hook", _, "--config", _, "--state-dir", _])
 }
 
 fn command_line(words: &[String], windows_shell: WindowsShell) -> String {

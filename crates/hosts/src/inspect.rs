@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use delegate_core::{Paths, Result};
 use serde_json::{Value, json};
 
+use crate::entry::is_shared_server;
 use crate::{Host, Launch, Machine, Plan, Setup, install};
 
 /// What a host's settings say of `delegate`.
@@ -18,6 +19,8 @@ pub struct Connection {
     pub paths: Paths,
     /// Whether the entry comes from the plugin.
     pub is_plugin: bool,
+    /// Whether the entry is the address of a shared server. `launch` and `paths` are then those in force.
+    pub is_shared: bool,
     /// Whether the user has switched the entry off.
     pub is_disabled: bool,
     /// The key by which the user has approved every tool, those that change things too.
@@ -37,7 +40,8 @@ pub fn inspect(machine: &Machine, host: &'static Host, setup: &Setup) -> Result<
     let has_plugin = host.plugin_switch.and_then(|switch| document.get(switch)) == Some(&Value::Bool(true));
     let own = document.get(host.entry);
     let Some(entry) = own.or(has_plugin.then_some(&plugin)) else { return Ok(None) };
-    let Some(launch) = Launch::of(entry) else { return Ok(None) };
+    let (is_shared, in_force) = (is_shared_server(entry), json!({ "command": setup.words(&["mcp"]) }));
+    let Some(launch) = Launch::of(if is_shared { &in_force } else { entry }) else { return Ok(None) };
 
     let path = |flag, variable| {
         let set = ["env", "environment"].iter().find_map(|table| entry[table][variable].as_str());
@@ -48,6 +52,7 @@ pub fn inspect(machine: &Machine, host: &'static Host, setup: &Setup) -> Result<
     let approvals = [("default_tools_approval_mode", json!("approve")), ("trust", json!(true))];
     Ok(Some(Connection {
         is_plugin: own.is_none(),
+        is_shared,
         is_disabled: entry["enabled"] == false || entry["disabled"] == true,
         blanket_approval: approvals.into_iter().find(|(key, value)| entry[key] == *value).map(|(key, _)| key),
         is_current: own.is_none() || !install(machine, &[host], &same_binary)?.hosts.iter().any(|host| host.changed),

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::changes::{Changes, remove_empty_folders, unusable};
 use crate::document::{Document, Problem};
+use crate::entry::is_shared_server;
 use crate::receipt::Receipt;
 use crate::{FileChange, HOOKS, HOSTS, Host, Launch, Machine, Setup};
 
@@ -50,8 +51,11 @@ pub fn install<'a>(machine: &'a Machine, hosts: &[&'static Host], setup: &Setup)
     }
     let mut plan = Plan::new(machine)?;
     plan.each(hosts, |plan, host| {
-        plan.add_server(host, setup)?;
-        let notes = [host.trust, plan.add_hooks(host, setup)?].into_iter().flatten().map(str::to_owned);
+        let shared = plan.shared_server(host);
+        if shared.is_none() {
+            plan.add_server(host, setup)?;
+        }
+        let notes = [shared, host.trust, plan.add_hooks(host, setup)?].into_iter().flatten().map(str::to_owned);
         Ok(notes.chain(plan.set_skill(host, Some(SKILL))?).collect())
     })?;
     plan.record_worker(setup)?;
@@ -63,10 +67,15 @@ pub fn uninstall<'a>(machine: &'a Machine, hosts: &[&'static Host]) -> Result<Pl
     let mut plan = Plan::new(machine)?;
     plan.each(hosts, |plan, host| {
         plan.remove_server(host)?;
+        let mut notes = Vec::from_iter(plan.shared_server(host).map(str::to_owned));
         if let Some(file) = host.hook_file(machine) {
             plan.leave(&file, |document| HOOKS.iter().rev().try_for_each(|hook| hook.remove(document)))?;
+            if !plan.hooks_in(&file).is_empty() {
+                notes.push(format!("A command of your own in {} still runs `delegate hook`.", file.display()));
+            }
         }
-        Ok(plan.set_skill(host, None)?.into_iter().collect())
+        notes.extend(plan.set_skill(host, None)?);
+        Ok(notes)
     })?;
     if !HOSTS.iter().any(|host| plan.is_registered(host)) {
         plan.forget_worker()?;
@@ -160,6 +169,12 @@ impl<'a> Plan<'a> {
                 None => Ok(()),
             })
         })
+    }
+
+    /// Gives a note if the user has pointed the entry at a shared server.
+    fn shared_server(&mut self, host: &Host) -> Option<&'static str> {
+        let document = self.read(&host.server_file(self.machine)).ok()?;
+        is_shared_server(document.get(host.entry)?).then_some("Its HTTP entry is your own, so it was left as it is.")
     }
 
     fn is_registered(&mut self, host: &Host) -> bool {

@@ -61,6 +61,7 @@ fn it_fails_open() {
         let ran = home.run_with_input(&["hook", "pre-tool-use"], input);
         assert_eq!((ran.code, &*ran.stdout), (0, ""));
     }
+    assert_eq!(home.run(&["hook", "pre-tool-use", "--config", ""]).code, 0);
     // With nowhere to remember the file, stopping the read once would stop it for ever.
     fs::write(home.store().parent().unwrap(), "not a folder").unwrap();
     assert_eq!(guard(&home, "a", "Read", read.clone()), None);

@@ -140,3 +140,41 @@ fn the_plugin_keeps_in_step_with_install() {
         serde_json::from_str(include_str!("../../../crates/hosts/plugin/.codex-plugin/plugin.json")).unwrap();
     assert_eq!(home.run(&["--version"]).stdout.split_whitespace().last(), manifest["version"].as_str());
 }
+
+#[test]
+fn an_http_entry_is_kept_and_counts_as_connected() {
+    let (home, text) = (home(), "[mcp_servers.delegate]\nurl = \"http://127.0.0.1:8765/mcp\"\n");
+    write(&home, ".codex/config.toml", text);
+    home.json(0, &["install", "codex", "--hooks"]);
+    let report = home.run(&["doctor"]).stdout;
+    assert!(report.contains("an HTTP server, which is not checked; hook pre-tool-use"), "{report}");
+    assert!(home.json(0, &["uninstall", "codex"])["hosts"][0]["notes"].to_string().contains("HTTP"));
+    assert_eq!(read(&home, ".codex/config.toml"), text);
+}
+
+#[test]
+fn a_hook_command_that_the_user_added_to_is_neither_replaced_nor_removed() {
+    for command in ["audit && delegate hook pre-tool-use", "delegate hook pre-tool-use --config a --state-dir b | log"]
+    {
+        let home = home();
+        let text = json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "command": command }] }] } }).to_string();
+        write(&home, ".claude/settings.json", &text);
+        home.json(0, &["install", "claude", "--hooks"]);
+        assert_eq!(read(&home, ".claude/settings.json"), text);
+        assert!(home.json(0, &["uninstall", "claude"])["hosts"][0]["notes"].to_string().contains("still runs"));
+        assert_eq!(read(&home, ".claude/settings.json"), text);
+    }
+}
+
+#[test]
+fn the_diff_hides_a_server_that_shares_a_line_with_the_change() {
+    let other = r#""库": {"env": {"PW": "hunter2"}}"#;
+    for text in [format!("{{\"mcpServers\":{{{other}}}}}"), format!("{{\n\"mcpServers\": {{\n  {other}\n}}\n}}\n")] {
+        let home = home();
+        write(&home, ".cursor/mcp.json", &text);
+        for command in ["install", "uninstall"] {
+            let changes = home.json(0, &[command, "cursor"])["changes"].to_string();
+            assert!(changes.contains("--state-dir") && !changes.contains("hunter2"), "{changes}");
+        }
+    }
+}

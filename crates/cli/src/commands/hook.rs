@@ -21,6 +21,11 @@ pub enum Args {
     UserPromptSubmit,
 }
 
+/// Whether this process was started as a hook, even with a command line that is otherwise wrong.
+pub fn is_running() -> bool {
+    delegate_hosts::HOOKS.iter().any(|hook| std::env::args_os().skip(1).take(2).eq(["hook", hook.name]))
+}
+
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     match args {
         Args::PreToolUse => {

@@ -84,7 +84,11 @@ fn connected(
     if checks.is_empty() {
         let route = if connection.is_plugin { "the plugin" } else { "its entry" };
         let hooks: String = connection.hooks.iter().map(|hook| format!("; hook {hook}")).collect();
-        checks.push(Check::of(host.name, Ok(format!("{route} starts {program}, which completes a handshake{hooks}"))));
+        let detail = match connection.is_shared {
+            true => format!("its entry names an HTTP server, which is not checked{hooks}"),
+            false => format!("{route} starts {program}, which completes a handshake{hooks}"),
+        };
+        checks.push(Check::of(host.name, Ok(detail)));
     }
     checks
 }

@@ -17,7 +17,7 @@ pub mod mcp;
 pub mod memory;
 mod memory_check;
 pub mod plan;
-pub mod prompt_hook;
+mod prompt_hook;
 pub mod result;
 pub mod roots;
 pub mod run;

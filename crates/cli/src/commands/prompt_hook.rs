@@ -31,11 +31,6 @@ struct Input {
     cwd: Option<PathBuf>,
 }
 
-/// Whether this process was started as the hook, even with a command line that is otherwise wrong.
-pub fn is_running() -> bool {
-    std::env::args_os().skip(1).take(2).eq(["hook", NAME])
-}
-
 pub fn run(context: &Context) {
     let started = Instant::now();
     let printer = context.printer;
