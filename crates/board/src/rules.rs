@@ -64,9 +64,12 @@ pub(crate) fn change(connection: &Connection, store: &Store, change: Change) -> 
             let before = work_of(&task);
             task.delegation.take_if(|_| no_delegation);
             Edit { title, description, after, delegation }.apply(connection, &mut task)?;
-            // What a run is doing no longer is what the task asks for.
-            if task.attempt.is_some() && work_of(&task) != before {
-                task.move_to(Status::Open, None, Source::Reported);
+            // What a run is doing, or left half done, no longer is what the task asks for.
+            if task.status != Status::Done && work_of(&task) != before {
+                task.result = None;
+                if task.attempt.is_some() {
+                    task.move_to(Status::Open, None, Source::Reported);
+                }
             }
         }
         _ => return delete(connection, task),

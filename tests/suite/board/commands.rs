@@ -84,6 +84,24 @@ fn a_job_file_saved_on_windows_is_a_delegation() {
 }
 
 #[test]
+fn editing_an_instruction_keeps_the_rest_of_the_delegation() {
+    let home = home();
+    let job =
+        json!({ "instruction": "Old", "kind": "translate", "files": ["a"], "workspace": "in", "encoding": "gbk" });
+    home.write("job.json", job.to_string());
+    let mut expected = home.json(0, &["board", "add", "Read", "--job", "job.json"])["delegation"].take();
+    let edit = |flags: &[&str]| {
+        home.json(0, &[&["board", "edit", "t-1", "--instruction", "New"], flags].concat())["delegation"].take()
+    };
+    expected["instruction"] = json!("New");
+    assert_eq!(edit(&["--revision", "1"]), expected);
+    expected["kind"] = json!("rewrite");
+    expected["files"] = json!(["b"]);
+    expected["workspace"] = json!(home.project());
+    assert_eq!(edit(&["--revision", "2", "--kind", "rewrite", "--file", "b"]), expected);
+}
+
+#[test]
 fn bad_input_is_refused_and_leaves_nothing_behind() {
     let home = home();
     let delegate = pipeline(&home, Mock::default());

@@ -106,6 +106,17 @@ fn a_partial_result_does_not_finish_a_task_unless_someone_accepts_it() {
 }
 
 #[test]
+fn a_partial_result_does_not_outlive_the_delegation_that_gave_it() {
+    let home = home();
+    home.write("notes/a.md", "Readable.");
+    home.write("notes/b.md", b"\xd6\xd0\xce\xc4");
+    home.json(0, &["board", "add", "Read", "--instruction", "What?", "--file", "notes"]);
+    home.json(4, &["board", "run"]);
+    assert!(home.json(0, &["board", "edit", "t-1", "--title", "Study", "--revision", "3"])["result"].is_string());
+    assert!(home.json(0, &["board", "edit", "t-1", "--instruction", "Who?", "--revision", "4"])["result"].is_null());
+}
+
+#[test]
 fn a_killed_run_is_resumed_without_sending_finished_work_again() {
     let home = home();
     home.script("", json!([{ "when": "slowly", "delay_ms": 100_000 }]));

@@ -196,7 +196,7 @@ pub struct Content {
     /// Give it a delegation with this instruction
     #[arg(long, value_name = "TEXT")]
     pub instruction: Option<String>,
-    /// The delegation's kind [default: extract]
+    /// The delegation's kind [default: extract, or the one that it has]
     #[arg(long, requires = "instruction")]
     pub kind: Option<Kind>,
     /// A file, folder or glob for the delegation. Repeat it for more

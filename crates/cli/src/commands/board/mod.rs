@@ -28,11 +28,12 @@ pub async fn run(Args { action, board: name }: Args, context: &Context) -> Resul
         }
         Action::Run { allow, worker } => return run_ready(name.as_deref(), &worker, &allow, context).await,
         Action::Add { title, owner, content } => {
-            let delegation = delegation(&content, &delegate)?;
+            let delegation = delegation(&content, None, &delegate)?;
             Change::Add { title, description: content.description, after: content.after, owner, delegation }
         }
         Action::Edit { task: Seen { id, revision }, title, content, no_after, no_delegation } => {
-            let delegation = delegation(&content, &delegate)?;
+            // If the task changes after this read, the revision refuses the write.
+            let delegation = delegation(&content, board.task(id)?.delegation, &delegate)?;
             let after = Some(content.after).filter(|after| no_after || !after.is_empty());
             Change::Edit { id, revision, title, description: content.description, after, delegation, no_delegation }
         }
@@ -64,13 +65,20 @@ pub async fn run(Args { action, board: name }: Args, context: &Context) -> Resul
     }
 }
 
-fn delegation(content: &Content, delegate: &Delegate) -> Result<Option<Task>> {
+/// A job file gives a whole delegation. Flags replace only their own parts of the `current` one.
+fn delegation(content: &Content, current: Option<Box<Task>>, delegate: &Delegate) -> Result<Option<Task>> {
     if let Some(job) = &content.job {
         return parse_arguments(read_json(job, delegate.settings().max_input_chars)?).map(Some);
     }
-    let new =
-        |instruction| content.files.iter().fold(Task::new(content.kind.unwrap_or_default(), instruction), Task::file);
-    Ok(content.instruction.as_ref().map(new))
+    let Some(instruction) = &content.instruction else { return Ok(None) };
+    let mut task = *current.unwrap_or_default();
+    task.instruction.clone_from(instruction);
+    task.kind = content.kind.unwrap_or(task.kind);
+    if !content.files.is_empty() {
+        // These paths start where they were typed.
+        (task.files, task.workspace) = (content.files.clone(), None);
+    }
+    Ok(Some(task))
 }
 
 fn list(board: &Board, printer: Printer) -> Result<Exit> {
