@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Pair, median};
-use crate::report::figures::{percent, signed};
+use crate::report::figures::{or_unknown, percent, signed};
 use crate::tables::{Arm, ControlResult, ControlRow, RunRow};
 
 /// The routing controls that every experiment has.
@@ -96,11 +96,14 @@ impl Rule {
     fn measure(&self, pairs: &[Pair]) -> [Check; 3] {
         let savings: Vec<_> = pairs.iter().filter_map(Pair::saving).collect();
         let deltas: Vec<_> = pairs.iter().filter_map(Pair::quality_delta).collect();
-        let of_median = |name, values: &[f64], least: f64, show: fn(f64) -> String| Check {
-            name,
-            needed: format!("at least {}", show(least)),
-            observed: median(values).map_or_else(|| "unknown".to_owned(), show),
-            met: median(values).filter(|_| values.len() == pairs.len()).map(|median| median >= least - TOLERANCE),
+        let of_median = |name, values: &[f64], least: f64, show: fn(f64) -> String| {
+            let is_enough = |median: f64| median >= least - TOLERANCE;
+            let observed = or_unknown(median(values), |median| {
+                let rounds_up_to_it = !is_enough(median) && show(median) == show(least);
+                format!("{}{}", if rounds_up_to_it { "just under " } else { "" }, show(median))
+            });
+            let met = median(values).filter(|_| values.len() == pairs.len()).map(is_enough);
+            Check { name, needed: format!("at least {}", show(least)), observed, met }
         };
         let close = deltas.iter().filter(|&&delta| self.is_within_margin(delta)).count();
         let mut within = of_share("Tasks within the quality margin", close, pairs.len(), self.within_margin);

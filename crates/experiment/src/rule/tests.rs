@@ -48,6 +48,7 @@ const VETOES: &[Fault] = &[
 const GAPS: &[Fault] = &[
     |tables| tables.runs[0].lead.output_tokens = None,
     |tables| tables.runs[12].lead = Tokens::ZERO,
+    |tables| tables.runs[12].lead.input_tokens = Some(0),
     |tables| tables.runs[0].quality_score = None,
     |tables| tables.runs[12].critical_error = None,
     |tables| tables.runs[0].route_status = Some(Status::Failed),
@@ -93,6 +94,12 @@ fn a_threshold_that_is_just_met_is_met() {
         let verdict = decide(&[fault]);
         assert_eq!((verdict.decision, verdict.issues), (PilotGo, vec![]));
     }
+}
+
+#[test]
+fn a_narrow_miss_is_not_shown_as_its_threshold() {
+    let verdict = decide(&[|tables| tables.runs[12..].iter_mut().for_each(|run| run.quality_score = Some(84.99))]);
+    assert_eq!([&verdict.checks[0].observed, &verdict.checks[1].observed], ["25%", "just under -5"]);
 }
 
 #[test]

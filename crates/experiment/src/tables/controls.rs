@@ -63,7 +63,7 @@ impl ControlRow {
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<ControlRow>> {
-    let sheet = Sheet::read(path, &COLUMNS[..4])?;
+    let sheet = Sheet::read(path, &COLUMNS[..4])?.with_no_row_in_a_cell()?;
     let mut seen = HashMap::new();
     let rows = sheet.rows().map(|row| {
         let id = row.name("control_id")?;

@@ -46,9 +46,9 @@ impl RunRow {
         self.route_status == Some(Status::Completed)
     }
 
-    /// No model answers for nothing, so a total of 0 stands for unknown.
+    /// No model answers without a prompt, so an input of 0 stands for unknown.
     pub fn lead_tokens(&self) -> Option<u64> {
-        self.lead.total().filter(|&total| total > 0)
+        self.lead.total().filter(|_| self.lead.input_tokens != Some(0))
     }
 
     /// A run that did not complete scores 0, whatever its cell says.
@@ -103,6 +103,7 @@ pub(super) fn write(path: &Path, tables: &Tables) -> Result<()> {
 pub(super) fn read(path: &Path) -> Result<Tables> {
     let required: Vec<_> = COLUMNS[..REQUIRED].iter().map(|(name, _)| *name).collect();
     let sheet = Sheet::read(path, &required)?
+        .with_no_row_in_a_cell()?
         .with_numbers(&["lead_input_tokens", "lead_output_tokens", "source_chars"], &["quality_score"])?;
     let (mut tables, mut seen, mut stated_rule) = (Tables::default(), HashMap::new(), None);
     for row in sheet.rows() {

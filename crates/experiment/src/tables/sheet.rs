@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use delegate_core::display::{shortened, spreadsheet_cell};
@@ -28,6 +29,10 @@ struct Record {
     /// As a spreadsheet numbers its rows.
     number: usize,
     cells: Vec<String>,
+    /// Whether a quotation mark is still open at the end of the file.
+    is_open: bool,
+    /// The most separators that one cell of several lines holds, apart from those that read as punctuation.
+    enclosed_separators: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -62,11 +67,23 @@ impl Sheet {
         let rows: Vec<_> =
             records(&text, separator).filter(|row| row.number > header.number && row.cells != header.cells).collect();
         let sheet = Self { path: path.to_owned(), columns, rows, notation: Notation::for_separator(separator) };
+        if let Some(row) = sheet.rows().find(|row| row.record.is_open) {
+            return Err(row.error("a quotation mark opens a cell and is never closed"));
+        }
         let overflows = |row: &Row| row.record.cells.iter().skip(header.cells.len()).any(|cell| !cell.is_empty());
         if let Some(row) = sheet.rows().find(overflows) {
             return Err(row.error("it has more cells than the header; quote a value that holds the separator"));
         }
         Ok(sheet)
+    }
+
+    /// Refuses a cell that holds a row, as it does between two stray quotation marks. Not for sheets of long texts.
+    pub fn with_no_row_in_a_cell(self) -> Result<Self> {
+        let width: usize = self.columns.values().map(Vec::len).sum();
+        if let Some(row) = self.rows().find(|row| row.record.enclosed_separators + 1 >= width) {
+            return Err(row.error("a quotation mark opens a cell that takes in the next row"));
+        }
+        Ok(self)
     }
 
     /// Learns from these columns how the sheet writes numbers.
@@ -140,15 +157,29 @@ pub(super) fn plain(text: &str) -> String {
 
 /// The rows that are not empty, with their cells trimmed.
 fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
+    // A row ends at the first of these line ends. Only an open quotation mark reads on through the second.
+    let bytes = text.as_bytes().chain(&b"\n\n"[..]);
     let mut reader =
-        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(bytes);
+    let separators =
+        move |cell: &str| cell.split(char::from(separator)).skip(1).filter(|rest| !rest.starts_with(' ')).count();
     let (mut record, mut number) = (csv::StringRecord::new(), 0);
     let next = move || {
         let start = reader.position().byte() as usize;
         // Flexible rows of valid text cannot fail to be read.
         reader.read_record(&mut record).ok().filter(|&is_row| is_row)?;
         number += 1 + empty_lines_at(text, start);
-        Some(Record { number, cells: record.iter().map(unpadded).collect() })
+        Some(Record {
+            number,
+            cells: record.iter().map(unpadded).collect(),
+            is_open: reader.position().byte() as usize > text.len() + 1,
+            enclosed_separators: record
+                .iter()
+                .filter(|cell| cell.contains(['\r', '\n']))
+                .map(separators)
+                .max()
+                .unwrap_or(0),
+        })
     };
     std::iter::from_fn(next).filter(|record| record.cells.iter().any(|cell| !cell.is_empty()))
 }

@@ -59,6 +59,27 @@ fn what_cannot_be_read_is_named_with_its_row() {
 }
 
 #[test]
+fn a_stray_quotation_mark_hides_no_row() {
+    for (end, last) in [("\n", ""), ("\n", "\n"), ("\r\n", "\r\n"), ("\r", "\r")] {
+        let with_notes = |notes: [&str; 3]| {
+            let rows = notes.iter().zip(1..).map(|(note, task)| format!("\n{task},B,x,failed,,,0,true,false,{note}"));
+            read(format!("{HEADER},note{}", rows.collect::<String>()).replace('\n', end) + last)
+        };
+        for notes in [["", "\"see the log", ""], ["", "\"", "\""], ["", "\"see", "a \"bad\" one"]] {
+            let message = with_notes(notes).unwrap_err();
+            assert!(message.contains("row 3: a quotation mark"), "{message}");
+        }
+        assert!(with_notes(["", "", "\"open"]).unwrap_err().contains("row 4: a quotation mark"));
+        let prose = "\"one\na, b, c, d, e, f, g, h, i, j, k\"";
+        assert_eq!(with_notes(["a 5\" disk", prose, prose]).unwrap().len(), 3);
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let header = "control_id,expected_decision,observed_decision,request_sent,detail";
+    fs::write(&file, format!("{header}\n1,refused,refused,false,\"\n2,refused,accepted,true,\"\n")).unwrap();
+    assert!(controls::read(file.path()).unwrap_err().message.contains("row 2: a quotation mark"));
+}
+
+#[test]
 fn written_tables_come_back_with_their_rule_and_run_no_formula() {
     let folder = tempfile::tempdir().unwrap();
     let (runs, controls) = (folder.path().join("r.csv"), folder.path().join("c.csv"));
