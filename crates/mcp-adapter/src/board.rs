@@ -194,7 +194,11 @@ impl Tool for UpdateTool {
         // A lead that only writes must still hear of what a person asked.
         let pending = board.pending_requests().unwrap_or_default();
         let requests: String = pending.iter().map(report::request).collect();
-        Ok(shortened(&(reply + &requests), call.reply_bytes()).into_owned())
+        // A long reply leaves the requests a quarter of the room.
+        let limit = call.reply_bytes();
+        let reply = shortened(&reply, limit - requests.len().min(limit / 4) - 1);
+        let line_end = if reply.ends_with('\n') || requests.is_empty() { "" } else { "\n" };
+        Ok(shortened(&format!("{reply}{line_end}{requests}"), limit).into_owned())
     }
 }
 

@@ -45,7 +45,9 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let done = match args {
         Args::List => None,
         Args::Add { folder, agent } => Some(add(&mut file, &folder, agent, context)?),
-        Args::Remove { folder } if file.remove_root(&folder)? => Some(format!("Removed {}.\n", folder.display())),
+        Args::Remove { folder } if file.remove_root(&folder)? => {
+            Some(format!("Removed the root {}\n", folder.display()))
+        }
         Args::Remove { folder } => {
             let message = format!("{} is not one of the allowed roots.", folder.display());
             return Err(Error::refused(
