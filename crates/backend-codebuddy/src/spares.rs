@@ -23,8 +23,9 @@ const GONE_AFTER: Duration = Duration::from_secs(600);
 /// A spare that has not answered by now is stuck.
 const ANSWERS_WITHIN: Duration = Duration::from_secs(30);
 
-/// A process ends long before V8's optimising compilers have paid for themselves.
-const NODE_FLAGS: &[&str] = &["--no-opt", "--no-maglev"];
+/// A process ends long before V8's optimising compilers have paid for themselves, and
+/// collecting garbage while its heap first grows only slows its start.
+const NODE_FLAGS: &[&str] = &["--no-opt", "--no-maglev", "--initial-old-space-size=200"];
 
 /// The spares of one worker. They are killed when it is dropped.
 pub(crate) struct Spares {
