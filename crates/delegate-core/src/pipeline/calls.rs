@@ -9,11 +9,12 @@ use futures_util::{FutureExt, StreamExt, stream};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::finding::Finding;
+use super::outcome::Unstored;
 use super::parts::{Job, Shape};
 use super::written;
 use crate::display::counted;
 use crate::error::DO_IT_YOURSELF;
-use crate::store::{Account, Admission, Answered, Key, Origin, Request, Reservation, lock};
+use crate::store::{Account, Admission, Answered, Key, Request, Reservation, lock};
 use crate::{
     Assignment, Code, Delegate, Draft, Error, Outcome, OutcomeStatus, Progress, Rejected, Result, RunOptions,
     TaskUsage, Usage, WorkerError,
@@ -273,8 +274,8 @@ impl<'a> Calls<'a> {
         result.map_err(|error| lock(&self.tally).store_fault = Some(error)).ok()
     }
 
-    /// Adds what the calls came to, and stores the result.
-    pub fn finish(self, origin: &Origin, mut outcome: Outcome) -> Outcome {
+    /// Adds what the calls came to.
+    pub fn finish(self, mut outcome: Outcome) -> Unstored {
         let Delegate { store, settings, .. } = self.delegate;
         if outcome.cause.is_some() || outcome.skipped.iter().any(|skipped| skipped.reason.loses_text()) {
             outcome.status = OutcomeStatus::Partial;
@@ -291,11 +292,12 @@ impl<'a> Calls<'a> {
         outcome.cached = tally.started == 0 && tally.cache_hits > 0 && outcome.cause.is_none();
         outcome.worker.clone_from(&profile.name);
         outcome.model = if tally.models.is_empty() { profile.model.clone() } else { Some(tally.models.join(", ")) };
-        let stored = self.reservation.finish(origin, &mut outcome, tally.cache_hits);
-        if let Some(fault) = stored.err().or(tally.store_fault) {
-            outcome.notes.push(format!("This run was not fully recorded. {} {}", fault.message, fault.action));
+        Unstored {
+            outcome,
+            reservation: self.reservation,
+            cache_hits: tally.cache_hits,
+            store_fault: tally.store_fault,
         }
-        outcome
     }
 }
 

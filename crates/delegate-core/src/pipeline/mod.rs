@@ -47,7 +47,10 @@ impl Delegate {
             Shape::Items(rule) => items::collect(&job, rule, findings, &mut outcome),
             Shape::Text(pieces) => written::assemble(&job, pieces, findings, &mut outcome),
         }
-        Ok(calls.finish(&origin, outcome))
+        let finished = calls.finish(outcome);
+        // Storing a long result takes copies of it, so the sources go first.
+        drop(job);
+        Ok(finished.store(&origin))
     }
 
     /// Everything that comes before the cache. It sends nothing.

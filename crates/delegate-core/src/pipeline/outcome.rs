@@ -2,7 +2,7 @@
 
 use super::finding::Finding;
 use super::parts::Job;
-use crate::store::{Origin, OriginFile, OriginPart, Span};
+use crate::store::{Origin, OriginFile, OriginPart, Reservation, Span};
 use crate::{Code, Coverage, Error, ErrorStatus, Outcome, Passage, Result, SkipReason, Unread};
 
 /// Below about this many bytes, a lead spends more on a tool call than on reading.
@@ -114,4 +114,23 @@ pub(super) fn origin_of(job: &Job, findings: &[Result<Finding>]) -> Origin {
 fn span_of(passage: &Passage) -> Span {
     let (line, end_line) = passage.lines();
     Span { source: passage.name().to_owned(), line, end_line }
+}
+
+/// A finished result, which no longer needs its sources.
+pub(super) struct Unstored {
+    pub outcome: Outcome,
+    pub reservation: Reservation,
+    pub cache_hits: usize,
+    pub store_fault: Option<Error>,
+}
+
+impl Unstored {
+    /// A fault of the store becomes a note: the answer has been paid for.
+    pub fn store(self, origin: &Origin) -> Outcome {
+        let Self { mut outcome, reservation, cache_hits, store_fault } = self;
+        if let Some(fault) = reservation.finish(origin, &mut outcome, cache_hits).err().or(store_fault) {
+            outcome.notes.push(format!("This run was not fully recorded. {} {}", fault.message, fault.action));
+        }
+        outcome
+    }
 }
