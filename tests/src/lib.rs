@@ -3,7 +3,6 @@
 mod fake;
 mod home;
 mod mcp;
-#[cfg(unix)]
 pub mod real;
 mod scripted;
 mod soak;

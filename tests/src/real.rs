@@ -3,7 +3,10 @@
 //! They come from `npm ci` in `tests/clients`, or in the folder that `DELEGATE_TEST_CLIENTS` names, and
 //! run on the first Node.js on `PATH`. Both would call their makers, so nothing here works on a real network.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
