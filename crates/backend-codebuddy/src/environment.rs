@@ -13,7 +13,8 @@ const SYSTEM: &str = "HOME PATH USER LOGNAME SHELL LANG LC_ALL LC_CTYPE TZ TMPDI
     USERPROFILE USERNAME USERDOMAIN HOMEDRIVE HOMEPATH APPDATA LOCALAPPDATA ProgramData ProgramFiles \
     SystemRoot SystemDrive windir ComSpec PATHEXT";
 
-const CONFIG_FOLDERS: [&str; 2] = ["CODEBUDDY_CONFIG_DIR", "WORKBUDDY_CONFIG_DIR"];
+/// The variables that move CodeBuddy's settings folder.
+pub const SETTINGS_VARIABLES: [&str; 2] = ["CODEBUDDY_CONFIG_DIR", "WORKBUDDY_CONFIG_DIR"];
 
 /// What CodeBuddy needs to find its login, which may be in a keyring, and reach its service.
 const ACCESS: &str = "CODEBUDDY_API_KEY CODEBUDDY_AUTH_TOKEN CODEBUDDY_BASE_URL CODEBUDDY_CUSTOM_HEADERS \
@@ -55,7 +56,7 @@ const SWITCHES: &[&str] = &[
 
 /// The names of the variables that a host must pass to the server for this worker, beyond the system's own.
 pub fn variables_needed(settings: &WorkerSettings) -> impl Iterator<Item = &str> {
-    CONFIG_FOLDERS.into_iter().chain(ACCESS.split_whitespace()).chain(settings.pass_env.iter().map(String::as_str))
+    SETTINGS_VARIABLES.into_iter().chain(ACCESS.split_whitespace()).chain(settings.pass_env.iter().map(String::as_str))
 }
 
 /// The whole environment of one process. A later entry wins, so `pass_env` cannot undo a protection.
@@ -86,5 +87,5 @@ pub(crate) fn environment(
 fn config_folder_of_app(installation: &Installation) -> Option<PathBuf> {
     let is_international = installation.app.as_ref()?.file_stem()?.to_string_lossy().ends_with("AI");
     let folder = env::home_dir()?.join(if is_international { ".workbuddy-ai" } else { ".workbuddy" });
-    (CONFIG_FOLDERS.iter().all(|name| env::var_os(name).is_none()) && folder.is_dir()).then_some(folder)
+    (SETTINGS_VARIABLES.iter().all(|name| env::var_os(name).is_none()) && folder.is_dir()).then_some(folder)
 }

@@ -29,7 +29,7 @@ mod stream;
 mod worker;
 
 pub use discovery::{Installation, TESTED_VERSION};
-pub use environment::variables_needed;
+pub use environment::{SETTINGS_VARIABLES, variables_needed};
 pub use launch::Launch;
 pub use mentions::without_guards;
 pub use process::Process;

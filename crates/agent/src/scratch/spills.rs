@@ -5,7 +5,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const SETTINGS_VARIABLES: [&str; 2] = ["CODEBUDDY_CONFIG_DIR", "WORKBUDDY_CONFIG_DIR"];
+use delegate_backend_codebuddy::SETTINGS_VARIABLES;
+
 const SETTINGS_FOLDERS: [&str; 3] = [".codebuddy", ".workbuddy", ".workbuddy-ai"];
 
 /// Deletes CodeBuddy's folders for those copies in `parent` whose name `is_over`.
