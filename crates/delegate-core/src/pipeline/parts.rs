@@ -58,21 +58,21 @@ impl Job {
         profile: &Profile,
         part_chars: usize,
     ) -> Result<Self> {
-        let with_text = || split::with_text(&input.sources).cloned().map(Passage::whole).collect::<Vec<_>>();
+        let with_text: Vec<_> = split::with_text(&input.sources).cloned().map(Passage::whole).collect();
         let names_sources = !task.files.is_empty() || task.text.is_some() || !task.builds_on.is_empty();
-        if with_text().is_empty() && (task.kind.is_reading() || (names_sources && task.kind.is_transforming())) {
+        if with_text.is_empty() && (task.kind.is_reading() || (names_sources && task.kind.is_transforming())) {
             return Err(no_sources(&input));
         }
-        let (parts, shape) = if task.kind == Kind::CodeDraft || with_text().is_empty() {
+        let (parts, shape) = if task.kind == Kind::CodeDraft || with_text.is_empty() {
             if input.chars > part_chars {
                 return Err(code_draft_too_large(input.chars, part_chars));
             }
-            (vec![with_text()], Shape::Text(Vec::new()))
+            (vec![with_text], Shape::Text(Vec::new()))
         } else if task.kind.is_transforming() {
             let pieces = split::for_transforming(&input.sources, part_chars);
             (pieces.iter().filter_map(Piece::to_send).map(|passage| vec![passage]).collect(), Shape::Text(pieces))
         } else if profile.excerpts_only {
-            (vec![with_text()], Shape::Answer)
+            (vec![with_text], Shape::Answer)
         } else {
             let max_sources = if task.labels.is_empty() { usize::MAX } else { SOURCES_TO_LABEL };
             (split::for_reading(&input.sources, part_chars, max_sources), rule.map_or(Shape::Answer, Shape::Items))

@@ -134,11 +134,11 @@ impl Fault {
         let sqlite_code = if let Self::Sql(error) = &self { error.sqlite_error_code() } else { None };
         let damaged =
             (Code::StoreDamaged, "Move that file aside, and a new one is made. Its results stay in the old file.");
-        let (code, action) = match (self.as_refusal(), &self, sqlite_code) {
-            (Some(refusal), ..) => return refusal,
-            (_, Self::TooNew(_), _) => (Code::StoreTooNew, "Upgrade delegate, or pass another --state-dir."),
-            (_, Self::Json(_), _) | (.., Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) => damaged,
-            (.., Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked)) => {
+        let (code, action) = match (&self, sqlite_code) {
+            (Self::Refusal(refusal), _) => return refusal.clone(),
+            (Self::TooNew(_), _) => (Code::StoreTooNew, "Upgrade delegate, or pass another --state-dir."),
+            (Self::Json(_), _) | (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) => damaged,
+            (_, Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked)) => {
                 (Code::StoreUnavailable, "Close the program that holds it, and try again.")
             }
             _ => (
@@ -149,10 +149,6 @@ impl Fault {
         let place =
             folder.map_or_else(|| "in memory".to_owned(), |folder| folder.join(FILE_NAME).display().to_string());
         Error::failed(code, format!("The store {place} cannot be used: {self}."), action)
-    }
-
-    fn as_refusal(&self) -> Option<Error> {
-        if let Self::Refusal(error) = self { Some(error.clone()) } else { None }
     }
 }
 
