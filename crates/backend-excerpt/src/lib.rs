@@ -10,8 +10,7 @@ mod rank;
 mod score;
 mod selection;
 mod sentences;
-mod terms;
 mod worker;
 
-pub use terms::terms;
+pub use delegate_search::terms;
 pub use worker::Excerpt;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use delegate_core::Passage;
 
 use crate::sentences::Sentence;
-use crate::terms;
+use delegate_search::terms;
 
 /// The room that one excerpt usually takes.
 const EXCERPT_BYTES: usize = 200;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use delegate_core::Kind;
 
-use crate::terms::{Run, WordList, is_unspaced, lower_into, runs, stem, terms, terms_without};
+use delegate_search::terms::{Run, WordList, is_unspaced, lower_into, runs, stem, terms, terms_without};
 
 /// Words that frame a request more often than they name its subject.
 static FRAMING_WORDS: LazyLock<WordList> = LazyLock::new(|| {

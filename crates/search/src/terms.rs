@@ -27,7 +27,7 @@ static STOP_WORDS: LazyLock<WordList> = LazyLock::new(|| {
 /// become overlapping pairs of characters. Words such as "the" and "什么" are left out.
 ///
 /// ```
-/// use delegate_backend_excerpt::terms;
+/// use delegate_search::terms;
 ///
 /// assert_eq!(terms("The backups failed"), ["backup", "fail"]);
 /// assert_eq!(terms("数据库的备份"), ["数据", "据库", "备份"]);
@@ -37,7 +37,7 @@ pub fn terms(text: &str) -> Vec<String> {
 }
 
 /// [`terms`], with further words left out.
-pub(crate) fn terms_without(text: &str, further: &WordList) -> Vec<String> {
+pub fn terms_without(text: &str, further: &WordList) -> Vec<String> {
     let is_dropped = |word: &str| STOP_WORDS.holds(word) || further.holds(word);
     let mut terms = Vec::new();
     let mut lower = String::new();
@@ -61,9 +61,10 @@ pub(crate) fn terms_without(text: &str, further: &WordList) -> Vec<String> {
 
 /// A set of lower-case words.
 #[derive(Default)]
-pub(crate) struct WordList(HashSet<&'static str>);
+pub struct WordList(HashSet<&'static str>);
 
 impl WordList {
+    /// The words of `spaced`, which white space separates.
     pub fn new(spaced: &'static str) -> Self {
         Self(spaced.split_whitespace().collect())
     }
@@ -74,13 +75,15 @@ impl WordList {
 }
 
 /// Neighbouring letters and digits of one sort of script.
-pub(crate) enum Run<'a> {
+pub enum Run<'a> {
+    /// From a script that has spaces.
     Word(&'a str),
     /// From a script in which spaces do not set words apart.
     Unspaced(&'a str),
 }
 
-pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = Run<'_>> {
+/// The runs of `text`, in order.
+pub fn runs(mut text: &str) -> impl Iterator<Item = Run<'_>> {
     std::iter::from_fn(move || {
         let rest = text.trim_start_matches(|c: char| !is_unspaced(c) && !c.is_alphanumeric());
         let unspaced = is_unspaced(rest.chars().next()?);
@@ -91,13 +94,14 @@ pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = Run<'_>> {
     })
 }
 
-pub(crate) fn is_unspaced(c: char) -> bool {
+/// Whether `c` is Chinese, Japanese or Korean.
+pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3041}'..='\u{3096}' | '\u{30A1}'..='\u{30FA}' | 'ー' | '\u{3400}'..='\u{4DBF}'
         | '\u{4E00}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}' | '\u{20000}'..='\u{2FA1D}')
 }
 
 /// Puts `word` into `lower`, in lower case and without full-width forms.
-pub(crate) fn lower_into(lower: &mut String, word: &str) {
+pub fn lower_into(lower: &mut String, word: &str) {
     lower.clear();
     if word.is_ascii() {
         lower.push_str(word);
@@ -108,7 +112,8 @@ pub(crate) fn lower_into(lower: &mut String, word: &str) {
     }
 }
 
-pub(crate) fn stem(lower: &str) -> Cow<'_, str> {
+/// The English stem of a word in lower case.
+pub fn stem(lower: &str) -> Cow<'_, str> {
     if lower.len() <= MAX_STEMMED_BYTES && lower.bytes().all(|byte| byte.is_ascii_lowercase()) {
         Stemmer::create(Algorithm::English).stem(lower)
     } else {

@@ -1,0 +1,11 @@
+//! Finds the text that bears on a question, with no index and no model.
+//!
+//! This crate works on strings alone. It opens no file and knows nothing of tasks or workers.
+//!
+//! - [`terms`](mod@terms) turns text into what is compared: stems of words, and pairs of Chinese characters.
+//! - [`sentences`] says where sentences start and end.
+
+pub mod sentences;
+pub mod terms;
+
+pub use terms::terms;
