@@ -4,12 +4,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use delegate_backend_codebuddy::CodeBuddy;
+use delegate_backend_codebuddy::CodeBuddySettings;
 use delegate_backend_excerpt::Excerpt;
 use delegate_backend_mock::Mock;
 use delegate_backend_openai::OpenAi;
 use delegate_backend_plugin::Plugin;
 use delegate_conformance::Suite;
-use delegate_core::settings::WorkerSettings;
 use delegate_tests::{FakeCodeBuddy, ModelReply, ScriptedModel};
 use serde_json::json;
 
@@ -41,7 +41,7 @@ async fn openai() {
 }
 
 fn codebuddy_at(command: &Path, model: &str) -> CodeBuddy {
-    let settings = WorkerSettings { command: Some(command.into()), model: Some(model.into()), ..Default::default() };
+    let settings = CodeBuddySettings { command: Some(command.into()), model: Some(model.into()), ..Default::default() };
     CodeBuddy::new("codebuddy", &settings)
 }
 

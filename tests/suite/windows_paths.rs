@@ -91,7 +91,8 @@ async fn a_remote_path_outside_the_roots_is_refused_before_it_is_looked_up() {
     let volume = r"\\?\Volume{00000000-0000-0000-0000-000000000000}\team";
     assert_refused(&rig, Code::PathNotAllowed, &[&format!(r"{volume}\.env")]).await;
     let error = rig.delegate.run(&rig.task(Kind::Extract, ".env").workspace(volume)).await.unwrap_err();
-    assert_eq!((error.code, error.folder_to_allow), (Code::PathNotAllowed, None));
+    assert_eq!(error.code, Code::PathNotAllowed);
+    assert!(!matches!(error.hint.as_deref(), Some(delegate_core::Hint::AllowFolder { is_worth_asking: true, .. })));
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Instant;
 
-use delegate_agent::{Access, Scratch};
+use delegate_agent::{Access, AgentSettings, Scratch};
 use delegate_backend_mock::Mock;
 use delegate_benches::inputs::Shape;
 use delegate_benches::{median, megabytes, shown, time};
@@ -48,7 +48,8 @@ fn fill(project: &Path, files: usize) -> u64 {
 
 fn measure(name: &str, project: &Path) {
     let state = tempfile::tempdir().unwrap();
-    let settings = Settings { agent_grants: [(project.to_owned(), Access::Read)].into(), ..Settings::default() };
+    let agent_grants = [(project.to_owned(), Access::Read)].into();
+    let settings = Settings::default().with_feature(&AgentSettings { agent_grants, ..AgentSettings::default() });
     let store = Store::open(state.path()).unwrap();
     let delegate = Delegate::builder(Mock::default()).settings(settings).allow(project).store(store).build().unwrap();
     let mut files = 0;

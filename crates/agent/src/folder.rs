@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 
 use delegate_core::display::{shell_word, source_name};
 use delegate_core::sandbox::{AllowedPath, Sandbox};
-use delegate_core::settings::Access;
-use delegate_core::{Code, Delegate, Error, Result, Settings};
+use delegate_core::{Code, Delegate, Error, Hint, Result};
 
-use crate::names;
+use crate::{Access, AgentSettings, names};
 
 /// A folder in an allowed root, for which some access has been granted.
 #[derive(Debug)]
 pub(crate) struct Folder {
     pub sandbox: Sandbox,
     pub path: AllowedPath,
-    settings: Settings,
+    roots: Vec<PathBuf>,
+    settings: AgentSettings,
 }
 
 impl Folder {
@@ -25,8 +25,8 @@ impl Folder {
         let sandbox = delegate.sandbox();
         let path = sandbox.resolve(Path::new(""), folder).map_err(|mut error| {
             // A root alone would not be enough.
-            if let Some(root) = error.folder_to_allow.take() {
-                error.action = ask_for_grant(delegate, &root, access);
+            if let Some(Hint::AllowFolder { folder, .. }) = error.hint.take().as_deref() {
+                error.action = ask_for_grant(delegate, folder, access);
             }
             error
         })?;
@@ -35,16 +35,18 @@ impl Folder {
             let message = format!("{} is not a folder.", folder.display());
             return Err(Error::refused(Code::InvalidArgument, message, "Name a folder as `cwd`."));
         }
-        let (root, message) = match delegate.settings().agent_grant(path.as_path()) {
+        let (roots, settings) =
+            (delegate.settings().allowed_roots.clone(), delegate.settings().feature::<AgentSettings>()?);
+        let (root, message) = match settings.grant_at(&roots, path.as_path()) {
             Some((_, level)) if level >= access => {
-                return Ok(Self { sandbox, path, settings: delegate.settings().clone() });
+                return Ok(Self { sandbox, path, roots, settings });
             }
             Some((root, level)) => {
                 (root, format!("{} grants {level} access, and this needs {access}.", root.display()))
             }
             None => (shown, format!("Agent tasks have no grant in {}.", shown.display())),
         };
-        Err(Error::refused(Code::AccessNotGranted, message, ask_for_grant(delegate, root, access)))
+        Err(Error::refused(crate::codes::ACCESS_NOT_GRANTED, message, ask_for_grant(delegate, root, access)))
     }
 
     /// The path as people and other programs write it.
@@ -79,8 +81,8 @@ impl Folder {
         if real.is_none_or(|real| real.as_path() != place) || on_the_way.any(Path::is_symlink) {
             return refuse(Code::PathNotAllowed, "is reached through a link, or under another spelling");
         }
-        if self.settings.agent_grant(&place).is_none_or(|(_, level)| level < Access::Edit) {
-            return refuse(Code::AccessNotGranted, "lies in a root that grants only read access");
+        if self.settings.grant_at(&self.roots, &place).is_none_or(|(_, level)| level < Access::Edit) {
+            return refuse(crate::codes::ACCESS_NOT_GRANTED, "lies in a root that grants only read access");
         }
         match (fs::symlink_metadata(&place), is_new) {
             (Ok(_), true) => refuse(Code::SourceChanged, "exists already, and was not in the task's copy"),

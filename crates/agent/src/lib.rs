@@ -22,6 +22,7 @@
 //! A task's state is in the store, so any process can [`follow`] or [`cancel`] it by its id.
 
 mod apply;
+pub mod codes;
 mod folder;
 mod form;
 mod guard;
@@ -32,16 +33,17 @@ pub mod report;
 mod result;
 mod run;
 mod scratch;
+mod settings;
 mod task;
 #[cfg(test)]
 mod tests;
 mod watch;
 
 pub use apply::{apply, check_patch, discard, patch_of};
-pub use delegate_core::settings::Access;
 pub use records::{Unapplied, unapplied};
 pub use result::{Activity, AgentResult, FileChange, PatchState, PatchSummary, TaskState, Withheld};
 pub use run::{Running, start};
 pub use scratch::{Scratch, sweep};
+pub use settings::{Access, AgentSettings, GRANTS, grant};
 pub use task::{AgentTask, DEFAULT_TIMEOUT_SECONDS};
 pub use watch::{cancel, follow, look_up};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use delegate_core::display::counted;
 use delegate_core::store::{Fault, Origin, put_result};
-use delegate_core::{Code, Delegate, Error, Outcome, Result, Store};
+use delegate_core::{Delegate, Error, Outcome, Result, Store};
 use rusqlite::{OptionalExtension, Transaction, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -33,7 +33,9 @@ pub(crate) fn begin(store: &Store, origin: &Origin, outcome: &Outcome, limit: us
         let owners: Vec<String> = owners.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
         if owners.iter().filter(|owner| store.is_alive(owner)).count() >= limit {
             let message = format!("`concurrency` allows {} at once.", counted(limit, "agent task"));
-            return Err(Error::refused(Code::TooManyTasks, message, "Wait for one to end, or cancel one.").into());
+            return Err(
+                Error::refused(crate::codes::TOO_MANY_TASKS, message, "Wait for one to end, or cancel one.").into()
+            );
         }
         put_result(transaction, origin, outcome)?;
         let owner = store.owner(transaction)?;

@@ -4,9 +4,10 @@ use std::fmt;
 use std::path::PathBuf;
 
 use delegate_core::Outcome;
-use delegate_core::settings::Access;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::Access;
 
 /// A task that has ended with something to show. Nothing in it is verified: it is a draft to judge.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use delegate_backend_codebuddy::{BACKEND, CodeBuddySettings};
 use delegate_core::sandbox::encoding_named;
-use delegate_core::settings::{Access, WorkerSettings, WorkerType};
 use delegate_core::{Code, Error, Result, Settings};
 use serde_json::Value;
+
+use crate::Access;
 
 /// How long a task may take, unless it says otherwise.
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 900;
@@ -64,13 +66,13 @@ impl AgentTask {
     }
 
     /// The user's worker if it is a CodeBuddy, else the built-in one, with this task's models.
-    pub(crate) fn worker(&self, settings: &Settings) -> (String, WorkerSettings) {
-        let backend = settings.worker_settings(&settings.worker).backend_of(&settings.worker);
-        let name = if backend == Some(WorkerType::Codebuddy) { &settings.worker } else { "codebuddy" };
-        let mut worker = settings.worker_settings(name);
+    pub(crate) fn worker(&self, settings: &Settings) -> Result<(String, CodeBuddySettings)> {
+        let is_codebuddy = settings.worker_settings(&settings.worker).backend_of(&settings.worker) == BACKEND.name;
+        let name = if is_codebuddy { &settings.worker } else { BACKEND.name };
+        let mut worker: CodeBuddySettings = settings.worker_settings(name).read(name)?;
         let named = |model: &Option<String>| model.clone().filter(|model| !model.trim().is_empty());
         worker.model = named(&self.model).or(named(&worker.model));
         worker.fallback_model = named(&self.fallback_model).or(worker.fallback_model);
-        (name.to_owned(), worker)
+        Ok((name.to_owned(), worker))
     }
 }

@@ -4,8 +4,7 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use delegate_core::settings::WorkerSettings;
-
+use crate::CodeBuddySettings;
 use crate::Installation;
 
 /// What any program needs. Hosts pass these on by themselves.
@@ -55,13 +54,13 @@ const SWITCHES: &[&str] = &[
 ];
 
 /// The names of the variables that a host must pass to the server for this worker, beyond the system's own.
-pub fn variables_needed(settings: &WorkerSettings) -> impl Iterator<Item = &str> {
+pub fn variables_needed(settings: &CodeBuddySettings) -> impl Iterator<Item = &str> {
     SETTINGS_VARIABLES.into_iter().chain(ACCESS.split_whitespace()).chain(settings.pass_env.iter().map(String::as_str))
 }
 
 /// The whole environment of one process. A later entry wins, so `pass_env` cannot undo a protection.
 pub(crate) fn environment(
-    settings: &WorkerSettings,
+    settings: &CodeBuddySettings,
     installation: &Installation,
 ) -> Result<Vec<(OsString, OsString)>, getrandom::Error> {
     let inherited = SYSTEM.split_whitespace().chain(variables_needed(settings));

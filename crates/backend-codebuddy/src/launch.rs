@@ -5,12 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use delegate_core::settings::WorkerSettings;
 use delegate_core::{Code, WorkerError};
 use delegate_process::{Leftovers, Tree};
 use tempfile::TempDir;
 use tokio::process::Command;
 
+use crate::CodeBuddySettings;
 use crate::discovery::shown;
 use crate::environment::environment;
 use crate::folder::private_folder;
@@ -29,7 +29,7 @@ const MAX_OUTPUT_BYTES_WITH_TOOLS: u64 = 1 << 30;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Launch {
-    settings: WorkerSettings,
+    settings: CodeBuddySettings,
     tools: String,
     folder: Option<PathBuf>,
     is_folder_disposable: bool,
@@ -38,7 +38,7 @@ pub struct Launch {
 
 impl Launch {
     /// Takes `model`, `fallback_model` and `pass_env` from the settings.
-    pub fn new(settings: &WorkerSettings) -> Self {
+    pub fn new(settings: &CodeBuddySettings) -> Self {
         Self {
             settings: settings.clone(),
             tools: String::new(),

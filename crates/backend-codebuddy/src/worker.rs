@@ -5,10 +5,10 @@ use std::time::Duration;
 use std::{env, fmt, pin};
 
 use delegate_core::chat::{SYSTEM_PROMPT, read_reply, write_prompt};
-use delegate_core::settings::WorkerSettings;
 use delegate_core::{Assignment, Code, Draft, Profile, Worker, WorkerError, async_trait, mask};
 use tokio::time::timeout;
 
+use crate::CodeBuddySettings;
 use crate::launch::model_name;
 use crate::spares::Spares;
 use crate::{Answer, Installation, Launch, Process, Reply, without_guards};
@@ -23,14 +23,14 @@ const HEAD_START: Duration = Duration::from_millis(500);
 /// call or it is dropped.
 pub struct CodeBuddy {
     profile: Profile,
-    settings: WorkerSettings,
+    settings: CodeBuddySettings,
     spares: Arc<Spares>,
     is_one_shot: bool,
 }
 
 impl CodeBuddy {
     /// The worker that `[workers.NAME]` describes.
-    pub fn new(name: &str, settings: &WorkerSettings) -> Self {
+    pub fn new(name: &str, settings: &CodeBuddySettings) -> Self {
         let service = ["CODEBUDDY_BASE_URL", "CODEBUDDY_INTERNET_ENVIRONMENT"].map(env::var).into_iter().flatten();
         let identity: Vec<_> = service.chain(model_name(&settings.fallback_model).map(str::to_owned)).collect();
         let profile = Profile {
@@ -136,7 +136,7 @@ impl Worker for CodeBuddy {
 impl Default for CodeBuddy {
     /// A worker named `codebuddy` that finds the program by itself and asks CodeBuddy's default model.
     fn default() -> Self {
-        Self::new("codebuddy", &WorkerSettings::default())
+        Self::new("codebuddy", &CodeBuddySettings::default())
     }
 }
 

@@ -13,15 +13,16 @@
 //! ```
 
 mod script;
+mod settings;
 mod unscripted;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use delegate_core::settings::WorkerSettings;
 use delegate_core::{Assignment, Draft, Profile, Result, Worker, WorkerError, async_trait};
 pub use script::Step;
+pub use settings::{BACKEND, MockSettings};
 
 type Answerer = dyn Fn(&Assignment) -> Result<Draft, WorkerError> + Send + Sync;
 
@@ -53,7 +54,7 @@ impl Mock {
     }
 
     /// A mock with the `script`, `delay_ms` and `model` of a settings table.
-    pub fn new(name: &str, settings: &WorkerSettings) -> Result<Self> {
+    pub fn new(name: &str, settings: &MockSettings) -> Result<Self> {
         let (steps, identity) = settings.script.as_deref().map(script::read).transpose()?.unwrap_or_default();
         Ok(Self {
             profile: Profile { model: settings.model.clone(), identity, ..Profile::new(name) },

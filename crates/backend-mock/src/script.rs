@@ -72,7 +72,11 @@ pub(crate) fn take(steps: &mut Vec<Step>, assignment: &Assignment) -> Step {
 pub(crate) fn read(path: &Path) -> Result<(Vec<Step>, String)> {
     let read = || -> std::io::Result<_> {
         let text = files::read_text(File::open(path)?)?;
-        Ok((serde_json::from_str(&text)?, text))
+        let steps: Vec<Step> = serde_json::from_str(&text)?;
+        match steps.iter().filter_map(|step| step.fault).find(|code| matches!(code, Code::Other(_))) {
+            Some(unknown) => Err(std::io::Error::other(format!("`{unknown}` is not a worker's error code"))),
+            None => Ok((steps, text)),
+        }
     };
     read().map_err(|error| {
         let message = format!("The mock's script {} cannot be used: {error}.", path.display());

@@ -20,7 +20,9 @@ mod context;
 mod endpoint;
 mod key;
 mod rejection;
+mod settings;
 mod transport;
 mod worker;
 
+pub use settings::{BACKEND, OpenAiSettings};
 pub use worker::OpenAi;

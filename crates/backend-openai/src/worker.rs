@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use delegate_core::chat::{SYSTEM_PROMPT, read_reply, write_prompt};
-use delegate_core::settings::WorkerSettings;
 use delegate_core::{Assignment, Code, Draft, Profile, Worker, WorkerError, async_trait};
 use serde_json::json;
 
+use crate::OpenAiSettings;
 use crate::completion::Completion;
 use crate::context::Context;
 use crate::endpoint::Endpoint;
@@ -45,7 +45,7 @@ struct Ready<'a> {
 
 impl OpenAi {
     /// The worker that `[workers.NAME]` describes.
-    pub fn new(name: &str, settings: &WorkerSettings) -> Self {
+    pub fn new(name: &str, settings: &OpenAiSettings) -> Self {
         let given = |text: &Option<String>| Some(text.as_ref()?.trim().to_owned()).filter(|text| !text.is_empty());
         let endpoint = given(&settings.base_url).map_or(Err("is not set"), |url| Endpoint::parse(&url));
         let profile = Profile {
@@ -63,7 +63,7 @@ impl OpenAi {
     /// A worker named `openai` that asks `model` at `base_url`, which usually ends in `/v1`.
     pub fn at(base_url: impl Into<String>, model: impl Into<String>) -> Self {
         let (base_url, model) = (Some(base_url.into()), Some(model.into()));
-        Self::new("openai", &WorkerSettings { base_url, model, ..WorkerSettings::default() })
+        Self::new("openai", &OpenAiSettings { base_url, model, ..OpenAiSettings::default() })
     }
 
     /// Takes the key from this environment variable.

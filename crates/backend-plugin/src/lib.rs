@@ -36,10 +36,12 @@ mod abi;
 mod export;
 mod host;
 mod messages;
+mod settings;
 
 pub use abi::ABI_VERSION;
 pub use host::Plugin;
 pub use messages::Setup;
+pub use settings::BACKEND;
 
 /// What [`export_worker!`] expands to.
 #[doc(hidden)]

@@ -27,6 +27,7 @@
 
 mod board;
 mod change;
+pub mod codes;
 mod conversations;
 mod members;
 mod names;

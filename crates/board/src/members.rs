@@ -147,7 +147,7 @@ fn adopt(connection: &Connection, child: i64, parent: Option<i64>) -> Result<(),
     )?;
     if is_ancestor.exists(params![parent, child])? {
         let message = "With that parent, the member would be its own ancestor.";
-        return Err(Error::refused(Code::Cycle, message, "Name another parent.").into());
+        return Err(Error::refused(crate::codes::CYCLE, message, "Name another parent.").into());
     }
     connection.execute("UPDATE board_members SET parent = ? WHERE id = ?", params![parent, child])?;
     Ok(())

@@ -44,7 +44,7 @@ pub(crate) fn change(connection: &Connection, store: &Store, change: Change) -> 
     if task.revision != revision {
         let message = format!("Revision {revision} is stale. The task is now: {}.", described(&task));
         let action = format!("If the change still makes sense, repeat it with revision {}.", task.revision);
-        return Err(Error::refused(Code::StaleRevision, message, action).into());
+        return Err(Error::refused(crate::codes::STALE_REVISION, message, action).into());
     }
     match change {
         Change::Claim { owner, .. } => task.claim(&owner)?,
@@ -134,7 +134,7 @@ impl Task {
             return Ok(());
         }
         let message = format!("{} waits for {}.", self.id, ids(&self.waiting_for));
-        Err(Error::refused(Code::DependencyUnfinished, message, "Finish what it waits for first."))
+        Err(Error::refused(crate::codes::DEPENDENCY_UNFINISHED, message, "Finish what it waits for first."))
     }
 }
 
@@ -192,7 +192,7 @@ fn set_dependencies(connection: &Connection, task: &mut Task, mut after: Vec<Tas
                 return Err(task::not_found(dependent).into());
             }
             let message = format!("{} cannot wait for {dependent}: it would then wait for itself.", task.id);
-            return Err(Error::refused(Code::Cycle, message, "Leave that dependency out.").into());
+            return Err(Error::refused(crate::codes::CYCLE, message, "Leave that dependency out.").into());
         }
     }
     connection.prepare_cached("DELETE FROM board_dependencies WHERE task = ?")?.execute([task.id])?;

@@ -7,8 +7,9 @@
 use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
+use delegate_core::display::shell_word;
 use delegate_core::store::{Fault, now_ms};
-use delegate_core::{Code, Error, Outcome, OutcomeStatus, Result, RunOptions};
+use delegate_core::{Code, Error, Hint, Outcome, OutcomeStatus, Result, RunOptions};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use rusqlite::{Connection, params};
@@ -142,7 +143,21 @@ impl<'a> Held<'a> {
             outcome = self.board.delegate.run_with(&self.delegation, &options) => outcome,
             () = until_taken_away => return Ok(None),
         };
+        let outcome = outcome.map_err(|cause| self.with_command(cause));
         self.settle(|task| task.end_with(outcome))
+    }
+
+    /// A cause is stored without its hint, so the command that mends it is written out first.
+    fn with_command(&self, mut cause: Error) -> Error {
+        if let (Some(Hint::AllowFolder { folder, .. }), Some(paths)) =
+            (cause.hint.as_deref(), self.board.delegate.paths())
+        {
+            cause.action = format!(
+                "The user can allow it with: {}",
+                paths.settings_command(&format!("roots add {}", shell_word(folder)))
+            );
+        }
+        cause
     }
 
     /// Returns whether this attempt still holds the task. News is not a revision, so it makes no write stale.

@@ -28,7 +28,7 @@ pub struct WorkerChoice {
 
 impl Context {
     pub fn settings_file(&self) -> Result<SettingsFile> {
-        SettingsFile::read(&self.paths.config)
+        crate::settings::read(&self.paths.config)
     }
 
     pub fn settings(&self) -> Result<Settings> {

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::{env, fs};
 
-use delegate_backend_codebuddy::{Installation, variables_needed};
-use delegate_core::settings::{WorkerSettings, WorkerType};
+use delegate_backend_codebuddy::{CodeBuddySettings, Installation, variables_needed};
 use delegate_core::{Code, Error, Readiness, Result, Settings};
 use delegate_hosts::{Machine, Setup};
 use serde::Serialize;
@@ -18,9 +17,11 @@ const OWN_VARIABLES: [&str; 1] = ["DELEGATE_SCOPE"];
 
 pub fn setup(machine: &Machine, context: &Context, hooks: bool) -> Result<Setup> {
     let settings = context.settings()?;
-    let named = settings.workers.values().flat_map(|worker| worker.pass_env.iter().chain(&worker.api_key_env));
-    let named: BTreeSet<&str> = named.map(String::as_str).collect();
-    let plain = WorkerSettings::default();
+    // In any backend, a key that ends in `_env` names one variable or a list of them.
+    let named = settings.workers.values().flat_map(|worker| &worker.own).filter(|(key, _)| key.ends_with("_env"));
+    let named = named.flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    let named: BTreeSet<&str> = named.filter_map(|name| name.as_str()).collect();
+    let plain = CodeBuddySettings::default();
     let usual = variables_needed(&plain).chain(OWN_VARIABLES).filter(|name| !named.contains(name));
     let variables: Vec<_> = usual.chain(named.iter().copied()).map(str::to_owned).collect();
     // Hosts differ in what they make of a reference to a variable that is not set.
@@ -48,16 +49,16 @@ fn program(machine: &Machine) -> Result<PathBuf> {
 }
 
 /// The name and the table of the CodeBuddy worker, if `worker` may mean one.
-pub fn codebuddy_named<'a>(worker: &'a str, settings: &Settings) -> Option<(&'a str, WorkerSettings)> {
+pub fn codebuddy_named<'a>(worker: &'a str, settings: &Settings) -> Option<(&'a str, CodeBuddySettings)> {
     let name = if worker == "auto" { "codebuddy" } else { worker };
     let own = settings.worker_settings(name);
-    (own.backend_of(name) == Some(WorkerType::Codebuddy)).then_some((name, own))
+    own.read(name).ok().filter(|_| own.backend_of(name) == "codebuddy").map(|own| (name, own))
 }
 
 fn worker_paths(settings: &Settings) -> Option<BTreeMap<[String; 3], PathBuf>> {
     let (name, own) = codebuddy_named(&settings.worker, settings)?;
     // The paths of an earlier install may have gone with an upgrade.
-    let attempts = [own.clone(), WorkerSettings { node: None, ..own }, WorkerSettings::default()];
+    let attempts = [own.clone(), CodeBuddySettings { node: None, ..own }, CodeBuddySettings::default()];
     let found = attempts.iter().find_map(|attempt| Installation::find(name, attempt).ok())?;
     let paths = [("command", Some(found.command)), ("node", found.node)].into_iter();
     Some(paths.filter_map(|(key, path)| Some((["workers", name, key].map(str::to_owned), path?))).collect())

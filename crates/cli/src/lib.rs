@@ -6,10 +6,12 @@
 mod args;
 mod commands;
 mod context;
+mod hints;
 mod hosts;
 mod interrupt;
 mod live_settings;
 mod output;
+mod settings;
 mod workers;
 
 use std::process::ExitCode;
@@ -44,5 +46,5 @@ fn run(cli: Cli, printer: Printer) -> Result<Exit> {
     let exit = runtime.block_on(cli.command.run(&context));
     // This drops every task, and so stops every worker, without waiting for a blocked read of stdin.
     runtime.shutdown_timeout(Duration::from_millis(100));
-    exit
+    exit.map_err(|error| hints::worded(error, &context.paths))
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use delegate_core::settings::SettingsFile;
 use delegate_core::{Delegate, Paths, Result, Settings, Status, async_trait};
 use delegate_mcp::Setup;
 use tokio::sync::Mutex;
@@ -36,7 +35,7 @@ impl LiveSettings {
     }
 
     fn settings(&self) -> Result<Settings> {
-        SettingsFile::read(&self.paths.config)?.settings()
+        crate::settings::read(&self.paths.config)?.settings()
     }
 }
 

@@ -9,10 +9,20 @@ use delegate_backend_excerpt::Excerpt;
 use delegate_backend_mock::Mock;
 use delegate_backend_openai::OpenAi;
 use delegate_backend_plugin::Plugin;
-use delegate_core::settings::{SettingsFile, WorkerSettings, WorkerType, suggestion};
+use delegate_core::settings::{Backend, WorkerSettings, suggestion};
 use delegate_core::{Code, Delegate, Error, Paths, Readiness, Result, Settings, Status, Worker, WorkerError};
 
 use crate::context::WorkerChoice;
+use crate::settings::KNOWN;
+
+/// Every type of worker. `build` has an arm for each.
+pub const BACKENDS: &[Backend] = &[
+    delegate_backend_codebuddy::BACKEND,
+    delegate_backend_openai::BACKEND,
+    delegate_backend_plugin::BACKEND,
+    Backend { name: "excerpt", is_built_in: true, keys: None },
+    delegate_backend_mock::BACKEND,
+];
 
 /// How long a worker will be around, which decides whether it is worth keeping warm.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +37,7 @@ pub async fn choose(settings: &Settings, choice: &WorkerChoice, lifetime: Lifeti
     match choice.worker.as_deref().unwrap_or(&settings.worker) {
         "auto" => {
             // A user who has named a command means CodeBuddy, and should hear if it is missing.
-            let is_meant = settings.worker_settings("codebuddy").command.is_some();
+            let is_meant = settings.worker_settings("codebuddy").own.contains_key("command");
             match build("codebuddy").await {
                 Ok(codebuddy) if is_meant || codebuddy.check().await.is_ok() => Ok(codebuddy),
                 _ => build("excerpt").await,
@@ -41,12 +51,12 @@ async fn build(name: &str, settings: &Settings, model: Option<&str>, lifetime: L
     let mut own = settings.worker_settings(name);
     own.model = model.map(str::to_owned).or(own.model);
     Ok(match own.backend_of(name) {
-        Some(WorkerType::Codebuddy) if lifetime == Lifetime::Server => Arc::new(CodeBuddy::new(name, &own)),
-        Some(WorkerType::Codebuddy) => Arc::new(CodeBuddy::new(name, &own).one_shot()),
-        Some(WorkerType::Excerpt) => Arc::new(Excerpt::new(settings.reply_bytes)),
-        Some(WorkerType::Mock) => Arc::new(Mock::new(name, &own)?),
-        Some(WorkerType::Plugin) => Arc::new(load_plugin(name, own).await.map_err(WorkerError::into_refusal)?),
-        Some(WorkerType::Openai) => Arc::new(OpenAi::new(name, &own)),
+        "codebuddy" if lifetime == Lifetime::Server => Arc::new(CodeBuddy::new(name, &own.read(name)?)),
+        "codebuddy" => Arc::new(CodeBuddy::new(name, &own.read(name)?).one_shot()),
+        "excerpt" => Arc::new(Excerpt::new(settings.reply_bytes)),
+        "mock" => Arc::new(Mock::new(name, &own.read(name)?)?),
+        "plugin" if own.backend.is_some() => Arc::new(load_plugin(name, own).await.map_err(WorkerError::into_refusal)?),
+        "openai" => Arc::new(OpenAi::new(name, &own.read(name)?)),
         _ => return Err(unknown(name, settings)),
     })
 }
@@ -67,7 +77,7 @@ async fn load_plugin(name: &str, settings: WorkerSettings) -> Result<Plugin, Wor
 }
 
 fn unknown(name: &str, settings: &Settings) -> Error {
-    let known = WorkerType::BUILT_IN.iter().map(|(name, _)| *name).chain(settings.workers.keys().map(String::as_str));
+    let known = KNOWN.worker_names(settings);
     let message = format!("There is no worker called {name:?}{}", suggestion(name, known));
     Error::refused(
         Code::WorkerNotFound,
@@ -80,7 +90,7 @@ fn unknown(name: &str, settings: &Settings) -> Error {
 /// could not be built, so that is no error.
 pub async fn status(built: Result<Arc<Delegate>>, paths: &Paths) -> Result<Status> {
     let delegate = built.clone().or_else(|_| {
-        let settings = SettingsFile::read(&paths.config)?.settings()?;
+        let settings = crate::settings::read(&paths.config)?.settings()?;
         Delegate::builder(Excerpt::default()).settings(settings).paths(paths.clone()).build().map(Arc::new)
     })?;
     let settings = delegate.settings();

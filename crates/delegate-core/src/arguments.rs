@@ -23,7 +23,7 @@ pub fn parse_arguments<A: DeserializeOwned>(mut arguments: Map<String, Value>) -
 }
 
 /// Rewords Serde's "unknown field `x`, expected one of `a`, `b`" to suggest the nearest name.
-pub(crate) fn unknown_key(message: &str) -> Option<String> {
+fn unknown_key(message: &str) -> Option<String> {
     let mut names = message.strip_prefix("unknown field")?.split('`').skip(1).step_by(2);
     let key = names.next()?;
     Some(format!("unknown key `{key}`{}", suggestion(key, names)))

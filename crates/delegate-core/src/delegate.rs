@@ -53,7 +53,7 @@ impl Builder {
     }
 
     /// Says where the settings and the state live. The store is opened there unless one is given,
-    /// both are kept from workers, and refusals name the commands that change them.
+    /// and both are kept from workers.
     pub fn paths(mut self, paths: Paths) -> Self {
         self.paths = Some(paths);
         self
@@ -124,7 +124,7 @@ impl Delegate {
     pub fn sandbox(&self) -> Sandbox {
         let config = self.paths.as_ref().map(|paths| paths.config.as_path());
         let own_files = [config, self.store.folder()].into_iter().flatten();
-        Sandbox::new(&self.settings.allowed_roots, own_files, self.paths.clone())
+        Sandbox::new(&self.settings.allowed_roots, own_files)
     }
 }
 

@@ -1,8 +1,11 @@
 //! Refusals and failures: a stable code, the cause, and the next step.
 
+use std::collections::BTreeSet;
+use std::fmt;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Usage;
 
@@ -48,19 +51,7 @@ pub enum Code {
     InputTooLarge,
     /// A source is no longer what a result was made from.
     SourceChanged,
-    /// The user has not granted this access to agent tasks in the folder.
-    AccessNotGranted,
-    /// As many agent tasks are running as `concurrency` allows.
-    TooManyTasks,
-    /// The result has no patch that is waiting to be applied.
-    NoPatch,
-    /// A write names a revision that is no longer the current one.
-    StaleRevision,
-    /// A board task waits for another that is not done.
-    DependencyUnfinished,
-    /// A task would depend on itself, or a member be its own ancestor.
-    Cycle,
-    /// The state or the owner of something on the board rules the change out.
+    /// The state or the owner of something rules the change out.
     Conflict,
     /// The change is made only once it is confirmed.
     ConfirmationRequired,
@@ -101,8 +92,6 @@ pub enum Code {
     Cancelled,
     /// The answer had no quote that is in the sources, even after a repair request.
     NoVerifiedEvidence,
-    /// An agent task used all the model requests that it was allowed.
-    TurnLimit,
 
     /// The settings cannot be used.
     InvalidSettings,
@@ -114,6 +103,60 @@ pub enum Code {
     StoreTooNew,
     /// Reading or writing something else failed.
     Io,
+
+    /// A code that another crate owns. See [`Code::named`].
+    #[serde(untagged)]
+    Other(CodeName),
+}
+
+impl Code {
+    /// A code for another crate to keep as a constant, which can stand in a pattern.
+    pub const fn named(snake_case: &'static str) -> Self {
+        Self::Other(CodeName(snake_case))
+    }
+}
+
+/// The name of a code that another crate owns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(transparent)]
+pub struct CodeName(&'static str);
+
+impl<'de> Deserialize<'de> for CodeName {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // A code is `Copy`, so each name that is read back is kept, once, for the life of the process.
+        static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+        let name = String::deserialize(deserializer)?;
+        if name.len() > 40 || !name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
+            return Err(serde::de::Error::custom("this is not the name of a code"));
+        }
+        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = names.get(name.as_str()).copied().unwrap_or_else(|| name.leak());
+        names.insert(kept);
+        Ok(Self(kept))
+    }
+}
+
+/// What would mend an error, as data. A front end words it as its own flag, command or button.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Hint {
+    /// The user could allow this folder.
+    AllowFolder {
+        /// The root that would lift the refusal.
+        folder: PathBuf,
+        /// Whether the refused path is known to exist, so that it is worth asking a person.
+        is_worth_asking: bool,
+    },
+    /// Another state folder would do.
+    OtherStateFolder,
+    /// Another settings file would do.
+    OtherSettingsFile,
+    /// A list of the settings would help.
+    ListSettings,
+    /// The task could name its files' encoding.
+    NameEncoding,
+    /// The result can be had with its masks left in.
+    KeepMasks,
 }
 
 /// Whether a task was turned down or went wrong.
@@ -127,8 +170,7 @@ pub enum ErrorStatus {
 }
 
 /// A refusal or a failure. It never holds a worker's raw output.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[error("{status} ({code}): {message} {action}")]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Error {
     /// Refused or failed.
@@ -137,13 +179,15 @@ pub struct Error {
     pub code: Code,
     /// The cause, in a sentence.
     pub message: String,
-    /// The next step, with the exact command where one mends it.
+    /// The next step, in words that suit any front end.
     pub action: String,
     /// Whether a model request went out. `None` is unknown.
     pub request_sent: Option<bool>,
-    /// With [`Code::PathNotAllowed`]: the root that would lift the refusal, if a user may add one.
+    /// What would mend it, for a front end to word.
     #[serde(skip)]
-    pub folder_to_allow: Option<PathBuf>,
+    pub hint: Option<Box<Hint>>,
+    #[serde(skip)]
+    cause: Cause,
 }
 
 impl Error {
@@ -160,7 +204,8 @@ impl Error {
             message: message.into(),
             action: action.into(),
             request_sent: Some(false),
-            folder_to_allow: None,
+            hint: None,
+            cause: Cause(None),
         }
     }
 
@@ -170,7 +215,45 @@ impl Error {
         self.request_sent = request_sent;
         self
     }
+
+    /// Says what would mend it.
+    #[must_use]
+    pub fn hint(mut self, hint: Hint) -> Self {
+        self.hint = Some(Box::new(hint));
+        self
+    }
+
+    /// Keeps the error beneath this one, for [`source`](std::error::Error::source).
+    #[must_use]
+    pub fn caused_by(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.cause = Cause(Some(Arc::new(Box::new(cause))));
+        self
+    }
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}): {} {}", self.status, self.code, self.message, self.action)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&***self.cause.0.as_ref()?)
+    }
+}
+
+/// Errors are equal whatever caused them, as one that was stored has no cause.
+#[derive(Clone, Debug, Default)]
+struct Cause(Option<Arc<Box<dyn std::error::Error + Send + Sync>>>);
+
+impl PartialEq for Cause {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Cause {}
 
 /// The next step when nothing mends a refusal.
 pub(crate) const DO_IT_YOURSELF: &str = "Do the work yourself.";

@@ -58,7 +58,7 @@ pub use arguments::parse_arguments;
 pub use assignment::{Assignment, Passage};
 pub use async_trait::async_trait;
 pub use delegate::{Builder, Delegate};
-pub use error::{Code, Error, ErrorStatus, Result, WorkerError};
+pub use error::{Code, CodeName, Error, ErrorStatus, Hint, Result, WorkerError};
 pub use evidence::verify;
 pub use mask::{Masked, mask, mask_from, mask_source, masks_in};
 pub use outcome::{

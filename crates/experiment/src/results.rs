@@ -41,7 +41,8 @@ impl Frozen {
 
     fn add_usage(&self, row: &mut RunRow, result: &RunResult) {
         let listed = |models: &[String]| Some(models.join(", ")).filter(|models| !models.is_empty());
-        let fallbacks = || self.contents.settings.workers.values().filter_map(|worker| worker.fallback_model.as_ref());
+        let fallbacks =
+            || self.contents.settings.workers.values().filter_map(|worker| worker.own.get("fallback_model")?.as_str());
         let planned = self.plan().lead.model.as_ref();
         let lead_changed =
             result.lead_models.iter().any(|model| planned.is_some_and(|planned| !is_release_of(model, planned)));

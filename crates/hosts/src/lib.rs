@@ -24,7 +24,7 @@ mod tests;
 
 pub use changes::FileChange;
 pub use entry::{Launch, Setup};
-pub use guard::guard_read;
+pub use guard::{GuardSettings, guard_read};
 pub use handshake::handshake;
 pub use hooks::{HOOKS, Hook};
 pub use hosts::{HOSTS, Host};

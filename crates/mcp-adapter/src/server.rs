@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use delegate_core::{Error, Settings, report};
+use delegate_core::display::shell_word;
+use delegate_core::{Error, Hint, Settings, report};
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
@@ -77,15 +78,21 @@ impl Server {
             let (setup, worker) = (self.setup.clone(), delegate.profile().name.clone());
             let call =
                 Call { delegate, setup, arguments: arguments.unwrap_or_default(), context: context.clone(), received };
-            let (limit, patience) = (call.reply_bytes(), call.time_limit());
-            let error = match tool.call(call).await {
+            let (limit, patience, paths) = (call.reply_bytes(), call.time_limit(), call.delegate.paths().cloned());
+            let mut error = match tool.call(call).await {
                 Ok(text) => return Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
                 Err(error) => error,
             };
-            let asked = match error.folder_to_allow.as_ref().zip(settings_file) {
-                Some((folder, file)) => self.consent.ask(folder, &worker, file, patience, &context).await,
-                None => Ok(Asked::NotAllowed),
-            };
+            let mut asked = Ok(Asked::NotAllowed);
+            if let Some(Hint::AllowFolder { folder, is_worth_asking }) = error.hint.as_deref() {
+                if let Some(paths) = paths {
+                    let command = paths.settings_command(&format!("roots add {}", shell_word(folder)));
+                    error.action = format!("Do the work yourself, or ask the user to run: {command}");
+                }
+                if let Some(file) = settings_file.filter(|_| *is_worth_asking) {
+                    asked = self.consent.ask(folder, &worker, file, patience, &context).await;
+                }
+            }
             match asked.map_err(worded)? {
                 Asked::Allowed => {}
                 Asked::NotAllowed => return Err(report::error(&error, limit)),

@@ -31,6 +31,7 @@ mod recall;
 pub mod report;
 mod results;
 mod scope;
+mod settings;
 mod shelf;
 
 pub use entry::{Entry, EntryKind, Quote};
@@ -39,3 +40,4 @@ pub use memory::{Handoff, MAX_NOTE_BYTES, Memory, Saved};
 pub use prompt::{MAX_CONTEXT_BYTES, Prompt};
 pub use recall::{DEFAULT_LIMIT, Recalled};
 pub use scope::{Scope, ScopeSource};
+pub use settings::MemorySettings;

@@ -79,7 +79,7 @@ impl Memory<'_> {
 
     /// Stores a prompt if `keep_prompts` is on, and deletes those that have expired.
     pub fn keep_prompt(&self, text: &str) -> Result<()> {
-        if self.delegate.settings().keep_prompts && !text.trim().is_empty() {
+        if self.delegate.settings().feature::<crate::MemorySettings>()?.keep_prompts && !text.trim().is_empty() {
             // Masking comes first, because a secret that was cut no longer has its shape.
             let masked = mask(text.trim().to_owned()).text;
             let new = NewEntry::of_text(EntryKind::Prompt, prefix(&masked, MAX_NOTE_BYTES).to_owned());

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use delegate_backend_mock::Mock;
 use delegate_board::{Board, Status, Task, TaskId};
-use delegate_core::{Code, Delegate};
+use delegate_core::Delegate;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -93,7 +93,7 @@ proptest! {
             let is_stale = target.is_some_and(|task| Some(written(task)) != seen.map(written));
             if let Err(rejection) = outcome {
                 prop_assert_eq!(&now, &before);
-                prop_assert_eq!(rejection.error.code == Code::StaleRevision, is_stale);
+                prop_assert_eq!(rejection.error.code == delegate_board::codes::STALE_REVISION, is_stale);
                 prop_assert_eq!(rejection.current.as_deref(), target);
                 continue;
             }

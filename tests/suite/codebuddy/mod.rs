@@ -5,7 +5,7 @@ mod spares;
 mod starting;
 
 use delegate_backend_codebuddy::CodeBuddy;
-use delegate_core::settings::WorkerSettings;
+use delegate_backend_codebuddy::CodeBuddySettings;
 use delegate_tests::{FakeCodeBuddy, Home};
 use serde_json::{Value, json};
 
@@ -20,8 +20,8 @@ fn setup(more: &str) -> (Home, FakeCodeBuddy) {
     (home, fake)
 }
 
-fn settings(fake: &FakeCodeBuddy) -> WorkerSettings {
-    WorkerSettings { command: Some(fake.path.clone()), ..WorkerSettings::default() }
+fn settings(fake: &FakeCodeBuddy) -> CodeBuddySettings {
+    CodeBuddySettings { command: Some(fake.path.clone()), ..CodeBuddySettings::default() }
 }
 
 fn worker(fake: &FakeCodeBuddy) -> CodeBuddy {

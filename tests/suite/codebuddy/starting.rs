@@ -2,10 +2,10 @@
 
 use std::fs;
 
+use delegate_backend_codebuddy::CodeBuddySettings;
 use delegate_backend_codebuddy::{CodeBuddy, Event, Installation, Launch};
 use delegate_conformance::Suite;
 use delegate_core::chat::SYSTEM_PROMPT;
-use delegate_core::settings::WorkerSettings;
 use delegate_tests::{FakeCodeBuddy, Ran, wait_until};
 use serde_json::json;
 
@@ -15,7 +15,7 @@ use super::{FAKE, SOURCE, settings, setup, worker};
 async fn it_keeps_the_rules_of_every_worker() {
     let (_home, fake) = setup("");
     let (_other_home, stalled) = setup("");
-    let slow = CodeBuddy::new("slow", &WorkerSettings { model: Some("stalled".into()), ..settings(&stalled) });
+    let slow = CodeBuddy::new("slow", &CodeBuddySettings { model: Some("stalled".into()), ..settings(&stalled) });
     Suite::new(worker(&fake)).slow(slow, move |_| stalled.busy().len()).run().await.unwrap();
 }
 

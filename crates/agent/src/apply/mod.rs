@@ -14,7 +14,7 @@ use crate::{Access, look_up, records, watch};
 
 /// The result of a task that has a patch, and that patch, whatever has become of it.
 pub fn patch_of(delegate: &Delegate, id: &str) -> Result<(AgentResult, PatchSummary)> {
-    let no_patch = |message: String, action| Err(Error::refused(Code::NoPatch, message, action));
+    let no_patch = |message: String, action| Err(Error::refused(crate::codes::NO_PATCH, message, action));
     match look_up(delegate, id)?.ok_or_else(|| watch::unknown(id))? {
         TaskState::Running(_) => no_patch(format!("{id} is still running."), "Wait for it to end."),
         TaskState::Done(mut result) => match result.patch.take() {
@@ -126,5 +126,9 @@ fn close(store: &Store, id: &str, journal: &Journal, undo: bool) -> Result<()> {
 }
 
 fn not_waiting(id: &str, why: &str) -> Error {
-    Error::refused(Code::NoPatch, format!("{id} {why}."), "`delegate apply --list` shows the patches that are waiting.")
+    Error::refused(
+        crate::codes::NO_PATCH,
+        format!("{id} {why}."),
+        "`delegate apply --list` shows the patches that are waiting.",
+    )
 }

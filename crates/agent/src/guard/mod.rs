@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use delegate_core::display::source_name;
-use delegate_core::settings::Access;
 use serde_json::{Map, Value};
 
+use crate::Access;
 use crate::patch::{Collected, Patch, masks};
 use crate::scratch::Scratch;
 

@@ -38,7 +38,7 @@ impl Work {
         outcome.status = if is_whole { OutcomeStatus::Complete } else { OutcomeStatus::Partial };
 
         let has_changed = patch.is_some() || (result.access == Access::Full && tool_calls > 0);
-        let was_stopped = |code| matches!(code, Code::Timeout | Code::Cancelled | Code::TurnLimit);
+        let was_stopped = |code| matches!(code, Code::Timeout | Code::Cancelled | crate::codes::TURN_LIMIT);
         if let Some(failure) = outcome.cause.clone().filter(|cause| !has_changed && !was_stopped(cause.code)) {
             outcome.answer.clear();
             store.write(|transaction| records::end(transaction, &origin, &result, None, Some(&failure)))?;

@@ -5,7 +5,7 @@
 
 use delegate_core::display::counted;
 use delegate_core::store::Reservation;
-use delegate_core::{Code, Error, Result, TaskUsage, Usage};
+use delegate_core::{Error, Result, TaskUsage, Usage};
 
 pub(super) struct Meter {
     reservation: Reservation,
@@ -103,6 +103,6 @@ impl Meter {
     pub fn at_cap(&self) -> Error {
         let message = format!("The task was stopped at its cap of {}.", counted(self.cap, "model request"));
         let action = "Give it a smaller job, or ask the user to raise agent_max_turns or daily_call_limit.";
-        Error::failed(Code::TurnLimit, message, action)
+        Error::failed(crate::codes::TURN_LIMIT, message, action)
     }
 }

@@ -26,7 +26,7 @@ use crate::guard::Guard;
 use crate::result::{Activity, AgentResult};
 use crate::scratch::{Scratch, ScratchFolder};
 use crate::watch::POLL;
-use crate::{Access, AgentTask, records};
+use crate::{Access, AgentSettings, AgentTask, records};
 
 /// A task that has been accepted, and has sent nothing until [`finish`](Self::finish) is awaited.
 ///
@@ -59,7 +59,7 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
     let schema = schema_json.as_ref().map(Schema::new).transpose()?;
     let folder =
         Folder::granted(delegate, &std::path::absolute(&task.cwd).unwrap_or_else(|_| ".".into()), task.access)?;
-    let (name, worker) = task.worker(settings);
+    let (name, worker) = task.worker(settings)?;
     let installation = Installation::find(&name, &worker).map_err(|error| {
         let Error { code, message, action, .. } = error.into();
         Error::refused(code, format!("Agent tasks need CodeBuddy. {message}"), action)
@@ -108,7 +108,7 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
 fn reserve(delegate: &Delegate, account: Account) -> Result<(Reservation, u32)> {
     let (settings, store) = (delegate.settings(), delegate.store());
     let remaining = store.budget(settings.daily_call_limit)?.remaining;
-    let cap = settings.agent_max_turns.min(remaining.try_into().unwrap_or(u32::MAX)).max(1);
+    let cap = settings.feature::<AgentSettings>()?.agent_max_turns.min(remaining.try_into().unwrap_or(u32::MAX)).max(1);
     Ok((store.reserve(account, cap.into(), settings.daily_call_limit)?, cap))
 }
 

@@ -11,11 +11,11 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use delegate_core::sandbox::{Found, Opener};
-use delegate_core::settings::Access;
 use delegate_core::{Code, Delegate, Error, Result, SkipReason, Skipped, mask_from, masks_in};
 pub(crate) use lifetime::ScratchFolder;
 pub use lifetime::sweep;
 
+use crate::Access;
 use crate::folder::Folder;
 use crate::form::Form;
 use crate::names;

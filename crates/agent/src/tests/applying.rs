@@ -87,7 +87,7 @@ fn whatever_has_changed_since_refuses_the_whole_patch() {
         (Code::SourceChanged, |world| drop(world.write("sub/z.txt", "old\r\n"))),
         (Code::SourceChanged, |world| fs::remove_file(world.project.join("sub/z.txt")).unwrap()),
         (Code::SourceChanged, |world| drop(world.write("sub/new.txt", "mine"))),
-        (Code::AccessNotGranted, |world| {
+        (crate::codes::ACCESS_NOT_GRANTED, |world| {
             world.delegate = delegate_with(&world.base, &[(&world.project, Access::Read)])
         }),
         (Code::PathNotAllowed, |world| world.delegate = delegate_with(&world.base, &[])),

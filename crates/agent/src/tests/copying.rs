@@ -57,8 +57,8 @@ fn the_innermost_grant_decides() {
     let refusal =
         |folder: &Path, access| Folder::granted(&world.delegate, folder, access).err().map(|error| error.code);
     assert_eq!(refusal(&vendor, Access::Read), None);
-    assert_eq!(refusal(&vendor, Access::Edit), Some(Code::AccessNotGranted));
-    assert_eq!(refusal(&world.project, Access::Full), Some(Code::AccessNotGranted));
+    assert_eq!(refusal(&vendor, Access::Edit), Some(crate::codes::ACCESS_NOT_GRANTED));
+    assert_eq!(refusal(&world.project, Access::Full), Some(crate::codes::ACCESS_NOT_GRANTED));
     assert_eq!(refusal(&world.project.join("../outside"), Access::Read), Some(Code::PathNotAllowed));
     assert!(write_in_copy(&mut world.guard(Access::Edit), "vendor/lib.rs", "new\n").unwrap_err().contains("only read"));
 }

@@ -84,11 +84,10 @@ impl World {
 
 /// A handle on the world's store, with these roots and grants.
 fn delegate_with(base: &Path, grants: &[(&Path, Access)]) -> Delegate {
-    let settings = Settings {
-        allowed_roots: grants.iter().map(|(root, _)| root.to_path_buf()).collect(),
-        agent_grants: grants.iter().map(|(root, level)| (root.to_path_buf(), *level)).collect(),
-        ..Settings::default()
-    };
+    let settings =
+        Settings { allowed_roots: grants.iter().map(|(root, _)| root.to_path_buf()).collect(), ..Settings::default() };
+    let agent_grants = grants.iter().map(|(root, level)| (root.to_path_buf(), *level)).collect();
+    let settings = settings.with_feature(&crate::AgentSettings { agent_grants, ..Default::default() });
     let store = Store::open(&base.join("state")).unwrap();
     Delegate::builder(Mock::default()).settings(settings).store(store).build().unwrap()
 }

@@ -10,13 +10,15 @@ use std::path::{Path, PathBuf};
 
 use delegate_core::display::{one_line, shortened};
 use delegate_core::files::read_text;
-use delegate_core::settings::{WorkerSettings, expand_home};
+use delegate_core::settings::expand_home;
 use delegate_core::{Code, WorkerError};
 use serde::Serialize;
 use serde_json::Value;
 
 use places::{Places, app_of, node_in};
 use program::Program;
+
+use crate::CodeBuddySettings;
 
 /// The release of CodeBuddy that the tests run.
 pub const TESTED_VERSION: &str = "2.192.0";
@@ -40,7 +42,7 @@ pub struct Installation {
 impl Installation {
     /// The copy that `command` names, or else the first on `PATH`, in the usual install folders or
     /// in the desktop app. `name` is the worker's, for the advice in an error.
-    pub fn find(name: &str, settings: &WorkerSettings) -> Result<Self, WorkerError> {
+    pub fn find(name: &str, settings: &CodeBuddySettings) -> Result<Self, WorkerError> {
         Self::find_in(&Places::from_environment(), name, settings)
     }
 
@@ -49,7 +51,7 @@ impl Installation {
         self.app.as_ref().zip(self.node.as_ref()).is_some_and(|(app, node)| node.starts_with(app))
     }
 
-    fn find_in(places: &Places, name: &str, settings: &WorkerSettings) -> Result<Self, WorkerError> {
+    fn find_in(places: &Places, name: &str, settings: &CodeBuddySettings) -> Result<Self, WorkerError> {
         let command = settings.command.as_deref().map(expand_home);
         let candidates = match &command {
             Some(command) => places.named(command),
@@ -80,7 +82,7 @@ impl Installation {
         found_as: &Path,
         places: &Places,
         name: &str,
-        settings: &WorkerSettings,
+        settings: &CodeBuddySettings,
     ) -> Result<Self, WorkerError> {
         let script = match program {
             Program::Native(command) => return Ok(Self { command, node: None, version: None, app: None }),

@@ -29,7 +29,7 @@ impl Disk {
             bins: vec![self.root.join("npm"), self.root.join("nodejs")],
             app_folders: vec![self.root.join("apps")],
         };
-        Installation::find_in(&places, "codebuddy", &WorkerSettings { command, ..WorkerSettings::default() })
+        Installation::find_in(&places, "codebuddy", &CodeBuddySettings { command, ..CodeBuddySettings::default() })
     }
 }
 

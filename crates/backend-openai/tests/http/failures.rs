@@ -4,7 +4,6 @@ use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
 use delegate_backend_openai::OpenAi;
-use delegate_core::settings::WorkerSettings;
 use delegate_core::{Code, Worker};
 use serde_json::json;
 
@@ -114,7 +113,7 @@ async fn only_a_failure_to_connect_counts_as_unsent() {
 #[tokio::test]
 async fn a_missing_setting_is_named() {
     for (worker, setting) in [
-        (OpenAi::new("local", &WorkerSettings::default()), "workers.local.base_url"),
+        (OpenAi::new("local", &Default::default()), "workers.local.base_url"),
         (OpenAi::at("localhost:11434", "small"), "workers.openai.base_url"),
         (OpenAi::at("http://localhost:11434", " "), "workers.openai.model"),
     ] {

@@ -116,7 +116,7 @@ unsafe extern "C" fn cancelled(host: *mut c_void, wait_ms: u32) -> bool {
 
 fn error_from(mut fields: Map<String, Value>) -> WorkerError {
     // A newer plugin may have codes that we lack. Its message is still worth showing.
-    if fields.get("code").is_none_or(|code| Code::deserialize(code).is_err()) {
+    if fields.get("code").is_none_or(|code| matches!(Code::deserialize(code), Err(_) | Ok(Code::Other(_)))) {
         fields.insert("code".into(), Code::WorkerFailed.to_string().into());
     }
     let Ok(mut error) = WorkerError::deserialize(&fields) else {

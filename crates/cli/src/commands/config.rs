@@ -1,12 +1,13 @@
 //! `delegate config`.
 
-use delegate_core::settings::SettingsFile;
-use delegate_core::{Result, Settings};
+use delegate_core::settings::{Keys, SettingsFile};
+use delegate_core::{Code, Error, Result, Settings};
 use serde_json::json;
-use toml_edit::{Item, Table};
+use toml_edit::{Item, Key, Table};
 
 use crate::context::Context;
 use crate::output::Exit;
+use crate::settings::{KNOWN, TEMPLATE};
 
 #[derive(clap::Subcommand)]
 pub enum Args {
@@ -33,18 +34,29 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         Args::Init => {
             let created = !path.exists();
             if created {
-                SettingsFile::template(path).save()?;
+                SettingsFile::from_text(path, TEMPLATE)?.save()?;
             }
             let text =
                 if created { format!("Wrote {shown}.\n") } else { format!("{shown} exists, and was left as it is.\n") };
             printer.show(&json!({ "config": shown, "created": created }), || text)
         }
         Args::Show => {
-            let settings = context.settings()?;
+            let mut settings = context.settings()?;
+            for (key, default) in KNOWN.features.iter().flat_map(Keys::defaults).filter(|(_, value)| !value.is_object())
+            {
+                settings.features.entry(key).or_insert(default);
+            }
             printer.show(&settings, || as_toml(&settings))
         }
         Args::Path => printer.show(&context.paths, || format!("{shown}\n")),
         Args::Set { key, value } => {
+            // Only `roots add` asks a person before it grants full access.
+            if Key::parse(&key)
+                .is_ok_and(|keys| keys.first().is_some_and(|table| table.get() == delegate_agent::GRANTS))
+            {
+                let message = format!("{key} cannot be set: use `delegate roots add DIR --agent LEVEL`.");
+                return Err(Error::refused(Code::InvalidSettings, message, "Nothing was changed."));
+            }
             let mut file = context.settings_file()?;
             file.set(&key, &value)?;
             file.save()?;

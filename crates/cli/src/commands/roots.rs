@@ -3,8 +3,9 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use delegate_agent::{Access, AgentSettings};
 use delegate_core::display::one_line;
-use delegate_core::settings::{Access, SettingsFile};
+use delegate_core::settings::SettingsFile;
 use delegate_core::{Code, Error, Result};
 use serde_json::json;
 
@@ -61,7 +62,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         file.save()?;
     }
     let settings = file.settings()?;
-    let (roots, grants) = (&settings.allowed_roots, &settings.agent_grants);
+    let (roots, grants) = (&settings.allowed_roots, &settings.feature::<AgentSettings>()?.agent_grants);
     let line = |root: &PathBuf| {
         let grant = grants.get(root).map(|level| format!(" (agent: {level})")).unwrap_or_default();
         format!("{}{grant}\n", one_line(&root.to_string_lossy()))
@@ -79,14 +80,15 @@ fn add(file: &mut SettingsFile, folder: &Path, grant: Option<Grant>, context: &C
         *file = context.settings_file()?;
         file.add_root(&root)?;
     }
-    file.grant(&root, level)?;
+    delegate_agent::grant(file, &root, level)?;
     let access = level.map_or_else(|| "no grant of its own".to_owned(), |level| format!("{level} access"));
     Ok(format!("Allowed {}, with {access} for agent tasks.\n", root.display()))
 }
 
 /// No flag or pipe stands in for the answer, so that an agent cannot grant this to itself in passing.
 fn confirm_full_access(root: &Path, context: &Context) -> Result<()> {
-    let refused = |message: &str, action: &str| Err(Error::refused(Code::AccessNotGranted, message, action));
+    let refused =
+        |message: &str, action: &str| Err(Error::refused(delegate_agent::codes::ACCESS_NOT_GRANTED, message, action));
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         let message = "Full access is not confined, so a person must confirm it at a terminal.";
         return refused(message, "Ask the user to run this command themselves.");

@@ -25,9 +25,8 @@ pub use protected::is_protected;
 pub(crate) use source::{Source, with_line_feeds};
 use windows::Spelling;
 
-use crate::display::shell_word;
 use crate::settings::expand_home;
-use crate::{Code, Error, Paths, Result, Settings};
+use crate::{Code, Error, Hint, Paths, Result, Settings};
 
 /// The authority to read under some folders.
 #[derive(Clone, Debug)]
@@ -38,7 +37,6 @@ pub struct Sandbox {
     given_roots: Vec<PathBuf>,
     /// Our own settings and state, as real paths in lower case.
     own_files: Vec<PathBuf>,
-    paths: Option<Paths>,
 }
 
 /// A real path that the sandbox has checked. Only the sandbox makes these.
@@ -54,17 +52,17 @@ impl AllowedPath {
 
 impl Sandbox {
     /// A sandbox over `roots`, which keeps `own_files` out of reach. A root that does not exist allows nothing.
-    pub(crate) fn new<'a>(roots: &[PathBuf], own_files: impl Iterator<Item = &'a Path>, paths: Option<Paths>) -> Self {
+    pub(crate) fn new<'a>(roots: &[PathBuf], own_files: impl Iterator<Item = &'a Path>) -> Self {
         let given_roots: Vec<_> = roots.iter().map(|root| expand_home(root)).collect();
         let mut roots: Vec<_> = given_roots.iter().filter_map(|root| fs::canonicalize(root).ok()).collect();
         roots.sort_by_key(|root| root.as_os_str().len());
         let own_files = own_files.map(|path| lower_case(&nearest_real(path).0)).collect();
-        Self { roots, given_roots, own_files, paths }
+        Self { roots, given_roots, own_files }
     }
 
     /// The sandbox that a [`Delegate`](crate::Delegate) with these settings would have, without opening its store.
     pub fn from_settings(settings: &Settings, paths: &Paths) -> Self {
-        Self::new(&settings.allowed_roots, [&*paths.config, &paths.state_dir].into_iter(), Some(paths.clone()))
+        Self::new(&settings.allowed_roots, [&*paths.config, &paths.state_dir].into_iter())
     }
 
     /// Checks a path, which is absolute or relative to `workspace`, and must exist.
@@ -91,9 +89,7 @@ impl Sandbox {
         }
         if self.root_of(&real).is_none() {
             let folder = folder_to_allow(&self.real_workspace(workspace).unwrap_or_default(), &real);
-            let mut error = self.not_allowed(path, folder.as_deref());
-            error.folder_to_allow = folder.filter(|_| missing.is_none());
-            return Err(error);
+            return Err(not_allowed(path, folder, missing.is_none()));
         }
         Ok((AllowedPath(real), missing))
     }
@@ -108,7 +104,7 @@ impl Sandbox {
         match spelling(path) {
             Spelling::NotAFile => Err(open::not_a_file(&path.to_string_lossy())),
             remote @ Spelling::Remote(_) if !roots.any(|root| remote.is_under(&spelling(root))) => {
-                Err(self.not_allowed(path, Some(Path::new("DIR"))))
+                Err(not_allowed(path, Some("DIR".into()), false))
             }
             _ => Ok(()),
         }
@@ -126,19 +122,17 @@ impl Sandbox {
         let lower = lower_case(real);
         is_protected(real) || self.own_files.iter().any(|own| lower.starts_with(own))
     }
+}
 
-    fn not_allowed(&self, path: &Path, folder: Option<&Path>) -> Error {
-        let message = format!("{} is outside the allowed roots.", path.display());
-        let action = match (folder, &self.paths) {
-            (Some(folder), Some(paths)) => {
-                let command = paths.settings_command(&format!("roots add {}", shell_word(folder)));
-                format!("Do the work yourself, or ask the user to run: {command}")
-            }
-            (Some(folder), None) => format!("Do the work yourself, or ask the user to allow {}.", folder.display()),
-            (None, _) => "Do the work yourself, or ask the user to move it into an allowed folder.".to_owned(),
-        };
-        Error::refused(Code::PathNotAllowed, message, action)
-    }
+fn not_allowed(path: &Path, folder: Option<PathBuf>, is_worth_asking: bool) -> Error {
+    let refused = |action| {
+        Error::refused(Code::PathNotAllowed, format!("{} is outside the allowed roots.", path.display()), action)
+    };
+    let Some(folder) = folder else {
+        return refused("Do the work yourself, or ask the user to move it into an allowed folder.".to_owned());
+    };
+    refused(format!("Do the work yourself, or ask the user to allow {}.", folder.display()))
+        .hint(Hint::AllowFolder { folder, is_worth_asking })
 }
 
 /// The folder that a user would add as a root to allow `real`: the workspace if that holds it, else its own.
@@ -204,4 +198,5 @@ fn unreadable(path: &Path, error: &io::Error) -> Error {
     }
     let message = format!("{} could not be read: {error}.", path.display());
     Error::refused(Code::Unreadable, message, "Check its permissions, or leave it out.")
+        .caused_by(io::Error::from(error.kind()))
 }

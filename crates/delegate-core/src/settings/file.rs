@@ -4,39 +4,20 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{fs, mem};
 
-use toml_edit::{Array, DocumentMut, Item, Table, Value};
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
 
-use super::{Access, Settings, expand_home};
-use crate::arguments::unknown_key;
+use super::known::check_for_slips;
+use super::{Known, Settings, expand_home};
 use crate::files::{decode, write_atomically};
 use crate::sandbox::check_root;
-use crate::{Code, Error, Result, mask};
-
-const GRANTS: &str = "agent_grants";
-
-const TEMPLATE: &str = r#"worker = "auto"            # codebuddy if it is installed, else excerpt; or the name of any worker
-allowed_roots = []         # add to these with `delegate roots add DIR`
-daily_call_limit = 200     # worker calls, by the local calendar day
-max_input_chars = 2000000  # for one task
-max_files = 5000           # for one task
-part_chars = 48000         # for one worker call
-concurrency = 4
-timeout_seconds = 120      # for one worker call
-deadline_seconds = 270     # for one MCP call; Codex gives up at 300
-reply_bytes = 4000         # what the lead is shown
-read_guard_bytes = 32000   # the smallest file that the read guard stops
-cache_hours = 24           # 0 turns the cache off
-retention_days = 30
-toolsets = []              # further MCP tools
-keep_prompts = false       # let the prompt hook store what you type
-agent_max_turns = 40       # model requests in one agent task
-"#;
+use crate::{Code, Error, Hint, Result, mask};
 
 /// A settings file as its author wrote it. Edits reach the disk on [`save`](Self::save).
 #[derive(Clone, Debug)]
 pub struct SettingsFile {
     path: PathBuf,
     document: DocumentMut,
+    known: Option<Known>,
 }
 
 impl SettingsFile {
@@ -44,9 +25,13 @@ impl SettingsFile {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = match fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            read => read.map_err(|error| invalid(path, &error.to_string()))?,
+            read => read.map_err(|error| invalid(path, &error.to_string()).caused_by(error))?,
         };
-        let text = decode(bytes, encoding_rs::UTF_8).ok_or_else(|| invalid(path, "it is not UTF-8 text"))?;
+        Self::from_text(path, &decode(bytes, encoding_rs::UTF_8).ok_or_else(|| invalid(path, "it is not UTF-8 text"))?)
+    }
+
+    /// A file that holds `text`, whatever is on the disk.
+    pub fn from_text(path: &Path, text: &str) -> Result<Self> {
         let document = text.parse().map_err(|error: toml_edit::TomlError| {
             // The line itself is not shown, in case it holds a key.
             let at = error.span().map_or(0, |span| text.floor_char_boundary(span.start));
@@ -55,55 +40,48 @@ impl SettingsFile {
             let hint = if has_backslash { r"; write Windows paths in single quotes, like 'C:\notes'" } else { "" };
             invalid(path, &format!("line {}: {}{hint}", line + 1, error.message().trim()))
         })?;
-        Ok(Self { path: path.to_owned(), document })
+        Ok(Self { path: path.to_owned(), document, known: None })
     }
 
-    /// A file that spells out the defaults, with a comment on each.
-    pub fn template(path: &Path) -> Self {
-        Self { path: path.to_owned(), document: TEMPLATE.parse().unwrap_or_default() }
+    /// Also checks the keys of backends and optional features, and refuses a key that none of them has.
+    /// Without this, each checks its own keys when it reads them.
+    #[must_use]
+    pub fn knowing(mut self, known: Known) -> Self {
+        self.known = Some(known);
+        self
     }
 
     /// The checked settings. A worker's relative paths start at the file's folder.
     pub fn settings(&self) -> Result<Settings> {
-        let mut settings = self.parse().map_err(|problem| invalid(&self.path, &problem))?;
-        settings.validate().map_err(|problem| invalid(&self.path, &problem))?;
+        let mut settings = self.checked().map_err(|problem| invalid(&self.path, &problem))?;
         let folder = self.path.parent().unwrap_or(Path::new(""));
-        for worker in settings.workers.values_mut() {
-            // A bare program name is looked up on PATH.
-            let programs = [&mut worker.command, &mut worker.node].into_iter().flatten();
-            let programs = programs.filter(|program| program.components().count() > 1);
-            for path in programs.chain([&mut worker.path, &mut worker.script].into_iter().flatten()) {
-                *path = folder.join(expand_home(path));
-            }
-        }
+        settings.workers.values_mut().for_each(|worker| worker.start_paths_at(folder));
         Ok(settings)
     }
 
-    fn parse(&self) -> Result<Settings, String> {
-        toml_edit::de::from_document(self.document.clone()).map_err(|error| {
-            unknown_key(error.message()).unwrap_or_else(|| mask(error.to_string().trim().replace('\n', " ")).text)
-        })
+    fn checked(&self) -> Result<Settings, String> {
+        let settings: Settings = toml_edit::de::from_document(self.document.clone())
+            .map_err(|error| mask(error.to_string().trim().replace('\n', " ")).text)?;
+        self.known.map_or_else(|| check_for_slips(&settings), |known| known.check(&settings))?;
+        settings.validate().map(|()| settings)
     }
 
-    /// Sets a dotted key, such as `workers.openai.model`, from a value as a person would type it:
-    /// a number, plain text, a list with commas, or TOML. Grants change only through [`grant`](Self::grant).
+    /// Sets a dotted key, such as `workers.mine.model`, from a value as a person would type it:
+    /// a number, plain text, a list with commas, or TOML.
     pub fn set(&mut self, key: &str, typed: &str) -> Result<()> {
         let table = toml_edit::Key::parse(key).ok().and_then(|keys| keys.into_iter().next());
-        if table.as_ref().is_some_and(|table| table.get() == GRANTS) {
-            return Err(not_set(key, "use `delegate roots add DIR --agent LEVEL`"));
-        }
         let list = typed.split(',').map(str::trim).filter(|word| !word.is_empty()).collect::<Array>();
-        let mut first_problem = None;
+        let mut problems = Vec::new();
         for value in typed.parse::<Value>().into_iter().chain([typed.into(), list.into()]) {
             let mut edited = self.clone();
             edited.put(key, value)?;
-            match edited.parse() {
+            match edited.checked() {
                 Ok(settings) => {
                     if table.is_some_and(|table| table.get() == "allowed_roots") {
                         settings.allowed_roots.iter().try_for_each(|root| check_root(root).map(drop))?;
-                        // A grant lives only while its folder stays a root.
+                        // What is set for a root lives only while its folder stays one.
                         let before = self.roots().cloned().unwrap_or_default();
-                        edited.keep_grants(|folder| {
+                        edited.keep_for_roots(|folder| {
                             settings.allowed_roots.iter().any(|root| is_same_folder(root, folder))
                                 && before.iter().any(|known| names_folder(known, folder))
                         });
@@ -111,10 +89,12 @@ impl SettingsFile {
                     *self = edited;
                     return Ok(());
                 }
-                Err(problem) => first_problem = first_problem.or(Some(problem)),
+                Err(problem) => problems.push(problem),
             }
         }
-        Err(not_set(key, &first_problem.unwrap_or_default()))
+        // A refused value of the right type says more than one of the wrong type.
+        let problem = problems.iter().find(|problem| !problem.contains("invalid type")).or(problems.first());
+        Err(not_set(key, problem.map_or("", String::as_str)))
     }
 
     /// Sets a dotted key to a TOML value, keeping any comment beside the old one.
@@ -144,34 +124,34 @@ impl SettingsFile {
         let roots = self.roots()?;
         if !roots.iter().any(|known| names_folder(known, &root)) {
             roots.push(text);
-            // A grant that outlived its root in an edit by hand must not come back.
-            self.keep_grants(|granted| !is_same_folder(granted, &root));
+            // What outlived its root in an edit by hand must not come back.
+            self.keep_for_roots(|key| !is_same_folder(key, &root));
         }
         Ok(root)
     }
 
-    /// Sets or withdraws what agent tasks may do in a root. Before granting [`Access::Full`], tell
-    /// a person that it is not confined, and get their answer.
-    pub fn grant(&mut self, root: &Path, level: Option<Access>) -> Result<()> {
-        self.keep_grants(|granted| !is_same_folder(granted, root));
-        let Some(level) = level else { return Ok(()) };
-        let grants = self.document.entry(GRANTS).or_insert(toml_edit::table()).as_table_like_mut();
-        let grants = grants.ok_or_else(|| invalid(&self.path, "agent_grants is not a table"))?;
-        grants.insert(&root.to_string_lossy(), toml_edit::value(level.to_string()));
+    /// Sets or removes a root's entry in a table whose keys are roots. The entry goes when the root does.
+    pub fn put_for_root(&mut self, table: &str, root: &Path, value: Option<Value>) -> Result<()> {
+        let entries = self.document.entry(table).or_insert(toml_edit::table()).as_table_like_mut();
+        let entries = entries.ok_or_else(|| invalid(&self.path, &format!("{table} is not a table")))?;
+        keep_folders(entries, |folder| !is_same_folder(folder, root));
+        match value {
+            Some(value) => drop(entries.insert(&root.to_string_lossy(), Item::Value(value))),
+            None if entries.is_empty() => drop(self.document.remove(table)),
+            None => {}
+        }
         Ok(())
     }
 
-    fn keep_grants(&mut self, keep: impl Fn(&Path) -> bool) {
-        let Some(grants) = self.document.get_mut(GRANTS).and_then(Item::as_table_like_mut) else { return };
-        let folders: Vec<String> = grants.iter().map(|(folder, _)| folder.to_owned()).collect();
-        for folder in folders.iter().filter(|folder| !keep(Path::new(folder))) {
-            grants.remove(folder);
+    fn keep_for_roots(&mut self, keep: impl Fn(&Path) -> bool) {
+        for (_, item) in self.document.iter_mut() {
+            item.as_table_like_mut().into_iter().for_each(|table| keep_folders(table, &keep));
         }
     }
 
-    /// Takes a folder off the allowed roots with its grant, even if it no longer exists. Says whether it was one.
+    /// Takes a folder off the allowed roots with all that is set for it, even if it no longer exists. Says whether it was one.
     pub fn remove_root(&mut self, folder: &Path) -> Result<bool> {
-        self.keep_grants(|granted| !is_same_folder(granted, folder));
+        self.keep_for_roots(|key| !is_same_folder(key, folder));
         let roots = self.roots()?;
         let before = roots.len();
         roots.retain(|known| !names_folder(known, folder));
@@ -188,8 +168,18 @@ impl SettingsFile {
         self.settings().map_err(|error| Error::refused(error.code, error.message, "Nothing was changed."))?;
         write_atomically(&self.path, self.document.to_string().as_bytes()).map_err(|error| {
             let message = format!("{} could not be written: {error}.", self.path.display());
-            Error::failed(Code::Io, message, "Check that its folder is writable, or pass --config.")
+            Error::failed(Code::Io, message, "Check that its folder is writable.")
+                .hint(Hint::OtherSettingsFile)
+                .caused_by(error)
         })
+    }
+}
+
+/// Keys that are not absolute paths stay.
+fn keep_folders(table: &mut dyn TableLike, keep: impl Fn(&Path) -> bool) {
+    let keys: Vec<String> = table.iter().map(|(key, _)| key.to_owned()).collect();
+    for key in keys.iter().filter(|key| expand_home(Path::new(key)).is_absolute() && !keep(Path::new(key))) {
+        table.remove(key);
     }
 }
 
@@ -216,7 +206,7 @@ fn invalid(path: &Path, problem: &str) -> Error {
 
 fn not_set(key: &str, problem: &str) -> Error {
     let message = format!("{key} cannot be set: {}", sentence(problem));
-    Error::refused(Code::InvalidSettings, message, "Nothing was changed. `delegate config show` lists the settings.")
+    Error::refused(Code::InvalidSettings, message, "Nothing was changed.").hint(Hint::ListSettings)
 }
 
 #[cfg(test)]
@@ -234,13 +224,6 @@ mod tests {
     }
 
     #[test]
-    fn the_template_states_the_defaults() {
-        let template = SettingsFile::template(Path::new("config.toml"));
-        assert!(template.document.contains_key("worker"));
-        assert_eq!(template.settings().unwrap(), Settings::default());
-    }
-
-    #[test]
     fn a_file_saved_on_windows_reads_like_a_clean_one() {
         let text = "\u{FEFF}concurrency = 2\r\n";
         let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -252,26 +235,17 @@ mod tests {
     #[test]
     fn mistakes_are_named() {
         assert!(problem("daily_limit = 3").ends_with("unknown key `daily_limit`; did you mean `daily_call_limit`?"));
-        assert!(problem("[workers.openai]\nbaseurl = 'x'").contains("did you mean `base_url`?"));
         assert!(problem("concurrency = 0").contains("concurrency is 0, but must be from 1"));
         assert!(problem("concurrency = 'two'").contains("concurrency"));
         assert!(problem("\nallowed_roots = [\"C:\\Users\"]").contains("line 2"));
-        assert!(problem("[workers.mine]\nmodel = 'x'").contains("needs a type"));
-        assert!(problem("[workers.codebuddy]\nbase_url = 'x'").contains("does not apply"));
-        assert!(!problem("[workers.openai]\napi_key_env = 'gsk_pastedpastedpasted1234'").contains("pasted"));
-        assert!(!problem("[workers.openai]\napi_key_env = 'sk-pasted'").contains("pasted"));
     }
 
     #[test]
     fn set_takes_values_as_typed_and_keeps_comments() {
         let mut file = read("# mine\nconcurrency = 2 # few\n").unwrap();
-        for (key, value) in
-            [("concurrency", "8"), ("workers.codebuddy.model", "4.1"), ("workers.codebuddy.pass_env", "A, B")]
-        {
-            file.set(key, value).unwrap();
-        }
-        let expected =
-            "# mine\nconcurrency = 8 # few\n\n[workers.codebuddy]\nmodel = \"4.1\"\npass_env = [\"A\", \"B\"]\n";
+        file.set("concurrency", "8").unwrap();
+        file.set("workers.mine.model", "4.1").unwrap();
+        let expected = "# mine\nconcurrency = 8 # few\n\n[workers.mine]\nmodel = \"4.1\"\n";
         assert_eq!(file.document.to_string(), expected);
         assert!(file.set("concurency", "3").unwrap_err().message.contains("did you mean `concurrency`?"));
         assert_eq!(file.document.to_string(), expected);

@@ -1,7 +1,7 @@
 //! The user's settings, and where they and the state live.
 
 mod file;
-mod grants;
+mod known;
 mod paths;
 mod workers;
 
@@ -13,15 +13,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Code, Error};
 pub use file::SettingsFile;
-pub use grants::Access;
+pub use known::{Backend, Keys, Known, Section};
 pub use paths::{Paths, expand_home, named_scope};
-pub use workers::{WorkerSettings, WorkerType};
+pub use workers::WorkerSettings;
 
 /// Every setting. The default is what an empty settings file gives.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Settings {
-    /// The worker's name. `auto` is `codebuddy` if it is installed, else `excerpt`.
+    /// The worker's name. With `auto`, the program chooses.
     pub worker: String,
     /// The folders whose files may be sent.
     pub allowed_roots: Vec<PathBuf>,
@@ -41,23 +41,17 @@ pub struct Settings {
     pub deadline_seconds: u64,
     /// The size of what the lead is shown.
     pub reply_bytes: usize,
-    /// The smallest file whose whole read the read guard stops.
-    pub read_guard_bytes: u64,
     /// How long an answer is reused. 0 turns the cache off.
     pub cache_hours: u64,
     /// How long results are kept.
     pub retention_days: u64,
     /// Further groups of MCP tools.
     pub toolsets: Vec<String>,
-    /// Whether the prompt hook stores what the user types, for `recall`.
-    pub keep_prompts: bool,
-    /// Model requests in one agent task.
-    pub agent_max_turns: u32,
-    /// What agent tasks may do in each root. With no grant they are refused.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub agent_grants: BTreeMap<PathBuf, Access>,
     /// The settings of each worker, by name.
     pub workers: BTreeMap<String, WorkerSettings>,
+    /// Every other key. An optional feature reads its own with [`feature`](Self::feature).
+    #[serde(flatten)]
+    pub features: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Default for Settings {
@@ -73,20 +67,14 @@ impl Default for Settings {
             timeout_seconds: 120,
             deadline_seconds: 270,
             reply_bytes: 4_000,
-            read_guard_bytes: 32_000,
             cache_hours: 24,
             retention_days: 30,
             toolsets: Vec::new(),
-            keep_prompts: false,
-            agent_max_turns: 40,
-            agent_grants: BTreeMap::new(),
             workers: BTreeMap::new(),
+            features: serde_json::Map::new(),
         }
     }
 }
-
-/// The groups of MCP tools that `toolsets` may name.
-const TOOLSETS: &[&str] = &["agent", "memory", "board"];
 
 const PART_CHARS: RangeInclusive<u64> = 100..=500_000_000;
 const CONCURRENCY: RangeInclusive<u64> = 1..=256;
@@ -98,9 +86,7 @@ impl Settings {
     }
 
     pub(crate) fn check(&self) -> crate::Result<()> {
-        self.validate().map_err(|problem| {
-            Error::failed(Code::InvalidSettings, format!("The settings cannot be used: {problem}."), "Correct them.")
-        })
+        self.validate().map_err(|problem| unusable(&problem))
     }
 
     /// Says what is wrong with the first value that cannot be used.
@@ -115,21 +101,19 @@ impl Settings {
         within("reply_bytes", self.reply_bytes as u64, 400..=1_000_000)?;
         within("cache_hours", self.cache_hours, 0..=1_000_000)?;
         within("retention_days", self.retention_days, 1..=100_000)?;
-        within("agent_max_turns", self.agent_max_turns.into(), 1..=10_000)?;
-        if let Some(root) = self.agent_grants.keys().find(|root| !expand_home(root).is_absolute()) {
-            return Err(format!("agent_grants holds the relative path {root:?}; write it in full"));
-        }
         if let Some(root) = self.allowed_roots.iter().find(|root| !expand_home(root).is_absolute()) {
             return Err(format!("allowed_roots holds the relative path {root:?}; write it in full"));
-        }
-        if let Some(unknown) = self.toolsets.iter().find(|name| !TOOLSETS.contains(&name.as_str())) {
-            return Err(format!("unknown toolset `{unknown}`{}", suggestion(unknown, TOOLSETS.iter().copied())));
         }
         self.workers.iter().try_for_each(|(name, worker)| worker.validate(name))
     }
 }
 
-fn within(key: &str, value: u64, range: RangeInclusive<u64>) -> Result<(), String> {
+fn unusable(problem: &str) -> Error {
+    Error::failed(Code::InvalidSettings, format!("The settings cannot be used: {problem}."), "Correct them.")
+}
+
+/// Says so if a number is out of its range.
+pub fn within(key: &str, value: u64, range: RangeInclusive<u64>) -> Result<(), String> {
     if range.contains(&value) {
         return Ok(());
     }

@@ -21,7 +21,7 @@ pub use history::History;
 pub use ledger::{Account, DayUsage, UsageReport, UsageTotals};
 pub use results::{Origin, OriginFile, OriginPart, Pruned, Span, StoredResult, put_result};
 
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Hint, Result};
 
 const FILE_NAME: &str = "delegate.sqlite3";
 
@@ -136,19 +136,18 @@ impl Fault {
             (Code::StoreDamaged, "Move that file aside, and a new one is made. Its results stay in the old file.");
         let (code, action) = match (&self, sqlite_code) {
             (Self::Refusal(refusal), _) => return refusal.clone(),
-            (Self::TooNew(_), _) => (Code::StoreTooNew, "Upgrade delegate, or pass another --state-dir."),
+            (Self::TooNew(_), _) => (Code::StoreTooNew, "Upgrade delegate."),
             (Self::Json(_), _) | (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) => damaged,
             (_, Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked)) => {
                 (Code::StoreUnavailable, "Close the program that holds it, and try again.")
             }
-            _ => (
-                Code::StoreUnavailable,
-                "Check that its folder is writable and its disk has room, or pass another --state-dir.",
-            ),
+            _ => (Code::StoreUnavailable, "Check that its folder is writable and its disk has room."),
         };
         let place =
             folder.map_or_else(|| "in memory".to_owned(), |folder| folder.join(FILE_NAME).display().to_string());
-        Error::failed(code, format!("The store {place} cannot be used: {self}."), action)
+        let error = Error::failed(code, format!("The store {place} cannot be used: {self}."), action);
+        let is_about_folder = code != Code::StoreDamaged && sqlite_code != Some(ErrorCode::DatabaseBusy);
+        if is_about_folder { error.hint(Hint::OtherStateFolder) } else { error }.caused_by(self)
     }
 }
 

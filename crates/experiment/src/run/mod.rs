@@ -13,7 +13,6 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use delegate_core::display::{one_line, shortened};
-use delegate_core::settings::WorkerType;
 use delegate_core::{Code, Error, Result, Settings, mask};
 
 pub(crate) use self::login::users_codex_model;
@@ -143,5 +142,5 @@ impl Runner {
 }
 
 pub(crate) fn has_mock_worker(settings: &Settings) -> bool {
-    settings.worker_settings(&settings.worker).backend_of(&settings.worker) == Some(WorkerType::Mock)
+    settings.worker_settings(&settings.worker).backend_of(&settings.worker) == "mock"
 }

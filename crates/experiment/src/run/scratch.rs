@@ -24,8 +24,9 @@ pub(super) struct Scratch {
 
 /// `settings` with the cache off, and with no folder or further tool allowed.
 pub(crate) fn isolated(settings: &Settings) -> Settings {
-    let Settings { allowed_roots, toolsets, agent_grants, .. } = Settings::default();
-    Settings { allowed_roots, toolsets, agent_grants, cache_hours: 0, ..settings.clone() }
+    let mut settings = Settings { allowed_roots: Vec::new(), toolsets: Vec::new(), cache_hours: 0, ..settings.clone() };
+    settings.features.remove("agent_grants");
+    settings
 }
 
 /// A program with the user's environment, less what points at their own `delegate`.

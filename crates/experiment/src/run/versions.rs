@@ -52,7 +52,8 @@ impl Runner {
         add("worker", Some(format!("{worker} {version}").trim_end().to_owned()));
         add("worker's model", plan["model"].as_str().map(str::to_owned));
         let own = contents.settings.worker_settings(worker);
-        add("worker's file", own.path.or(own.script).map(|path| disk::digest_of_file(&path)).transpose()?.map(short));
+        let script = own.own.get("script").and_then(Value::as_str).map(PathBuf::from);
+        add("worker's file", own.path.or(script).map(|path| disk::digest_of_file(&path)).transpose()?.map(short));
         Ok(versions)
     }
 

@@ -10,9 +10,26 @@ use std::time::Duration;
 use delegate_core::display::source_name;
 use delegate_core::files::create_private_dir;
 use delegate_core::sandbox::{AllowedPath, Sandbox, decode_source};
-use delegate_core::settings::SettingsFile;
+use delegate_core::settings::{Section, SettingsFile};
 use delegate_core::{Code, Paths, Settings};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+
+/// The key that the read guard adds to the settings file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GuardSettings {
+    /// The smallest file whose whole read the guard stops.
+    pub read_guard_bytes: u64,
+}
+
+impl Default for GuardSettings {
+    fn default() -> Self {
+        Self { read_guard_bytes: 32_000 }
+    }
+}
+
+impl Section for GuardSettings {}
 
 /// How long it is remembered that a conversation was told of a file.
 const MEMORY: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -64,7 +81,8 @@ fn files_read_whole(event: &Value) -> Option<Vec<PathBuf>> {
 /// Nothing for a file that is small, or that `delegate` might turn down.
 fn size_if_worth_delegating(sandbox: &Sandbox, path: &AllowedPath, settings: &Settings) -> Option<u64> {
     let (file, bytes) = sandbox.opener().open(path, "").ok()?;
-    if !(settings.read_guard_bytes..=settings.max_input_chars as u64).contains(&bytes) {
+    if !(settings.feature::<GuardSettings>().ok()?.read_guard_bytes..=settings.max_input_chars as u64).contains(&bytes)
+    {
         return None;
     }
     let mut head = Vec::new();

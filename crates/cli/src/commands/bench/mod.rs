@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use std::{env, io};
 
 use delegate_backend_codebuddy::Installation;
-use delegate_core::settings::WorkerType;
 use delegate_core::{Code, Error, Result, Settings, files};
 use delegate_experiment::Runner;
 use delegate_experiment::scripted::{self, Scenario};
@@ -70,8 +69,7 @@ fn runner() -> Result<Runner> {
 }
 
 fn worker_version(name: &str, settings: &Settings) -> Option<String> {
-    let own = settings.worker_settings(name);
-    own.backend_of(name).filter(|&backend| backend == WorkerType::Codebuddy)?;
+    let (name, own) = crate::hosts::codebuddy_named(name, settings)?;
     Installation::find(name, &own).ok()?.version
 }
 
