@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use delegate_backend_mock::{Mock, Step};
-use delegate_core::{Code, Coverage, Kind, OutcomeStatus, RunOptions, report};
+use delegate_core::{Code, Kind, OutcomeStatus, RunOptions, report};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
@@ -133,8 +133,8 @@ async fn the_deadline_gives_a_partial_result_and_the_same_call_does_only_the_res
     let first = rig.delegate.run_with(&task, &options).await.unwrap();
     assert!(started.elapsed() < Duration::from_secs(5));
     assert_eq!(
-        (first.status, first.coverage, first.evidence.len()),
-        (OutcomeStatus::Partial, Coverage { parts: 3, read: 2 }, 2)
+        (first.status, (first.coverage.read, first.coverage.parts), first.evidence.len()),
+        (OutcomeStatus::Partial, (2, 3), 2)
     );
     assert!(report::outcome(&first, 4_000, None).contains("Unread (deadline_exceeded): 02.md:1-11\n"));
 

@@ -81,7 +81,7 @@ fn storing_a_result(files: usize) -> Duration {
     let store = Store::open(folder.path()).unwrap();
     let origin = Origin { files: vec![OriginFile::default(); files], ..Origin::default() };
     let mut outcome = Outcome::default();
-    outcome.evidence = vec![Evidence { source: "a".into(), line: 1, end_line: 1, occurrences: 1, quote: "b".into() }];
+    outcome.evidence = vec![Evidence::default()];
     median((0..2_000).map(|number| {
         outcome.id = Some(format!("r-{number:016x}"));
         time(|| store.write(|transaction| put_result(transaction, &origin, &outcome)).unwrap())

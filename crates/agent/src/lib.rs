@@ -24,7 +24,6 @@
 mod apply;
 pub mod codes;
 mod folder;
-mod form;
 mod guard;
 mod names;
 mod patch;

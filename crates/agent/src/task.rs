@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use delegate_backend_codebuddy::{BACKEND, CodeBuddySettings};
-use delegate_core::sandbox::encoding_named;
+use delegate_core::load::PlainText;
 use delegate_core::{Code, Error, Result, Settings};
 use serde_json::Value;
 
@@ -62,7 +62,7 @@ impl AgentTask {
             let message = format!("timeout_seconds must be from 1 to {MAX_TIMEOUT_SECONDS}.");
             return Err(Error::refused(Code::InvalidArgument, message, "Correct it, or leave it out."));
         }
-        encoding_named(self.encoding.as_deref()).map(drop)
+        PlainText::new(self.encoding.as_deref()).map(drop)
     }
 
     /// The user's worker if it is a CodeBuddy, else the built-in one, with this task's models.

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::sandbox::Source;
-use crate::{Kind, Task, mask};
+use crate::load::Source;
+use crate::{Kind, Span, Task, mask};
 
 /// The input of one worker call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,14 +26,23 @@ pub struct Assignment {
     /// The labels, if one is wanted for each source.
     #[serde(default)]
     pub labels: Vec<String>,
+    /// Whether the passages are numbered rows, each of which wants a label or the schema's fields.
+    #[serde(default)]
+    pub rows: bool,
+    /// Phrases in the sources' own words that say what is looked for.
+    #[serde(default)]
+    pub search: Vec<String>,
     /// Whether other calls get the rest of the sources.
     #[serde(default)]
     pub is_part: bool,
     /// Answers from separate parts, when they are to be combined. The passages are their evidence.
     #[serde(default)]
     pub findings: Vec<String>,
-    /// Set on a repair request: the quotes of the first attempt, none of which could be used.
+    /// Set on a repair request: the quotes of the first attempt that could not be used, if any.
     pub repair: Option<Vec<String>>,
+    /// On a repair request: what was wrong with the first attempt.
+    #[serde(default)]
+    pub problems: Vec<String>,
     /// When the pipeline will give up on this call.
     #[serde(skip)]
     pub deadline: Option<Instant>,
@@ -56,11 +65,19 @@ impl Assignment {
                 .item_schema()
                 .map(|schema| serde_json::from_str(&mask::mask(schema.to_string()).text).unwrap_or(schema)),
             labels: task.labels.iter().map(|label| label.trim().to_owned()).collect(),
+            rows: task.rows,
+            search: task.search.iter().map(|phrase| mask::mask(phrase.trim().to_owned()).text).collect(),
             is_part: false,
             findings: Vec::new(),
             repair: None,
+            problems: Vec::new(),
             deadline: None,
         }
+    }
+
+    /// Whether a chat model is asked for one JSON object, and not for text.
+    pub fn wants_json(&self) -> bool {
+        self.kind.is_reading()
     }
 
     /// How long the pipeline will still wait for this call.
@@ -97,6 +114,17 @@ impl Passage {
     pub(crate) fn lines(&self) -> (usize, usize) {
         let last = self.range.end.saturating_sub(1).max(self.range.start);
         (self.source.line_at(self.range.start), self.source.line_at(last))
+    }
+
+    /// Where the passage stands.
+    pub fn span(&self) -> Span {
+        let (line, end_line) = self.lines();
+        Span { source: self.name().to_owned(), line, end_line, place: self.source.place_of(line, end_line) }
+    }
+
+    /// Another range of the same source.
+    pub(crate) fn with_range(&self, range: Range<usize>) -> Self {
+        Self { source: self.source.clone(), range }
     }
 
     pub(crate) fn overlaps(&self, other: &Self) -> bool {

@@ -2,34 +2,57 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use tokio::sync::Semaphore;
 
+use crate::load::{Loader, PlainText};
 use crate::sandbox::{Sandbox, check_root};
-use crate::{Paths, Policy, Profile, Result, Settings, Store, Worker};
+use crate::store::Key;
+use crate::{Check, Kind, Paths, Policy, Profile, Reader, Result, Selector, Settings, Store, Worker};
 
-/// A worker behind the pipeline. Share one between tasks: `concurrency` holds across all of them.
-pub struct Delegate {
-    pub(crate) worker: Box<dyn Worker>,
-    pub(crate) settings: Settings,
-    pub(crate) store: Store,
-    pub(crate) policies: Vec<Box<dyn Policy>>,
-    pub(crate) paths: Option<Paths>,
-    /// One permit for each worker call that may run at once.
-    pub(crate) turns: Semaphore,
+/// A worker behind the pipeline. Clones share everything, so `concurrency` holds across all their tasks.
+#[derive(Clone)]
+pub struct Delegate(Arc<Shared>);
+
+struct Shared {
+    /// The worker, and then those that it escalates to. Never empty.
+    crew: Vec<Arc<Member>>,
+    plugins: Plugins,
+    settings: Settings,
+    store: Store,
+    paths: Option<Paths>,
+}
+
+/// A worker, and its share of the work.
+pub(crate) struct Member {
+    pub worker: Box<dyn Worker>,
+    /// What sets its cached drafts apart from another worker's.
+    pub key: Key,
+    /// One permit for each call that may run at once.
+    pub turns: Semaphore,
     /// Calls that are admitted and have not started.
-    pub(crate) waiting: AtomicUsize,
+    pub waiting: AtomicUsize,
+}
+
+/// What a program has added to the pipeline.
+#[derive(Default)]
+pub(crate) struct Plugins {
+    pub policies: Vec<Box<dyn Policy>>,
+    pub readers: Vec<Arc<dyn Reader>>,
+    pub selector: Option<Arc<dyn Selector>>,
+    pub checks: Vec<Box<dyn Check>>,
 }
 
 /// Sets up a [`Delegate`]. With nothing else set it has the default settings, no allowed root, and a store in memory.
 #[must_use]
 pub struct Builder {
-    worker: Box<dyn Worker>,
+    workers: Vec<Box<dyn Worker>>,
+    plugins: Plugins,
     settings: Settings,
     roots: Vec<PathBuf>,
     store: Option<Store>,
-    policies: Vec<Box<dyn Policy>>,
     paths: Option<Paths>,
 }
 
@@ -61,29 +84,61 @@ impl Builder {
 
     /// Adds a policy, which may refuse a task but cannot lift a built-in refusal.
     pub fn policy(mut self, policy: impl Policy + 'static) -> Self {
-        self.policies.push(Box::new(policy));
+        self.plugins.policies.push(Box::new(policy));
+        self
+    }
+
+    /// Adds a reader. A file goes to the first that takes it, or else is read as plain text.
+    pub fn reader(mut self, reader: impl Reader + 'static) -> Self {
+        self.plugins.readers.push(Arc::new(reader));
+        self
+    }
+
+    /// Replaces the built-in search.
+    pub fn selector(mut self, selector: impl Selector + 'static) -> Self {
+        self.plugins.selector = Some(Arc::new(selector));
+        self
+    }
+
+    /// Adds a check, which every draft must pass as well as the built-in ones.
+    pub fn check(mut self, check: impl Check + 'static) -> Self {
+        self.plugins.checks.push(Box::new(check));
+        self
+    }
+
+    /// Adds a worker, which is asked for a part that the one before it got wrong even after a repair.
+    pub fn escalate_to(mut self, worker: impl Worker + 'static) -> Self {
+        self.workers.push(Box::new(worker));
         self
     }
 
     /// Checks the settings and the folders, and opens the store.
     pub fn build(self) -> Result<Delegate> {
-        let Self { worker, mut settings, roots, store, policies, paths } = self;
+        let Self { workers, plugins, mut settings, roots, store, paths } = self;
         settings.check()?;
         for root in roots {
             settings.allowed_roots.push(check_root(&root)?);
         }
-        let profile = worker.profile();
-        let own = settings.worker_settings(&profile.name);
+        let (part_chars, concurrency) = (settings.part_chars, settings.concurrency);
         let within = |setting: usize, limit: Option<usize>| limit.map_or(setting, |limit| setting.min(limit)).max(1);
-        settings.part_chars = within(own.part_chars.unwrap_or(settings.part_chars), profile.part_chars);
-        settings.concurrency = within(own.concurrency.unwrap_or(settings.concurrency), profile.concurrency);
+        settings.part_chars = usize::MAX;
+        let mut crew = Vec::new();
+        for worker in workers {
+            let profile = worker.profile();
+            let own = settings.worker_settings(&profile.name);
+            // A part must fit every worker that may be given it.
+            settings.part_chars =
+                settings.part_chars.min(within(own.part_chars.unwrap_or(part_chars), profile.part_chars));
+            let turns = Semaphore::new(within(own.concurrency.unwrap_or(concurrency), profile.concurrency));
+            crew.push(Arc::new(Member { key: Key::of_worker(profile), worker, turns, waiting: AtomicUsize::new(0) }));
+        }
+        settings.concurrency = crew[0].turns.available_permits();
         let store = match (store, &paths) {
             (Some(store), _) => store,
             (None, Some(paths)) => Store::open(&paths.state_dir)?,
             (None, None) => Store::in_memory()?,
         };
-        let turns = Semaphore::new(settings.concurrency);
-        Ok(Delegate { worker, settings, store, policies, paths, turns, waiting: AtomicUsize::new(0) })
+        Ok(Delegate(Arc::new(Shared { crew, plugins, settings, store, paths })))
     }
 }
 
@@ -91,40 +146,54 @@ impl Delegate {
     /// Starts from a worker.
     pub fn builder(worker: impl Worker + 'static) -> Builder {
         Builder {
-            worker: Box::new(worker),
+            workers: vec![Box::new(worker)],
             settings: Settings::default(),
             roots: Vec::new(),
             store: None,
-            policies: Vec::new(),
+            plugins: Plugins::default(),
             paths: None,
         }
     }
 
     /// The settings in force, with the worker's own part size and concurrency applied.
     pub fn settings(&self) -> &Settings {
-        &self.settings
+        &self.0.settings
     }
 
     /// The worker's profile.
     pub fn profile(&self) -> &Profile {
-        self.worker.profile()
+        self.0.crew[0].worker.profile()
     }
 
     /// The store.
     pub fn store(&self) -> &Store {
-        &self.store
+        &self.0.store
     }
 
     /// Where the settings and the state live, if they are files.
     pub fn paths(&self) -> Option<&Paths> {
-        self.paths.as_ref()
+        self.0.paths.as_ref()
     }
 
     /// The sandbox over the allowed roots, as they are on disk now.
     pub fn sandbox(&self) -> Sandbox {
-        let config = self.paths.as_ref().map(|paths| paths.config.as_path());
-        let own_files = [config, self.store.folder()].into_iter().flatten();
-        Sandbox::new(&self.settings.allowed_roots, own_files)
+        let config = self.paths().map(|paths| paths.config.as_path());
+        let own_files = [config, self.store().folder()].into_iter().flatten();
+        Sandbox::new(&self.settings().allowed_roots, own_files)
+    }
+
+    /// What loads files for a task of this kind. `encoding` is for those that are not UTF-8.
+    pub fn loader(&self, kind: Kind, encoding: Option<&str>) -> Result<Loader> {
+        let (readers, max_chars) = (self.plugins().readers.clone(), self.settings().max_input_chars);
+        Ok(Loader { sandbox: self.sandbox(), readers, plain: PlainText::new(encoding)?, kind, max_chars })
+    }
+
+    pub(crate) fn crew(&self) -> &[Arc<Member>] {
+        &self.0.crew
+    }
+
+    pub(crate) fn plugins(&self) -> &Plugins {
+        &self.0.plugins
     }
 }
 
@@ -132,7 +201,7 @@ impl fmt::Debug for Delegate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Delegate")
             .field("worker", self.profile())
-            .field("settings", &self.settings)
+            .field("settings", self.settings())
             .finish_non_exhaustive()
     }
 }

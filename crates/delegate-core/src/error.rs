@@ -47,6 +47,14 @@ pub enum Code {
     Binary,
     /// A file is not valid in its encoding.
     Undecodable,
+    /// A document needs a password.
+    Encrypted,
+    /// A document is not what its name says, or is broken.
+    Damaged,
+    /// A document is in a format that no reader takes.
+    UnsupportedFormat,
+    /// A page is only a picture.
+    NoTextLayer,
     /// The sources pass a limit.
     InputTooLarge,
     /// A source is no longer what a result was made from.
@@ -157,6 +165,14 @@ pub enum Hint {
     NameEncoding,
     /// The result can be had with its masks left in.
     KeepMasks,
+}
+
+impl Code {
+    /// Whether every further call to the same worker would fail too, until the user mends something.
+    pub fn halts_work(self) -> bool {
+        use Code::*;
+        matches!(self, LoginRequired | QuotaExhausted | ModelNotFound | WorkerNotFound | InvalidSettings)
+    }
 }
 
 /// Whether a task was turned down or went wrong.

@@ -25,8 +25,8 @@
 //! ```
 //!
 //! That needs no settings file, and keeps its budget, cache and results in memory. Give the
-//! [`Builder`] a [`Store`] to keep them on disk, [`Settings`] to change the limits, or a [`Policy`]
-//! to add rules. [`RunOptions`] sets a time limit and observes progress. Tasks run on Tokio, with
+//! [`Builder`] a [`Store`] to keep them on disk, [`Settings`] to change the limits, or your own
+//! [`Policy`], [`Reader`], [`Selector`] or [`Check`]. [`RunOptions`] sets a time limit and observes progress. Tasks run on Tokio, with
 //! its timer enabled.
 //!
 //! Workers live in their own crates, such as `delegate-backend-excerpt` above. To write one, start
@@ -35,41 +35,53 @@
 mod arguments;
 mod assignment;
 pub mod chat;
+mod check;
 mod delegate;
 pub mod display;
 mod error;
 mod evidence;
 pub mod files;
+pub mod load;
 mod mask;
 mod outcome;
 mod pipeline;
+mod place;
 mod policy;
 mod progress;
+mod reader;
 pub mod report;
 pub mod sandbox;
 mod schema;
+mod selector;
 pub mod settings;
 mod split;
+mod stop;
 pub mod store;
 mod task;
+mod ways;
 mod worker;
 
 pub use arguments::parse_arguments;
 pub use assignment::{Assignment, Passage};
 pub use async_trait::async_trait;
+pub use check::{Check, Problem};
 pub use delegate::{Builder, Delegate};
 pub use error::{Code, CodeName, Error, ErrorStatus, Hint, Result, WorkerError};
 pub use evidence::verify;
 pub use mask::{Masked, mask, mask_from, mask_source, masks_in};
 pub use outcome::{
-    Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, SkipReason, Skipped, TaskUsage,
-    Unread, place,
+    Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
+    SkipReason, Skipped, TaskUsage, Unread,
 };
 pub use pipeline::{DryRun, DryRunFile, Plan, Readiness, SourceNow, Status};
+pub use place::{Place, Span, place};
 pub use policy::{Policy, Refusal};
 pub use progress::{Progress, RunOptions};
+pub use reader::{Document, Gap, Reader, Section};
 pub use schema::Schema;
+pub use selector::{Query, Selected, Selector, Sources};
 pub use settings::{Paths, Settings};
+pub use stop::{Stop, off_runtime};
 pub use store::Store;
 pub use task::{Kind, MAX_INSTRUCTION_CHARS, Risk, Task, UnknownName};
 pub use worker::{Citation, Draft, DraftItem, Profile, Usage, Worker};

@@ -1,12 +1,12 @@
 //! What a task gives back.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::display::source_name;
-use crate::{Code, Error, Kind, Usage};
+use crate::{Code, Error, Kind, Place, Problem, Span, Usage};
 
 /// A checked answer. A real quote still does not make an answer right, so it is a draft to judge.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,9 @@ pub struct Outcome {
     pub answer: String,
     /// The items of a task with a schema or labels.
     pub items: Vec<Item>,
+    /// How many rows have each label, counted by us.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub totals: BTreeMap<String, usize>,
     /// The text for each source, when several were translated or rewritten.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<Output>,
@@ -35,10 +38,16 @@ pub struct Outcome {
     pub rejected: Vec<Rejected>,
     /// Numbers in the answer that are in neither the evidence nor the instruction.
     pub unsupported: Vec<String>,
+    /// What still failed a check after repair. Any makes the result partial.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Problem>,
     /// What the worker could not settle.
     pub uncertainties: Vec<String>,
     /// Files in a folder or glob that were not sent.
     pub skipped: Vec<Skipped>,
+    /// How many files and folders the ignore rules left out.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub ignored: usize,
     /// Lines that were to be read and were not.
     pub unread: Vec<Unread>,
     /// Sources that got no label.
@@ -63,6 +72,10 @@ pub struct Outcome {
     pub usage: TaskUsage,
 }
 
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
 /// Whether everything was read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OutcomeStatus {
@@ -76,7 +89,8 @@ pub enum OutcomeStatus {
 }
 
 /// Text copied from a source.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Evidence {
     /// The source's name.
     pub source: String,
@@ -84,6 +98,12 @@ pub struct Evidence {
     pub line: usize,
     /// The last line.
     pub end_line: usize,
+    /// Where a person finds it, if the source is a document.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+    /// The heading, clause, function, speaker or table header that it stands under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub under: Option<String>,
     /// How often the worker's words occur in the source.
     pub occurrences: usize,
     /// The worker's words, widened to whole sentences.
@@ -91,7 +111,8 @@ pub struct Evidence {
 }
 
 /// One extracted value, or one source's label.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Item {
     /// A value that fits the schema, or one of the labels.
     pub value: Value,
@@ -99,6 +120,12 @@ pub struct Item {
     pub source: String,
     /// The quote's first line, counting from 1.
     pub line: usize,
+    /// Where a person finds it, if the source is a document.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+    /// Its number among the data rows of a table, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub row: Option<usize>,
     /// The source's own text.
     pub quote: String,
 }
@@ -168,7 +195,15 @@ pub enum SkipReason {
     NotAFile,
     /// It is a folder with no file that is neither hidden nor ignored.
     NoFiles,
-    /// It is too large for an agent task's copy.
+    /// It needs a password.
+    Encrypted,
+    /// It is not what its name says, or is broken.
+    Damaged,
+    /// It is a document in a format that no reader takes.
+    UnsupportedFormat,
+    /// A program made it, like a lock file or minified code.
+    Generated,
+    /// It is too large.
     TooLarge,
     /// It would configure the agent, or make it read other files.
     SteersAgent,
@@ -177,7 +212,8 @@ pub enum SkipReason {
 impl SkipReason {
     /// Whether text may have been missed, which makes a result partial.
     pub fn loses_text(self) -> bool {
-        matches!(self, Self::Undecodable | Self::Unreadable | Self::TooLarge)
+        use SkipReason::*;
+        matches!(self, Undecodable | Unreadable | TooLarge | Encrypted | Damaged | UnsupportedFormat)
     }
 }
 
@@ -189,6 +225,10 @@ impl From<Code> for SkipReason {
             Code::Undecodable => Self::Undecodable,
             Code::PathNotAllowed => Self::OutsideRoots,
             Code::NotAFile => Self::NotAFile,
+            Code::Encrypted => Self::Encrypted,
+            Code::Damaged => Self::Damaged,
+            Code::UnsupportedFormat => Self::UnsupportedFormat,
+            Code::InputTooLarge => Self::TooLarge,
             _ => Self::Unreadable,
         }
     }
@@ -196,6 +236,7 @@ impl From<Code> for SkipReason {
 
 /// Lines that were not read.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Unread {
     /// The source's name.
     pub source: String,
@@ -203,27 +244,69 @@ pub struct Unread {
     pub line: usize,
     /// The last line.
     pub end_line: usize,
+    /// Where a person finds it, if the source is a document.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
     /// What went wrong.
     pub reason: Code,
 }
 
+impl Unread {
+    pub(crate) fn new(Span { source, line, end_line, place }: Span, reason: Code) -> Self {
+        Self { source, line, end_line, place, reason }
+    }
+}
+
 /// How much was read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Coverage {
     /// The parts of the task.
     pub parts: usize,
     /// Those that were answered, now or in the cache.
     pub read: usize,
+    /// Set if the sources were searched, and only some of their text was sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub searched: Option<Searched>,
+    /// Set if the rows of a table were asked about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<RowCoverage>,
+}
+
+/// How much was searched, and how much of that a worker read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Searched {
+    /// The files that were searched.
+    pub files: usize,
+    /// Their characters.
+    pub chars: usize,
+    /// The characters that were sent.
+    pub sent_chars: usize,
+}
+
+/// How much of a table was answered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RowCoverage {
+    /// Its data rows.
+    pub rows: usize,
+    /// Those that have a valid value.
+    pub answered: usize,
 }
 
 /// What one run used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct TaskUsage {
     /// Calls that counted against the budget.
     pub calls: u64,
     /// Their total, which is unknown if any one's is.
     #[serde(flatten)]
     pub total: Usage,
+    /// The calls to each worker, if more than one was asked.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub workers: BTreeMap<String, u64>,
 }
 
 macro_rules! displayed_as_json_name {
@@ -237,9 +320,3 @@ macro_rules! displayed_as_json_name {
 }
 
 displayed_as_json_name!(OutcomeStatus, RejectReason, SkipReason, Code, crate::ErrorStatus);
-
-/// `path:line`, or `path:line-end_line`.
-pub fn place(source: &str, line: usize, end_line: usize) -> String {
-    let end = if end_line > line { format!("-{end_line}") } else { String::new() };
-    format!("{}:{line}{end}", source_name(source))
-}

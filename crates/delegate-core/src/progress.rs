@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 /// How far a task has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,8 +22,17 @@ pub struct Progress {
 #[derive(Clone, Default)]
 #[must_use]
 pub struct RunOptions {
-    pub(crate) time_limit: Option<Duration>,
+    time_limit: Option<Duration>,
     observer: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+/// When a task must stop, so that its result is back within the time limit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Deadlines {
+    /// Reading, and waiting for workers.
+    pub work: Option<Instant>,
+    /// Making the result from what there is, and storing it.
+    pub result: Option<Instant>,
 }
 
 impl RunOptions {
@@ -35,6 +46,14 @@ impl RunOptions {
     pub fn on_progress(mut self, observer: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.observer = Some(Arc::new(observer));
         self
+    }
+
+    pub(crate) fn deadlines(&self) -> Deadlines {
+        let before_limit = |share: u32| {
+            let limit = self.time_limit?;
+            Instant::now().checked_add(limit - (limit / 10).min(Duration::from_secs(2)) / share)
+        };
+        Deadlines { work: before_limit(1), result: before_limit(4) }
     }
 
     pub(crate) fn report(&self, progress: Progress) {

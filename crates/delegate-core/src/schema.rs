@@ -10,7 +10,14 @@ const MAX_SCHEMA_BYTES: usize = 16_000;
 
 /// A compiled JSON Schema. It never reads a file or the network: a `$ref` must point inside it.
 #[derive(Clone, Debug)]
-pub struct Schema(jsonschema::Validator);
+pub struct Schema(Validator);
+
+#[cfg(feature = "schema")]
+type Validator = jsonschema::Validator;
+
+/// Without the feature there is no schema.
+#[cfg(not(feature = "schema"))]
+type Validator = std::convert::Infallible;
 
 impl Schema {
     /// The schema in an argument, which may be JSON text. Empty text means none.
@@ -38,11 +45,17 @@ impl Schema {
         if schema.to_string().len() > MAX_SCHEMA_BYTES {
             return Err(invalid(&format!("it is over {MAX_SCHEMA_BYTES} bytes")));
         }
+        #[cfg(not(feature = "schema"))]
+        return Err(invalid("this program was built without the `schema` feature of delegate-core"));
+        #[cfg(feature = "schema")]
         jsonschema::options().offline().build(schema).map(Self).map_err(|error| invalid(&error.to_string()))
     }
 
     /// Says which rule a value breaks first, without repeating the value.
     pub fn check(&self, value: &Value) -> Result<(), String> {
+        #[cfg(not(feature = "schema"))]
+        match (self.0, value) {}
+        #[cfg(feature = "schema")]
         self.0.validate(value).map_err(|error| format!("{} (at \"{}\")", error.masked(), error.instance_path()))
     }
 }

@@ -143,6 +143,12 @@ pub struct Task {
     /// Files, folders and globs, absolute or relative to the workspace.
     #[serde(default)]
     pub files: Vec<String>,
+    /// Globs of files to leave out.
+    #[serde(default)]
+    pub exclude: Vec<String>,
+    /// Phrases in the sources' own words. Only the passages that best match them and the instruction are sent.
+    #[serde(default)]
+    pub search: Vec<String>,
     /// A source that is given directly. Evidence calls it `text`.
     pub text: Option<String>,
     /// Where relative paths start. The current folder, if absent.
@@ -152,6 +158,9 @@ pub struct Task {
     /// With these, `classify` returns one of them for every source.
     #[serde(default)]
     pub labels: Vec<String>,
+    /// With labels or a schema: one value for each row of a table.
+    #[serde(default)]
+    pub rows: bool,
     /// The encoding of files that have no byte-order mark, such as `gbk`. UTF-8, if absent.
     pub encoding: Option<String>,
     /// Asks the worker even if the answer is cached.
@@ -173,6 +182,27 @@ impl Task {
     #[must_use]
     pub fn file(mut self, path: impl AsRef<Path>) -> Self {
         self.files.push(path.as_ref().to_string_lossy().into_owned());
+        self
+    }
+
+    /// Leaves out the files that a glob matches.
+    #[must_use]
+    pub fn exclude(mut self, glob: impl Into<String>) -> Self {
+        self.exclude.push(glob.into());
+        self
+    }
+
+    /// Adds a phrase to search for.
+    #[must_use]
+    pub fn search(mut self, phrase: impl Into<String>) -> Self {
+        self.search.push(phrase.into());
+        self
+    }
+
+    /// Asks for a label, or a schema's fields, for each row of a table.
+    #[must_use]
+    pub fn rows(mut self) -> Self {
+        self.rows = true;
         self
     }
 

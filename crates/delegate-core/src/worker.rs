@@ -1,5 +1,6 @@
 //! The contract between the pipeline and whatever does the work.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -17,8 +18,7 @@ use crate::{Assignment, Kind, WorkerError};
 /// Calls may run at the same time, and none may carry anything over from an earlier one. A worker
 /// never retries a request that may have been billed.
 ///
-/// A worker that talks to a chat model should be no more than a transport between
-/// [`chat::write_prompt`](crate::chat::write_prompt) and [`chat::read_reply`](crate::chat::read_reply).
+/// A worker that talks to a chat model needs only a [`chat::Transport`](crate::chat::Transport).
 #[async_trait]
 pub trait Worker: Send + Sync {
     /// Name, model, kinds served, largest part, calls at once, and whether calls spend budget.
@@ -111,6 +111,12 @@ pub struct Draft {
     pub evidence: Vec<Citation>,
     /// The items, when the assignment has a schema or labels.
     pub items: Vec<DraftItem>,
+    /// The value of each row by its number, when the assignment asks about rows.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub rows: BTreeMap<String, Value>,
+    /// Phrases to search for, when the worker was asked for some or wants more to read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub search: Vec<String>,
     /// What the worker could not settle.
     pub uncertainties: Vec<String>,
     /// The model that answered, where that is not the profile's.

@@ -34,6 +34,10 @@ struct DelegateArguments {
     risk: Risk,
     /// Files, folders or globs.
     files: Option<Vec<String>>,
+    /// Phrases in the sources' own words. Sends only the best matches.
+    search: Option<Vec<String>>,
+    /// Globs to leave out.
+    exclude: Option<Vec<String>>,
     /// Source text that is not in a file.
     text: Option<String>,
     /// Where relative paths start. Default: your folder.
@@ -45,6 +49,8 @@ struct DelegateArguments {
     schema: Option<Value>,
     /// With classify: each file gets one of these.
     labels: Option<Vec<String>>,
+    /// With labels or schema: one value per table row.
+    rows: Option<bool>,
     /// For files that are not UTF-8, such as gbk.
     encoding: Option<String>,
 }
@@ -71,6 +77,9 @@ impl Tool for DelegateTool {
         let arguments: DelegateArguments = call.arguments()?;
         let mut task = Task::new(arguments.kind, arguments.instruction).risk(arguments.risk);
         task.files = arguments.files.unwrap_or_default();
+        task.search = arguments.search.unwrap_or_default();
+        task.exclude = arguments.exclude.unwrap_or_default();
+        task.rows = arguments.rows == Some(true);
         task.text = arguments.text;
         task.schema = arguments.schema;
         task.labels = arguments.labels.unwrap_or_default();

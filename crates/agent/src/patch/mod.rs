@@ -9,10 +9,10 @@ use std::io::{ErrorKind, Read};
 
 use delegate_backend_codebuddy::without_guards;
 use delegate_core::display::{counted, source_name};
+use delegate_core::load::{Form, PlainText};
 use delegate_core::{Code, Error, Result, mask_from};
 use serde::{Deserialize, Serialize};
 
-use crate::form::Form;
 use crate::result::{FileChange, Withheld};
 use crate::scratch::{MAX_FILE_BYTES, Scratch};
 
@@ -58,7 +58,7 @@ impl Patch {
     /// Compares each touched file in the copy with its text before.
     pub fn collect(scratch: &Scratch, touched: &BTreeMap<String, Option<String>>) -> Collected {
         let mut collected = Collected::default();
-        collected.patch.encoding.clone_from(&scratch.encoding);
+        collected.patch.encoding = Some(scratch.loader.plain().encoding().to_owned());
         for (name, before) in touched {
             if let Err(reason) = collected.add(scratch, name, before.as_deref()) {
                 collected.withheld.push(Withheld { path: name.clone(), reason });
@@ -76,7 +76,7 @@ impl Patch {
         let Some(base) = &file.base else { return Ok(file.text.clone().into_bytes()) };
         let current = current.filter(|bytes| digest(bytes) == base.digest);
         let current = current.ok_or_else(|| refuse("has changed since the task started"))?;
-        let (text, form) = Form::read(&file.name, current, self.encoding.as_deref())?;
+        let (text, form) = PlainText::new(self.encoding.as_deref())?.decode(&file.name, current)?;
         let masked = mask_from(text, base.first_mask);
         // A newer version may find other secrets in the file, and would then restore the wrong ones.
         if digest(masked.text.as_bytes()) != base.masked_digest {

@@ -91,7 +91,9 @@ impl Meter {
             // The requests themselves are in the ledger already, and a result is worth more than their tokens.
             let _ = self.reservation.record(&self.day, measured, total);
         }
-        (self.reservation, TaskUsage { calls: self.charged.into(), total })
+        let mut usage = TaskUsage::default();
+        (usage.calls, usage.total) = (self.charged.into(), total);
+        (self.reservation, usage)
     }
 
     fn charge(&mut self) -> Result<()> {

@@ -14,8 +14,11 @@ use std::time::Duration;
 
 use delegate_backend_codebuddy::{Installation, Launch};
 use delegate_core::display::counted;
+use delegate_core::load::Loader;
 use delegate_core::store::{Account, Origin, OriginFile, Reservation, new_id};
-use delegate_core::{Code, Delegate, Error, Kind, Outcome, OutcomeStatus, Result, Schema, Store, mask, masks_in};
+use delegate_core::{
+    Code, Delegate, Error, Kind, Outcome, OutcomeStatus, Result, Schema, Store, Task, mask, masks_in, off_runtime,
+};
 use serde_json::json;
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -24,7 +27,7 @@ use self::session::Session;
 use crate::folder::Folder;
 use crate::guard::Guard;
 use crate::result::{Activity, AgentResult};
-use crate::scratch::{Scratch, ScratchFolder};
+use crate::scratch::{MAX_COPY_BYTES, MAX_FILES, Scratch, ScratchFolder};
 use crate::watch::POLL;
 use crate::{Access, AgentSettings, AgentTask, records};
 
@@ -59,6 +62,8 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
     let schema = schema_json.as_ref().map(Schema::new).transpose()?;
     let folder =
         Folder::granted(delegate, &std::path::absolute(&task.cwd).unwrap_or_else(|_| ".".into()), task.access)?;
+    let loader = delegate.loader(Kind::CodeDraft, task.encoding.as_deref())?;
+    screen(delegate, task, &folder, &loader).await?;
     let (name, worker) = task.worker(settings)?;
     let installation = Installation::find(&name, &worker).map_err(|error| {
         let Error { code, message, action, .. } = error.into();
@@ -85,7 +90,7 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
     let (launch, guard) = if task.access == Access::Full {
         (launch.tools("default").folder(&result.cwd), None)
     } else {
-        let scratch = copy(store, folder, task.encoding.clone(), masks_in(&prompt.text).count() + 1).await?;
+        let scratch = copy(store, folder, loader, masks_in(&prompt.text).count() + 1).await?;
         let guard = Guard::new(scratch, task.access);
         (confined(launch, &guard), Some(guard))
     };
@@ -123,15 +128,25 @@ fn first_result(id: &str, account: Account, folder: &Folder, access: Access) -> 
     AgentResult { outcome, access, cwd: folder.plain_path().to_owned(), ..AgentResult::default() }
 }
 
-async fn copy(store: &Store, source: Folder, encoding: Option<String>, first_mask: usize) -> Result<Scratch> {
+async fn copy(store: &Store, source: Folder, loader: Loader, first_mask: usize) -> Result<Scratch> {
     let store = store.clone();
-    off_the_runtime(move || Scratch::fill(ScratchFolder::new(&store)?, source, encoding, first_mask)).await
+    off_runtime(None, move |_| Scratch::fill(ScratchFolder::new(&store)?, source, loader, first_mask)).await
 }
 
-/// Making and deleting a large copy takes seconds, in which a server must go on answering.
-async fn off_the_runtime<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let broke_off = |error| Error::failed(Code::Io, format!("The task broke off: {error}."), "Try again.").sent(None);
-    tokio::task::spawn_blocking(work).await.map_err(broke_off)?
+/// Has the program's policies judge the task, and every file that the agent could read.
+async fn screen(delegate: &Delegate, task: &AgentTask, folder: &Folder, loader: &Loader) -> Result<()> {
+    let mut judged = Task::new(Kind::CodeDraft, &task.prompt).workspace(folder.plain_path()).file(".");
+    (judged.schema, judged.encoding) = (task.schema.clone(), task.encoding.clone());
+    delegate.screen_task(&judged)?;
+    if !delegate.has_policies() {
+        return Ok(());
+    }
+    let (delegate, loader, path) = (delegate.clone(), loader.clone(), folder.path.clone());
+    off_runtime(None, move |stop| {
+        let files = delegate.sandbox().list_every_name(&path, MAX_FILES)?.files;
+        delegate.screen_sources(&judged, &loader.passages(&files, MAX_COPY_BYTES as usize, stop)?)
+    })
+    .await
 }
 
 /// Gives CodeBuddy only the guard's tools, and makes it ask before every use of one.
@@ -183,7 +198,7 @@ impl Running {
             session.interrupt().await;
         }
         let work = self.work.take().ok_or_else(cancelled)?;
-        off_the_runtime(move || work.conclude(ended)).await
+        off_runtime(None, move |_| work.conclude(ended)).await
     }
 }
 

@@ -7,25 +7,22 @@ mod spills;
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
+use delegate_core::load::{Form, Loader};
 use delegate_core::sandbox::{Found, Opener};
-use delegate_core::{Code, Delegate, Error, Result, SkipReason, Skipped, mask_from, masks_in};
+use delegate_core::{Code, Delegate, Error, Kind, Result, SkipReason, Skipped, mask_from, masks_in};
 pub(crate) use lifetime::ScratchFolder;
 pub use lifetime::sweep;
 
 use crate::Access;
 use crate::folder::Folder;
-use crate::form::Form;
 use crate::names;
 
-const MAX_FILES: usize = 50_000;
+pub(crate) const MAX_FILES: usize = 50_000;
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
-const MAX_COPY_BYTES: u64 = 256 << 20;
-
-/// How much of a file is enough to tell that it is not text.
-const HEAD_BYTES: u64 = 8_192;
+pub(crate) const MAX_COPY_BYTES: u64 = 256 << 20;
 
 /// CodeBuddy's searches obey ignore files above the copy, such as a `*` in a home folder that is kept in Git.
 /// This one outranks them, and hides only itself.
@@ -38,7 +35,7 @@ pub struct Scratch {
     pub(crate) files: HashMap<String, Copied>,
     pub(crate) skipped: Vec<Skipped>,
     pub(crate) redacted: usize,
-    pub(crate) encoding: Option<String>,
+    pub(crate) loader: Loader,
     pub(crate) folder: ScratchFolder,
     /// No two secrets share a mask, so one that is moved to another file cannot pass for that file's own.
     next_mask: usize,
@@ -59,7 +56,7 @@ impl Scratch {
     /// Copies a folder in which agent tasks may read, as a task does before it starts.
     pub fn of(delegate: &Delegate, folder: &Path) -> Result<Self> {
         let source = Folder::granted(delegate, folder, Access::Read)?;
-        Self::fill(ScratchFolder::new(delegate.store())?, source, None, 1)
+        Self::fill(ScratchFolder::new(delegate.store())?, source, delegate.loader(Kind::CodeDraft, None)?, 1)
     }
 
     /// Where the copy is.
@@ -72,12 +69,7 @@ impl Scratch {
         self.files.len()
     }
 
-    pub(crate) fn fill(
-        folder: ScratchFolder,
-        source: Folder,
-        encoding: Option<String>,
-        first_mask: usize,
-    ) -> Result<Self> {
+    pub(crate) fn fill(folder: ScratchFolder, source: Folder, loader: Loader, first_mask: usize) -> Result<Self> {
         let sandbox = source.sandbox.clone();
         let listing = sandbox.list_every_name(&source.path, MAX_FILES).map_err(|error| match error.code {
             Code::InputTooLarge => too_large(&format!("{MAX_FILES} files")),
@@ -86,8 +78,7 @@ impl Scratch {
         let (name, rules) = SEARCH_EVERYTHING;
         fs::write(folder.path().join(name), rules).map_err(|error| lifetime::not_made(&error))?;
         let (files, skipped) = (HashMap::with_capacity(listing.files.len()), listing.skipped);
-        let mut scratch =
-            Self { source, files, skipped, redacted: 0, encoding, folder, next_mask: first_mask, bytes: 0 };
+        let mut scratch = Self { source, files, skipped, redacted: 0, loader, folder, next_mask: first_mask, bytes: 0 };
         let mut opener = sandbox.opener();
         for file in listing.files {
             let skipped = match scratch.read(&mut opener, &file) {
@@ -101,23 +92,9 @@ impl Scratch {
     }
 
     fn read(&self, opener: &mut Opener, file: &Found) -> Result<(String, Copied), SkipReason> {
-        let (opened, size) = opener.open(&file.path, &file.name).map_err(|error| error.code)?;
-        let mut bytes = Vec::with_capacity(size.min(HEAD_BYTES) as usize + 1);
-        let read_up_to = |limit: u64, bytes: &mut Vec<u8>| {
-            (&opened).take(limit - bytes.len() as u64).read_to_end(bytes).map_err(|_| SkipReason::Unreadable)
-        };
-        let label = self.encoding.as_deref();
-        if read_up_to(HEAD_BYTES, &mut bytes)? as u64 == HEAD_BYTES {
-            if Form::read(&file.name, bytes.clone(), label).is_err_and(|error| error.code == Code::Binary) {
-                return Err(SkipReason::Binary);
-            }
-            if size > MAX_FILE_BYTES || HEAD_BYTES + read_up_to(MAX_FILE_BYTES + 1, &mut bytes)? as u64 > MAX_FILE_BYTES
-            {
-                return Err(SkipReason::TooLarge);
-            }
-        }
+        let bytes = self.loader.plain_bytes(opener, file, MAX_FILE_BYTES).map_err(|error| error.code)?;
         let digest = blake3::hash(&bytes);
-        let (text, form) = Form::read(&file.name, bytes, label).map_err(|error| error.code)?;
+        let (text, form) = self.loader.plain().decode(&file.name, bytes).map_err(|error| error.code)?;
         if names::would_steer_this_agent(&file.name, &text) {
             return Err(SkipReason::SteersAgent);
         }

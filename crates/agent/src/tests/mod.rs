@@ -60,7 +60,11 @@ impl World {
     fn guard_with(&self, access: Access, encoding: Option<&str>) -> Guard {
         let source = Folder::granted(&self.delegate, &self.project, access).unwrap();
         let folder = ScratchFolder::new(self.delegate.store()).unwrap();
-        Guard::new(Scratch::fill(folder, source, encoding.map(str::to_owned), 1).unwrap(), access)
+        Guard::new(
+            Scratch::fill(folder, source, self.delegate.loader(delegate_core::Kind::CodeDraft, encoding).unwrap(), 1)
+                .unwrap(),
+            access,
+        )
     }
 
     /// Stores the patch of a task that writes these files, and returns its id.

@@ -4,8 +4,8 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use delegate_core::display::one_line;
+use delegate_core::load::max_bytes;
 use delegate_core::report::WHOLE;
-use delegate_core::sandbox::max_bytes;
 use delegate_core::{Code, Error, Result, files};
 use delegate_memory::{DEFAULT_LIMIT, Handoff, MAX_NOTE_BYTES, Memory, Scope, ScopeSource, report};
 

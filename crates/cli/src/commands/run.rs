@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use delegate_core::display::shell_word;
-use delegate_core::sandbox::{decode_source, max_bytes};
+use delegate_core::load::{PlainText, max_bytes};
 use delegate_core::{
     Code, Delegate, Error, Kind, Outcome, Result, Risk, RunOptions, Task, files, parse_arguments, report,
 };
@@ -29,6 +29,7 @@ pub struct Args {
     /// Take the task from a JSON file with the MCP tool's argument names
     #[arg(long, value_name = "FILE")]
     #[arg(conflicts_with_all = ["instruction", "kind", "risk", "text", "encoding", "schema", "labels"])]
+    #[arg(conflicts_with_all = ["search", "exclude", "rows"])]
     job: Option<PathBuf>,
     /// summarize, extract, classify, translate, rewrite or code_draft [default: extract, or classify with --labels]
     #[arg(long)]
@@ -51,6 +52,15 @@ pub struct Args {
     /// Give each source one of these labels
     #[arg(long, value_name = "A,B")]
     labels: Option<String>,
+    /// With --labels or --schema: give each row of a table a value
+    #[arg(long)]
+    rows: bool,
+    /// Send only the passages that best match this phrase and the instruction. Repeatable
+    #[arg(long, value_name = "PHRASE", allow_hyphen_values = true)]
+    search: Vec<String>,
+    /// Leave out the files that match. Repeatable
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
     /// Allow a folder for this run alone
     #[arg(long, value_name = "DIR")]
     allow: Vec<PathBuf>,
@@ -112,6 +122,9 @@ fn task_from_flags(args: &Args, max_chars: usize) -> Result<Task> {
     let kind = args.kind.unwrap_or(if args.labels.is_some() { Kind::Classify } else { Kind::Extract });
     let mut task = Task::new(kind, args.instruction.clone().unwrap_or_default()).risk(args.risk.unwrap_or_default());
     task.files.clone_from(&args.paths);
+    task.search.clone_from(&args.search);
+    task.exclude.clone_from(&args.exclude);
+    task.rows = args.rows;
     task.encoding.clone_from(&args.encoding);
     task.schema = args.schema.as_deref().map(|path| read_json(path, max_chars)).transpose()?;
     if let Some(labels) = &args.labels {
@@ -119,11 +132,10 @@ fn task_from_flags(args: &Args, max_chars: usize) -> Result<Task> {
         task.labels = labels.trim_end_matches([',', '，']).split([',', '，']).map(str::to_owned).collect();
     }
     task.text = match args.text.as_deref() {
-        Some("-") => Some(decode_source(
-            "Standard input",
-            read_within(io::stdin(), "Standard input", max_chars)?,
-            args.encoding.as_deref(),
-        )?),
+        Some("-") => {
+            let bytes = read_within(io::stdin(), "Standard input", max_chars)?;
+            Some(PlainText::new(args.encoding.as_deref())?.decode("Standard input", bytes)?.0)
+        }
         text => text.map(str::to_owned),
     };
     Ok(task)

@@ -50,12 +50,11 @@ pub fn write_prompt(assignment: &Assignment) -> String {
     }
     let _ = write!(prompt, "\nKind: {}. {}\n", assignment.kind, guidance(assignment));
     if let Some(quotes) = &assignment.repair {
-        let _ = writeln!(
-            prompt,
-            "An earlier reply was discarded, because it had no usable quote from the sources: {}. \
-             Reply again in the form asked for, and copy each quote character for character.",
-            json!(quotes)
-        );
+        let _ = writeln!(prompt, "An earlier reply was discarded. {}", assignment.problems.join(" "));
+        if !quotes.is_empty() {
+            let _ = writeln!(prompt, "These quotes could not be used: {}", json!(quotes));
+        }
+        prompt.push_str("Reply again in the form asked for.\n");
     }
     let _ = write!(prompt, "Instruction: {}", assignment.instruction);
     prompt

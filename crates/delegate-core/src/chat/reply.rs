@@ -33,7 +33,7 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
     if body.trim().is_empty() {
         return Err(fault(Code::EmptyReply, "The model's reply was empty."));
     }
-    if !assignment.kind.is_reading() {
+    if !assignment.wants_json() {
         let text = written_text(assignment.kind, source, body);
         if repeats_the_prompt(assignment, text) {
             return Err(fault(Code::MalformedReply, "The reply repeated pieces of the prompt.").action(STRONGER_MODEL));
@@ -145,7 +145,8 @@ fn last_answer_object(body: &str) -> Scan {
             Some(Ok(object)) => {
                 let before = body[..body.len() - rest.len()].trim_end();
                 let is_inside_broken = false_starts > 0 && (before.ends_with("\":") || before.ends_with(['[', ',']));
-                let has_reply_keys = object.contains_key("answer") || object.get("items").is_some_and(Value::is_array);
+                let has_reply_keys = ["answer", "rows", "search"].iter().any(|key| object.contains_key(*key))
+                    || object.get("items").is_some_and(Value::is_array);
                 // "Otherwise I would reply {"answer": null}" takes nothing back.
                 let is_empty =
                     object.values().all(|value| value.is_null() || value.as_array().is_some_and(Vec::is_empty));
@@ -166,6 +167,10 @@ fn last_answer_object(body: &str) -> Scan {
 
 fn draft_from(mut object: Map<String, Value>) -> Draft {
     let answer = object.remove("answer").map(text_of).filter(|answer| !answer.is_empty());
+    let rows = match object.remove("rows") {
+        Some(Value::Object(rows)) => rows.into_iter().collect(),
+        _ => Default::default(),
+    };
     let mut list = |key: &str| match object.remove(key) {
         Some(Value::Array(values)) => values,
         None | Some(Value::Null) => Vec::new(),
@@ -181,6 +186,8 @@ fn draft_from(mut object: Map<String, Value>) -> Draft {
         items: items.collect(),
         evidence: list("evidence").into_iter().map(citation_from).collect(),
         uncertainties: list("uncertainties").into_iter().map(text_of).filter(|text| !text.is_empty()).collect(),
+        search: list("search").into_iter().map(text_of).filter(|phrase| !phrase.is_empty()).collect(),
+        rows,
         ..Draft::default()
     }
 }

@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::fold::Needle;
 use super::widen::widen;
 use crate::display::{one_line, shortened};
-use crate::{Citation, Evidence, Passage, RejectReason, Rejected};
+use crate::{Citation, Evidence, Item, Passage, RejectReason, Rejected, Span};
 
 /// How many occurrences of one quote are compared, which bounds the work on repetitive text.
 const MAX_COMPARED: usize = 16;
@@ -24,14 +26,21 @@ pub(crate) struct Located {
 
 impl Located {
     pub fn to_evidence(&self) -> Evidence {
-        let (line, end_line) = self.sentence.lines();
+        let Span { source, line, end_line, place } = self.sentence.span();
         Evidence {
-            source: self.sentence.name().to_owned(),
+            source,
             line,
             end_line,
+            place,
+            under: None,
             occurrences: self.words.source.folded().count(&self.needle),
             quote: self.sentence.text().to_owned(),
         }
+    }
+
+    pub fn to_item(&self, value: Value) -> Item {
+        let Span { source, line, place, .. } = self.sentence.span();
+        Item { value, source, line, place, row: None, quote: self.sentence.text().to_owned() }
     }
 
     /// Keeps the first of each set of quotes that were widened to the same text.

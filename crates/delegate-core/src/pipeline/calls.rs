@@ -1,353 +1,303 @@
-//! Sends assignments to the worker, within the budget, the concurrency and the deadline.
+//! Gets a checked draft for each assignment: from the cache, or by attempt, repair and the next worker.
 
-use std::panic::AssertUnwindSafe;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt, stream};
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{sleep, timeout_at};
 
-use super::finding::Finding;
-use super::outcome::Unstored;
-use super::parts::{Job, Shape};
-use super::written;
-use crate::display::counted;
-use crate::error::DO_IT_YOURSELF;
-use crate::store::{Account, Admission, Answered, Key, Request, Reservation, lock};
-use crate::{
-    Assignment, Code, Delegate, Draft, Error, Outcome, OutcomeStatus, Progress, Rejected, Result, RunOptions,
-    TaskUsage, Usage, WorkerError,
-};
+use super::job::Job;
+use super::record::Record;
+use super::rules::{Answered, Checked, Keep, Retry, Rules};
+use super::send::{Line, Sender};
+use crate::progress::Deadlines;
+use crate::stop::out_of_time;
+use crate::store::{Admission, Cached, Key};
+use crate::{Assignment, Check, Code, Delegate, Draft, Error, Outcome, Progress, Result, off_runtime};
 
 /// How often a task looks whether its twin in flight has finished.
 const TWIN_POLL: Duration = Duration::from_millis(20);
 
-/// After this many calls have failed for reasons that are not their text, no further one is started.
-const MAX_FAILURES_IN_A_ROW: usize = 8;
+/// A repair request names at most this many problems.
+const MAX_NAMED_PROBLEMS: usize = 40;
 
-/// The most quotes, or uncertainties, in one draft. Each quote costs a search.
-const MAX_LISTED: usize = 2_000;
+/// An assignment with its key in the cache.
+pub(super) struct Part {
+    pub assignment: Arc<Assignment>,
+    pub key: Key,
+}
 
-/// When work must stop so that the result is still back within the time limit.
-pub(super) fn deadline(options: &RunOptions) -> Option<Instant> {
-    let limit = options.time_limit?;
-    Instant::now().checked_add(limit - (limit / 10).min(Duration::from_secs(2)))
+impl Part {
+    pub fn new(assignment: Assignment) -> Self {
+        Self { key: Key::of_assignment(&assignment), assignment: Arc::new(assignment) }
+    }
 }
 
 /// The worker calls of one task.
-pub(super) struct Calls<'a> {
-    delegate: &'a Delegate,
-    pub job: &'a Job,
-    reservation: Reservation,
-    deadline: Option<Instant>,
-    tally: Mutex<Tally>,
+pub(crate) struct Calls {
+    job: Arc<Job>,
+    rules: Arc<dyn Rules>,
+    sender: Sender,
+    deadlines: Deadlines,
 }
 
-#[derive(Default)]
-struct Tally {
-    /// Calls that reached the worker, whether or not they spend budget.
-    started: u64,
-    /// Those that came back with or without a draft, and what they used.
-    settled: u64,
-    usage: Option<Usage>,
-    cache_hits: usize,
-    models: Vec<String>,
-    /// A failure that every further call would meet too.
-    halt: Option<Error>,
-    failures_in_a_row: usize,
-    store_fault: Option<Error>,
-}
-
-impl Delegate {
-    pub(super) fn request<'a>(&self, job: &'a Job, account: &'a Account) -> Request<'a> {
-        Request {
-            account,
-            parts: &job.keys,
-            may_merge: job.may_merge(),
-            cache_hours: self.cache_hours(job),
-            limit: self.profile().spends_budget.then_some(self.settings.daily_call_limit),
-        }
+impl Calls {
+    pub(super) fn new(delegate: &Delegate, job: Job, rules: Arc<dyn Rules>, deadlines: Deadlines) -> Self {
+        Self { job: Arc::new(job), rules, sender: Sender::new(delegate, deadlines.work), deadlines }
     }
 
-    fn cache_hours(&self, job: &Job) -> u64 {
-        if job.no_cache { 0 } else { self.settings.cache_hours }
-    }
-}
-
-impl<'a> Calls<'a> {
-    /// Takes what the cache has, and reserves the rest. Returns the cached draft of each part.
-    pub async fn admit(
-        delegate: &'a Delegate,
-        job: &'a Job,
-        deadline: Option<Instant>,
-    ) -> Result<(Self, Vec<Option<Answered>>)> {
-        delegate.store.expire(delegate.settings.retention_days)?;
-        let account = Account::from(delegate.profile());
-        loop {
-            if let Admission::Granted { drafts, reservation } =
-                delegate.store.admit(&delegate.request(job, &account))?
-            {
-                return Ok((Self { delegate, job, reservation, deadline, tally: Mutex::default() }, drafts));
-            }
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return Err(out_of_time());
-            }
-            sleep(TWIN_POLL).await;
-        }
+    pub fn job(&self) -> &Arc<Job> {
+        &self.job
     }
 
-    pub fn part_chars(&self) -> usize {
-        self.delegate.settings.part_chars
+    /// Runs long work off the runtime. It may go on into the time that is kept for making the result.
+    pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce(&Job) -> T + Send + 'static) -> Result<T> {
+        let job = self.job.clone();
+        off_runtime(self.deadlines.result, move |_| Ok(work(&job))).await
     }
 
-    pub async fn answer_parts(&self, cached: Vec<Option<Answered>>, options: &RunOptions) -> Vec<Result<Finding>> {
-        let parts = self.job.parts.len();
-        let work = self.job.parts.iter().zip(self.job.keys.iter().copied()).zip(cached);
-        let work = work.map(|((part, key), cached)| (part, key, cached)).collect();
-        self.answer_each(work, |done| options.report(Progress { done, parts, merging: false })).await
-    }
-
-    pub async fn answer_merges(&self, merges: &[Assignment]) -> Vec<Result<Finding>> {
-        let work = merges.iter().map(|merge| {
-            let key = Key::of_call(self.delegate.profile(), merge);
-            (
-                merge,
-                key,
-                self.note_fault(self.delegate.store.cached(key, self.delegate.cache_hours(self.job))).flatten(),
-            )
-        });
-        self.answer_each(work.collect(), |_| ()).await
-    }
-
-    /// One result for each assignment, in order.
-    async fn answer_each(
-        &self,
-        work: Vec<(&Assignment, Key, Option<Answered>)>,
-        report: impl Fn(usize),
-    ) -> Vec<Result<Finding>> {
-        let mut results: Vec<Option<Result<Finding>>> = Vec::with_capacity(work.len());
-        let mut pending = Vec::new();
-        for (position, (assignment, key, cached)) in work.into_iter().enumerate() {
-            let hit = cached.and_then(|answered| self.verify(assignment, &answered).ok());
-            if hit.is_none() {
-                let place = Waiting::join(&self.delegate.waiting);
-                pending.push(self.ask(assignment, key, place).map(move |result| (position, result)).boxed());
-            }
-            results.push(hit.map(Ok));
-        }
-        let mut done = results.len() - pending.len();
-        lock(&self.tally).cache_hits += done;
-        report(done);
-
-        let mut answers = stream::iter(pending).buffer_unordered(self.delegate.settings.concurrency);
-        let mut stop = None;
-        while stop.is_none() {
-            let next = match self.deadline {
-                Some(deadline) => timeout_at(deadline, answers.next()).await,
-                None => Ok(answers.next().await),
-            };
-            match next {
-                Ok(Some((position, result))) => {
-                    // The calls in flight would fail the same way, so they are dropped.
-                    stop = result
-                        .as_ref()
-                        .err()
-                        .filter(|error| matches!(error.code, Code::LoginRequired | Code::QuotaExhausted))
-                        .cloned();
-                    results[position] = Some(result);
-                    done += 1;
-                    report(done);
+    /// Answers a task's first parts, or refuses if the budget has no room for those that are not cached.
+    pub(super) async fn ask_parts(&self, parts: Vec<Part>, may_merge: bool) -> Result<Vec<Answered>> {
+        let request = Arc::new(self.job.request(parts.iter().map(|part| part.key).collect(), may_merge));
+        let cached = loop {
+            let (store, request) = (self.job.delegate.store().clone(), request.clone());
+            let days = self.job.delegate.settings().retention_days;
+            match off_runtime(self.deadlines.work, move |_| store.expire(days).and(store.admit(&request))).await? {
+                Admission::Granted { drafts, reservation } => {
+                    self.sender.hold(reservation);
+                    break drafts;
                 }
-                Ok(None) => break,
-                Err(_) => stop = Some(out_of_time()),
-            }
-        }
-        drop(answers);
-        let mut tally = lock(&self.tally);
-        tally.halt = tally.halt.take().or(stop.clone());
-        let sent = (tally.started == 0).then_some(false);
-        let unanswered = stop.unwrap_or_else(out_of_time).sent(sent);
-        results.into_iter().map(|result| result.unwrap_or_else(|| Err(unanswered.clone()))).collect()
-    }
-
-    /// Asks the worker and, if its answer has no verified quote, asks once more.
-    async fn ask(&self, assignment: &Assignment, key: Key, place: Waiting<'_>) -> Result<Finding> {
-        // Nothing closes the semaphore.
-        let _turn = self.delegate.turns.acquire().await.ok();
-        drop(place);
-        let mut assignment = assignment.clone();
-        let mut discarded = Vec::new();
-        loop {
-            let was_sent = assignment.repair.is_some();
-            let (day, draft) = self
-                .send(&mut assignment)
-                .await
-                .map_err(|error| if was_sent { error.sent(Some(true)) } else { error })?;
-            let answered = Answered { draft, discarded };
-            let verified = self.verify(&assignment, &answered);
-            let is_final = verified.as_ref().is_ok_and(|finding| finding.is_final(&assignment));
-            self.note_fault(if is_final && self.delegate.settings.cache_hours > 0 {
-                self.reservation.record_and_cache(&day, key, &answered)
-            } else {
-                self.reservation.record(&day, 1, answered.draft.usage)
-            });
-            match verified {
-                Ok(finding) => return Ok(finding),
-                Err(rejected) if was_sent => return Err(no_verified_evidence(&rejected)),
-                Err(rejected) => {
-                    assignment.repair = Some(rejected.iter().take(5).map(|rejected| rejected.quote.clone()).collect());
-                    discarded = rejected;
-                }
-            }
-        }
-    }
-
-    fn verify(
-        &self,
-        assignment: &Assignment,
-        Answered { draft, discarded }: &Answered,
-    ) -> Result<Finding, Vec<Rejected>> {
-        let rule = if let Shape::Items(rule) = &self.job.shape { Some(rule) } else { None };
-        let mut finding = Finding::of(assignment, rule, draft)?;
-        finding.rejected.extend_from_slice(discarded);
-        let models = &mut lock(&self.tally).models;
-        let model = draft.model.as_ref().or(self.delegate.profile().model.as_ref());
-        models.extend(model.filter(|model| !models.contains(model)).cloned());
-        Ok(finding)
-    }
-
-    /// One worker call. Returns the day that it was charged to, and its draft.
-    async fn send(&self, assignment: &mut Assignment) -> Result<(String, Draft)> {
-        if let Some(halt) = lock(&self.tally).halt.clone() {
-            return Err(halt.sent(Some(false)));
-        }
-        let day = self.reservation.spend(assignment.repair.is_none())?;
-        lock(&self.tally).started += 1;
-        match self.work(assignment).await {
-            Ok(draft) => {
-                let mut tally = lock(&self.tally);
-                tally.settle(draft.usage);
-                tally.failures_in_a_row = 0;
-                Ok((day, draft))
-            }
-            Err(error) => {
-                if error.request_sent == Some(false) {
-                    lock(&self.tally).started -= 1;
-                    self.note_fault(self.reservation.refund(&day));
-                } else {
-                    lock(&self.tally).settle(*error.usage);
-                    self.note_fault(self.reservation.record(&day, 1, *error.usage));
-                }
-                let error = Error::from(error);
-                lock(&self.tally).count_failure(&error);
-                Err(error)
-            }
-        }
-    }
-
-    async fn work(&self, assignment: &mut Assignment) -> Result<Draft, WorkerError> {
-        let Delegate { worker, settings, waiting, .. } = self.delegate;
-        let limit = Duration::from_secs(settings.timeout_seconds);
-        let own_deadline = Instant::now() + limit;
-        assignment.deadline =
-            Some(self.deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)).into_std());
-        worker.anticipate(waiting.load(Ordering::Relaxed));
-        let draft = match timeout(limit, AssertUnwindSafe(worker.work(assignment)).catch_unwind()).await {
-            Ok(Ok(result)) => result?,
-            Ok(Err(_)) => return Err(WorkerError::new(Code::WorkerFailed, "The worker panicked.")),
-            Err(_) => {
-                let message = format!("The worker gave no answer within {} s (timeout_seconds).", limit.as_secs());
-                return Err(WorkerError::new(Code::Timeout, message));
+                Admission::InFlight => sleep(TWIN_POLL).await,
             }
         };
-        if draft.evidence.len().max(draft.uncertainties.len()) > MAX_LISTED {
-            let message = format!("The reply listed more than {MAX_LISTED} quotes or uncertainties.");
-            return Err(WorkerError::new(Code::ReplyTooLarge, message).sent(true).usage(draft.usage));
-        }
-        written::check(assignment, &draft).map_err(|error| error.sent(true).usage(draft.usage))?;
-        Ok(draft)
+        let total = parts.len();
+        let report = |done| self.job.options.report(Progress { done, parts: total, merging: false });
+        let answers = self.answer_each(parts, cached, report).await;
+        self.sender.when_complete(request.merged_mark());
+        Ok(answers)
     }
 
-    /// A fault of the store must not lose an answer that has been paid for.
-    fn note_fault<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| lock(&self.tally).store_fault = Some(error)).ok()
+    /// Answers further assignments, in order. One that had to be split gives several answers.
+    pub async fn ask(&self, assignments: Vec<Assignment>) -> Vec<Answered> {
+        let parts: Vec<_> = assignments.into_iter().map(Part::new).collect();
+        let (job, keys) = (self.job.clone(), parts.iter().map(|part| part.key).collect());
+        let look_up = move |_: &_| job.delegate.store().estimate(&job.request(keys, false));
+        let cached = self.sender.note_fault(off_runtime(self.deadlines.work, look_up).await);
+        self.answer_each(parts, cached.map(|(drafts, _)| drafts).unwrap_or_default(), |_| ()).await
     }
 
-    /// Adds what the calls came to.
-    pub fn finish(self, mut outcome: Outcome) -> Unstored {
-        let Delegate { store, settings, .. } = self.delegate;
-        if outcome.cause.is_some() || outcome.skipped.iter().any(|skipped| skipped.reason.loses_text()) {
-            outcome.status = OutcomeStatus::Partial;
+    async fn answer_each(
+        &self,
+        parts: Vec<Part>,
+        cached: Vec<Option<Cached>>,
+        report: impl Fn(usize),
+    ) -> Vec<Answered> {
+        let mut answers = self.take_hits(&parts, cached).await;
+        let mut pending = Vec::new();
+        for (position, part) in parts.iter().enumerate().filter(|(position, _)| answers[*position].is_empty()) {
+            let place = self.sender.first().join_queue();
+            let answer = async move {
+                let _turn = place.turn().await;
+                (position, self.answer_whole_or_halved(part).await)
+            };
+            pending.push(answer.boxed());
         }
-        if self.job.may_merge() && outcome.cause.is_none() && settings.cache_hours > 0 && lock(&self.tally).started > 0
-        {
-            self.note_fault(store.cache(Key::of_task(&self.job.keys), &Answered::default()));
+        let mut done = parts.len() - pending.len();
+        report(done);
+
+        let mut running = stream::iter(pending).buffer_unordered(self.job.delegate.settings().concurrency);
+        let stop = loop {
+            let next = match self.deadlines.work {
+                Some(deadline) => timeout_at(deadline, running.next()).await.ok().flatten(),
+                None => running.next().await,
+            };
+            let Some((position, answered)) = next else { break out_of_time() };
+            answers[position] = answered;
+            done += 1;
+            report(done);
+            // The calls in flight would fail the same way, so they are dropped.
+            if let Some(halt) = self.sender.first().halted().filter(|halt| halt.code.halts_work()) {
+                break halt;
+            }
+        };
+        drop(running);
+        let stop = stop.sent((!self.sender.has_sent()).then_some(false));
+        for (part, answered) in parts.iter().zip(&mut answers).filter(|(_, answered)| answered.is_empty()) {
+            answered.push(Answered { assignment: part.assignment.clone(), result: Err(stop.clone()) });
         }
-        let tally = std::mem::take(&mut *lock(&self.tally));
-        let profile = self.delegate.profile();
-        // A call that was dropped in flight may have been billed for any amount.
-        let total = if tally.started > tally.settled { Usage::default() } else { tally.usage.unwrap_or(Usage::ZERO) };
-        outcome.usage = TaskUsage { calls: if profile.spends_budget { tally.started } else { 0 }, total };
-        outcome.cached = tally.started == 0 && tally.cache_hits > 0 && outcome.cause.is_none();
-        outcome.worker.clone_from(&profile.name);
-        outcome.model = if tally.models.is_empty() { profile.model.clone() } else { Some(tally.models.join(", ")) };
-        Unstored {
-            outcome,
-            reservation: self.reservation,
-            cache_hits: tally.cache_hits,
-            store_fault: tally.store_fault,
+        answers.into_iter().flatten().collect()
+    }
+
+    /// For each part, its cached draft if that passes today's checks.
+    async fn take_hits(&self, parts: &[Part], cached: Vec<Option<Cached>>) -> Vec<Vec<Answered>> {
+        let mut answers: Vec<_> = parts.iter().map(|_| Vec::new()).collect();
+        let cached = cached.into_iter().enumerate();
+        let hits: Vec<_> = cached.filter_map(|(at, hit)| Some((at, hit?, parts[at].assignment.clone()))).collect();
+        if hits.is_empty() {
+            return answers;
         }
+        let (job, rules) = (self.job.clone(), self.rules.clone());
+        let passed = off_runtime(self.deadlines.work, move |stop| {
+            let mut passed = Vec::new();
+            for (position, Cached { draft, discarded }, assignment) in hits {
+                stop.check()?;
+                let mut checked = Checked { draft, discarded, problems: Vec::new() };
+                run_checks(&job, &*rules, &assignment, &mut checked);
+                if checked.problems.is_empty() {
+                    passed.push((position, assignment, checked));
+                }
+            }
+            Ok(passed)
+        });
+        for (position, assignment, checked) in passed.await.unwrap_or_default() {
+            self.sender.note_hit(checked.draft.model.as_deref());
+            answers[position].push(Answered { assignment, result: Ok(checked) });
+        }
+        answers
+    }
+
+    async fn answer_whole_or_halved(&self, part: &Part) -> Vec<Answered> {
+        let mut answers = Vec::new();
+        let mut waiting = vec![Part { assignment: part.assignment.clone(), key: part.key }];
+        while let Some(part) = waiting.pop() {
+            let result = self.answer(&part).await;
+            let is_too_large = result.as_ref().is_err_and(|error| error.code == Code::ContextTooSmall);
+            match is_too_large.then(|| self.rules.halve(&part.assignment)).flatten() {
+                Some(halves) => {
+                    self.sender.first().forgive_failures();
+                    waiting.extend(halves.into_iter().rev().map(Part::new));
+                }
+                None => answers.push(Answered { assignment: part.assignment, result }),
+            }
+        }
+        answers
+    }
+
+    /// Attempt, repair, next worker: until a draft passes every check, or nobody is left to ask.
+    async fn answer(&self, part: &Part) -> Result<Checked> {
+        let mut best: Option<Checked> = None;
+        let mut failure: Option<Error> = None;
+        'workers: for (rank, line) in self.sender.lines().iter().enumerate() {
+            // The caller holds the first worker's turn.
+            let _turn = if rank > 0 { line.join_queue().turn().await } else { None };
+            for retry in [Retry::Escalation, Retry::Repair] {
+                let asked = self.request(part, best.as_ref(), failure.as_ref(), retry).await?;
+                let is_planned = rank == 0 && retry != Retry::Repair;
+                match self.sender.send(line, &asked, is_planned).await {
+                    Ok(reply) => {
+                        let checked = self.check(part, line, best.take(), asked, reply).await?;
+                        if checked.problems.is_empty() {
+                            return Ok(checked);
+                        }
+                        (best, failure) = (Some(checked), None);
+                    }
+                    Err(error) => {
+                        let code = error.code;
+                        failure = Some(if is_planned { error } else { error.sent(Some(true)) });
+                        match code {
+                            Code::MalformedReply => {}
+                            code if is_beyond_the_model(code) => continue 'workers,
+                            _ => break 'workers,
+                        }
+                    }
+                }
+            }
+        }
+        match best {
+            Some(failed) => self.rules.give_up(&part.assignment, &failed).map_or(Ok(failed), |error| {
+                Err(failure.filter(|failure| failure.code != Code::MalformedReply).unwrap_or(error))
+            }),
+            None => Err(failure.unwrap_or_else(out_of_time)),
+        }
+    }
+
+    /// What to send next: the part itself, or what would mend the best draft so far.
+    async fn request(
+        &self,
+        part: &Part,
+        best: Option<&Checked>,
+        failure: Option<&Error>,
+        retry: Retry,
+    ) -> Result<Assignment> {
+        let mut asked = match best.cloned() {
+            Some(failed) => {
+                let (rules, part) = (self.rules.clone(), part.assignment.clone());
+                off_runtime(self.deadlines.work, move |_| Ok(rules.retry(&part, &failed, retry))).await?
+            }
+            None => Assignment::clone(&part.assignment),
+        };
+        if retry == Retry::Repair {
+            let problems = best.iter().flat_map(|failed| &failed.problems).map(|problem| &problem.message);
+            let problems = failure.map(|failure| &failure.message).into_iter().chain(problems);
+            asked.problems = problems.take(MAX_NAMED_PROBLEMS).cloned().collect();
+            asked.repair.get_or_insert_default();
+        }
+        Ok(asked)
+    }
+
+    /// Joins a reply to the draft before it, runs the checks, and caches what passed.
+    async fn check(
+        &self,
+        part: &Part,
+        line: &Line,
+        failed: Option<Checked>,
+        asked: Assignment,
+        reply: Draft,
+    ) -> Result<Checked> {
+        let (job, rules, assignment, key) = (self.job.clone(), self.rules.clone(), part.assignment.clone(), part.key);
+        let worker = line.key();
+        let (checked, entries) = off_runtime(self.deadlines.result, move |_| {
+            let mut checked = Checked::default();
+            match failed {
+                Some(failed) => {
+                    checked = failed;
+                    rules.mend(&assignment, &mut checked, &asked, reply);
+                }
+                None => checked.draft = reply,
+            }
+            run_checks(&job, &*rules, &assignment, &mut checked);
+            let entries = match rules.keep(&assignment, &checked) {
+                _ if job.delegate.settings().cache_hours == 0 => Vec::new(),
+                Keep::Nothing => Vec::new(),
+                Keep::Whole => vec![(worker.and(key), Cached::to_json(&checked.draft, &checked.discarded))],
+                Keep::Pieces(pieces) => {
+                    pieces.iter().map(|(id, value)| (worker.and(Key::of_piece(id)), value.to_string())).collect()
+                }
+            };
+            Ok((checked, entries))
+        })
+        .await?;
+        self.sender.cache(entries);
+        Ok(checked)
+    }
+
+    /// Adds what the calls came to, and stores the result.
+    pub(super) async fn finish(self, mut record: Record) -> Result<Outcome> {
+        record.settle_status();
+        let Self { job, rules, sender, deadlines } = self;
+        let piece_hits = job.piece_hits();
+        // Storing a long result takes copies of it, so the sources go first.
+        drop((job, rules));
+        Ok(sender.finish(record, piece_hits, deadlines.result).await)
     }
 }
 
-impl Tally {
-    /// A fault of the set-up or the service must not spend the day's budget, one part at a time.
-    fn count_failure(&mut self, error: &Error) {
-        use Code::*;
-        self.failures_in_a_row +=
-            usize::from(matches!(error.code, ContextTooSmall | Network | ServiceError | Timeout | WorkerFailed));
-        if self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW
-            || matches!(error.code, RateLimited | ModelNotFound | WorkerNotFound | InvalidSettings)
-        {
-            self.halt.get_or_insert_with(|| error.clone());
+fn run_checks(job: &Job, rules: &dyn Rules, assignment: &Assignment, checked: &mut Checked) {
+    checked.problems.clear();
+    let own = job.delegate.plugins().checks.iter().map(|check| -> &dyn Check { check.as_ref() });
+    for check in rules.checks().into_iter().chain(own) {
+        for mut problem in check.check(assignment, &checked.draft) {
+            check.name().clone_into(&mut problem.check);
+            if let Some(first) = assignment.passages.first().filter(|_| problem.span.source.is_empty()) {
+                problem.span = first.span();
+            }
+            checked.problems.push(problem);
         }
     }
-
-    fn settle(&mut self, usage: Usage) {
-        self.settled += 1;
-        self.usage = Some(self.usage.map_or(usage, |so_far| so_far.plus(usage)));
-    }
+    tracing::debug!(problems = checked.problems.len(), "checked");
 }
 
-/// One call's place in the count of those that are waiting.
-struct Waiting<'a>(&'a AtomicUsize);
-
-impl<'a> Waiting<'a> {
-    fn join(count: &'a AtomicUsize) -> Self {
-        count.fetch_add(1, Ordering::Relaxed);
-        Self(count)
-    }
-}
-
-impl Drop for Waiting<'_> {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, Ordering::Relaxed);
-    }
-}
-
-fn no_verified_evidence(rejected: &[Rejected]) -> Error {
-    let message = format!(
-        "The worker's answer had no usable quote from the sources, even after a repair request ({} rejected).",
-        counted(rejected.len(), "quote")
-    );
-    Error::failed(Code::NoVerifiedEvidence, message, DO_IT_YOURSELF).sent(Some(true))
-}
-
-fn out_of_time() -> Error {
-    Error::failed(
-        Code::DeadlineExceeded,
-        "The time for this call ran out.",
-        "Make the same call again: it does only the rest.",
-    )
+/// Whether asking the same model again would not help, though another might do better.
+fn is_beyond_the_model(code: Code) -> bool {
+    matches!(code, Code::EmptyReply | Code::ReplyCut | Code::ReplyFiltered | Code::ReplyTooLarge)
 }

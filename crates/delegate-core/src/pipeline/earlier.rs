@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::sandbox::Source;
+use crate::load::Source;
 use crate::store::OriginFile;
 use crate::{Delegate, Kind, Outcome, Result, Task, report};
 

@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::items::ItemRule;
 use crate::error::DO_IT_YOURSELF;
 use crate::store::Budget;
 use crate::task::MAX_INSTRUCTION_CHARS;
-use crate::{Code, Delegate, Error, Kind, Result, Risk, Task, WorkerError};
+use crate::{Code, Delegate, Error, Kind, Passage, Result, Risk, Task, WorkerError, off_runtime, ways};
 
 /// The finding that a task would be routed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -24,10 +23,6 @@ pub struct Plan {
 impl Task {
     /// Refuses a task that no worker would be given, whatever the settings.
     pub fn check(&self) -> Result<()> {
-        self.checked_rule().map(drop)
-    }
-
-    fn checked_rule(&self) -> Result<Option<ItemRule>> {
         if self.risk != Risk::Low {
             let message = format!("Only low-risk work is delegated, and this is marked {}.", self.risk);
             return Err(Error::refused(Code::RiskTooHigh, message, DO_IT_YOURSELF));
@@ -40,7 +35,7 @@ impl Task {
                 "Say briefly what to do and give the material as files or text, or do the work yourself.",
             ));
         }
-        ItemRule::of(self)
+        ways::check(self)
     }
 }
 
@@ -48,25 +43,40 @@ impl Delegate {
     /// Says whether a task would be routed, without reading a file or sending anything.
     pub async fn plan(&self, task: &Task) -> Result<Plan> {
         self.gate(task).await?;
-        self.plan_for(u64::from(self.profile().spends_budget))
+        let delegate = self.clone();
+        off_runtime(None, move |_| delegate.plan_for(u64::from(delegate.profile().spends_budget))).await
     }
 
     pub(super) fn plan_for(&self, calls: u64) -> Result<Plan> {
-        let budget = self.store.budget(self.settings.daily_call_limit)?;
+        let budget = self.store().budget(self.settings().daily_call_limit)?;
         budget.require(calls)?;
         Ok(Plan { worker: self.profile().name.clone(), model: self.profile().model.clone(), budget })
     }
 
-    /// Returns the rule for the task's items, if it asks for any.
-    pub(super) async fn gate(&self, task: &Task) -> Result<Option<ItemRule>> {
-        let rule = task.checked_rule()?;
-        self.check_served(task, rule.is_some())?;
-        self.worker.check().await.map_err(WorkerError::into_refusal)?;
-        self.policies.iter().try_for_each(|policy| policy.before_reading(task))?;
-        Ok(rule)
+    pub(super) async fn gate(&self, task: &Task) -> Result<()> {
+        task.check()?;
+        self.check_served(task)?;
+        self.crew()[0].worker.check().await.map_err(WorkerError::into_refusal)?;
+        self.screen_task(task)
     }
 
-    fn check_served(&self, task: &Task, wants_items: bool) -> Result<()> {
+    /// Has the policies judge a task, for work that reaches a worker by another way than [`run`](Self::run).
+    pub fn screen_task(&self, task: &Task) -> Result<()> {
+        Ok(self.plugins().policies.iter().try_for_each(|policy| policy.before_reading(task))?)
+    }
+
+    /// Has the policies judge text before it is sent.
+    pub fn screen_sources(&self, task: &Task, sources: &[Passage]) -> Result<()> {
+        Ok(self.plugins().policies.iter().try_for_each(|policy| policy.before_sending(task, sources))?)
+    }
+
+    /// Whether there is a policy, so that loading text only to screen it can be skipped.
+    pub fn has_policies(&self) -> bool {
+        !self.plugins().policies.is_empty()
+    }
+
+    fn check_served(&self, task: &Task) -> Result<()> {
+        let wants_items = task.item_schema().is_some() || !task.labels.is_empty();
         let profile = self.profile();
         let name = &profile.name;
         let message = if !profile.kinds.contains(&task.kind) {

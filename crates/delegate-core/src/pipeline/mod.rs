@@ -1,31 +1,37 @@
 //! The stages of a task, in order.
 //!
 //! ```text
-//! Task → gate → sandbox → split → cache → budget → Worker ×N → verify → merge → Outcome
+//! Task → gate → list → Reader → mask → Selector → split → ┌ cache → budget → Worker → Check ┐ → combine → Outcome
+//!                                                         └──── repair, then next worker ───┘
 //! ```
 //!
 //! The order matters. The gate reads nothing, so a refused task leaks nothing. The sandbox comes
 //! before the cache, so a revoked root also hides cached answers. The cache comes before the
 //! budget, so a hit is free even when the budget is spent.
+//!
+//! To follow one task, read this file, then `calls.rs`, then its module under `ways`.
 
-mod calls;
+pub(crate) mod calls;
 mod earlier;
-mod finding;
 mod gate;
-mod items;
-mod merge;
-mod outcome;
-mod parts;
+pub(crate) mod job;
+mod prepare;
 mod preview;
+pub(crate) mod record;
+pub(crate) mod rules;
+mod send;
 mod stored;
-mod written;
+pub(crate) mod way;
 
 pub use gate::Plan;
 pub use preview::{DryRun, DryRunFile, Readiness, Status};
 pub use stored::SourceNow;
+use tracing::Instrument;
 
 use self::calls::Calls;
-use self::parts::{Job, Shape};
+use self::prepare::Prepared;
+use self::record::Record;
+use crate::progress::Deadlines;
 use crate::{Delegate, Outcome, Result, RunOptions, Task};
 
 impl Delegate {
@@ -36,28 +42,26 @@ impl Delegate {
 
     /// Runs a task with a time limit, or with an observer of its progress.
     pub async fn run_with(&self, task: &Task, options: &RunOptions) -> Result<Outcome> {
-        let deadline = calls::deadline(options);
-        let job = self.prepare(task).await?;
-        let (calls, cached) = Calls::admit(self, &job, deadline).await?;
-        let findings = calls.answer_parts(cached, options).await;
-        let mut outcome = outcome::of_parts(&job, &findings)?;
-        let origin = outcome::origin_of(&job, &findings);
-        match &job.shape {
-            Shape::Answer => merge::answer(&calls, findings, options, &mut outcome).await,
-            Shape::Items(rule) => items::collect(&job, rule, findings, &mut outcome),
-            Shape::Text(pieces) => written::assemble(&job, pieces, findings, &mut outcome),
-        }
-        let finished = calls.finish(outcome);
-        // Storing a long result takes copies of it, so the sources go first.
-        drop(job);
-        Ok(finished.store(&origin))
+        let span = tracing::info_span!("task", kind = %task.kind, worker = self.profile().name);
+        self.run_stages(task, options).instrument(span).await
+    }
+
+    async fn run_stages(&self, task: &Task, options: &RunOptions) -> Result<Outcome> {
+        let deadlines = options.deadlines();
+        let Prepared { job, way, parts } = self.prepare(task, options, deadlines).await?;
+        let calls = Calls::new(self, job, way.clone(), deadlines);
+        let mut answers = calls.ask_parts(parts, way.may_merge()).await?;
+        way.ask_more(&calls, &mut answers).await;
+        let record = Record::of_parts(calls.job(), &answers)?;
+        let record = way.combine(&calls, answers, record).await?;
+        calls.finish(record).await
     }
 
     /// Everything that comes before the cache. It sends nothing.
-    async fn prepare(&self, task: &Task) -> Result<Job> {
-        let rule = self.gate(task).await?;
-        let job = Job::read_and_split(self, task, rule).await?;
-        self.policies.iter().try_for_each(|policy| policy.before_sending(task, &job.whole_sources()))?;
-        Ok(job)
+    async fn prepare(&self, task: &Task, options: &RunOptions, deadlines: Deadlines) -> Result<Prepared> {
+        self.gate(task).await?;
+        let (delegate, task, options) = (self.clone(), task.clone(), options.clone());
+        let prepared = crate::off_runtime(deadlines.work, move |stop| Prepared::new(delegate, task, options, stop));
+        prepared.instrument(tracing::debug_span!("prepare")).await
     }
 }

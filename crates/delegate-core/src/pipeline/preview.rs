@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::gate::Plan;
-use super::outcome::notes;
-use crate::store::{Account, Budget};
-use crate::{Delegate, Error, Paths, Result, Skipped, Task, Worker};
+use super::prepare::Prepared;
+use super::record::notes;
+use crate::store::Budget;
+use crate::{Delegate, Error, Paths, Result, RunOptions, Skipped, Task, Worker, off_runtime};
 
 /// What a task would send.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -86,25 +87,31 @@ impl Readiness {
 impl Delegate {
     /// Does everything up to the first worker call, and says what that would lead to.
     pub async fn dry_run(&self, task: &Task) -> Result<DryRun> {
-        let job = self.prepare(task).await?;
-        self.store.check_writable()?;
-        let (cache_hits, calls) = self.store.estimate(&self.request(&job, &Account::from(self.profile())))?;
+        let options = RunOptions::default();
+        let prepared = self.prepare(task, &options, options.deadlines()).await?;
+        let delegate = self.clone();
+        off_runtime(None, move |_| delegate.estimate(prepared)).await
+    }
+
+    fn estimate(&self, Prepared { job, way, parts }: Prepared) -> Result<DryRun> {
+        self.store().check_writable()?;
+        let request = job.request(parts.iter().map(|part| part.key).collect(), way.may_merge());
+        let (cached, calls) = self.store().estimate(&request)?;
         let mut notes = notes(&job);
         if self.profile().spends_budget {
             notes.push("The worker's login is unchecked: only a real call shows whether it works.".to_owned());
         }
         let files = job
-            .input
             .sources
             .iter()
             .map(|source| DryRunFile { source: source.name().to_owned(), chars: source.text().chars().count() });
         Ok(DryRun {
             plan: self.plan_for(calls)?,
             files: files.collect(),
-            skipped: job.input.skipped,
-            redacted: job.redacted,
-            parts: job.parts.len(),
-            cache_hits,
+            redacted: job.redacted(),
+            skipped: job.skipped,
+            parts: parts.len(),
+            cache_hits: cached.iter().flatten().count(),
             calls,
             notes,
             request_sent: false,
@@ -113,11 +120,12 @@ impl Delegate {
 
     /// The paths, roots, worker and budget in force.
     pub async fn status(&self) -> Result<Status> {
+        let (store, limit) = (self.store().clone(), self.settings().daily_call_limit);
         Ok(Status {
-            paths: self.paths.clone(),
-            roots: self.settings.allowed_roots.clone(),
-            readiness: Readiness::of(&*self.worker).await,
-            budget: self.store.budget(self.settings.daily_call_limit)?,
+            paths: self.paths().cloned(),
+            roots: self.settings().allowed_roots.clone(),
+            readiness: Readiness::of(&*self.crew()[0].worker).await,
+            budget: off_runtime(None, move |_| store.budget(limit)).await?,
             workers: Vec::new(),
         })
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::earlier;
 use crate::display::shortened;
-use crate::sandbox::{max_bytes, with_line_feeds};
+use crate::load::with_line_feeds;
 use crate::store::{OriginFile, StoredResult};
 use crate::{Code, Delegate, Error, Outcome, Output, Result, mask_source, masks_in};
 
@@ -21,8 +21,8 @@ pub struct SourceNow {
 impl Delegate {
     /// A stored result. It is refused if one of its files no longer lies in an allowed root.
     pub fn result(&self, id: &str) -> Result<StoredResult> {
-        let days = self.settings.retention_days;
-        let stored = self.store.result(id.trim(), days)?.ok_or_else(|| {
+        let days = self.settings().retention_days;
+        let stored = self.store().result(id.trim(), days)?.ok_or_else(|| {
             let message = format!("There is no result {:?}.", shortened(id, 60));
             Error::refused(Code::NotFound, message, format!("Check the id. Results are kept for {days} days."))
         })?;
@@ -44,19 +44,14 @@ impl Delegate {
             let message = format!("{:?} is not one of this result's files.", shortened(name, 120));
             Error::refused(Code::NotFound, message, "Text that was given directly is not kept.")
         })?;
-        let limit = max_bytes(self.settings.max_input_chars);
-        let saved = self.sandbox().read_text(&file.path, origin.encoding.as_deref(), limit)?;
-        let text = mask_source(with_line_feeds(&saved)).text;
-        // The kinds that write keep a file's own line ends.
-        let changed =
-            OriginFile::digest(&text) != file.digest && OriginFile::digest(&mask_source(saved).text) != file.digest;
-        Ok(SourceNow { text, changed })
+        let text = self.loader(outcome.kind, origin.encoding.as_deref())?.text(&file.path)?.text;
+        Ok(SourceNow { changed: OriginFile::digest(&text) != file.digest, text: with_line_feeds(&text) })
     }
 
     /// A translated or rewritten result with its masked secrets restored from the source files.
     pub fn unmask(&self, stored: StoredResult) -> Result<Outcome> {
         let StoredResult { origin, mut outcome, .. } = stored;
-        let invalid = |message: &str| Err(Error::refused(Code::InvalidArgument, message, "Leave --unmask out."));
+        let invalid = |message: &str| Err(Error::refused(Code::InvalidArgument, message, "Read the result as it is."));
         if !outcome.kind.is_transforming() {
             return invalid("Only translate and rewrite results can be unmasked.");
         }
@@ -64,13 +59,9 @@ impl Delegate {
         if outcome.redacted > in_instruction + origin.files.iter().map(|file| file.redacted).sum::<usize>() {
             return invalid("A secret was in text that was given directly, which is not kept.");
         }
-        let sandbox = self.sandbox();
+        let loader = self.loader(outcome.kind, origin.encoding.as_deref())?;
         for file in origin.files.iter().filter(|file| file.redacted > 0) {
-            let masked = mask_source(sandbox.read_text(
-                &file.path,
-                origin.encoding.as_deref(),
-                max_bytes(self.settings.max_input_chars),
-            )?);
+            let masked = mask_source(loader.unmasked(&mut loader.sandbox.opener(), &loader.find(&file.path)?)?.text);
             if OriginFile::digest(&masked.text) != file.digest {
                 let message = format!("{} has changed since this result was made.", file.name);
                 return Err(Error::refused(

@@ -2,7 +2,7 @@
 
 use super::{take_fitting, worker_and_model};
 use crate::display::{counted, one_line, prefix, shortened, source_name, with_margin};
-use crate::outcome::place;
+use crate::place;
 use crate::{Outcome, OutcomeStatus, Paths};
 
 /// The answer, the evidence and the warnings in at most `limit` bytes.

@@ -8,21 +8,16 @@
 //! files that have no well-known shape.
 
 mod expand;
-mod gather;
 mod open;
 mod protected;
-mod source;
 mod windows;
 
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 pub use expand::{Found, Listing};
-pub(crate) use gather::{Gathered, gather};
-pub use gather::{decode_source, encoding_named, max_bytes};
 pub use open::Opener;
 pub use protected::is_protected;
-pub(crate) use source::{Source, with_line_feeds};
 use windows::Spelling;
 
 use crate::settings::expand_home;
@@ -191,7 +186,7 @@ fn protected(path: &Path) -> Error {
     Error::refused(Code::ProtectedPath, message, "Leave it out, or do the work yourself.")
 }
 
-fn unreadable(path: &Path, error: &io::Error) -> Error {
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Error {
     if error.kind() == io::ErrorKind::NotFound {
         let action = "Check the path. A relative one starts at the workspace.";
         return Error::refused(Code::NotFound, format!("{} does not exist.", path.display()), action);

@@ -29,6 +29,10 @@ pub struct Settings {
     pub daily_call_limit: u64,
     /// Characters in one task.
     pub max_input_chars: usize,
+    /// Characters that are searched in one task.
+    pub max_search_chars: usize,
+    /// Worker calls in one searched task, repairs aside.
+    pub search_calls: usize,
     /// Files in one task.
     pub max_files: usize,
     /// Characters in one worker call.
@@ -61,6 +65,8 @@ impl Default for Settings {
             allowed_roots: Vec::new(),
             daily_call_limit: 200,
             max_input_chars: 2_000_000,
+            max_search_chars: 2_000_000_000,
+            search_calls: 5,
             max_files: 5_000,
             part_chars: 48_000,
             concurrency: 4,
@@ -93,6 +99,8 @@ impl Settings {
     fn validate(&self) -> Result<(), String> {
         within("daily_call_limit", self.daily_call_limit, 0..=1 << 40)?;
         within("max_input_chars", self.max_input_chars as u64, 1..=500_000_000)?;
+        within("max_search_chars", self.max_search_chars as u64, 1..=1 << 40)?;
+        within("search_calls", self.search_calls as u64, 1..=1_000)?;
         within("max_files", self.max_files as u64, 1..=1_000_000)?;
         within("part_chars", self.part_chars as u64, PART_CHARS)?;
         within("concurrency", self.concurrency as u64, CONCURRENCY)?;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Passage;
-use crate::sandbox::Source;
+use crate::load::Source;
 
 /// What a further source costs in a prompt besides its name and text.
 const MARKER_CHARS: usize = 44;
@@ -22,12 +22,12 @@ pub(crate) struct Piece {
 }
 
 /// Parts of at most `limit` characters and `max_sources` sources. Cuts inside a source overlap a little.
-pub(crate) fn for_reading(sources: &[Arc<Source>], limit: usize, max_sources: usize) -> Vec<Vec<Passage>> {
+pub(crate) fn for_reading(passages: &[Passage], limit: usize, max_sources: usize) -> Vec<Vec<Passage>> {
     let overlap = (limit / 8).min(1_000);
-    let passages: Vec<Passage> = with_text(sources)
-        .flat_map(|source| {
-            let ranges = cut::ranges(source.text(), 0..source.text().len(), limit, overlap, &[]);
-            ranges.into_iter().map(|range| Passage { source: source.clone(), range })
+    let passages: Vec<Passage> = with_text(passages)
+        .flat_map(|passage| {
+            let ranges = cut::ranges(passage.source.text(), passage.range.clone(), limit, overlap, &[]);
+            ranges.into_iter().map(|range| passage.with_range(range))
         })
         .collect();
     let mut parts = Vec::new();
@@ -49,7 +49,7 @@ fn first_part_length(passages: &[Passage], limit: usize, max_sources: usize) -> 
             best = best.max(Some((xxh3_64(next.name().as_bytes()), length)));
         }
         chars += next.text().chars().count() + next.name().chars().count() + MARKER_CHARS;
-        if chars > limit || length >= max_sources || next.range.start > 0 {
+        if chars > limit || length >= max_sources || next.continues(&passages[length - 1]) {
             return best.map_or(length, |(_, length)| length);
         }
     }
@@ -67,7 +67,7 @@ fn writing_size(text: &str) -> usize {
 /// its own, and one over `limit` characters is copied.
 pub(crate) fn for_transforming(sources: &[Arc<Source>], limit: usize) -> Vec<Piece> {
     let mut pieces = Vec::new();
-    for source in with_text(sources) {
+    for source in sources.iter().filter(|source| !source.text().trim().is_empty()) {
         let text = source.text();
         let mut push =
             |range, is_copied| pieces.push(Piece { passage: Passage { source: source.clone(), range }, is_copied });
@@ -89,6 +89,30 @@ pub(crate) fn for_transforming(sources: &[Arc<Source>], limit: usize) -> Vec<Pie
     pieces
 }
 
-pub(crate) fn with_text(sources: &[Arc<Source>]) -> impl Iterator<Item = &Arc<Source>> {
-    sources.iter().filter(|source| !source.text().trim().is_empty())
+pub(crate) fn with_text(passages: &[Passage]) -> impl Iterator<Item = &Passage> {
+    passages.iter().filter(|passage| !passage.text().trim().is_empty())
+}
+
+/// Two parts of about half the size, unless this one is too small to be the trouble.
+pub(crate) fn halve(passages: &[Passage]) -> Option<[Vec<Passage>; 2]> {
+    const MIN_CHARS: usize = 1_000;
+    let chars: usize = passages.iter().map(|passage| passage.text().chars().count()).sum();
+    if chars < MIN_CHARS {
+        return None;
+    }
+    let mut first = passages.to_vec();
+    if let [only] = passages {
+        first = for_reading(std::slice::from_ref(only), chars * 3 / 4, 1).concat();
+        let rest = first.get(1)?.range.start..only.range.end;
+        first.splice(1.., [only.with_range(rest)]);
+    }
+    let second = first.split_off(first.len() / 2);
+    Some([first, second])
+}
+
+impl Passage {
+    /// Whether this is the next cut of the same text.
+    fn continues(&self, earlier: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &earlier.source) && self.range.start <= earlier.range.end
+    }
 }

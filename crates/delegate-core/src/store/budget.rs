@@ -1,10 +1,14 @@
 //! The daily limit, which holds across processes.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rusqlite::{Connection, Transaction, params};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::ledger::{self, Entry};
-use super::{Account, Answered, Fault, Key, Store, cache, lock, random};
+use super::{Account, Cached, Fault, Key, Store, cache, lock, random};
 use crate::display::counted;
 use crate::{Code, Error, Result, Usage};
 
@@ -38,9 +42,11 @@ impl Budget {
 }
 
 /// A task's claim on the cache and the budget.
-pub(crate) struct Request<'a> {
-    pub account: &'a Account,
-    pub parts: &'a [Key],
+pub(crate) struct Request {
+    pub account: Account,
+    /// The keys of the workers whose cached drafts will do, the first of which is asked.
+    pub workers: Vec<Key>,
+    pub parts: Vec<Key>,
     /// Whether a merge call may follow the parts.
     pub may_merge: bool,
     /// How old a cached draft may be. At 0 none is used, and no call is shared.
@@ -49,21 +55,37 @@ pub(crate) struct Request<'a> {
     pub limit: Option<u64>,
 }
 
-impl Request<'_> {
+impl Request {
+    fn task_key(&self) -> Option<Key> {
+        self.workers.first().filter(|_| self.cache_hours > 0).map(|worker| worker.and(Key::of_task(&self.parts)))
+    }
+
+    /// The key of the entry that a task leaves once it has been merged to its end.
+    pub fn merged_mark(&self) -> Option<Key> {
+        self.task_key().filter(|_| self.may_merge)
+    }
+
+    fn entries<T: DeserializeOwned>(&self, connection: &Connection) -> Result<Vec<Option<T>>, Fault> {
+        let entry = |part: &Key| {
+            let of_worker = |worker: &Key| cache::get(connection, worker.and(*part), self.cache_hours).transpose();
+            self.workers.iter().find_map(of_worker).transpose()
+        };
+        self.parts.iter().map(entry).collect()
+    }
+
     /// The cached draft of each part, and the calls that the rest needs.
-    fn look_up(&self, connection: &Connection) -> Result<(Vec<Option<Answered>>, u64), Fault> {
-        let get = |key| cache::get(connection, key, self.cache_hours);
-        let drafts: Vec<_> = self.parts.iter().map(|key| get(*key)).collect::<Result<_, _>>()?;
+    fn look_up(&self, connection: &Connection) -> Result<(Vec<Option<Cached>>, u64), Fault> {
+        let drafts = self.entries(connection)?;
         let misses = drafts.iter().filter(|draft| draft.is_none()).count();
-        // A task that was merged to its end leaves an entry under its own key.
-        let merges = self.may_merge && (misses > 0 || get(Key::of_task(self.parts))?.is_none());
+        let mark = self.merged_mark().map(|key| cache::get::<Cached>(connection, key, self.cache_hours));
+        let merges = self.may_merge && (misses > 0 || mark.transpose()?.flatten().is_none());
         Ok((drafts, self.limit.map_or(0, |_| misses as u64 + u64::from(merges))))
     }
 }
 
 pub(crate) enum Admission {
     Granted {
-        drafts: Vec<Option<Answered>>,
+        drafts: Vec<Option<Cached>>,
         reservation: Reservation,
     },
     /// An identical task is running. Its answers will be in the cache when it is done.
@@ -79,20 +101,27 @@ impl Store {
     fn budget_in(&self, connection: &Connection, limit: u64) -> Result<Budget, Fault> {
         let mut used = connection.prepare_cached("SELECT total(calls) FROM ledger WHERE day = ?")?;
         let used = used.query_one([ledger::today()], |row| row.get::<_, f64>(0))? as u64;
-        let reserved =
-            owners(connection)?.iter().filter(|(owner, _)| self.is_alive(owner)).map(|(_, calls)| calls).sum();
+        let mut reserved = 0;
+        for (row, owner, calls) in reservations(connection)? {
+            let is_abandoned = lock(&self.0.abandoned).contains(&row);
+            reserved += if !is_abandoned && self.is_alive(&owner) { calls.unsigned_abs() } else { 0 };
+        }
         Ok(Budget { limit, used, reserved, remaining: limit.saturating_sub(used + reserved) })
     }
 
-    /// The cache hits and calls that a request would come to. It reserves nothing.
-    pub(crate) fn estimate(&self, request: &Request) -> Result<(usize, u64)> {
-        let (drafts, calls) = self.read(|connection| request.look_up(connection))?;
-        Ok((drafts.iter().flatten().count(), calls))
+    /// The cached drafts of a request, and the calls that it would need. It reserves nothing.
+    pub(crate) fn estimate(&self, request: &Request) -> Result<(Vec<Option<Cached>>, u64)> {
+        self.read(|connection| request.look_up(connection))
+    }
+
+    /// The cached value of each piece that a request names.
+    pub(crate) fn pieces(&self, request: &Request) -> Result<Vec<Option<Value>>> {
+        self.read(|connection| request.entries(connection))
     }
 
     /// Looks in the cache and sets aside the calls that are still needed, in one transaction.
     pub(crate) fn admit(&self, request: &Request) -> Result<Admission> {
-        let task_key = (request.cache_hours > 0).then(|| Key::of_task(request.parts));
+        let task_key = request.task_key();
         let admitted = self.write(|transaction| {
             self.reclaim(transaction)?;
             let mut in_flight = transaction.prepare_cached("SELECT 1 FROM reservations WHERE task_key = ?")?;
@@ -106,19 +135,23 @@ impl Store {
         })?;
         Ok(admitted.map_or(Admission::InFlight, |(drafts, row)| Admission::Granted {
             drafts,
-            reservation: Reservation {
-                store: self.clone(),
-                account: request.account.clone(),
-                limit: request.limit,
-                row,
-            },
+            reservation: self.reservation(request.account.clone(), request.limit, row),
         }))
     }
 
     /// Sets `calls` aside for work that has no cache, or refuses if they do not fit under `limit`.
     pub fn reserve(&self, account: Account, calls: u64, limit: u64) -> Result<Reservation> {
         let row = self.write(|transaction| self.set_aside(transaction, None, calls, limit))?;
-        Ok(Reservation { store: self.clone(), account, limit: Some(limit), row: Some(row) })
+        Ok(self.reservation(account, Some(limit), Some(row)))
+    }
+
+    /// A reservation of nothing, each of whose calls needs room when it comes.
+    pub(crate) fn unreserved(&self, account: Account, limit: Option<u64>) -> Reservation {
+        self.reservation(account, limit, None)
+    }
+
+    fn reservation(&self, account: Account, limit: Option<u64>, row: Option<i64>) -> Reservation {
+        Reservation { store: self.clone(), account, limit, row, has_ended: AtomicBool::new(false) }
     }
 
     fn set_aside(
@@ -143,18 +176,17 @@ impl Store {
         // A row is forgotten only once it is seen to be gone, since this transaction may yet fail.
         let end = |row: &i64| transaction.execute("DELETE FROM reservations WHERE id = ?", [row]);
         lock(&self.0.abandoned).retain(|row| !matches!(end(row), Ok(0)));
-        for (owner, _) in owners(transaction)?.iter().filter(|(owner, _)| !self.is_alive(owner)) {
+        for (_, owner, _) in reservations(transaction)?.iter().filter(|(_, owner, _)| !self.is_alive(owner)) {
             transaction.execute("DELETE FROM reservations WHERE owner = ?", [owner])?;
         }
         Ok(())
     }
 }
 
-/// Each process with a reservation, and the calls that it has set aside.
-fn owners(connection: &Connection) -> Result<Vec<(String, u64)>, Fault> {
-    let mut owners = connection.prepare_cached("SELECT owner, total(calls) FROM reservations GROUP BY owner")?;
-    let owners = owners.query_map([], |row| Ok((row.get(0)?, row.get::<_, f64>(1)? as u64)))?;
-    Ok(owners.collect::<Result<_, _>>()?)
+/// Each reservation's row, its process, and the calls that it has set aside.
+fn reservations(connection: &Connection) -> Result<Vec<(i64, String, i64)>, Fault> {
+    let mut rows = connection.prepare_cached("SELECT id, owner, calls FROM reservations")?;
+    Ok(rows.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
 }
 
 /// Calls that are set aside for one task. Dropping it hands back those never sent.
@@ -164,6 +196,7 @@ pub struct Reservation {
     pub(super) account: Account,
     limit: Option<u64>,
     row: Option<i64>,
+    has_ended: AtomicBool,
 }
 
 impl Reservation {
@@ -186,45 +219,40 @@ impl Reservation {
 
     /// Takes back a call that is known not to have gone out.
     pub fn refund(&self, day: &str) -> Result<()> {
-        self.store.write(|transaction| self.add(transaction, day, &Entry { calls: -1, ..Entry::default() }))
+        self.add(day, &Entry { calls: -1, ..Entry::default() })
     }
 
     /// Records what `calls` calls used between them.
     pub fn record(&self, day: &str, calls: u32, usage: Usage) -> Result<()> {
-        let entry = Entry { usage, measured_calls: calls.into(), ..Entry::default() };
-        self.store.write(|transaction| self.add(transaction, day, &entry))
+        self.add(day, &Entry { usage, measured_calls: calls.into(), ..Entry::default() })
     }
 
-    /// Records what one call used, and caches its draft, in one transaction.
-    pub(crate) fn record_and_cache(&self, day: &str, key: Key, answered: &Answered) -> Result<()> {
-        self.store.write(|transaction| {
-            cache::put(transaction, key, answered)?;
-            self.add(transaction, day, &Entry { usage: answered.draft.usage, measured_calls: 1, ..Entry::default() })
-        })
-    }
-
-    fn add(&self, transaction: &Transaction, day: &str, entry: &Entry) -> Result<(), Fault> {
-        self.limit.map_or(Ok(()), |_| ledger::add(transaction, day, &self.account, entry))
+    fn add(&self, day: &str, entry: &Entry) -> Result<()> {
+        self.limit
+            .map_or(Ok(()), |_| self.store.write(|transaction| ledger::add(transaction, day, &self.account, entry)))
     }
 
     /// Runs `statements` and ends the reservation, in one transaction.
-    pub(super) fn end_with<T>(
-        &mut self,
-        statements: impl FnOnce(&Transaction, &Account) -> Result<T, Fault>,
-    ) -> Result<T> {
+    pub(super) fn end_with<T>(&self, statements: impl FnOnce(&Transaction, &Account) -> Result<T, Fault>) -> Result<T> {
         let value = self.store.write(|transaction| {
             transaction.prepare_cached("DELETE FROM reservations WHERE id = ?")?.execute([self.row])?;
             statements(transaction, &self.account)
         })?;
-        self.row = None;
+        self.has_ended.store(true, Ordering::Relaxed);
         Ok(value)
     }
 }
 
 impl Drop for Reservation {
+    /// The calls are free for this process at once, and for others as soon as the store can be written.
     fn drop(&mut self) {
-        if self.row.is_some() && self.end_with(|_, _| Ok(())).is_err() {
-            lock(&self.store.0.abandoned).extend(self.row);
+        let Some(row) = self.row.filter(|_| !*self.has_ended.get_mut()) else { return };
+        lock(&self.store.0.abandoned).push(row);
+        let store = self.store.clone();
+        let reclaim = move || drop(store.write(|transaction| store.reclaim(transaction)));
+        match tokio::runtime::Handle::try_current() {
+            Ok(runtime) => drop(runtime.spawn_blocking(reclaim)),
+            Err(_) => reclaim(),
         }
     }
 }

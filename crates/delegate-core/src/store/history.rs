@@ -37,13 +37,13 @@ impl Delegate {
                 *verdicts.entry(file.path.clone()).or_insert_with(permits)
             })
         };
-        self.store.read(|connection| {
+        self.store().read(|connection| {
             let mut statement = connection.prepare_cached(
                 "SELECT rowid, created, origin, outcome FROM results
                  WHERE rowid <= ? AND (holds > 0 OR created > ?) ORDER BY rowid DESC",
             )?;
             let mut rows =
-                statement.query(params![from.unwrap_or(i64::MAX), days_ago(self.settings.retention_days)])?;
+                statement.query(params![from.unwrap_or(i64::MAX), days_ago(self.settings().retention_days)])?;
             let mut history = History::default();
             while let Some(row) = rows.next()? {
                 let json = |column| Ok::<_, Fault>(row.get_ref(column)?.as_str().map_err(rusqlite::Error::from)?);

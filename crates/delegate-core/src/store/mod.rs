@@ -16,10 +16,10 @@ use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 pub(crate) use budget::{Admission, Request};
 pub use budget::{Budget, Reservation};
-pub(crate) use cache::{Answered, Key};
+pub(crate) use cache::{Cached, Key};
 pub use history::History;
 pub use ledger::{Account, DayUsage, UsageReport, UsageTotals};
-pub use results::{Origin, OriginFile, OriginPart, Pruned, Span, StoredResult, put_result};
+pub use results::{Origin, OriginFile, OriginPart, Pruned, StoredResult, put_result};
 
 use crate::{Code, Error, Hint, Result};
 

@@ -6,9 +6,9 @@ use rusqlite::{Connection, OptionalExtension, Transaction, params};
 use serde::{Deserialize, Serialize};
 
 use super::ledger::{self, Entry};
-use super::{Fault, Reservation, Store, hours_ago, new_id, now_ms};
+use super::{Fault, Reservation, Store, hours_ago, now_ms};
 use crate::settings::named_scope;
-use crate::{Code, Outcome, Result};
+use crate::{Code, Outcome, Result, Span};
 
 /// What a result was made from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,17 +40,6 @@ pub struct OriginPart {
     /// Why it was not read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unread: Option<Code>,
-}
-
-/// Some lines of one source.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Span {
-    /// The source's name.
-    pub source: String,
-    /// The first line, counting from 1.
-    pub line: usize,
-    /// The last line.
-    pub end_line: usize,
 }
 
 /// One file that a result was made from.
@@ -96,18 +85,14 @@ pub struct Pruned {
 }
 
 impl Reservation {
-    /// Stores a task's result, gives it an id, and ends the reservation.
-    pub fn finish(self, origin: &Origin, outcome: &mut Outcome, cache_hits: usize) -> Result<()> {
-        let stored = self.finish_with(cache_hits, |transaction| {
-            outcome.id = Some(new_id("r")?);
-            put_result(transaction, origin, outcome)
-        });
-        stored.inspect_err(|_| outcome.id = None)
+    /// Stores a task's result under its id, and ends the reservation.
+    pub fn finish(&self, origin: &Origin, outcome: &Outcome, cache_hits: usize) -> Result<()> {
+        self.finish_with(cache_hits, |transaction| put_result(transaction, origin, outcome))
     }
 
     /// Runs the statements that store a task's result, counts the task and ends the reservation, in one transaction.
     pub fn finish_with(
-        mut self,
+        &self,
         cache_hits: usize,
         statements: impl FnOnce(&Transaction) -> Result<(), Fault>,
     ) -> Result<()> {

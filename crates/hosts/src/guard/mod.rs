@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use delegate_core::display::source_name;
 use delegate_core::files::create_private_dir;
-use delegate_core::sandbox::{AllowedPath, Sandbox, decode_source};
+use delegate_core::load::PlainText;
+use delegate_core::sandbox::{AllowedPath, Sandbox};
 use delegate_core::settings::{Section, SettingsFile};
-use delegate_core::{Code, Paths, Settings};
+use delegate_core::{Paths, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -87,8 +88,7 @@ fn size_if_worth_delegating(sandbox: &Sandbox, path: &AllowedPath, settings: &Se
     }
     let mut head = Vec::new();
     file.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
-    let is_binary =
-        head.starts_with(b"%PDF") || decode_source("", head, None).is_err_and(|error| error.code == Code::Binary);
+    let is_binary = head.starts_with(b"%PDF") || PlainText::default().check_head("", &head).is_err();
     (!is_binary).then_some(bytes)
 }
 

@@ -1,91 +1,29 @@
-//! Structured work: items that fit a schema, and a label for each source.
+//! Makes one list from the items of all parts, without a model.
 
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::finding::Finding;
-use super::merge::nothing_found;
-use super::parts::Job;
 use crate::display::{counted, shortened, source_name};
 use crate::evidence::{Located, unsupported};
-use crate::{Assignment, Code, Error, Item, Kind, Outcome, OutcomeStatus, Result, Schema, Task};
+use crate::pipeline::job::Job;
+use crate::ways::quoting::nothing_found;
+use crate::ways::value::{ValueRule, fields_of};
+use crate::{Assignment, Item, Outcome, OutcomeStatus};
 
-const MAX_LABELS: usize = 200;
-const MAX_LABEL_CHARS: usize = 200;
+/// A value, and the words that support it.
+pub(super) type Found = (Value, Located);
 
-/// What an item's value must be.
-pub(super) enum ItemRule {
-    Schema(Schema),
-    Labels(Vec<String>),
-}
-
-impl ItemRule {
-    pub fn of(task: &Task) -> Result<Option<Self>> {
-        let invalid = |message: &str, action: &str| Err(Error::refused(Code::InvalidArgument, message, action));
-        let Assignment { schema, labels, .. } = Assignment::for_task(task);
-        if schema.is_some() && task.kind != Kind::Extract {
-            return invalid("A schema goes only with extract.", "Set the kind to extract, or leave the schema out.");
-        }
-        if !labels.is_empty() && task.kind != Kind::Classify {
-            return invalid("Labels go only with classify.", "Set the kind to classify, or leave the labels out.");
-        }
-        if let Some(schema) = &schema {
-            return Ok(Some(Self::Schema(Schema::new(schema)?)));
-        }
-        if labels.len() > MAX_LABELS
-            || labels.iter().any(|label| !(1..=MAX_LABEL_CHARS).contains(&label.chars().count()))
-        {
-            let action = format!("Give up to {MAX_LABELS} labels of 1 to {MAX_LABEL_CHARS} characters.");
-            return invalid("A label is empty or too long, or there are too many.", &action);
-        }
-        Ok((!labels.is_empty()).then_some(Self::Labels(labels)))
-    }
-
-    /// The value to keep, if it passes. A label comes back in the caller's spelling.
-    pub fn accept(&self, value: &Value) -> Option<Value> {
-        match self {
-            Self::Schema(schema) => schema.check(value).ok().map(|()| value.clone()),
-            Self::Labels(labels) => {
-                let given = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
-                let exact = labels.iter().find(|label| **label == given);
-                let label = exact.or_else(|| labels.iter().find(|label| label.to_lowercase() == given.to_lowercase()));
-                label.map(|label| Value::from(label.as_str()))
-            }
-        }
-    }
-}
-
-/// The texts and numbers in a value, in lower case.
-pub(super) fn fields_of(value: &Value) -> Vec<String> {
-    match value {
-        Value::String(text) => vec![text.trim().to_lowercase()],
-        Value::Number(number) => vec![number.to_string()],
-        Value::Array(values) => values.iter().flat_map(fields_of).collect(),
-        Value::Object(fields) => fields.values().flat_map(fields_of).collect(),
-        Value::Null | Value::Bool(_) => Vec::new(),
-    }
-}
-
-/// Whether two values differ at most in letter case.
-fn is_same(one: &Value, other: &Value) -> bool {
-    one == other || one.to_string().to_lowercase() == other.to_string().to_lowercase()
-}
-
-type Found = (Value, Located);
-
-pub(super) fn collect(job: &Job, rule: &ItemRule, findings: Vec<Result<Finding>>, outcome: &mut Outcome) {
-    let per_part: Vec<Vec<Found>> =
-        findings.into_iter().map(|finding| finding.map(|finding| finding.items).unwrap_or_default()).collect();
+pub(super) fn collect(job: &Job, rule: &ValueRule, per_part: Vec<(&Assignment, Vec<Found>)>, outcome: &mut Outcome) {
     let mut items = match rule {
-        ItemRule::Schema(_) => without_duplicates(&job.parts, per_part),
-        ItemRule::Labels(_) => one_label_each(job, per_part.into_iter().flatten(), outcome),
+        ValueRule::Schema(_) => without_duplicates(per_part),
+        ValueRule::Labels(_) => one_label_each(job, per_part.into_iter().flat_map(|(_, items)| items), outcome),
     };
     let order: HashMap<_, _> =
-        job.input.sources.iter().enumerate().map(|(position, source)| (source.name(), position)).collect();
+        job.sources.iter().enumerate().map(|(position, source)| (source.name(), position)).collect();
     items.sort_by_cached_key(|(_, quote)| (order.get(quote.words.name()).copied(), quote.words.range.start));
-    outcome.items = items.into_iter().map(to_item).collect();
-    if let ItemRule::Schema(_) = rule {
+    outcome.items = items.into_iter().map(|(value, quote)| quote.to_item(value)).collect();
+    if let ValueRule::Schema(_) = rule {
         let mut listed = HashSet::new();
         let of_item =
             |item: &Item| unsupported(&fields_of(&item.value).join(" / "), [&*item.quote, &job.blank.instruction]);
@@ -94,8 +32,8 @@ pub(super) fn collect(job: &Job, rule: &ItemRule, findings: Vec<Result<Finding>>
     }
     outcome.answer = match rule {
         _ if outcome.items.is_empty() => nothing_found(outcome.coverage),
-        ItemRule::Schema(_) => format!("{} found.", counted(outcome.items.len(), "item")),
-        ItemRule::Labels(labels) => {
+        ValueRule::Schema(_) => format!("{} found.", counted(outcome.items.len(), "item")),
+        ValueRule::Labels(labels) => {
             let count = |label: &String| outcome.items.iter().filter(|item| item.value == **label).count();
             let counts: Vec<_> = labels
                 .iter()
@@ -107,16 +45,16 @@ pub(super) fn collect(job: &Job, rule: &ItemRule, findings: Vec<Result<Finding>>
     };
 }
 
-pub(super) fn to_item((value, quote): Found) -> Item {
-    let sentence = quote.sentence;
-    Item { value, source: sentence.name().to_owned(), line: sentence.lines().0, quote: sentence.text().to_owned() }
+/// Whether two values differ at most in letter case.
+fn is_same(one: &Value, other: &Value) -> bool {
+    one == other || one.to_string().to_lowercase() == other.to_string().to_lowercase()
 }
 
 /// Drops an item that one part gave twice, or that two parts both saw in their overlap.
-fn without_duplicates(parts: &[Assignment], per_part: Vec<Vec<Found>>) -> Vec<Found> {
+fn without_duplicates(per_part: Vec<(&Assignment, Vec<Found>)>) -> Vec<Found> {
     let mut kept = Vec::new();
     let mut earlier: Vec<Found> = Vec::new();
-    for (part, mut items) in parts.iter().zip(per_part) {
+    for (part, mut items) in per_part {
         let mut seen = HashSet::new();
         items.retain(|(value, quote)| {
             seen.insert((value.to_string(), quote.words.name().to_owned(), quote.words.range.clone()))
@@ -155,7 +93,7 @@ fn one_label_each(job: &Job, items: impl Iterator<Item = Found>, outcome: &mut O
         votes.entry(item.1.words.name().to_owned()).or_default().push(item);
     }
     let mut labelled = Vec::new();
-    for source in &job.input.sources {
+    for source in &job.sources {
         let votes = votes.remove(source.name()).unwrap_or_default();
         let count = |label: &Value| votes.iter().filter(|(other, _)| other == label).count();
         let Some(winner) = votes.iter().rev().max_by_key(|(label, _)| count(label)) else {

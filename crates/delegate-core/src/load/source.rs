@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::evidence::Folded;
-use crate::{Kind, mask_source};
+use crate::{Document, Gap, Kind, Place, mask, mask_source};
 
 /// Line numbers are kept for blocks of this many bytes, and counted within one.
 const LINE_BLOCK: usize = 4_096;
@@ -14,7 +14,8 @@ pub(crate) struct Source {
     name: String,
     /// The real path. Text that was given directly has none.
     path: Option<PathBuf>,
-    text: String,
+    /// Masked, its places included.
+    document: Document,
     redacted: usize,
     block_lines: OnceLock<Vec<usize>>,
     folded: OnceLock<Folded>,
@@ -22,17 +23,39 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn inline(name: &str, text: &str, kind: Kind) -> Self {
-        Self::new(name.to_owned(), None, text.to_owned(), kind)
+        Self::new(name.to_owned(), None, Document::new(text), kind)
     }
 
-    pub(super) fn new(name: String, path: Option<PathBuf>, mut text: String, kind: Kind) -> Self {
+    pub(super) fn new(name: String, path: Option<PathBuf>, mut document: Document, kind: Kind) -> Self {
         // An answer must not depend on line ends. Text that is written back keeps them.
-        if kind.is_reading() && text.contains('\r') {
-            text = with_line_feeds(&text);
+        if kind.is_reading() && document.text.contains('\r') {
+            document.text = with_line_feeds(&document.text);
         }
-        let masked = mask_source(text);
+        let masked = mask_source(document.text);
         let redacted = masked.count();
-        Self { name, path, text: masked.text, redacted, block_lines: OnceLock::new(), folded: OnceLock::new() }
+        document.text = masked.text;
+        let in_gaps = document.gaps.iter_mut().flat_map(|gap| &mut gap.place);
+        for place in document.places.iter_mut().map(|(_, place)| place).chain(in_gaps) {
+            if let Place::Named(words) | Place::Cells { sheet: words, .. } = place {
+                *words = mask(std::mem::take(words)).text;
+            }
+        }
+        Self { name, path, document, redacted, block_lines: OnceLock::new(), folded: OnceLock::new() }
+    }
+
+    pub(crate) fn document(&self) -> &Document {
+        &self.document
+    }
+
+    pub(crate) fn gaps(&self) -> &[Gap] {
+        &self.document.gaps
+    }
+
+    /// Where a person finds these lines, if the source is a document.
+    pub(crate) fn place_of(&self, line: usize, end_line: usize) -> Option<Place> {
+        let places = &self.document.places;
+        let at = |line| places[..places.partition_point(|(start, _)| *start <= line)].last().map(|(_, place)| place);
+        Some(at(line)?.through(at(end_line)?))
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -44,7 +67,7 @@ impl Source {
     }
 
     pub(crate) fn text(&self) -> &str {
-        &self.text
+        &self.document.text
     }
 
     pub(crate) fn redacted(&self) -> usize {
@@ -52,12 +75,12 @@ impl Source {
     }
 
     pub(crate) fn folded(&self) -> &Folded {
-        self.folded.get_or_init(|| Folded::new(&self.text))
+        self.folded.get_or_init(|| Folded::new(self.text()))
     }
 
     /// The line that holds a byte, counting from 1.
     pub(crate) fn line_at(&self, offset: usize) -> usize {
-        let bytes = self.text.as_bytes();
+        let bytes = self.text().as_bytes();
         let line_ends = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count();
         let block_lines = self.block_lines.get_or_init(|| {
             let later = bytes.chunks(LINE_BLOCK).scan(1, |line, block| {

@@ -1,0 +1,111 @@
+//! The one way from a file to masked text: open it through the sandbox, give its bytes to a reader, mask.
+
+mod all;
+mod decode;
+mod source;
+
+use std::fmt;
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+
+use self::decode::HEAD_BYTES;
+pub use self::decode::{Form, PlainText};
+pub(crate) use self::source::{Source, with_line_feeds};
+use crate::sandbox::{Found, Opener, Sandbox, unreadable};
+use crate::{Code, Document, Error, Kind, Reader, Result};
+
+/// The largest file that a reader other than plain text is given.
+const MAX_DOCUMENT_BYTES: u64 = 512 << 20;
+
+/// The most bytes that `chars` characters and a byte-order mark take, in any encoding that we read.
+pub fn max_bytes(chars: usize) -> u64 {
+    (chars as u64).saturating_add(1).saturating_mul(4)
+}
+
+/// Loads allowed files. Get one from [`Delegate::loader`](crate::Delegate::loader). Its calls block.
+#[derive(Clone)]
+pub struct Loader {
+    pub(crate) sandbox: Sandbox,
+    pub(crate) readers: Vec<Arc<dyn Reader>>,
+    pub(crate) plain: PlainText,
+    /// What the text is for.
+    pub(crate) kind: Kind,
+    /// The most characters in one file, and in all that are held at once.
+    pub(crate) max_chars: usize,
+}
+
+impl Loader {
+    /// One file as a worker would be given it: extracted and masked.
+    pub fn text(&self, path: &Path) -> Result<Document> {
+        Ok(self.load(&mut self.sandbox.opener(), &self.find(path)?)?.document().clone())
+    }
+
+    /// The bytes of a plain text file of at most `limit` bytes. Any other file is refused by its first bytes.
+    pub fn plain_bytes(&self, opener: &mut Opener, file: &Found, limit: u64) -> Result<Vec<u8>> {
+        read_bytes(opener, file, limit, |head| self.plain.check_head(&file.name, head))
+    }
+
+    /// How plain text is decoded.
+    pub fn plain(&self) -> PlainText {
+        self.plain
+    }
+
+    pub(crate) fn find(&self, path: &Path) -> Result<Found> {
+        let name = dunce::simplified(path).display().to_string();
+        Ok(Found { name, path: self.sandbox.resolve(Path::new(""), path)?, bytes: 0, is_named: true })
+    }
+
+    pub(crate) fn load(&self, opener: &mut Opener, file: &Found) -> Result<Source> {
+        let document = self.unmasked(opener, file)?;
+        Ok(Source::new(file.name.clone(), Some(file.path.as_path().to_owned()), document, self.kind))
+    }
+
+    /// Only for masking, and for putting secrets back into what was made from the file.
+    pub(crate) fn unmasked(&self, opener: &mut Opener, file: &Found) -> Result<Document> {
+        let name = &file.name;
+        let Some(reader) = self.reader_of(name) else {
+            return self.plain.read(name, self.plain_bytes(opener, file, max_bytes(self.max_chars))?);
+        };
+        let bytes = read_bytes(opener, file, MAX_DOCUMENT_BYTES, |_| Ok(()))?;
+        catch_unwind(AssertUnwindSafe(|| reader.read(name, bytes))).unwrap_or_else(|_| {
+            Err(Error::refused(Code::Damaged, format!("Reading {name} broke off."), "Leave it out."))
+        })
+    }
+
+    /// `None` for plain text.
+    pub(crate) fn reader_of(&self, name: &str) -> Option<&dyn Reader> {
+        self.readers.iter().map(Arc::as_ref).find(|reader| reader.reads(name))
+    }
+}
+
+fn read_bytes(
+    opener: &mut Opener,
+    file: &Found,
+    limit: u64,
+    check_head: impl FnOnce(&[u8]) -> Result<()>,
+) -> Result<Vec<u8>> {
+    let name = &file.name;
+    let too_large = || Error::refused(Code::InputTooLarge, format!("{name} is over {limit} bytes."), "Leave it out.");
+    let (opened, size) = opener.open(&file.path, name)?;
+    let read = |count: u64, bytes: &mut Vec<u8>| {
+        bytes.reserve_exact((size.min(count) as usize + 1).saturating_sub(bytes.len()));
+        let rest = count.saturating_sub(bytes.len() as u64);
+        (&opened).take(rest).read_to_end(bytes).map_err(|error| unreadable(Path::new(name), &error))
+    };
+    let mut bytes = Vec::new();
+    // A video in a folder must cost no more than its first bytes.
+    let has_more = read(HEAD_BYTES as u64, &mut bytes)? == HEAD_BYTES;
+    check_head(&bytes)?;
+    if has_more && size <= limit {
+        read(limit.saturating_add(1), &mut bytes)?;
+    }
+    if size.max(bytes.len() as u64) > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loader").field("sandbox", &self.sandbox).finish_non_exhaustive()
+    }
+}

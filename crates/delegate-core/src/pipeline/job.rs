@@ -1,0 +1,153 @@
+//! A task with its sources: what every way of working starts from.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::Value;
+
+use super::earlier::Earlier;
+use crate::display::{counted, source_name};
+use crate::load::{Loader, Source};
+use crate::sandbox::{Found, unreadable};
+use crate::settings::expand_home;
+use crate::store::{Key, Request};
+use crate::{Assignment, Code, Delegate, Error, Passage, Result, RunOptions, Skipped, Stop, Task};
+
+/// What evidence calls the source that was given directly.
+const TEXT_NAME: &str = "text";
+
+pub(crate) struct Job {
+    pub delegate: Delegate,
+    pub task: Task,
+    pub options: RunOptions,
+    /// What every assignment of the task shares.
+    pub blank: Assignment,
+    pub workspace: PathBuf,
+    pub loader: Loader,
+    /// The files that the task comes to. Listing has read none of them.
+    pub files: Vec<Found>,
+    /// The sources that are not files: the task's text, and the results that it builds on.
+    pub given: Vec<Arc<Source>>,
+    /// The sources that have been loaded and kept.
+    pub sources: Vec<Arc<Source>>,
+    pub skipped: Vec<Skipped>,
+    /// Raised if the task ends while it is still being prepared.
+    pub stop: Stop,
+    pub(super) earlier: Earlier,
+    piece_hits: AtomicUsize,
+}
+
+impl Job {
+    pub(super) fn list(delegate: Delegate, task: Task, options: RunOptions, stop: &Stop) -> Result<Self> {
+        let loader = delegate.loader(task.kind, task.encoding.as_deref())?;
+        let folder = task.workspace.as_deref().filter(|path| !path.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let workspace = std::path::absolute(expand_home(folder)).map_err(|error| unreadable(folder, &error))?;
+        let earlier = Earlier::of(&delegate, &task)?;
+        let mut listing = loader.sandbox.list(&workspace, &task.files, delegate.settings().max_files)?;
+
+        let mut given = Vec::new();
+        let text = task.text.as_deref().map(|text| text.trim_start_matches('\u{FEFF}')).filter(|text| !text.is_empty());
+        if let Some(text) = text {
+            given.push(Arc::new(Source::inline(TEXT_NAME, text, task.kind)));
+            for namesake in listing.files.iter_mut().filter(|file| file.name == TEXT_NAME) {
+                namesake.name = format!("./{TEXT_NAME}");
+            }
+        }
+        given.extend_from_slice(&earlier.drafts);
+        Ok(Self {
+            blank: Assignment::for_task(&task),
+            files: listing.files,
+            skipped: listing.skipped,
+            sources: Vec::new(),
+            stop: stop.clone(),
+            piece_hits: AtomicUsize::new(0),
+            delegate,
+            task,
+            options,
+            workspace,
+            loader,
+            given,
+            earlier,
+        })
+    }
+
+    /// Loads every source, and gives each whole.
+    pub fn read_all(&mut self) -> Result<Vec<Passage>> {
+        let given_chars = self.given.iter().map(|source| source.text().chars().count()).sum();
+        let (sources, skipped) = self.loader.load_all(&self.files, given_chars, &self.stop)?;
+        self.sources = [sources, self.given.clone()].concat();
+        self.skipped.extend(skipped);
+
+        let Task { kind, files, text, builds_on, .. } = &self.task;
+        let names_sources = !files.is_empty() || text.is_some() || !builds_on.is_empty();
+        let needs_text = kind.is_reading() || (names_sources && kind.is_transforming());
+        if needs_text && self.sources.iter().all(|source| source.text().trim().is_empty()) {
+            return Err(no_sources(self));
+        }
+        Ok(self.sources.iter().cloned().map(Passage::whole).collect())
+    }
+
+    pub fn part_chars(&self) -> usize {
+        self.delegate.settings().part_chars
+    }
+
+    /// One assignment for each list of passages.
+    pub fn assignments(&self, parts: Vec<Vec<Passage>>) -> Vec<Assignment> {
+        let is_part = parts.len() > 1;
+        parts.into_iter().map(|passages| Assignment { passages, is_part, ..self.blank.clone() }).collect()
+    }
+
+    /// The value that a worker of this task gave for each piece, if it is cached. An id must hold all
+    /// that the value depends on, the instruction included. It blocks.
+    #[allow(dead_code)]
+    pub fn cached_pieces<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Vec<Option<Value>>> {
+        let values =
+            self.delegate.store().pieces(&self.request(ids.into_iter().map(Key::of_piece).collect(), false))?;
+        // The ledger counts answers that stood in for calls, and any number of pieces may share a call.
+        self.piece_hits.fetch_max(usize::from(values.iter().any(Option::is_some)), Ordering::Relaxed);
+        Ok(values)
+    }
+
+    pub(super) fn piece_hits(&self) -> usize {
+        self.piece_hits.load(Ordering::Relaxed)
+    }
+
+    /// The claim of these parts on the cache and the budget.
+    pub(super) fn request(&self, parts: Vec<Key>, may_merge: bool) -> Request {
+        let (settings, profile) = (self.delegate.settings(), self.delegate.profile());
+        Request {
+            account: profile.into(),
+            workers: self.delegate.crew().iter().map(|member| member.key).collect(),
+            may_merge: may_merge && parts.len() > 1,
+            parts,
+            cache_hours: if self.task.no_cache { 0 } else { settings.cache_hours },
+            limit: profile.spends_budget.then_some(settings.daily_call_limit),
+        }
+    }
+
+    /// Secrets masked in the sources and the instruction.
+    pub(super) fn redacted(&self) -> usize {
+        let in_sources: usize = self.sources.iter().map(|source| source.redacted()).sum();
+        in_sources + crate::mask(self.task.instruction.clone()).count()
+    }
+}
+
+fn no_sources(input: &Job) -> Error {
+    let (message, action) = match input.skipped.first() {
+        Some(first) => (
+            format!(
+                "No source has text that can be sent: {} skipped, such as {} ({}).",
+                counted(input.skipped.len(), "path"),
+                source_name(&first.source),
+                first.reason
+            ),
+            "Name hidden or ignored files one by one, and set `encoding` for files that are not UTF-8.",
+        ),
+        None if input.sources.is_empty() => {
+            ("The task has no sources.".to_owned(), "Name files, folders or globs, or give text.")
+        }
+        None => ("The sources are empty.".to_owned(), "Check the paths."),
+    };
+    Error::refused(Code::NoSources, message, action)
+}

@@ -1,0 +1,148 @@
+//! What every result says about its input: coverage, gaps, problems and notes.
+
+use std::collections::HashSet;
+
+use super::job::Job;
+use super::rules::Answered;
+use crate::store::{Origin, OriginFile, OriginPart};
+use crate::{Code, Coverage, Error, ErrorStatus, Outcome, OutcomeStatus, Passage, Result, SkipReason, Span, Unread};
+
+/// Below about this many bytes, a lead spends more on a tool call than on reading.
+const BREAK_EVEN_BYTES: usize = 10_000;
+
+/// A result, and what it was made from.
+pub(crate) struct Record {
+    pub outcome: Outcome,
+    /// Its `parts` are in the order of the answers.
+    pub origin: Origin,
+}
+
+impl Record {
+    /// The result without its answer, or the failure if no part was read.
+    pub(super) fn of_parts(job: &Job, answers: &[Answered]) -> Result<Self> {
+        let drafts = || answers.iter().filter_map(|answered| answered.result.as_ref().ok());
+        let read = drafts().count();
+        let cause = cause_of(answers, read);
+        // A task that spent its last calls, or has pieces from the cache, still has something to show.
+        if let Some(cause) = &cause
+            && read == 0
+            && job.piece_hits() == 0
+            && cause.code != Code::BudgetExhausted
+        {
+            return Err(cause.clone());
+        }
+        let outcome = Outcome {
+            kind: job.blank.kind,
+            skipped: job.skipped.clone(),
+            unread: unread(job, answers),
+            redacted: job.redacted(),
+            coverage: Coverage { parts: answers.len(), read, ..Coverage::default() },
+            cause,
+            notes: notes(job),
+            ..Outcome::default()
+        };
+        let mut record = Self { outcome, origin: origin_of(job, answers) };
+        answers.iter().for_each(|answered| record.add_warnings(answered));
+        Ok(record)
+    }
+
+    /// Adds what a draft leaves open or got wrong.
+    pub fn add_warnings(&mut self, answered: &Answered) {
+        let Ok(checked) = &answered.result else { return };
+        let Outcome { problems, rejected, uncertainties, .. } = &mut self.outcome;
+        problems.extend_from_slice(&checked.problems);
+        rejected.extend_from_slice(&checked.discarded);
+        for uncertainty in &checked.draft.uncertainties {
+            if !uncertainties.iter().rev().take(100).any(|known| known == uncertainty) {
+                uncertainties.push(uncertainty.clone());
+            }
+        }
+    }
+
+    /// Complete means that nothing was missed and every check passed.
+    pub(super) fn settle_status(&mut self) {
+        let Outcome { cause, skipped, unread, problems, status, .. } = &mut self.outcome;
+        let has_gaps = !unread.is_empty() || skipped.iter().any(|skipped| skipped.reason.loses_text());
+        if cause.is_some() || has_gaps || !problems.is_empty() {
+            *status = OutcomeStatus::Partial;
+        }
+    }
+}
+
+/// The failure that the user most needs to hear of.
+fn cause_of(answers: &[Answered], read: usize) -> Option<Error> {
+    let errors = || answers.iter().filter_map(|answered| answered.result.as_ref().err());
+    let mut cause = errors().min_by_key(|error| !error.code.halts_work())?.clone();
+    cause.status = ErrorStatus::Failed;
+    cause.request_sent = if read > 0 || errors().any(|error| error.request_sent == Some(true)) {
+        Some(true)
+    } else {
+        errors().all(|error| error.request_sent == Some(false)).then_some(false)
+    };
+    Some(cause)
+}
+
+fn unread(job: &Job, answers: &[Answered]) -> Vec<Unread> {
+    let mut unread: Vec<Unread> = Vec::new();
+    for source in &job.sources {
+        for gap in source.gaps() {
+            let (line, place) = (gap.line, gap.place.clone());
+            unread
+                .push(Unread::new(Span { source: source.name().to_owned(), line, end_line: line, place }, gap.reason));
+        }
+    }
+    for Answered { assignment, result } in answers {
+        let Err(Error { code: reason, .. }) = *result else { continue };
+        for span in assignment.passages.iter().map(Passage::span) {
+            match unread.last_mut() {
+                Some(last) if last.source == span.source && last.reason == reason && span.line <= last.end_line + 2 => {
+                    last.end_line = span.end_line;
+                    last.place = last.place.take().zip(span.place).map(|(first, last)| first.through(&last));
+                }
+                _ => unread.push(Unread::new(span, reason)),
+            }
+        }
+    }
+    unread
+}
+
+pub(super) fn notes(job: &Job) -> Vec<String> {
+    let mut notes = Vec::new();
+    let bytes: usize = job.sources.iter().map(|source| source.text().len()).sum();
+    if job.blank.kind.is_reading() && !job.earlier.ids.is_empty() {
+        notes.push("A source named `draft` and an id is an earlier result: it holds a worker's words.".to_owned());
+    } else if job.blank.kind.is_reading() && bytes < BREAK_EVEN_BYTES {
+        notes.push("These sources are under 10 KB: reading them directly costs less than delegating.".to_owned());
+    }
+    if job.skipped.iter().any(|skipped| skipped.reason == SkipReason::Undecodable) {
+        notes.push("To read the undecodable files, name them in a task with their `encoding`, such as gbk.".to_owned());
+    }
+    notes
+}
+
+fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
+    let sent = answers.iter().flat_map(|answered| &answered.assignment.passages).map(|passage| &passage.source);
+    let mut names = HashSet::new();
+    let files = job.sources.iter().chain(sent).filter(|source| names.insert(source.name())).filter_map(|source| {
+        Some(OriginFile {
+            name: source.name().to_owned(),
+            // JSON cannot hold a path that is not Unicode. The lossy form still lies under the same root.
+            path: source.path()?.to_string_lossy().into_owned().into(),
+            digest: OriginFile::digest(source.text()),
+            redacted: source.redacted(),
+        })
+    });
+    let parts = answers.iter().map(|Answered { assignment, result }| OriginPart {
+        spans: assignment.passages.iter().map(Passage::span).collect(),
+        quotes: 0,
+        unread: result.as_ref().err().map(|error| error.code),
+    });
+    Origin {
+        instruction: job.blank.instruction.clone(),
+        workspace: job.workspace.to_string_lossy().into_owned(),
+        encoding: job.task.encoding.clone(),
+        files: job.earlier.after(files.collect()),
+        builds_on: job.earlier.ids.clone(),
+        parts: parts.collect(),
+    }
+}

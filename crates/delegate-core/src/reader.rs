@@ -1,0 +1,60 @@
+//! The contract between the loader and whatever turns a file's bytes into text.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Code, Place, Result};
+
+/// Turns the bytes of one kind of file into a [`Document`].
+///
+/// A reader never opens a file: it gets bytes that the sandbox has let through, and what it returns
+/// is masked before anything else sees it. It runs off the async runtime, on several files at once,
+/// and may block. A file that no reader takes is read as plain text.
+pub trait Reader: Send + Sync {
+    /// Whether this reader takes a file of this name. The first reader that does is used.
+    fn reads(&self, name: &str) -> bool;
+
+    /// The file as a person would read it. A file with no text to give is an error, such as
+    /// [`Code::Encrypted`] or [`Code::Damaged`], or has [`gaps`](Document::gaps) that say why.
+    fn read(&self, name: &str, bytes: Vec<u8>) -> Result<Document>;
+}
+
+/// The text of a file, and what is known about its lines. Lines count from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Document {
+    /// The text, in reading order.
+    pub text: String,
+    /// The line at which each place starts, in order. A place lasts until the next.
+    pub places: Vec<(usize, Place)>,
+    /// Its sections, in the order of their first lines. They may lie within each other.
+    pub outline: Vec<Section>,
+    /// What could not be read. Any makes a result partial.
+    pub gaps: Vec<Gap>,
+}
+
+impl Document {
+    /// A document of nothing but text.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// Lines that stand under a heading, a clause, a function, a speaker or a table's header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Section {
+    /// The first line, which is its title.
+    pub line: usize,
+    /// The last line.
+    pub end_line: usize,
+}
+
+/// A part of a file that gave no text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Gap {
+    /// The line at which its text would have stood.
+    pub line: usize,
+    /// Where a person finds it.
+    pub place: Option<Place>,
+    /// Why it gave none, such as [`Code::NoTextLayer`].
+    pub reason: Code,
+}

@@ -1,0 +1,52 @@
+//! Runs blocking work off the async runtime, and tells it when nobody waits for it any more.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tokio::time::{Instant, timeout_at};
+
+use crate::{Code, Error, Result};
+
+/// Raised when a task has been cancelled or is out of time. Long blocking work asks it between steps.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    /// Fails once the work should end.
+    pub fn check(&self) -> Result<()> {
+        if self.0.load(Ordering::Relaxed) { Err(out_of_time()) } else { Ok(()) }
+    }
+}
+
+struct RaiseOnDrop(Option<Stop>);
+
+impl Drop for RaiseOnDrop {
+    fn drop(&mut self) {
+        if let Some(stop) = &self.0 {
+            stop.0.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+/// Runs `work` on a thread that may block. If the deadline passes or the future is dropped first,
+/// its [`Stop`] is raised and nobody waits for it.
+pub async fn off_runtime<T: Send + 'static>(
+    deadline: Option<Instant>,
+    work: impl FnOnce(&Stop) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let (stop, span) = (Stop::default(), tracing::Span::current());
+    let mut unfinished = RaiseOnDrop(Some(stop.clone()));
+    let running = tokio::task::spawn_blocking(move || span.in_scope(|| work(&stop)));
+    let joined = match deadline {
+        Some(deadline) => timeout_at(deadline, running).await.map_err(|_| out_of_time())?,
+        None => running.await,
+    };
+    unfinished.0 = None;
+    // A panic's own message may hold source text.
+    joined.map_err(|_| Error::failed(Code::Io, "A step of the task broke off.", "Try again.").sent(None))?
+}
+
+pub(crate) fn out_of_time() -> Error {
+    let action = "Make the same call again: it does only the rest.";
+    Error::failed(Code::DeadlineExceeded, "The time for this call ran out.", action)
+}
