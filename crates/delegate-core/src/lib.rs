@@ -67,7 +67,7 @@ pub use async_trait::async_trait;
 pub use check::{Check, Problem};
 pub use delegate::{Builder, Delegate};
 pub use error::{Code, CodeName, Error, ErrorStatus, Hint, Result, WorkerError};
-pub use evidence::verify;
+pub use evidence::{Figure, Figures, verify};
 pub use mask::{Masked, mask, mask_from, mask_source, masks_in};
 pub use outcome::{
     Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,

@@ -1,15 +1,16 @@
 //! Checks a worker's quotes against the sources. The worker points; we copy.
 
+mod figures;
 mod fold;
 mod locate;
-mod numbers;
 mod widen;
 
 use std::ops::Range;
 
+pub(crate) use figures::unsupported;
+pub use figures::{Figure, Figures};
 pub(crate) use fold::Folded;
 pub(crate) use locate::{Located, Locator};
-pub(crate) use numbers::unsupported;
 
 use crate::{Citation, Evidence, Passage, Rejected};
 

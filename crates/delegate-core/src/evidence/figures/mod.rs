@@ -1,0 +1,118 @@
+//! Compares figures by what they mean, not by how they are written.
+
+mod calendar;
+mod digits;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod text;
+mod value;
+mod words;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use value::{Decimal, Found, Value};
+
+/// The figures of some texts: numbers, dates, times, versions and addresses.
+///
+/// ```
+/// use delegate_core::Figures;
+///
+/// let known = Figures::of(["Forty orders on 2024-03-01 came to 8万元."]);
+/// let missing = known.missing("40 orders on 2 March came to 80,000 yuan.");
+/// assert_eq!(missing[0].written, "2 March");
+/// assert_eq!(missing.len(), 1);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Figures {
+    known: HashSet<Value>,
+}
+
+/// A figure as it stands in a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Figure {
+    /// The text's own characters.
+    pub written: String,
+    /// Where they stand, in bytes.
+    pub range: Range<usize>,
+}
+
+impl Figures {
+    /// Reads every figure of `texts`.
+    pub fn of<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut figures = Self::default();
+        for text in texts {
+            figures.add(text);
+        }
+        figures
+    }
+
+    /// Adds the figures of one more text.
+    pub fn add(&mut self, text: &str) {
+        scan::each_figure(text, |found, _| self.known.extend(found.readings.into_iter().chain(found.implies)));
+    }
+
+    /// Adds the figures of `text` in the units that `heading` states, such as "(in millions)" or "单位：万元".
+    pub fn add_in_units_of(&mut self, text: &str, heading: &str) {
+        let powers = words::stated_scales(heading);
+        if powers.is_empty() {
+            return;
+        }
+        scan::each_figure(text, |found, _| {
+            for number in found.readings.iter().filter_map(Value::number) {
+                self.known.extend(powers.iter().map(|power| Value::Number(number.scaled(*power))));
+            }
+        });
+    }
+
+    /// Adds a number that the caller counted.
+    pub fn add_count(&mut self, count: usize) {
+        self.known.insert(Value::Number(Decimal::whole(count as u64)));
+    }
+
+    /// The figures of `text` that are not among these, in order, with repeats.
+    pub fn missing(&self, text: &str) -> Vec<Figure> {
+        figures_where(text, |found| !self.supports(found))
+    }
+
+    /// Like [`Figures::missing`], where `text` may be in any other language than these figures were.
+    ///
+    /// Only figures with digits count, either of `.` and `,` may be the decimal mark, and a month or a
+    /// scale that is written as a word may be one that we cannot read.
+    pub fn missing_across_languages(&self, text: &str) -> Vec<Figure> {
+        figures_where(text, |found| found.has_digits && !self.supports(found) && !self.loosely_supports(found))
+    }
+
+    fn supports(&self, found: &Found) -> bool {
+        found.readings.iter().any(|reading| self.known.contains(reading))
+            || found.in_pieces.iter().any(|pieces| self.has_all(pieces))
+    }
+
+    fn loosely_supports(&self, found: &Found) -> bool {
+        let mut numbers = found.readings.iter().filter_map(Value::number);
+        numbers.any(|number| self.known.contains(&Value::Loose(number))) || self.has_all(&found.in_any_language)
+    }
+
+    fn has_all(&self, values: &[Value]) -> bool {
+        !values.is_empty() && values.iter().all(|value| self.known.contains(value))
+    }
+}
+
+fn figures_where(text: &str, is_wanted: impl Fn(&Found) -> bool) -> Vec<Figure> {
+    let mut figures = Vec::new();
+    scan::each_figure(text, |found, range| {
+        if found.is_claim && is_wanted(&found) {
+            figures.push(Figure { written: text[range.clone()].to_owned(), range });
+        }
+    });
+    figures
+}
+
+/// The figures of `answer`, as written there and once each, that are in none of the `support` texts.
+pub(crate) fn unsupported<'a>(answer: &str, support: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let missing = Figures::of(support).missing(answer).into_iter().map(|figure| figure.written);
+    missing.filter(|written| seen.insert(written.clone())).collect()
+}

@@ -1,0 +1,318 @@
+//! Numbers and scales that are written in words.
+
+use super::text::{Text, is_ideograph, is_letter};
+use super::value::{Decimal, Found, Value};
+
+const ONES: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
+                    sixteen seventeen eighteen nineteen";
+const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+const ORDINAL_ONES: &str = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth \
+                            thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth";
+const ORDINAL_TENS: &str = "twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth";
+
+/// One to ten in German, French, Spanish, Portuguese, Italian and Russian, where style guides spell them out.
+const FOREIGN_ONES: [&str; 10] = [
+    "ein eine einen einem einer eins un une uno una um uma один одна одного",
+    "zwei deux dos dois duas due два две двух",
+    "drei trois tres três tre три трёх трех",
+    "vier quatre cuatro quatro quattro четыре",
+    "fünf cinq cinco cinque пять пяти",
+    "sechs seis sei шесть",
+    "sieben sept siete sete sette семь",
+    "acht huit ocho oito otto восемь",
+    "neun neuf nueve nove девять",
+    "zehn dix diez dez dieci десять",
+];
+
+/// "One" is a figure before these, and "a" supports it.
+const UNITS: &[&str] = &["minute", "hour", "day", "week", "month", "year", "percent", "dollar", "euro", "pound"];
+
+/// Words that multiply the number before them, with their power of ten.
+const SCALES: [(i32, &[&str]); 11] = [
+    (12, &["万亿", "萬億", "trillion", "trillions", "billionen", "billones", "трлн", "조"]),
+    (11, &["千亿", "千億"]),
+    (10, &["百亿", "百億"]),
+    (
+        9,
+        &[
+            "十亿",
+            "十億",
+            "billion",
+            "billions",
+            "bn",
+            "mrd",
+            "milliarde",
+            "milliarden",
+            "milliard",
+            "milliards",
+            "mil millones",
+            "miliardi",
+            "bilhões",
+            "млрд",
+        ],
+    ),
+    (8, &["亿", "億", "억"]),
+    (7, &["千万", "千萬", "crore"]),
+    (
+        6,
+        &[
+            "百万",
+            "百萬",
+            "million",
+            "millions",
+            "mn",
+            "mio",
+            "millionen",
+            "millón",
+            "millones",
+            "milioni",
+            "milhões",
+            "млн",
+            "миллиона",
+            "миллионов",
+        ],
+    ),
+    (5, &["十万", "lakh"]),
+    (4, &["万", "萬", "만"]),
+    (3, &["千", "thousand", "tausend", "тыс", "천"]),
+    (2, &["hundred", "百"]),
+];
+
+/// A single Chinese numeral is a figure before one of these. Before others it is often part of a word.
+const MEASURES: &str = "年月日号天周元块人位次倍岁台件个個份名家条项秒米斤吨公小美欧英种所支只张本页行章节层场届座辆部类批笔轮例期季世点分成度届枚颗篇架艘门首套箱";
+
+fn position(words: &str, word: &str) -> Option<u32> {
+    words.split(' ').position(|known| known == word).map(|position| position as u32)
+}
+
+fn below_hundred(word: &str, ones: &str, tens: &str) -> Option<u32> {
+    position(ones, word).or_else(|| Some(20 + 10 * position(tens, word)?))
+}
+
+/// The number that English words spell from `at` on.
+pub(super) fn spelled(text: &Text, at: usize) -> Option<Found> {
+    let (mut total, mut group, mut end) = (0u64, 0u64, at);
+    let (mut next, mut is_ordinal, mut scale) = (at, false, 0);
+    while !is_ordinal && next - at < 200 {
+        let (word, word_end) = text.word(next);
+        let cardinal = below_hundred(&word, ONES, TENS);
+        // "Twenty-second" is an ordinal, and "a thirty second delay" is not.
+        let may_be_ordinal = end == at || word != "second" || text.before(next) == '-';
+        let ordinal = below_hundred(&word, ORDINAL_ONES, ORDINAL_TENS).filter(|_| may_be_ordinal);
+        let power = position("thousand million billion trillion", &word).map(|step| 3 * (step + 1));
+        let follows_article = || end == at && text.take_back(at, &["a ", "per "]).is_some();
+        if let Some(small) = cardinal.or(ordinal).map(u64::from) {
+            let has_room =
+                group % 100 == 0 && total + group > 0 || (group % 10 == 0 && group % 100 >= 20 && small < 10);
+            if end > at && !has_room {
+                break;
+            }
+            (group, is_ordinal, scale) = (group + small, cardinal.is_none(), 0);
+        } else if word == "hundred" && ((1..100).contains(&group) || follows_article()) {
+            group = group.max(1) * 100;
+        } else if word == "dozen" && group < 100 {
+            group = group.max(1) * 12;
+        } else if let Some(power) = power.filter(|_| group > 0 || follows_article()) {
+            (total, group, scale) = (total.saturating_add(group.max(1) * 10u64.pow(power)), 0, power as i32);
+        } else {
+            break;
+        }
+        end = word_end;
+        let joints: &[&str] = if group % 100 == 0 { &[" and ", " ", "\n", "-"] } else { &[" ", "\n", "-"] };
+        let Some(after_joint) = text.take_any(end, joints) else { break };
+        next = after_joint;
+    }
+    if end == at {
+        return hinted(text, at);
+    }
+    let value = total.saturating_add(group);
+    let mut found = Found { scale, ..Found::new(at..end, vec![Value::Number(Decimal::whole(value))]) };
+    found.is_claim = if is_ordinal {
+        value > 2 && text.take_any(end, &[",", " party", "-party", " parties"]).is_none()
+    } else {
+        value != 1 || text.take_any(end + 1, UNITS).is_some() || (at == 0 && end + 1 >= text.len())
+    };
+    if is_ordinal && value <= 31 {
+        found.readings.push(Value::Date(0, 0, value as u32));
+    }
+    read_hour(text, &mut found);
+    Some(found)
+}
+
+/// A word that supports a figure without being one.
+fn hinted(text: &Text, at: usize) -> Option<Found> {
+    let (word, end) = text.word(at);
+    let implies = match &*word {
+        "a" | "an" | "per" | "each" | "every" if text.take_any(end + 1, UNITS).is_some() => vec![Value::of(1)],
+        "once" | "single" | "annual" | "annually" | "monthly" | "weekly" | "daily" => vec![Value::of(1)],
+        "twice" | "both" | "double" | "doubled" | "pair" | "couple" => vec![Value::of(2)],
+        "thrice" | "triple" | "tripled" | "thirds" => vec![Value::of(3)],
+        "quarter" | "quarters" => vec![Value::of(4), Value::of(25)],
+        "decade" => vec![Value::of(10)],
+        "fortnight" => vec![Value::of(2), Value::of(14)],
+        "half" => halves(),
+        "noon" | "midday" => vec![Value::Time(12, 0, None)],
+        "midnight" => vec![Value::Time(0, 0, None)],
+        _ => vec![Value::loose(FOREIGN_ONES.iter().position(|words| position(words, &word).is_some())? as u32 + 1)],
+    };
+    Some(Found::hint(at..end, implies))
+}
+
+pub(super) fn half(text: &Text, at: usize) -> Option<Found> {
+    matches!(text.at(at), '半' | '½').then(|| Found::hint(at..at + 1, halves()))
+}
+
+fn halves() -> Vec<Value> {
+    vec![Value::Number(Decimal::new(5, -1)), Value::of(50)]
+}
+
+/// "At nine" supports 9:00 and 9 pm.
+pub(super) fn read_hour(text: &Text, found: &mut Found) {
+    let Some(hour @ 1..=12) = found.numbers().first().and_then(|number| number.as_u32()) else { return };
+    let is_hour = text.take_back(found.range.start, &["at ", "by ", "until "]).is_some()
+        || text.take_any(text.past_space(found.range.end), &["o'clock", "am", "pm", "a.m", "p.m", "uhr"]).is_some();
+    if is_hour {
+        found.implies.extend([Value::Time(hour, 0, None), Value::Time((hour + 12) % 24, 0, None)]);
+    }
+}
+
+fn scale_at(text: &Text, at: usize) -> Option<(i32, usize)> {
+    // 千米, 千克 and 千瓦 are units, and 百分点 is a percentage point.
+    if text.take_any(at, &["千米", "千克", "千瓦", "百分"]).is_some() {
+        return None;
+    }
+    SCALES.iter().find_map(|(power, words)| Some((*power, text.take_any(at, words)?)))
+}
+
+/// Multiplies a number in digits by the word after it, as in "1.5 million", "$30m" and "1亿2000万".
+pub(super) fn read_scale(text: &Text, found: &mut Found) {
+    let (numbers, end) = (found.numbers(), found.range.end);
+    let Some(&first) = numbers.first() else { return };
+    let word = text.past_space(end) + usize::from(matches!(text.at(end), '-' | '多' | '余'));
+    let Some((power, mut end)) = scale_at(text, word) else {
+        // "30m" may be metres.
+        let letter = [("k", 3), ("m", 6), ("mm", 6), ("b", 9), ("t", 12)]
+            .into_iter()
+            .find(|(letter, _)| text.take(end, letter).is_some());
+        found.readings.extend(letter.map(|(_, power)| Value::Number(first.scaled(power))));
+        return;
+    };
+    let (mut sum, mut last_power) = (first.scaled(power), power);
+    while let Some((more, more_end)) = text.digits(end, 1..=4).filter(|_| !is_letter(text.before(end))) {
+        let (power, more_end) = scale_at(text, more_end).unwrap_or((0, more_end));
+        // 3万5 is 35,000.
+        let power = if power == 0 && more_end == end + 1 { last_power - 1 } else { power };
+        let Some(more) = sum.plus(Decimal::whole(more.into()).scaled(power)).filter(|_| power < last_power) else {
+            break;
+        };
+        (sum, last_power, end) = (more, power, more_end);
+    }
+    let other = found.in_any_language.iter().filter_map(Value::number).map(|other| Value::Loose(other.scaled(power)));
+    found.implies = other.chain([Value::Loose(first)]).collect();
+    found.readings = vec![Value::Number(sum)];
+    found.in_any_language = vec![Value::Number(first)];
+    found.in_pieces.clear();
+    (found.scale, found.range.end) = (power, end);
+}
+
+/// The powers of ten that a table's heading gives to its numbers.
+pub(super) fn stated_scales(heading: &str) -> Vec<i32> {
+    const STATEMENTS: [(i32, &[&str]); 5] = [
+        (3, &["thousands", "000s", "'000", "千元"]),
+        (4, &["万元", "万美元", "万股"]),
+        (6, &["millions", "$ million", "$m", "€m", "£m", "百万"]),
+        (8, &["亿元", "亿美元"]),
+        (9, &["billions", "$ billion", "$bn"]),
+    ];
+    let heading = heading.to_lowercase();
+    let follows_number =
+        |at: usize| heading[..at].trim_end().ends_with(|c: char| c.is_numeric() || is_chinese_numeral(c));
+    let is_stated = |word: &&str| heading.match_indices(*word).any(|(at, _)| !follows_number(at));
+    STATEMENTS.iter().filter(|(_, words)| words.iter().any(is_stated)).map(|(power, _)| *power).collect()
+}
+
+pub(super) fn is_chinese_numeral(c: char) -> bool {
+    !c.is_ascii() && (chinese_digit(c).is_some() || chinese_power(c).is_some())
+}
+
+fn chinese_digit(c: char) -> Option<u32> {
+    let forms = ["〇零", "一壹", "二两兩贰", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖"];
+    forms.iter().position(|forms| forms.contains(c)).map(|digit| digit as u32)
+}
+
+fn chinese_power(c: char) -> Option<i32> {
+    Some(match c {
+        '十' | '拾' => 1,
+        '百' | '佰' => 2,
+        '千' | '仟' => 3,
+        '万' | '萬' => 4,
+        '亿' | '億' => 8,
+        _ => return None,
+    })
+}
+
+/// The value and the end of the Chinese numerals at `at`. Reads 三百二十, 两万三 and 二〇二四.
+pub(super) fn chinese_whole(text: &Text, at: usize) -> Option<(u64, usize)> {
+    let (mut total, mut section, mut digits, mut end) = (0u64, 0u64, 0u64, at);
+    while end - at < 24 && text.take_any(end, &["千米", "千克", "千瓦", "百分"]).filter(|_| end > at).is_none()
+    {
+        match (chinese_digit(text.at(end)), chinese_power(text.at(end))) {
+            (Some(digit), _) => digits = digits.checked_mul(10)?.checked_add(digit.into())?,
+            (_, Some(power @ ..4)) => {
+                section = section.checked_add(digits.max(1).checked_mul(10u64.pow(power as u32))?)?;
+                digits = 0;
+            }
+            (_, Some(power)) => {
+                let (scale, below) = (10u64.pow(power as u32), section.checked_add(digits)?);
+                // 亿 multiplies all that is before it, and 万 only what follows the last 亿.
+                let (kept, scaled) = if power == 8 { (0, total.checked_add(below)?) } else { (total, below) };
+                (total, section, digits) = (kept.checked_add(scaled.max(1).checked_mul(scale)?)?, 0, 0);
+            }
+            _ => break,
+        }
+        end += 1;
+    }
+    let shortened = chinese_power(text.before(end.saturating_sub(1))).filter(|_| end >= at + 2 && digits < 10);
+    let last = digits.checked_mul(10u64.pow(shortened.map_or(0, |power| power as u32 - 1)))?;
+    (end > at).then_some((total.checked_add(section)?.checked_add(last)?, end))
+}
+
+/// The number that Chinese numerals spell from `at` on.
+pub(super) fn chinese(text: &Text, at: usize) -> Option<Found> {
+    // In 百分之五十, "fifty percent", the 百 is no number.
+    if let Some(end) = text.take_any(at, &["百分", "零下"]) {
+        return Some(Found::hint(at..end, Vec::new()));
+    }
+    let (whole, mut end) = chinese_whole(text, at)?;
+    let mut value = Decimal::whole(whole);
+    let fraction_end = if text.at(end) == '点' { text.run(end + 1, |c| chinese_digit(c).is_some()) } else { end };
+    if fraction_end > end + 1 {
+        let digits = (end + 1..fraction_end).filter_map(|at| char::from_digit(chinese_digit(text.at(at))?, 10));
+        let (power, scale_end) = scale_at(text, fraction_end).unwrap_or((0, fraction_end));
+        value = Decimal::parse(&whole.to_string(), &digits.collect::<String>()).unwrap_or(value).scaled(power);
+        end = scale_end;
+    }
+    let mut found = Found::new(at..end, vec![Value::Number(value)]);
+    found.scale = chinese_power(text.before(end)).filter(|power| *power >= 4).unwrap_or(0);
+    match (text.at(end), chinese_digit(text.at(at)), chinese_digit(text.at(at + 1))) {
+        ('成', ..) => found.readings.push(Value::Number(value.scaled(1))),
+        ('日' | '号', ..) if whole <= 31 => found.readings.push(Value::Date(0, 0, whole as u32)),
+        // 两三天 is two or three days.
+        (_, Some(low), Some(high)) if end == at + 2 && high == low + 1 => {
+            found.implies = vec![Value::of(low), Value::of(high)];
+            found.in_pieces.push(found.implies.clone());
+        }
+        _ => {}
+    }
+
+    let starts_with_scale = chinese_power(text.at(at)).is_some_and(|power| power > 1);
+    let is_idiom = starts_with_scale || text.take_any(at, &["十分", "一一", "三方", "一点", "零件"]).is_some();
+    let is_measured =
+        MEASURES.contains(text.at(end)) || (!is_ideograph(text.at(end)) && !is_ideograph(text.before(at)));
+    let is_announced =
+        text.take_back(at, &["分之", "第", "是", "为", "有", "共", "约"]).is_some() && !is_ideograph(text.at(end));
+    let is_one = whole == 1 && end == at + 1 && !"年天周元".contains(text.at(end)) && text.len() > 2;
+    found.is_claim =
+        text.take(at, "十分钟").is_some() || (!is_idiom && !is_one && (end > at + 1 || is_measured || is_announced));
+    Some(found)
+}
