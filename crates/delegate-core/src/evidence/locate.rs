@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use delegate_search::sentences::{is_line_based, widen};
 use serde_json::Value;
 
 use super::fold::Needle;
-use super::widen::widen;
 use crate::display::{one_line, shortened};
 use crate::{Citation, Evidence, Item, Passage, RejectReason, Rejected, Span};
 
@@ -105,8 +105,10 @@ impl<'a> Locator<'a> {
 
         let judged = |hit: Hit| {
             let source = &self.passages[hit.0].source;
-            let sentence =
-                Passage { source: source.clone(), range: widen(source.name(), source.text(), hit.1.clone()) };
+            let sentence = Passage {
+                source: source.clone(),
+                range: widen(source.text(), hit.1.clone(), is_line_based(source.name())),
+            };
             (mismatches(sentence.text()), hit, sentence)
         };
         let mut best = judged(in_turn);

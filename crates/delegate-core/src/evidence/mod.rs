@@ -3,9 +3,10 @@
 mod figures;
 mod fold;
 mod locate;
-mod widen;
 
 use std::ops::Range;
+
+use delegate_search::sentences;
 
 pub(crate) use figures::unsupported;
 pub use figures::{Figure, Figures};
@@ -28,7 +29,7 @@ pub fn verify(passages: &[Passage], citations: &[Citation]) -> (Vec<Evidence>, V
 impl Passage {
     /// Whether the source is a log, code or a table, where a quote is widened to its line.
     pub fn is_line_based(&self) -> bool {
-        widen::is_line_based(self.name())
+        sentences::is_line_based(self.name())
     }
 
     /// What a quote of `range` in this passage's text would be widened to, within the passage.
@@ -37,6 +38,6 @@ impl Passage {
         if self.text().get(range.clone()).is_none() {
             return range;
         }
-        widen::widen(self.name(), self.text(), range)
+        sentences::widen(self.text(), range, self.is_line_based())
     }
 }

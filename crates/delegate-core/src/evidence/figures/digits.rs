@@ -39,7 +39,8 @@ pub(super) fn number(text: &Text, at: usize) -> Option<Found> {
     let mut end = text.run(at, |c| c.is_ascii_digit());
     loop {
         let is_group = "'_\u{A0}".contains(text.at(end)) && text.digits(end + 1, 3..=3).is_some();
-        if !is_group && !(matches!(text.at(end), '.' | ',') && text.at(end + 1).is_ascii_digit()) {
+        let goes_on = is_group || (matches!(text.at(end), '.' | ',') && text.at(end + 1).is_ascii_digit());
+        if !goes_on {
             break;
         }
         end = text.run(end + 1, |c| c.is_ascii_digit());
