@@ -120,10 +120,12 @@ async fn limits_count_characters_and_say_what_to_narrow() {
     rig.write("wide/fits.md", "中".repeat(1_000));
     rig.write("over.md", "中".repeat(1_001));
     assert_eq!(refusal(&rig, "over.md").await, Code::InputTooLarge);
-    // Reading this would find that it is not text. Its size refuses it first.
+    // Its first bytes and its size refuse a file, so the rest is never read.
     fs::File::create(rig.write("wide/film.mp4", "")).unwrap().set_len(50_000_000).unwrap();
-    let error = rig.ask("wide/film.mp4").await.unwrap_err();
-    assert!(error.code == Code::InputTooLarge && error.action.contains("wide/film.mp4"), "{error}");
+    assert_eq!(refusal(&rig, "wide/film.mp4").await, Code::Binary);
+    rig.write("long.md", "Text. ".repeat(5_000));
+    let error = rig.ask("long.md").await.unwrap_err();
+    assert!(error.code == Code::InputTooLarge && error.action.contains("long.md"), "{error}");
     (0..4).for_each(|number| drop(rig.write(&format!("many/{number}.md"), "Text.")));
     assert!(rig.ask("many").await.unwrap_err().message.contains("max_files"));
     let long_text = Task::new(Kind::Extract, "What?").text("a".repeat(1_001));

@@ -271,8 +271,11 @@ impl Calls {
         Ok(checked)
     }
 
-    /// Adds what the calls came to, and stores the result.
-    pub(super) async fn finish(self, mut record: Record) -> Result<Outcome> {
+    /// Settles the accounts, and stores the result if there is one.
+    pub(super) async fn finish(self, record: Result<Record>) -> Result<Outcome> {
+        let is_complete = record.as_ref().is_ok_and(|record| record.outcome.cause.is_none());
+        self.sender.flush(is_complete, self.deadlines.result).await;
+        let mut record = record?;
         record.settle_status();
         let Self { job, rules, sender, deadlines } = self;
         let piece_hits = job.piece_hits();

@@ -50,10 +50,13 @@ impl Delegate {
         let deadlines = options.deadlines();
         let Prepared { job, way, parts } = self.prepare(task, options, deadlines).await?;
         let calls = Calls::new(self, job, way.clone(), deadlines);
-        let mut answers = calls.ask_parts(parts, way.may_merge()).await?;
-        way.ask_more(&calls, &mut answers).await;
-        let record = Record::of_parts(calls.job(), &answers)?;
-        let record = way.combine(&calls, answers, record).await?;
+        let record = async {
+            let mut answers = calls.ask_parts(parts, way.may_merge()).await?;
+            way.ask_more(&calls, &mut answers).await;
+            let record = Record::of_parts(calls.job(), &answers)?;
+            way.combine(&calls, answers, record).await
+        };
+        let record = record.await;
         calls.finish(record).await
     }
 

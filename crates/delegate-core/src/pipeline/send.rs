@@ -190,31 +190,38 @@ impl Sender {
         result.map_err(|error| lock(&self.tally).store_fault = Some(error)).ok()
     }
 
+    /// Waits for what is being written behind the task's back.
+    pub async fn flush(&self, is_complete: bool, deadline: Option<Instant>) {
+        let mark = lock(&self.tally).mark_when_complete.filter(|_| is_complete);
+        if let Some(mark) = mark.filter(|_| self.has_sent()) {
+            self.cache(vec![(mark, Cached::to_json(&Draft::default(), &[]))]);
+        }
+        let writes = std::mem::take(&mut lock(&self.tally).writes);
+        for write in writes {
+            let written = match deadline {
+                Some(deadline) => timeout_at(deadline, write).await.ok(),
+                None => Some(write.await),
+            };
+            self.note_fault(written.and_then(Result::ok).unwrap_or_else(|| Err(out_of_time())));
+        }
+    }
+
     /// Adds the usage to the result and stores it. A fault of the store becomes a note.
     pub async fn finish(self, record: Record, piece_hits: usize, deadline: Option<Instant>) -> Outcome {
         let Record { mut outcome, origin } = record;
-        let mark = lock(&self.tally).mark_when_complete;
-        if let Some(mark) = mark.filter(|_| outcome.cause.is_none() && self.has_sent()) {
-            self.cache(vec![(mark, Cached::to_json(&Draft::default(), &[]))]);
-        }
         let mut tally = std::mem::take(&mut *lock(&self.tally));
         tally.cache_hits += piece_hits;
         self.add_usage(&tally, &mut outcome);
+        for line in self.lines[1..].iter().filter(|_| outcome.cause.is_none()) {
+            let name = &line.member.worker.profile().name;
+            outcome.notes.extend(line.halted().map(|halt| format!("Escalating to {name} failed. {}", halt.message)));
+        }
 
         let (reservation, cache_hits) = (self.reservation(self.first()), tally.cache_hits);
         outcome.id = new_id("r").ok();
         let outcome = Arc::new(outcome);
-        let storing = async {
-            for write in tally.writes {
-                tally.store_fault = write.await.ok().and_then(Result::err).or(tally.store_fault.take());
-            }
-            let outcome = outcome.clone();
-            off_runtime(None, move |_| reservation.finish(&origin, &outcome, cache_hits)).await
-        };
-        let stored = match deadline {
-            Some(deadline) => timeout_at(deadline, storing).await.unwrap_or_else(|_| Err(out_of_time())),
-            None => storing.await,
-        };
+        let shared = outcome.clone();
+        let stored = off_runtime(deadline, move |_| reservation.finish(&origin, &shared, cache_hits)).await;
         let mut outcome = Arc::unwrap_or_clone(outcome);
         outcome.id = outcome.id.filter(|_| stored.is_ok());
         if let Some(fault) = stored.err().or(tally.store_fault) {
