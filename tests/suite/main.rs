@@ -23,6 +23,7 @@ mod prompt_hook;
 #[cfg(unix)]
 mod real_clients;
 mod replies;
+mod retries;
 mod sandbox;
 mod store;
 mod structured;

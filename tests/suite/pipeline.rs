@@ -100,7 +100,6 @@ async fn a_repair_that_the_budget_denies_leaves_a_partial_result_without_the_cla
 async fn a_failure_is_charged_and_neither_retried_nor_cached() {
     for (step, code) in [
         (Step::fault(Code::ServiceError), Code::ServiceError),
-        (Step::reply("Just prose."), Code::MalformedReply),
         (Step::reply(r#"{"answer": "40"#), Code::ReplyCut),
         (Step::default().after(Duration::from_secs(121)), Code::Timeout),
     ] {

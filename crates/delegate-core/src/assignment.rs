@@ -43,6 +43,9 @@ pub struct Assignment {
     /// On a repair request: what was wrong with the first attempt.
     #[serde(default)]
     pub problems: Vec<String>,
+    /// On a repair request whose passages are single sentences to choose from: the first attempt's answer.
+    #[serde(default)]
+    pub earlier_answer: Option<String>,
     /// When the pipeline will give up on this call.
     #[serde(skip)]
     pub deadline: Option<Instant>,
@@ -71,6 +74,7 @@ impl Assignment {
             findings: Vec::new(),
             repair: None,
             problems: Vec::new(),
+            earlier_answer: None,
             deadline: None,
         }
     }

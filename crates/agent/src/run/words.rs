@@ -3,6 +3,7 @@
 use std::path::{MAIN_SEPARATOR, Path};
 
 use delegate_backend_codebuddy::{Message, without_guards};
+use delegate_core::chat::JsonInProse;
 use delegate_core::chat::{MAX_REPLY_BYTES, without_reasoning};
 use delegate_core::display::{one_line, shortened};
 use delegate_core::{Schema, mask};
@@ -26,26 +27,17 @@ pub(super) fn repair_request(problem: &str) -> String {
 
 /// The JSON value in an answer, bare, fenced or after some prose, if it fits the schema.
 pub(super) fn value_in(answer: &str, schema: &Schema) -> Result<Value, String> {
-    // Each false start can cost a pass over the rest, so their number is bounded.
-    const MAX_STARTS: usize = 64;
     let fenced = answer.rsplit("```").nth(1).and_then(|block| Some(block.split_once('\n')?.1));
     if let Some(value) = [answer].into_iter().chain(fenced).find_map(|text| serde_json::from_str(text).ok()) {
         return schema.check(&value).map(|()| value);
     }
+    let found = JsonInProse::of(answer);
+    if found.is_cut {
+        return Err("its JSON is incomplete".to_owned());
+    }
     let mut verdict = Err("it holds no JSON value".to_owned());
-    let mut rest = answer;
-    for _ in 0..MAX_STARTS {
-        let Some(start) = rest.find(['{', '[']) else { break };
-        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
-        let value = match values.next() {
-            // A piece of a value that was cut short must not pass for the answer.
-            Some(Err(error)) if error.is_eof() => return Err("its JSON is incomplete".to_owned()),
-            value => value.and_then(Result::ok),
-        };
-        rest = &rest[start + values.byte_offset().max(1)..];
-        if let Some(value) = value {
-            verdict = schema.check(&value).map(|()| value).or_else(|problem| verdict.or(Err(problem)));
-        }
+    for (value, _) in found.values {
+        verdict = schema.check(&value).map(|()| value).or_else(|problem| verdict.or(Err(problem)));
     }
     verdict
 }

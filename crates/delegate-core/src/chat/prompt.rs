@@ -34,6 +34,9 @@ const WRITING_FORM: &str = r#"Follow the instruction at the end. Reply with the 
 /// The instruction comes last, so a second question about the same sources shares a prefix with
 /// the first and hits the provider's cache.
 pub fn write_prompt(assignment: &Assignment) -> String {
+    if let Some(answer) = &assignment.earlier_answer {
+        return super::picking::write_prompt(assignment, answer);
+    }
     let passages = assignment.passages.iter();
     let findings = assignment.findings.iter().map(String::as_str);
     let fenced = passages.clone().flat_map(|passage| [passage.name(), passage.text()]).chain(findings.clone());

@@ -2,7 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::marked_texts;
+use super::json::JsonInProse;
+use super::markers::marked_texts;
+use super::picking;
 use crate::{Assignment, Citation, Code, Draft, DraftItem, Kind, Passage, WorkerError};
 
 /// The largest reply that a backend should take in.
@@ -43,24 +45,30 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
     if has_too_many_values(body.as_bytes()) {
         return Err(fault(Code::ReplyTooLarge, "The reply held far more values than any answer needs."));
     }
-    match last_answer_object(body) {
-        Scan::Found(mut object) => {
-            // Beside an empty list, a sentence only says that there are no items.
-            let wants_items = assignment.schema.is_some() || !assignment.labels.is_empty();
-            if wants_items
-                && object.get("items").is_some_and(Value::is_array)
-                && object.get("answer").is_some_and(Value::is_string)
-            {
-                object.remove("answer");
-            }
-            Ok(draft_from(object))
-        }
-        Scan::Unfinished => Err(fault(Code::ReplyCut, "The reply stopped in the middle of its JSON.")),
-        Scan::Absent => {
-            Err(fault(Code::MalformedReply, "The reply was not the JSON object that was asked for.")
-                .action(STRONGER_MODEL))
-        }
+    let found = JsonInProse::of(body);
+    if found.is_cut {
+        return Err(fault(Code::ReplyCut, "The reply stopped in the middle of its JSON."));
     }
+    let malformed = |message| fault(Code::MalformedReply, message).action(STRONGER_MODEL);
+    let mut object =
+        reply_object(found, body).ok_or_else(|| malformed("The reply was not the JSON object that was asked for."))?;
+    // Beside an empty list, a sentence only says that there are no items.
+    let wants_items = assignment.schema.is_some() || !assignment.labels.is_empty();
+    if wants_items
+        && object.get("items").is_some_and(Value::is_array)
+        && object.get("answer").is_some_and(Value::is_string)
+    {
+        object.remove("answer");
+    }
+    let picks = assignment.earlier_answer.as_ref().map(|_| list_of(object.get("evidence").cloned()));
+    let mut draft = draft_from(&mut object);
+    // What is left has keys that we do not know. It must not pass for "nothing relevant".
+    let says_nothing = Draft { uncertainties: draft.uncertainties.clone(), ..Draft::default() } == draft;
+    if says_nothing && object.values().any(|value| !is_empty(value) && (value.is_array() || value.is_object())) {
+        return Err(malformed("The reply put its findings under a key that was not asked for."));
+    }
+    picking::read_picks(assignment, &picks.unwrap_or_default(), &mut draft);
+    Ok(draft)
 }
 
 /// Whether JSON holds so many values that parsing it would take hundreds of megabytes.
@@ -121,62 +129,43 @@ fn repeats_the_prompt(assignment: &Assignment, text: &str) -> bool {
     ours.any(|start| text.lines().any(|line| line.starts_with(start)) && !given().any(|text| text.contains(start)))
 }
 
-enum Scan {
-    Found(Map<String, Value>),
-    Unfinished,
-    Absent,
-}
-
-/// Finds the reply object among prose. A model that corrects itself means the last one.
-fn last_answer_object(body: &str) -> Scan {
-    // Each false start can cost a pass over the rest, so their number is bounded.
-    const MAX_FALSE_STARTS: usize = 64;
-    let mut scan = Scan::Absent;
-    let mut false_starts = 0;
-    let mut rest = body;
-    while let Some(start) = rest.find('{').filter(|_| false_starts < MAX_FALSE_STARTS) {
-        rest = &rest[start..];
-        if !rest[1..].trim_start().starts_with('"') {
-            rest = &rest[1..];
-            continue;
-        }
-        let mut objects = serde_json::Deserializer::from_str(rest).into_iter::<Map<String, Value>>();
-        match objects.next() {
-            Some(Ok(object)) => {
-                let before = body[..body.len() - rest.len()].trim_end();
-                let is_inside_broken = false_starts > 0 && (before.ends_with("\":") || before.ends_with(['[', ',']));
-                let has_reply_keys = ["answer", "rows", "search"].iter().any(|key| object.contains_key(*key))
-                    || object.get("items").is_some_and(Value::is_array);
-                // "Otherwise I would reply {"answer": null}" takes nothing back.
-                let is_empty =
-                    object.values().all(|value| value.is_null() || value.as_array().is_some_and(Vec::is_empty));
-                if has_reply_keys && !is_inside_broken && !(is_empty && matches!(scan, Scan::Found(_))) {
-                    scan = Scan::Found(object);
-                }
-                rest = &rest[objects.byte_offset()..];
-            }
-            Some(Err(error)) if error.is_eof() => return Scan::Unfinished,
-            _ => {
-                false_starts += 1;
-                rest = &rest[1..];
-            }
-        }
+/// The reply among the objects in a text. A model that corrects itself means the last one.
+fn reply_object(found: JsonInProse, body: &str) -> Option<Map<String, Value>> {
+    let as_reply = |value: Value| {
+        let Value::Object(object) = value else { return None };
+        let has_key = ["answer", "rows", "search"].iter().any(|key| object.contains_key(*key));
+        (has_key || object.get("items").is_some_and(Value::is_array)).then_some(object)
+    };
+    let mended = found.mended(body);
+    let mut replies: Vec<_> = found.values.into_iter().filter_map(|(value, _)| as_reply(value)).collect();
+    // "Otherwise I would reply {"answer": null}" takes nothing back.
+    match replies.iter().rposition(|object| !object.values().all(is_empty)) {
+        Some(last) => Some(replies.swap_remove(last)),
+        None => mended.and_then(as_reply).or(replies.pop()),
     }
-    scan
 }
 
-fn draft_from(mut object: Map<String, Value>) -> Draft {
+fn is_empty(value: &Value) -> bool {
+    value.is_null() || value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(Map::is_empty)
+}
+
+fn list_of(value: Option<Value>) -> Vec<Value> {
+    match value {
+        Some(Value::Array(values)) => values,
+        None | Some(Value::Null) => Vec::new(),
+        Some(single) => vec![single],
+    }
+}
+
+/// Takes the keys that it knows out of `object`.
+fn draft_from(object: &mut Map<String, Value>) -> Draft {
     let answer = object.remove("answer").map(text_of).filter(|answer| !answer.is_empty());
     let rows = match object.remove("rows") {
         Some(Value::Object(rows)) => rows.into_iter().collect(),
         _ => Default::default(),
     };
-    let mut list = |key: &str| match object.remove(key) {
-        Some(Value::Array(values)) => values,
-        None | Some(Value::Null) => Vec::new(),
-        Some(single) => vec![single],
-    };
-    let items = list("items").into_iter().map(|mut item| {
+    let mut list = |key: &str| list_of(object.remove(key)).into_iter();
+    let items = list("items").map(|mut item| {
         let value = item.get_mut("value").map(Value::take).unwrap_or_default();
         let Citation { source, quote, .. } = citation_from(item);
         DraftItem { value, source, quote }
@@ -184,9 +173,9 @@ fn draft_from(mut object: Map<String, Value>) -> Draft {
     Draft {
         answer,
         items: items.collect(),
-        evidence: list("evidence").into_iter().map(citation_from).collect(),
-        uncertainties: list("uncertainties").into_iter().map(text_of).filter(|text| !text.is_empty()).collect(),
-        search: list("search").into_iter().map(text_of).filter(|phrase| !phrase.is_empty()).collect(),
+        evidence: list("evidence").map(citation_from).collect(),
+        uncertainties: list("uncertainties").map(text_of).filter(|text| !text.is_empty()).collect(),
+        search: list("search").map(text_of).filter(|phrase| !phrase.is_empty()).collect(),
         rows,
         ..Draft::default()
     }
@@ -240,13 +229,21 @@ mod tests {
         assert_eq!(read(Kind::Extract, "", " \n"), Err(Code::EmptyReply));
         assert_eq!(read(Kind::Extract, "", "It is March."), Err(Code::MalformedReply));
         assert_eq!(read(Kind::Extract, "", &GOOD[..GOOD.len() - 2]), Err(Code::ReplyCut));
-        let broken = r#"{"items": [{"quote": "a "b"", "value": {"answer": null}}]}"#;
+        let broken = r#"{"items": [{"quote": "a "b"", "value": {"answer": null}}"#;
         assert_eq!(
             read(Kind::Extract, "", &format!("{{\"answer\": [{}1]}}", "1,".repeat(300_000))),
             Err(Code::ReplyTooLarge)
         );
         assert_eq!(read(Kind::Extract, "", broken), Err(Code::MalformedReply));
         assert_eq!(read(Kind::Translate, "", "<think>let me see"), Err(Code::ReplyCut));
+    }
+
+    #[test]
+    fn mends_slips_and_never_completes_a_cut_reply() {
+        let two_lines = GOOD.replace("\"March\"", "\"March,\nor later\"");
+        assert_eq!(read(Kind::Extract, "", &two_lines).unwrap().answer.unwrap(), "March,\nor later");
+        assert_eq!(read(Kind::Extract, "", &GOOD.replace("}]}", "},],}")), read(Kind::Extract, "", GOOD));
+        assert!(read(Kind::Extract, "", &two_lines[..two_lines.len() - 2]).is_err());
     }
 
     #[test]

@@ -120,6 +120,10 @@ impl Known {
         if let Some(name) = settings.toolsets.iter().find(|name| !self.toolsets.contains(&name.as_str())) {
             return Err(unknown("toolset", name, self.toolsets.iter().copied()));
         }
+        let mut next_workers = settings.workers.values().filter_map(|worker| worker.escalate_to.as_deref());
+        if let Some(next) = next_workers.find(|next| !self.worker_names(settings).any(|name| name == *next)) {
+            return Err(format!("escalate_to names an {}", unknown("worker", next, self.worker_names(settings))));
+        }
         settings.workers.iter().try_for_each(|(name, worker)| self.check_worker(name, worker))
     }
 

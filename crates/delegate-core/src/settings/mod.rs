@@ -112,7 +112,27 @@ impl Settings {
         if let Some(root) = self.allowed_roots.iter().find(|root| !expand_home(root).is_absolute()) {
             return Err(format!("allowed_roots holds the relative path {root:?}; write it in full"));
         }
+        self.workers.keys().try_for_each(|name| self.chain_from(name).map(drop))?;
         self.workers.iter().try_for_each(|(name, worker)| worker.validate(name))
+    }
+
+    /// The workers that one escalates to, in order.
+    pub fn escalation_from(&self, name: &str) -> crate::Result<Vec<&str>> {
+        self.chain_from(name).map_err(|problem| unusable(&problem))
+    }
+
+    fn chain_from(&self, name: &str) -> Result<Vec<&str>, String> {
+        let mut chain = Vec::new();
+        while let Some(next) =
+            self.workers.get(*chain.last().unwrap_or(&name)).and_then(|own| own.escalate_to.as_deref())
+        {
+            if next == name || chain.contains(&next) {
+                chain.push(next);
+                return Err(format!("escalate_to goes in a circle: {name}, {}", chain.join(", ")));
+            }
+            chain.push(next);
+        }
+        Ok(chain)
     }
 }
 

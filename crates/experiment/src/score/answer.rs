@@ -1,6 +1,7 @@
 //! Reads a lead's final message.
 
 use delegate_core::Citation;
+use delegate_core::chat::JsonInProse;
 use serde_json::Value;
 
 /// A reply in the form that the prompt asks for.
@@ -21,18 +22,8 @@ pub(crate) struct Entry {
 impl Answer {
     /// The last JSON object in the reply that has `answers`.
     pub fn read(reply: &str) -> Option<Self> {
-        let (mut found, mut from) = (None, 0);
-        while let Some(start) = reply[from..].find('{').map(|offset| from + offset) {
-            let mut values = serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Value>();
-            from = start + 1;
-            if let Some(Ok(value)) = values.next()
-                && value["answers"].is_array()
-            {
-                from = start + values.byte_offset();
-                found = Some((value, start..from));
-            }
-        }
-        let (value, span) = found?;
+        let (value, span) =
+            JsonInProse::of(reply).values.into_iter().rfind(|(value, _)| value["answers"].is_array())?;
         let prose = [&reply[..span.start], &reply[span.end..]].concat().replace("```json", "").replace("```", "");
         Some(Self {
             entries: list(&value["answers"]).map(Entry::read).collect(),

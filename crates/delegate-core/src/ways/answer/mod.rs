@@ -2,6 +2,7 @@
 
 mod finding;
 mod merge;
+mod repair;
 
 use std::sync::Arc;
 
@@ -57,14 +58,17 @@ impl Rules for Answer {
 
     fn retry(&self, part: &Assignment, failed: &Checked, retry: Retry) -> Assignment {
         match retry {
-            Retry::Repair => with_rejected(part, &Finding::of(part, &failed.draft).rejected),
+            Retry::Repair => {
+                let picking = lacks_quotes(failed).then(|| repair::request(part, &failed.draft)).flatten();
+                picking.unwrap_or_else(|| with_rejected(part, &Finding::of(part, &failed.draft).rejected))
+            }
             Retry::Escalation => part.clone(),
         }
     }
 
-    fn mend(&self, part: &Assignment, failed: &mut Checked, _asked: &Assignment, reply: Draft) {
+    fn mend(&self, part: &Assignment, failed: &mut Checked, asked: &Assignment, reply: Draft) {
         failed.discarded.extend(Finding::of(part, &failed.draft).rejected);
-        failed.draft = reply;
+        failed.draft = if asked.earlier_answer.is_some() { repair::accept(part, asked, reply) } else { reply };
     }
 
     fn give_up(&self, part: &Assignment, failed: &Checked) -> Option<Error> {

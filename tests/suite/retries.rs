@@ -1,0 +1,151 @@
+//! What happens to a draft that fails: a cheap repair, the next worker, or a smaller part.
+
+use std::sync::{Arc, Mutex};
+
+use delegate_backend_mock::{Mock, Step};
+use delegate_core::chat::{read_reply, write_prompt};
+use delegate_core::{
+    Assignment, Code, Delegate, Draft, Kind, Outcome, OutcomeStatus, Profile, Result, Settings, Task, WorkerError,
+};
+use serde_json::{Value, json};
+
+use crate::library::filler;
+
+const FACTS: &str = "The harbour opens at dawn. The deposit is 500 euros for each berth. Dogs are welcome.\n";
+
+/// Runs a question over a long text with a model that gives these replies, and returns its prompts too.
+async fn with_replies(replies: [Value; 2]) -> (Result<Outcome>, Vec<String>) {
+    let prompts = Arc::new(Mutex::new(Vec::new()));
+    let seen = prompts.clone();
+    let model = Mock::answering(move |assignment| {
+        let mut seen = seen.lock().unwrap();
+        seen.push(write_prompt(assignment));
+        let reply = &replies[seen.len() - 1];
+        read_reply(assignment, &reply.as_str().map_or_else(|| reply.to_string(), str::to_owned))
+    });
+    let task = Task::new(Kind::Extract, "How much must be paid?").text(filler(0..200) + FACTS + &filler(200..400));
+    let outcome = Delegate::builder(model).build().unwrap().run(&task).await;
+    (outcome, prompts.lock().unwrap().clone())
+}
+
+fn paraphrased() -> Value {
+    json!({ "answer": "500 euros", "evidence": [{ "source": "text", "quote": "a harbour berth costs a 500 euro deposit" }] })
+}
+
+#[tokio::test]
+async fn a_repair_shows_only_the_nearest_sentences_and_takes_a_number() {
+    for pick in [json!([2]), json!(["[2]"]), json!([{ "sentence": 2 }]), json!(2), json!(["deposit is 500 euros"])] {
+        let (outcome, prompts) =
+            with_replies([paraphrased(), json!({ "answer": "500 euros", "evidence": pick })]).await;
+        assert!(prompts[1].contains("\n[2] The deposit is 500 euros for each berth.\n"), "{}", prompts[1]);
+        assert!(prompts[1].len() * 20 < prompts[0].len());
+        let outcome = outcome.unwrap();
+        assert_eq!((outcome.status, outcome.evidence[0].line), (OutcomeStatus::Complete, 201), "{pick}");
+        assert_eq!(outcome.evidence[0].quote, "The deposit is 500 euros for each berth.");
+    }
+}
+
+#[tokio::test]
+async fn a_picked_sentence_must_bear_on_the_answer() {
+    for repaired in [json!({ "answer": "500 euros", "evidence": [1] }), json!({ "answer": "900", "evidence": [2] })] {
+        let (outcome, _) = with_replies([paraphrased(), repaired]).await;
+        assert_eq!(outcome.unwrap_err().code, Code::NoVerifiedEvidence);
+    }
+}
+
+#[tokio::test]
+async fn a_withdrawn_answer_is_said_to_be_one() {
+    let outcome = with_replies([paraphrased(), json!({ "answer": null, "evidence": [] })]).await.0.unwrap();
+    assert!(outcome.evidence.is_empty() && outcome.uncertainties[0].contains("withdrew"), "{outcome:?}");
+}
+
+#[tokio::test]
+async fn a_malformed_reply_gets_a_repair() {
+    let good = json!({ "answer": "500 euros", "evidence": ["deposit is 500 euros"] });
+    for malformed in [json!("It is 500 euros."), json!({ "answer": null, "items:": [{ "value": 500 }] })] {
+        let (outcome, prompts) = with_replies([malformed, good.clone()]).await;
+        assert_eq!(outcome.unwrap().evidence[0].line, 201);
+        assert!(prompts[1].contains("An earlier reply was discarded"));
+    }
+}
+
+/// Quotes the first words of its part, unless the part holds `beyond`.
+fn worker(name: &str, beyond: &'static str) -> Arc<Mock> {
+    let answer = move |assignment: &Assignment| {
+        let passage = &assignment.passages[0];
+        let is_lost = assignment.repair.is_some() || passage.text().contains(beyond);
+        Ok(Draft::answer("Found.").cite(passage.name(), if is_lost { "nowhere" } else { "Routine entry" }))
+    };
+    Arc::new(Mock::answering(answer).with_profile(Profile::new(name)))
+}
+
+#[tokio::test]
+async fn only_the_part_that_fails_goes_to_the_next_worker_and_is_then_cached() {
+    let (cheap, strong) = (worker("cheap", "entry 30 records that"), worker("strong", "\0"));
+    let home = crate::home();
+    (0..3).for_each(|file| drop(home.write(&format!("{file}.md"), filler(file * 20..file * 20 + 20))));
+    let settings = Settings { part_chars: 2_000, ..Settings::default() };
+    let builder = Delegate::builder(cheap.clone()).escalate_to(strong.clone());
+    let delegate = builder.settings(settings).allow(home.project()).build().unwrap();
+    let task = Task::new(Kind::Extract, "What?").workspace(home.project()).file(".");
+
+    let outcome = delegate.run(&task).await.unwrap();
+    assert_eq!((outcome.status, outcome.coverage.read), (OutcomeStatus::Complete, 3));
+    assert_eq!(strong.calls(), 1);
+    assert_eq!(json!(outcome.usage.workers), json!({ "cheap": cheap.calls(), "strong": 1 }));
+    let ledger = delegate.store().usage(1).unwrap().by_day;
+    let by_worker: Vec<_> = ledger.iter().map(|day| (day.worker.as_str(), day.total.calls)).collect();
+    assert_eq!(by_worker, [("cheap", cheap.calls() as u64), ("strong", 1)]);
+
+    assert!(delegate.run(&task).await.unwrap().cached);
+}
+
+#[tokio::test]
+async fn a_next_worker_that_cannot_work_does_not_stop_the_first() {
+    let logged_out = Mock::default().then(Step::fault(Code::LoginRequired).when("Routine"));
+    let settings = Settings { part_chars: 2_000, concurrency: 1, ..Settings::default() };
+    let builder = Delegate::builder(worker("cheap", "entry 0 records")).escalate_to(logged_out).settings(settings);
+    let outcome = builder.build().unwrap().run(&Task::new(Kind::Extract, "What?").text(filler(0..60))).await.unwrap();
+    assert_eq!(outcome.coverage.read, outcome.coverage.parts - 1);
+    assert_eq!(outcome.cause.unwrap().code, Code::LoginRequired);
+}
+
+#[test]
+fn the_settings_name_the_next_worker_and_refuse_a_cycle() {
+    let home = crate::home();
+    let script = home.write("bad.json", r#"[{"when": "deposit", "reply": {"answer": "9", "evidence": ["nowhere"]}}]"#);
+    let workers = format!(
+        "worker = 'cheap'\n[workers.cheap]\ntype = 'mock'\nscript = '{}'\nescalate_to = 'mock'\n",
+        script.display()
+    );
+    let run = |settings: &str| {
+        let config = home.write("settings.toml", settings);
+        let mut command = home.command(&[]);
+        let output = command.args(["run", "--json", "--text", FACTS, "How much?", "--config"]).arg(config).output();
+        serde_json::from_slice::<Value>(&output.unwrap().stdout).unwrap()
+    };
+    assert_eq!(run(&workers)["usage"]["workers"], json!({ "cheap": 2, "mock": 1 }));
+    let refused = run(&format!("{workers}[workers.mock]\nescalate_to = 'cheap'\n"));
+    assert_eq!(refused["code"], "invalid_settings");
+    assert!(refused["message"].as_str().unwrap().contains("in a circle"), "{refused}");
+    assert_eq!(
+        run(&workers.replace("= 'mock'\n", "= 'mokc'\n").replacen("mokc", "mock", 1))["code"],
+        "invalid_settings"
+    );
+}
+
+#[tokio::test]
+async fn a_part_that_does_not_fit_the_model_is_split_until_it_does() {
+    let small = Mock::answering(|assignment| {
+        let passage = &assignment.passages[0];
+        if assignment.passages.iter().map(|passage| passage.text().len()).sum::<usize>() > 5_000 {
+            return Err(WorkerError::new(Code::ContextTooSmall, "Too long.").sent(true));
+        }
+        let found = Draft::answer("500 euros").cite(passage.name(), "deposit is 500 euros");
+        Ok(if passage.text().contains("deposit") { found } else { Draft::default() })
+    });
+    let task = Task::new(Kind::Extract, "How much?").text(filler(0..400) + FACTS);
+    let outcome = Delegate::builder(small).build().unwrap().run(&task).await.unwrap();
+    assert_eq!((outcome.status, outcome.evidence[0].line), (OutcomeStatus::Complete, 401));
+    assert!(outcome.coverage.parts >= 7 && outcome.coverage.read == outcome.coverage.parts);
+}
