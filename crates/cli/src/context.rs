@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use delegate_backend_excerpt::Excerpt;
 use delegate_core::settings::SettingsFile;
 use delegate_core::{Builder, Delegate, Paths, Result, Settings, Store};
+use delegate_kit::Choice;
 
 use crate::output::Printer;
-use crate::workers::{self, Lifetime};
 
 #[derive(Clone)]
 pub struct Context {
@@ -26,6 +26,12 @@ pub struct WorkerChoice {
     pub model: Option<String>,
 }
 
+impl WorkerChoice {
+    pub fn for_one_command(&self) -> Choice {
+        Choice { worker: self.worker.clone(), model: self.model.clone(), is_one_shot: true }
+    }
+}
+
 impl Context {
     pub fn settings_file(&self) -> Result<SettingsFile> {
         crate::settings::read(&self.paths.config)
@@ -41,9 +47,7 @@ impl Context {
 
     /// The pipeline for one command. `allow` adds roots for that command alone.
     pub async fn delegate(&self, choice: &WorkerChoice, allow: &[PathBuf]) -> Result<Delegate> {
-        let settings = self.settings()?;
-        let worker = workers::choose(&settings, choice, Lifetime::OneCommand).await?;
-        self.build(Delegate::builder(worker).settings(settings), allow)
+        self.build(choice.for_one_command().builder(self.settings()?).await?, allow)
     }
 
     /// The sandbox and the store, for a command that sends nothing. The user's worker is not loaded.

@@ -10,7 +10,6 @@ use delegate_hosts::{Machine, Setup};
 use serde::Serialize;
 
 use crate::context::{Context, WorkerChoice};
-use crate::workers::{self, Lifetime};
 
 /// Our own variables that a server reads, beside the two that its flags replace.
 const OWN_VARIABLES: [&str; 1] = ["DELEGATE_SCOPE"];
@@ -75,7 +74,7 @@ pub struct FoundWorker {
 
 impl FoundWorker {
     pub async fn of(settings: &Settings) -> Self {
-        let (name, problem) = match workers::choose(settings, &WorkerChoice::default(), Lifetime::OneCommand).await {
+        let (name, problem) = match WorkerChoice::default().for_one_command().worker(settings).await {
             Ok(worker) => {
                 let readiness = Readiness::of(&worker).await;
                 (readiness.worker, readiness.problem)

@@ -6,11 +6,11 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use delegate_core::{Delegate, Paths, Result, Settings, Status, async_trait};
+use delegate_kit::Choice;
 use delegate_mcp::Setup;
 use tokio::sync::Mutex;
 
-use crate::context::WorkerChoice;
-use crate::workers::{self, Lifetime};
+use crate::workers;
 
 /// How soon an idle server notices new settings, and lets its spare processes go.
 const WATCH_INTERVAL: Duration = Duration::from_secs(2);
@@ -51,9 +51,8 @@ impl Setup for LiveSettings {
         }
         // The old worker and its spare processes go first, even if the new settings are broken.
         *current = None;
-        let settings = self.settings()?;
-        let worker = workers::choose(&settings, &WorkerChoice::default(), Lifetime::Server).await?;
-        let delegate = Arc::new(Delegate::builder(worker).settings(settings).paths(self.paths.clone()).build()?);
+        let builder = Choice::default().builder(self.settings()?).await?;
+        let delegate = Arc::new(builder.paths(self.paths.clone()).build()?);
         *current = Some(Built { from, delegate: delegate.clone() });
         Ok(delegate)
     }
@@ -85,7 +84,5 @@ async fn has_better_worker(delegate: &Delegate) -> bool {
     let settings = delegate.settings();
     settings.worker == "auto"
         && delegate.profile().excerpts_only
-        && workers::choose(settings, &WorkerChoice::default(), Lifetime::Server)
-            .await
-            .is_ok_and(|worker| !worker.profile().excerpts_only)
+        && Choice::default().worker(settings).await.is_ok_and(|worker| !worker.profile().excerpts_only)
 }

@@ -9,7 +9,7 @@ use delegate_hosts::GuardSettings;
 use delegate_memory::MemorySettings;
 
 pub const KNOWN: Known = Known {
-    backends: crate::workers::BACKENDS,
+    backends: delegate_kit::BACKENDS,
     features: &[Keys::of::<GuardSettings>(), Keys::of::<MemorySettings>(), Keys::of::<AgentSettings>()],
     toolsets: &["agent", "memory", "board"],
 };

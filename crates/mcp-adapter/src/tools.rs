@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use delegate_core::settings::expand_home;
 use delegate_core::{Kind, Result, Risk, RunOptions, Task, async_trait, report};
+use delegate_kit::tool::{Arguments, DESCRIPTION};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
 use crate::{Call, Definition, Effect, Tool, define};
 
@@ -19,40 +19,6 @@ pub(crate) fn basic() -> Vec<Arc<dyn Tool>> {
         Arc::new(StatusTool),
         Arc::new(UsageTool),
     ]
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct DelegateArguments {
-    /// What to find or do. The worker sees only this and the sources.
-    instruction: String,
-    /// Use extract for questions.
-    #[schemars(with = "String", extend("enum" = Kind::ALL))]
-    kind: Kind,
-    /// Harm if wrong. Only low is accepted.
-    #[schemars(with = "String", extend("enum" = Risk::ALL))]
-    risk: Risk,
-    /// Files, folders or globs.
-    files: Option<Vec<String>>,
-    /// Phrases in the sources' own words. Sends only the best matches.
-    search: Option<Vec<String>>,
-    /// Globs to leave out.
-    exclude: Option<Vec<String>>,
-    /// Source text that is not in a file.
-    text: Option<String>,
-    /// Where relative paths start. Default: your folder.
-    workspace: Option<PathBuf>,
-    /// List files and calls, send nothing.
-    dry_run: Option<bool>,
-    /// With extract: JSON Schema of one item, as JSON text. Returns every match.
-    #[schemars(with = "Option<String>")]
-    schema: Option<Value>,
-    /// With classify: each file gets one of these.
-    labels: Option<Vec<String>>,
-    /// With labels or schema: one value per table row.
-    rows: Option<bool>,
-    /// For files that are not UTF-8, such as gbk.
-    encoding: Option<String>,
 }
 
 struct DelegateTool;
@@ -68,35 +34,20 @@ impl Tool for DelegateTool {
     }
 
     fn definition(&self) -> Definition {
-        let description = "Have a cheap model read large files or folders, or draft text. Returns a short draft \
-                           answer with quotes already verified against the sources.";
-        define::<DelegateArguments>(self.name(), description, Effect::Sends)
+        define::<Arguments>(self.name(), DESCRIPTION, Effect::Sends)
     }
 
     async fn call(&self, mut call: Call) -> Result<String> {
-        let arguments: DelegateArguments = call.arguments()?;
-        let mut task = Task::new(arguments.kind, arguments.instruction).risk(arguments.risk);
-        task.files = arguments.files.unwrap_or_default();
-        task.search = arguments.search.unwrap_or_default();
-        task.exclude = arguments.exclude.unwrap_or_default();
-        task.rows = arguments.rows == Some(true);
-        task.text = arguments.text;
-        task.schema = arguments.schema;
-        task.labels = arguments.labels.unwrap_or_default();
-        task.encoding = arguments.encoding;
-        if !task.files.is_empty() {
-            let known = call.workspace(arguments.workspace).await;
-            task.workspace = Some(known.or_else(|unknown| folder_of(&call, &task.files).ok_or(unknown))?);
-        }
-        if arguments.dry_run == Some(true) {
-            return Ok(report::dry_run(&call.delegate.dry_run(&task).await?, call.reply_bytes()));
+        let mut arguments: Arguments = call.arguments()?;
+        if let Some(files) = arguments.files.as_ref().filter(|files| !files.is_empty()) {
+            let known = call.workspace(arguments.workspace.take()).await;
+            arguments.workspace = Some(known.or_else(|unknown| folder_of(&call, files).ok_or(unknown))?);
         }
         let progress = call.progress();
         let options = RunOptions::default().time_limit(call.time_limit()).on_progress(move |now| {
             progress(now.done, Some(now.parts), format!("{} of {} parts", now.done, now.parts));
         });
-        let outcome = call.delegate.run_with(&task, &options).await?;
-        Ok(report::outcome(&outcome, call.reply_bytes(), call.delegate.paths()))
+        arguments.answer(&call.delegate, &options).await
     }
 }
 
