@@ -1,5 +1,6 @@
 //! Helpers for the end-to-end tests and the benchmarks. They panic on anything unexpected.
 
+pub mod credentials;
 mod fake;
 mod home;
 mod mcp;
