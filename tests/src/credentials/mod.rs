@@ -43,6 +43,11 @@ pub fn forms() -> Vec<&'static str> {
     lines_of(include_str!("forms.txt"))
 }
 
+/// Texts that speak of secrets and hold none.
+pub fn ordinary_texts() -> Vec<String> {
+    lines_of(include_str!("ordinary.txt")).iter().map(|line| line.replace('⏎', "\n")).collect()
+}
+
 fn lines_of(file: &str) -> Vec<&str> {
     file.lines().filter(|line| !line.starts_with("## ")).collect()
 }

@@ -1,0 +1,170 @@
+//! Finds the value that a name is given, in any common syntax.
+
+use std::ops::Range;
+
+use super::find::Scan;
+use super::looks::{ends_line, head, last_run, run, skip, skip_spaces, strip_any, tail};
+use super::names::{Worth, worth_of};
+use super::values::{Link, Slot, opening_quote};
+
+const MAX_NAME_BYTES: usize = 64;
+
+/// What may close a name before its sign: quotes, escaped or not, a subscript and Markdown's emphasis.
+const CLOSERS: &[char] = &['"', '\'', '`', '\\', ']', '*', '”', '】', '」'];
+const BLANKS: &[char] = &[' ', '\t', '\r', '\n'];
+
+const SIGNS: &[&str] = &[":=", "=>", "?=", "||=", "<- ", "=", ":", "：", "＝", "%3D", "%22%3A", "u003d", "&quot;:", "->"];
+const COMPARISONS: &[&str] = &["===", "!==", "==", "!=", ".equals("];
+const VERBS: &[&str] =
+    &["is set to ", "is now ", "is ", "was ", "to ", "是", "为", "為", "改为", "改成", "修改为", "设为", "设置为", "重置为", "は"];
+
+impl<'a> Scan<'a> {
+    /// Looks at the name that holds the byte `at`.
+    pub fn name(&mut self, at: usize) {
+        if at < self.name_end {
+            return;
+        }
+        let mut start = at - last_run(tail(&self.text[..at], MAX_NAME_BYTES), "_-.").len();
+        if self.text[..start].ends_with('\\') && self.text[start..at].starts_with(['n', 't', 'r']) {
+            start += 1;
+        }
+        self.name_end = at + run(head(&self.text[at..], MAX_NAME_BYTES), "_-.").len();
+        let name = &self.text[start..self.name_end];
+        // A full stop ends the sentence, unless a method follows it.
+        let name = name.strip_suffix(".equals").unwrap_or(name);
+        if name.ends_with('.') {
+            return;
+        }
+        let Some(worth) = worth_of(name) else { return };
+        if tail(name, 7).to_ascii_lowercase().contains("cookie") {
+            self.cookies(self.after(name));
+        }
+        self.value_of(name, worth);
+    }
+
+    /// Looks at a word such as 密码, which may have a remark in brackets after it.
+    pub fn word(&mut self, word: Range<usize>, worth: Worth) {
+        let remark = head(&self.text[word.end..], 40).strip_prefix(['（', '(']).and_then(|rest| {
+            let (at, bracket) = rest.match_indices(['）', ')']).next()?;
+            Some(self.offset(rest) + at + bracket.len())
+        });
+        self.value_of(&self.text[word.start..remark.unwrap_or(word.end)], worth);
+    }
+
+    fn value_of(&mut self, name: &'a str, worth: Worth) {
+        let after = self.after(name);
+        let closed = skip(after, CLOSERS);
+        let is_quoted = after[..after.len() - closed.len()].contains(['"', '\'']);
+        let rest = skip_spaces(closed);
+        let slot = |link| Slot { name, worth, link, is_spaced: false };
+
+        let is_found = if let Some(value) = strip_any(rest, COMPARISONS).filter(|value| value.starts_with([' ', '"', '\''])) {
+            self.quoted_value(skip_spaces(value), slot(Link::Loose))
+        } else if rest.starts_with("::") {
+            false
+        } else if let Some(value) = strip_any(rest, SIGNS) {
+            self.after_sign(value, slot(if rest.starts_with('-') { Link::Faint } else { Link::Firm }))
+        } else if let Some(value) = paired_value(closed) {
+            self.after_sign(value, slot(Link::Firm)) || self.element_text(value, slot(Link::Firm))
+        } else if let Some(content) = self.element_content(name, closed) {
+            self.element_text(content, slot(if is_quoted { Link::Loose } else { Link::Firm }))
+        } else if let Some(value) = rest.strip_prefix(',').filter(|_| is_quoted) {
+            self.quoted_value(skip_spaces(value), slot(Link::Loose))
+        } else if let Some(value) = closed.strip_prefix('(') {
+            let is_setter = strip_any(name.rsplit('.').next().unwrap_or(name), &["set", "with"]).is_some();
+            self.quoted_value(value, slot(if is_setter { Link::Firm } else { Link::Loose }))
+        } else {
+            self.after_words(closed, slot(Link::Loose))
+        };
+        if !is_found && !self.later_literal(closed, is_quoted, slot(Link::Loose)) && worth >= Worth::Token {
+            self.column(name, worth);
+        }
+    }
+
+    fn after_sign(&mut self, rest: &'a str, slot: Slot<'a>) -> bool {
+        // `${NAME:-default}`, and `**Name:** value`
+        let is_default = self.text[..self.offset(slot.name)].ends_with("${");
+        let rest = rest.strip_prefix(if is_default { "-" } else { "** " }).unwrap_or(rest);
+        let value = skip_spaces(rest);
+        let slot = Slot { is_spaced: value.len() < rest.len(), ..slot };
+
+        let block = value.strip_prefix(['|', '>']).map(|rest| skip(rest, &['-', '+']));
+        if let Some(block) = block.filter(|block| block.starts_with(['\r', '\n'])) {
+            return self.value(skip(block, BLANKS), Slot { link: Link::Loose, ..slot });
+        }
+        if let Some(literal) = value.strip_prefix("[]byte(") {
+            return self.quoted_value(literal, slot);
+        }
+        if value.starts_with(['\r', '\n', '[']) {
+            // What follows may as well be the next setting.
+            let first = skip(value, &[' ', '\t', '\r', '\n', '[', '-']);
+            let slot = Slot { worth: slot.worth.min(Worth::Token), link: Link::Faint, ..slot };
+            return self.listed_values(first, slot) || (value.starts_with('[') && self.value(value, slot));
+        }
+        match unwrapped(value) {
+            Some(literal) => self.quoted_value(literal, Slot { link: Link::Loose, ..slot }),
+            None => self.value(value, slot),
+        }
+    }
+
+    /// A value that only a space, a verb or a table's bar ties to its name.
+    fn after_words(&mut self, closed: &'a str, slot: Slot<'a>) -> bool {
+        let rest = skip_spaces(closed);
+        if let Some(value) = strip_any(rest, VERBS).or_else(|| rest.strip_prefix('|')) {
+            return self.value(skip(value, &[' ', ':', '：']), slot);
+        }
+        if rest.len() == closed.len() && slot.name.is_ascii() {
+            return false;
+        }
+        let margin = tail(&self.text[..self.offset(slot.name)], 40).trim_end_matches([' ', '\t']);
+        let starts_line = margin.is_empty() || margin.ends_with('\n') || margin.ends_with("ENV");
+        let word = head(rest, 80).split(BLANKS).next().unwrap_or(rest);
+        let is_setting = starts_line && ends_line(self.after(word));
+        let is_tied = slot.name.starts_with('-') || !slot.name.is_ascii() || is_setting || opening_quote(rest).is_some();
+        !rest.starts_with('-') && self.value(rest, Slot { link: if is_tied { Link::Loose } else { Link::Faint }, ..slot })
+    }
+
+    /// The literal after a type or a failed look-up: `password: &str = "…"`, `env.PASSWORD || "…"`.
+    fn later_literal(&mut self, rest: &'a str, is_quoted: bool, slot: Slot<'a>) -> bool {
+        let between = run(head(rest, 40), " _.:&<>[])*");
+        let after = &rest[between.len()..];
+        let literal = match strip_any(after, &["||", "??"]) {
+            Some(literal) => literal,
+            None if between.ends_with(" or ") && between.len() <= 6 => after,
+            None if is_quoted || between.split_whitespace().count() > 2 || !between.ends_with([' ', ']']) => return false,
+            None => match strip_any(after, &["= ", "? = "]) {
+                Some(literal) => literal,
+                None => return false,
+            },
+        };
+        self.quoted_value(skip_spaces(literal), slot)
+    }
+
+    /// What follows the tag that `name` opens, or of which it is the last attribute's value.
+    fn element_content(&self, name: &str, closed: &'a str) -> Option<&'a str> {
+        let before = &self.text[..self.offset(name)];
+        if before.ends_with(['<', ':']) && closed.starts_with(' ') {
+            let attributes = head(closed, 160).split_once('>')?.0;
+            return attributes.contains('=').then(|| &closed[attributes.len() + 1..]);
+        }
+        closed.strip_prefix('>').filter(|_| !before.ends_with('/'))
+    }
+}
+
+/// Where the name is itself a value, what follows the word `value`: `name="…" value="…"`, `<key>…</key><string>`.
+fn paired_value(closed: &str) -> Option<&str> {
+    let rest = strip_any(closed, &["</key>", "</name>", "</param-name>"]).unwrap_or(closed);
+    let rest = skip(rest, &[',', ' ', '\t', '\r', '\n', '"', '\'', '\\']);
+    if let Some(content) = strip_any(rest, &["<string>", "<value>", "<param-value>"]) {
+        return Some(content);
+    }
+    let after = strip_any(rest, &["value", "parametervalue", "default"])?;
+    strip_any(skip_spaces(skip(after, CLOSERS)), &["=>", "=", ":"])
+}
+
+/// The literal in a call that only changes its type, such as `String::from("…")`.
+fn unwrapped(value: &str) -> Option<&str> {
+    let callee = run(head(value, 40), "_.: ");
+    let wraps = ["Some", "from", "new", "of", "Str", "String", "Secret", "Bytes", "encode"];
+    value[callee.len()..].strip_prefix('(').filter(|_| wraps.iter().any(|wrap| callee.ends_with(wrap)))
+}

@@ -1,0 +1,143 @@
+//! The one pass that applies the rules.
+//!
+//! It is linear because a rule reads only a bounded stretch before it gives up. One that reads on has
+//! either found a secret, which the pass then skips, or notes in [`Scan`] how far it has been.
+
+use std::ops::Range;
+
+use memchr::{memchr, memmem};
+
+use super::looks::{has_digit, looks_random};
+use super::names::Worth;
+use super::rules::Rule;
+use super::starts::{STARTS, Start};
+
+/// How many of a text's secrets are also sought where nothing names them. Each costs a quick pass.
+const MAX_SOUGHT_AGAIN: usize = 16;
+
+const ESCAPE: u8 = 0x1B;
+
+/// A pass over one text. The rules hand each other what is left of it, as a `rest` that runs to its end.
+pub(super) struct Scan<'a> {
+    pub text: &'a str,
+    secrets: Vec<Range<usize>>,
+    /// Where the last name ended, which may hold several starts.
+    pub name_end: usize,
+    /// How far each kind of list has been read.
+    pub cookies_end: usize,
+    pub manifest_end: usize,
+    pub table_rows: Range<usize>,
+}
+
+/// Each secret in `text`, in order.
+pub(super) fn find_secrets(text: &str) -> Vec<Range<usize>> {
+    if memchr(ESCAPE, text.as_bytes()).is_none() {
+        return find_in_plain(text);
+    }
+    let (plain, cuts) = without_colours(text);
+    let original = |at: usize| at + cuts[..cuts.partition_point(|cut| cut.0 <= at)].last().map_or(0, |cut| cut.1);
+    find_in_plain(&plain).into_iter().map(|secret| original(secret.start)..original(secret.end - 1) + 1).collect()
+}
+
+fn find_in_plain(text: &str) -> Vec<Range<usize>> {
+    let mut scan = Scan { text, secrets: Vec::new(), name_end: 0, cookies_end: 0, manifest_end: 0, table_rows: 0..0 };
+    let (starts, bytes) = (&*STARTS, text.as_bytes());
+    let mut from = 0;
+    while let Some(at) = starts.next_place(bytes, from) {
+        from = at + 1;
+        match scan.secrets.last() {
+            Some(secret) if secret.contains(&at) => from = secret.end,
+            _ => starts.at(&bytes[at..]).for_each(|start| scan.apply(start, at)),
+        }
+    }
+    scan.dotted_tokens();
+    scan.repeats();
+    merged(scan.secrets)
+}
+
+impl<'a> Scan<'a> {
+    fn apply(&mut self, start: &Start, at: usize) {
+        let found = at..at + start.text.len();
+        let rest = &self.text[found.end..];
+        match start.rule {
+            Rule::Token(shape) => self.token(shape, found),
+            Rule::Name => self.name(at),
+            Rule::Word { is_password } => self.word(found, if is_password { Worth::Password } else { Worth::Key }),
+            Rule::ArmouredKey => self.armoured_key(at),
+            Rule::BareKey => self.bare_key(at),
+            Rule::Address => self.address(rest),
+            Rule::GoAddress => self.go_address(at),
+            Rule::OracleLogin => self.oracle_login(rest),
+            Rule::SqlLogin => self.sql_login(rest),
+            Rule::Command(flags) => self.command(found, flags),
+            Rule::Call => self.call(rest),
+            Rule::Manifest => self.manifest(found),
+        }
+    }
+
+    /// Where `part`, which is a slice of the text, starts.
+    pub fn offset(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    /// The text that follows `part`.
+    pub fn after(&self, part: &str) -> &'a str {
+        &self.text[self.offset(part) + part.len()..]
+    }
+
+    /// The text from the start of `part` on.
+    pub fn from(&self, part: &str) -> &'a str {
+        &self.text[self.offset(part)..]
+    }
+
+    /// Notes that `part` is a secret.
+    pub fn hide(&mut self, part: &str) {
+        let start = self.offset(part);
+        self.secrets.extend((!part.is_empty()).then(|| start..start + part.len()));
+    }
+
+    fn repeats(&mut self) {
+        let mut sought: Vec<&str> = Vec::new();
+        for secret in self.secrets.iter().map(|secret| &self.text[secret.clone()]) {
+            let is_distinct = (10..200).contains(&secret.len()) && has_digit(secret) && looks_random(secret);
+            if is_distinct && !sought.contains(&secret) {
+                sought.push(secret);
+            }
+            if sought.len() == MAX_SOUGHT_AGAIN {
+                break;
+            }
+        }
+        for secret in sought {
+            self.secrets.extend(memmem::find_iter(self.text.as_bytes(), secret).map(|at| at..at + secret.len()));
+        }
+    }
+}
+
+fn merged(mut secrets: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    secrets.sort_by_key(|secret| secret.start);
+    secrets.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    secrets
+}
+
+/// The text without a terminal's colour codes, and for each: where it stood, and how many bytes are gone by then.
+fn without_colours(text: &str) -> (String, Vec<(usize, usize)>) {
+    let (mut plain, mut cuts) = (String::with_capacity(text.len()), Vec::new());
+    let mut copied = 0;
+    for at in memchr::memchr_iter(ESCAPE, text.as_bytes()) {
+        let Some(code) = text[at + 1..].strip_prefix(['[', '(']) else { continue };
+        let last = code.trim_start_matches(|c: char| c.is_ascii_digit() || ";:?".contains(c));
+        if last.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            plain.push_str(&text[copied..at]);
+            copied = text.len() - last.len() + 1;
+            cuts.push((plain.len(), copied - plain.len()));
+        }
+    }
+    plain.push_str(&text[copied..]);
+    (plain, cuts)
+}

@@ -1,0 +1,157 @@
+//! Secrets that come several to a name: cookies, a table's column, a list, and the values of a Kubernetes Secret.
+
+use std::ops::Range;
+
+use super::find::Scan;
+use super::looks::{JUDGED_BYTES, ends_line, head, is_stand_in, looks_random, run, skip, skip_spaces, strip_any, tail};
+use super::names::Worth;
+use super::values::{Link, Slot, opening_quote, until_quote};
+
+const MAX_HEADER_BYTES: usize = 400;
+const MAX_LISTED: usize = 32;
+
+const COOKIE_ATTRIBUTES: &[&str] = &["path", "domain", "expires", "max-age", "samesite"];
+
+impl<'a> Scan<'a> {
+    /// `rest` follows the name `Cookie`, `Set-Cookie` or `cookies`.
+    pub fn cookies(&mut self, rest: &'a str) {
+        if self.offset(rest) < self.cookies_end {
+            return;
+        }
+        let signs = [' ', ':', '=', '"', '\'', '\\', ',', '\r', '\n', '\t', ']', '('];
+        let mut rest = skip(rest, &signs);
+        if let Some(list) = rest.strip_prefix('[').map(|list| skip(list, &signs)) {
+            if list.starts_with('{') {
+                return self.cookie_objects(list);
+            }
+            rest = list;
+        }
+        // An archive of requests has `"name": "Cookie", "value": "…"`.
+        rest = strip_any(rest, &["value\""]).map_or(rest, |value| skip(value, &signs));
+        loop {
+            let name = run(head(rest, 100), "_-.$%[]");
+            let Some(after) = rest[name.len()..].strip_prefix('=').filter(|_| !name.is_empty()) else { return };
+            let after = strip_any(after, &["\"", "\\\""]).unwrap_or(after);
+            let value = run(after, "_-.+/=%:|~*!$&@#");
+            if !COOKIE_ATTRIBUTES.iter().any(|attribute| attribute.eq_ignore_ascii_case(name)) {
+                self.cookie(name, value);
+            }
+            self.cookies_end = self.offset(value) + value.len();
+            let Some(next) = skip(self.after(value), &['"', '\\']).strip_prefix(';') else { return };
+            rest = skip_spaces(next);
+        }
+    }
+
+    fn cookie_objects(&mut self, list: &'a str) {
+        let list = &list[..list.find(']').unwrap_or(list.len())];
+        self.cookies_end = self.offset(list) + list.len();
+        for (at, key) in list.match_indices("\"value\"") {
+            if let Some((content, quote)) = opening_quote(skip(&list[at + key.len()..], &[' ', ':'])) {
+                self.cookie("", until_quote(content, quote));
+            }
+        }
+    }
+
+    fn cookie(&mut self, name: &str, value: &str) {
+        let name = name.to_ascii_lowercase();
+        let is_login = ["sess", "sid", "auth", "token"].iter().any(|word| name.contains(word)) && value.len() >= 6;
+        if (is_login || looks_random(value)) && !is_stand_in(head(value, JUDGED_BYTES)) {
+            self.hide(value);
+        }
+    }
+
+    /// The members of `keys = ["…", "…"]`, or values that each have a line to themselves.
+    pub fn listed_values(&mut self, mut rest: &'a str, slot: Slot<'a>) -> bool {
+        for position in 0..MAX_LISTED {
+            let (content, quote) = opening_quote(rest).unwrap_or((rest, ""));
+            let value = run(head(content, 10 * JUDGED_BYTES), "_-.+/");
+            let after = skip(self.after(value), &['=']);
+            let is_whole = if quote.is_empty() { ends_line(after) } else { after.starts_with(quote) };
+            let is_a_key = is_whole && after[quote.len()..].starts_with(':');
+            if !is_whole || is_a_key || !self.is_secret(value, slot, true) {
+                return position > 0;
+            }
+            self.hide(&content[..content.len() - after.len()]);
+            rest = skip(&after[quote.len()..], &[',', ' ', '\t', '\r', '\n', '-']);
+        }
+        true
+    }
+
+    /// If `name` is a cell of a table's header, masks the cells below it.
+    pub fn column(&mut self, name: &'a str, worth: Worth) {
+        let at = self.offset(name);
+        let is_separator = |c: &char| [',', '\t', '|', ';'].contains(c);
+        let after = skip(self.after(name), &[' ', '"', '*']).chars().next().unwrap_or('\n');
+        if self.table_rows.contains(&at) || !(is_separator(&after) || matches!(after, '\r' | '\n')) {
+            return;
+        }
+        let before = tail(&self.text[..at], MAX_HEADER_BYTES);
+        let left = before.rsplit('\n').next().unwrap_or(before);
+        let Some((_, rows)) = head(self.after(name), MAX_HEADER_BYTES).split_once('\n') else { return };
+        let Some(separator) = Some(after).filter(is_separator).or_else(|| left.chars().rfind(is_separator)) else { return };
+        let header = &self.text[at - left.len()..self.offset(rows)];
+        // Arguments and statements have commas too.
+        let is_code = matches!(separator, ',' | ';') && (header.starts_with([' ', '\t']) || header.contains(", "));
+        let titles = cells(header, separator).filter(|cell| cell.contains(char::is_alphabetic)).count();
+        if is_code || titles < 2 || header.contains(['=', '{', '[', ':', '.']) {
+            return;
+        }
+        let (column, columns) = (cells(left, separator).count() - 1, cells(header, separator).count());
+        let slot = Slot { name, worth, link: Link::Loose, is_spaced: false };
+        // A second column of secrets in the same header reads the rows again; a row is never taken for a header.
+        let mut end = self.offset(rows);
+        for row in self.from(rows).split_inclusive('\n') {
+            if cells(row, separator).count() != columns && !row.starts_with("+-") {
+                break;
+            }
+            let cell = cells(row, separator).nth(column).unwrap_or(&row[..0]).trim().trim_matches(['"', '`']);
+            if self.is_secret(head(cell, JUDGED_BYTES), slot, true) {
+                self.hide(cell);
+            }
+            end += row.len();
+        }
+        self.table_rows = self.offset(rows)..end;
+    }
+
+    /// `kind` is where `kind: Secret` stands. Its `data` may come before it or after it.
+    pub fn manifest(&mut self, kind: Range<usize>) {
+        if kind.start < self.manifest_end || !ends_line(&self.text[kind.end..]) {
+            return;
+        }
+        let line_start = self.text[..kind.start].trim_end_matches([' ', '-']).len();
+        let depth = kind.start - line_start;
+        let belongs = |line: &&str| {
+            line.trim().is_empty() || (indent(line) >= depth && !line[depth..].starts_with(['-', '`']))
+        };
+        let earlier = self.text[self.manifest_end.min(line_start)..line_start].split_inclusive('\n').rev();
+        let start = line_start - earlier.take_while(belongs).map(str::len).sum::<usize>();
+        let mut later = self.text[kind.end..].split_inclusive('\n');
+        let own_line = later.next().map_or(0, str::len);
+        self.manifest_end = kind.end + own_line + later.take_while(belongs).map(str::len).sum::<usize>();
+
+        let mut is_data = false;
+        for line in self.text[start..self.manifest_end].lines().filter(|line| !line.trim().is_empty()) {
+            if indent(line) <= depth {
+                is_data = matches!(line.trim(), "data:" | "stringData:");
+            } else if let Some((_, value)) = line.split_once(": ").filter(|_| is_data) {
+                let value = value.trim().trim_matches(['"', '\'']);
+                if value.len() >= 4 && !value.contains(' ') && !is_stand_in(head(value, JUDGED_BYTES)) {
+                    self.hide(value);
+                }
+            }
+        }
+    }
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+/// A separator between double quotes separates nothing.
+fn cells(row: &str, separator: char) -> impl Iterator<Item = &str> {
+    let mut is_quoted = false;
+    row.split(move |c| {
+        is_quoted ^= c == '"';
+        c == separator && !is_quoted
+    })
+}

@@ -1,0 +1,154 @@
+//! What a short piece of text looks like: random characters, words, or a stand-in for a secret.
+
+/// How much of a value is looked at to judge it.
+pub(super) const JUDGED_BYTES: usize = 200;
+
+/// For `a` to `z`, the letters that often follow in words. Random letters keep to these less than half the time.
+#[rustfmt::skip]
+const FOLLOWERS: [u32; 26] = letter_sets([
+    "bcdfgiklmnoprstuvwxyz", "aeijlorsuy", "acehiklortuy", "abdegilorsuy", "abcdefgilmnopqrstuvwxy", "aefilortuy",
+    "aeghilnorsu", "aeimortuy", "abcdefgklmnoprstvxz", "aeiosu", "aeinsu", "adefilostuvy", "abeilmopsuy",
+    "acdefgiklnopstuvy", "abcdefgiklmnoprstuvwxy", "aehiloprstuy", "u", "acdefgiklmnoprstuvy", "acehiklmopqstuwy",
+    "acehilmoprstuwy", "abcdefgilmnoprst", "aeio", "aehinors", "aceipt", "aeilmnopst", "aehio",
+]);
+
+/// Symbols that people and generators put in passwords, and that do not join the words of a name.
+pub(super) const PASSWORD_SYMBOLS: &[u8] = b"!@#$%^&*+=?~";
+
+#[rustfmt::skip]
+const STAND_IN_WORDS: &[&str] = &[
+    "your", "example", "changeme", "change_me", "change-me", "changethis", "placeholder", "replace", "redacted",
+    "insert", "dummy", "sample", "todo", "_here", "-here",
+];
+
+const fn letter_sets(letters: [&str; 26]) -> [u32; 26] {
+    let mut sets = [0; 26];
+    let mut row = 0;
+    while row < 26 {
+        let mut column = 0;
+        while column < letters[row].len() {
+            sets[row] |= 1 << (letters[row].as_bytes()[column] - b'a');
+            column += 1;
+        }
+        row += 1;
+    }
+    sets
+}
+
+fn often_follows(first: u8, second: u8) -> bool {
+    let index = |letter: u8| letter.to_ascii_lowercase() - b'a';
+    FOLLOWERS[usize::from(index(first))] & (1 << index(second)) != 0
+}
+
+/// The percentage of neighbouring characters that would be odd in words or in a name such as `utf8Decoder`.
+pub(super) fn oddness(text: &str) -> usize {
+    let bytes = &text.as_bytes()[..text.len().min(JUDGED_BYTES)];
+    let (mut odd, mut judged) = (0, 0);
+    for (at, pair) in bytes.windows(2).enumerate() {
+        let starts_word = matches!(bytes[at + 1..], [a @ b'A'..=b'Z', b @ b'a'..=b'z', c @ b'a'..=b'z', ..]
+            if often_follows(a, b) && often_follows(b, c));
+        let is_odd = match (pair[0], pair[1]) {
+            _ if starts_word => continue,
+            (b'a'..=b'z', b'A'..=b'Z') => true,
+            (b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z' | b'A'..=b'Z') => !often_follows(pair[0], pair[1]),
+            (b'0'..=b'9', b'0'..=b'9') => continue,
+            (a, b) if a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric() => true,
+            (a, b) if a.is_ascii_alphanumeric() && PASSWORD_SYMBOLS.contains(&b) => true,
+            _ => continue,
+        };
+        odd += usize::from(is_odd);
+        judged += 1;
+    }
+    // A few pairs prove little.
+    100 * odd / judged.max(6)
+}
+
+/// Whether a machine made this, and not a person out of words.
+pub(super) fn looks_random(text: &str) -> bool {
+    let text = head(text, JUDGED_BYTES);
+    if text.len() < 8 || !text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return false;
+    }
+    if has_digit(text) {
+        return oddness(text) >= 36;
+    }
+    // Abbreviations such as `ctx_jwt_cfg` are odd too.
+    let is_mixed = text.contains(char::is_lowercase) && text.contains(char::is_uppercase);
+    let longest_word = text.split(['_', '-', '.', '/', ':']).map(str::len).max().unwrap_or(0);
+    longest_word >= if is_mixed { 9 } else { 14 } && oddness(text) >= if text.len() < 16 { 45 } else { 36 }
+}
+
+/// Whether this only stands for a secret: a variable, a template's slot, a row of stars or `your-key-here`.
+pub(super) fn is_stand_in(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    let is_between = |open: char, close: char| value.starts_with(open) && value.ends_with(close);
+    let is_slot = |after: &str| after.split_once('}').is_some_and(|(name, _)| is_plain_name(name));
+    if ["xxxx", "***", "...", "…", "••", "[redacted"].iter().any(|blank| lower.contains(blank))
+        || ["${", "$(", "{{", "#{", "{%", "<%", "%(", "<?", "\\("].iter().any(|open| value.starts_with(open))
+        || value.split('{').skip(1).any(is_slot)
+    {
+        return true;
+    }
+    let inner = value.trim_matches(['$', '%', '@', '_', '<', '>', '[', ']', '{', '}', '#']);
+    let is_marked = value.starts_with(['$', '%'])
+        || [('<', '>'), ('[', ']'), ('{', '}'), ('@', '@'), ('_', '_'), ('#', '#')].iter().any(|&(a, b)| is_between(a, b));
+    if is_marked && (is_plain_name(inner) || inner.contains(' ') || !inner.is_ascii()) {
+        return true;
+    }
+    !looks_random(value) && (lower.contains("${") || STAND_IN_WORDS.iter().any(|word| lower.contains(word)))
+}
+
+/// Whether this could be the name of a variable or a setting.
+pub(super) fn is_plain_name(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte)) && !looks_random(text)
+}
+
+pub(super) fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// At most the first `bytes` of `text`.
+pub(super) fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// At most the last `bytes` of `text`.
+pub(super) fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+/// The letters, digits and `symbols` that `text` starts with.
+pub(super) fn run<'a>(text: &'a str, symbols: &str) -> &'a str {
+    &text[..text.bytes().take_while(|byte| is_in_run(*byte, symbols)).count()]
+}
+
+/// The letters, digits and `symbols` that `text` ends with.
+pub(super) fn last_run<'a>(text: &'a str, symbols: &str) -> &'a str {
+    &text[text.len() - text.bytes().rev().take_while(|byte| is_in_run(*byte, symbols)).count()..]
+}
+
+fn is_in_run(byte: u8, symbols: &str) -> bool {
+    byte.is_ascii_alphanumeric() || symbols.bytes().any(|symbol| symbol == byte)
+}
+
+/// `text` without the first of `prefixes` that it starts with, in any letter case.
+pub(super) fn strip_any<'a>(text: &'a str, prefixes: &[&str]) -> Option<&'a str> {
+    let starts = |prefix: &&&str| text.get(..prefix.len()).is_some_and(|head| head.eq_ignore_ascii_case(prefix));
+    prefixes.iter().find(starts).map(|prefix| &text[prefix.len()..])
+}
+
+/// `text` without the spaces that it starts with. A very long stretch is left, to bound the work.
+pub(super) fn skip_spaces(text: &str) -> &str {
+    skip(text, &[' ', '\t', '\u{A0}', '\u{3000}'])
+}
+
+pub(super) fn skip<'a>(text: &'a str, characters: &[char]) -> &'a str {
+    let near = head(text, JUDGED_BYTES);
+    &text[near.len() - near.trim_start_matches(characters).len()..]
+}
+
+/// Whether only spaces or a comment are left on the line.
+pub(super) fn ends_line(rest: &str) -> bool {
+    let rest = skip_spaces(rest);
+    rest.is_empty() || rest.starts_with(['\r', '\n', '#']) || rest.starts_with("\\n")
+}

@@ -1,0 +1,115 @@
+use super::*;
+
+fn key(line_end: &str, last_line: bool) -> String {
+    let mut lines = vec![format!("-----BEGIN RSA {} KEY-----", "PRIVATE"), "MIIEow".repeat(9), "AQAB".repeat(6)];
+    lines.extend(last_line.then(|| format!("-----END RSA {} KEY-----", "PRIVATE")));
+    lines.join(line_end)
+}
+
+#[test]
+fn masks_tokens_beside_any_text() {
+    let body = "aB3".repeat(12);
+    for prefix in ["sk-", "sk-ant-api03-", "ghp_", "github_pat_", "glpat-", "xoxb-", "npm_", "hf_", "sk_live_"] {
+        let masked = mask(format!("密钥是{prefix}{body}。"));
+        assert_eq!((masked.text.as_str(), masked.count()), ("密钥是[REDACTED-1]。", 1), "{prefix}");
+    }
+    assert_eq!(mask(format!("id=AKIA{}", "A1".repeat(8))).text, "id=[REDACTED-1]");
+    assert_eq!(mask("postgres://app:P@ssw0rd@db/x".into()).text, "postgres://app:[REDACTED-1]@db/x");
+}
+
+#[test]
+fn leaves_text_that_only_resembles_a_secret() {
+    for text in [
+        "the task-management-for-small-teams-2024 page",
+        "sk-learn-compatible-estimators-guide",
+        "https://example.com:8080/a@b",
+        "Keys start with -----BEGIN PRIVATE KEY----- and are long.",
+    ] {
+        assert_eq!(mask(text.into()).text, text);
+    }
+}
+
+#[test]
+fn a_key_keeps_its_lines_and_comes_back_whole() {
+    for (line_end, whole) in [
+        ("\n", true),
+        ("\r\n", true),
+        ("\\n", true),
+        ("\n", false),
+        ("\n> ", true),
+        ("\n10:00 信息 ", true),
+        ("\nComment: 张三\n", true),
+    ] {
+        let text = format!("before\n{}\nafter it.\n", key(line_end, whole));
+        let masked = mask(text.clone());
+        assert!(!masked.text.contains("MIIE") && !masked.text.contains("AQAB"), "{}", masked.text);
+        assert_eq!(masked.text.lines().count(), text.lines().count());
+        assert!(masked.text.ends_with("\nafter it.\n"));
+        assert_eq!(masked.restore(&masked.text), text);
+    }
+}
+
+#[test]
+fn a_key_keeps_its_own_line_end_when_the_blank_lines_were_tidied_away() {
+    let text = format!("{}\nafter\n", key("\n", true));
+    assert_eq!(mask(text.clone()).restore("[REDACTED-1]\nafter\n"), text);
+}
+
+#[test]
+fn a_new_secret_does_not_renumber_the_others_in_a_source() {
+    let text: String = (0..50).map(|host| format!("Host {host} is at redis://u:p@h.\n")).collect();
+    let (before, after) = (mask_source("a", text.clone()), mask_source("a", format!("New: redis://u:q@n\n{text}")));
+    assert!(after.text.ends_with(before.text.split_once('\n').unwrap().1));
+    assert_eq!(before.restore(&before.text), text);
+}
+
+#[test]
+fn a_mask_that_the_source_already_held_is_left_alone() {
+    let text = format!("[REDACTED-1] and ghp_{}", "x1".repeat(18));
+    let masked = mask(text.clone());
+    assert_eq!(masked.text, "[REDACTED-1] and [REDACTED-2]");
+    assert_eq!(masked.restore(&masked.text), text);
+}
+
+#[test]
+fn masks_differ_between_sources_and_say_nothing_of_the_secret() {
+    let masked = |name: &str, password: &str| mask_source(name, format!("password: {password}\n")).text;
+    assert_ne!(masked("a.yml", "tiger1234"), masked("b.yml", "dragon567"));
+    assert_eq!(masked("a.yml", "tiger1234"), masked("a.yml", "dragon567"));
+}
+
+#[test]
+fn code_between_the_markers_of_a_key_and_a_certificate_is_kept() {
+    let code = format!(
+        "const START = \"-----BEGIN {} KEY-----\";\n{}const END = \"-----END CERTIFICATE-----\";\n",
+        "PRIVATE",
+        "let parsed = parseSubjectPublicKeyInfo(input);\n".repeat(200)
+    );
+    assert_eq!(mask(code.clone()).text, code);
+}
+
+#[test]
+fn a_secret_is_masked_again_where_nothing_names_it() {
+    let secret = "aB3".repeat(5);
+    let masked = mask(format!("ann tried {secret}\npassword={secret}\n"));
+    assert_eq!(masked.text, "ann tried [REDACTED-1]\npassword=[REDACTED-2]\n");
+}
+
+#[test]
+fn colour_codes_do_not_hide_a_token() {
+    let text = format!("\u{1b}[1;31mghp_\u{1b}[m\u{1b}[K{}\u{1b}[0m ok", "aB3".repeat(12));
+    let masked = mask(text.clone());
+    assert_eq!(masked.text, "\u{1b}[1;31m[REDACTED-1]\u{1b}[0m ok");
+    assert_eq!(masked.restore(&masked.text), text);
+}
+
+/// A rule that read to the end from each start would take minutes here.
+#[test]
+fn repeated_starts_are_not_read_again_and_again() {
+    let token = format!("eyJ_npm_{}", "a".repeat(36));
+    for piece in [&token, "sk-", "key=", "://a:", "password,pwd\n", "cookie=a; ", "kind: Secret\n", "mysql "] {
+        let text = piece.repeat(200_000 / piece.len());
+        let masked = mask(text.clone());
+        assert!(masked.restore(&masked.text) == text, "{piece}");
+    }
+}
