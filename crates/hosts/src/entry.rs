@@ -46,6 +46,12 @@ impl Setup {
         let words = self.words(&["mcp"]);
         let (command, args) = (&words[0], &words[1..]);
         let patience = self.settings.deadline_seconds + GRACE_SECONDS;
+        // What the user has changed stays, unless the host would then give up before we do.
+        let unless_set = |key: &str, ours: Value| existing.get(key).cloned().unwrap_or(ours);
+        let at_least = |key: &str, ours: u64| match existing[key].as_f64() {
+            Some(theirs) if theirs > ours as f64 => existing[key].clone(),
+            _ => json!(ours),
+        };
         match shape {
             Shape::Codex => {
                 let mut variables = existing["env_vars"].as_array().cloned().unwrap_or_default();
@@ -57,15 +63,17 @@ impl Setup {
                 json!({
                     "command": command,
                     "args": args,
-                    // Codex waits only a second for an optional server, then goes on without it.
-                    "required": true,
-                    "omit_tools_from": ["deferred", "code_mode"],
-                    "tool_timeout_sec": patience,
+                    "omit_tools_from": unless_set("omit_tools_from", json!(["deferred", "code_mode"])),
+                    "tool_timeout_sec": at_least("tool_timeout_sec", patience),
                     "env_vars": variables,
                 })
             }
-            Shape::Claude => json!({ "type": "stdio", "command": command, "args": args, "alwaysLoad": true }),
-            Shape::OpenCode => json!({ "type": "local", "command": words, "timeout": patience * 1000 }),
+            Shape::Claude => {
+                json!({ "type": "stdio", "command": command, "args": args, "alwaysLoad": unless_set("alwaysLoad", json!(true)) })
+            }
+            Shape::OpenCode => {
+                json!({ "type": "local", "command": words, "timeout": at_least("timeout", patience * 1000) })
+            }
             Shape::Plain { reference } => {
                 let mut entry = json!({ "command": command, "args": args });
                 for name in self.keys.iter().filter(|name| existing["env"].get(name).is_none()) {

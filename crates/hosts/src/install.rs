@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::changes::{Changes, remove_empty_folders, unusable};
 use crate::document::{Document, Problem};
 use crate::entry::is_shared_server;
+use crate::hosts::Shape;
 use crate::receipt::Receipt;
 use crate::{FileChange, HOOKS, HOSTS, Host, Launch, Machine, Setup};
 
@@ -153,7 +154,15 @@ impl<'a> Plan<'a> {
     }
 
     fn add_server(&mut self, host: &Host, setup: &Setup) -> Result<()> {
-        self.edit(&host.server_file(self.machine), |document| {
+        let file = host.server_file(self.machine);
+        let made = self.receipt.files.entry(real_path(&file)).or_default();
+        let may_be_our_required = matches!(host.shape, Shape::Codex) && !mem::replace(&mut made.is_optional, true);
+        self.edit(&file, |document| {
+            // Release 0.1.0 set this, and Codex then would not start once our binary was deleted.
+            let required = format!("{}/required", host.entry);
+            if may_be_our_required && document.get(&required) == Some(&json!(true)) {
+                document.remove(&required)?;
+            }
             let existing = document.get(host.entry);
             if existing.is_some_and(|entry| Launch::of(entry).is_none()) {
                 return Err("it has a server called `delegate` that is another program; rename that one".to_owned());

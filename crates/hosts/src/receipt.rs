@@ -27,6 +27,8 @@ pub(crate) struct Made {
     pub is_new: bool,
     /// The containers that hold our entries, as JSON pointers.
     pub containers: BTreeSet<String>,
+    /// Of Codex's settings: our entry was written without `required`, so one that is there now is the user's.
+    pub is_optional: bool,
     /// In our own settings: the worker's paths as they were written, by JSON pointer.
     pub values: BTreeMap<String, Value>,
     /// Of the skill: the hash of the text that was written, which tells an old version from an edited one.

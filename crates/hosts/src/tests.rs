@@ -204,14 +204,45 @@ fn what_the_user_added_later_survives_uninstall() {
 }
 
 #[test]
+fn a_comment_in_a_file_that_install_made_survives_uninstall() {
+    let toml = |text: String| text.replace("delegate]", "delegate] # one").replace("\"A_KEY\",", "\"A_KEY\", # two\n");
+    assert_eq!(after_edit("codex", ".codex/config.toml", toml, take_back).trim(), "# one\n# two");
+    for (brace, expected) in [(0, "{ // mine\n}\n"), (1, "{}\n// mine\n"), (2, "{}\n// mine\n")] {
+        let json = |mut text: String| {
+            text.insert_str(text.match_indices('{').nth(brace).unwrap().0 + 1, " // mine");
+            text
+        };
+        let left = after_edit("cursor", ".cursor/mcp.json", json, take_back);
+        assert!(left.split_whitespace().eq(expected.split_whitespace()), "{left}");
+    }
+}
+
+fn install_again(machine: &Machine, host: &'static Host) {
+    install(machine, &[host], &setup(machine.home(), "moved")).unwrap().apply().unwrap();
+}
+
+#[test]
 fn a_second_install_keeps_the_users_keys_in_our_entry() {
-    let edit =
-        |text: String| text.replace("[\"A_KEY\"", "[\"MINE\"").replace("required = true", "enabled = false # mine");
-    let text = after_edit("codex", ".codex/config.toml", edit, |machine, host| {
-        install(machine, &[host], &setup(machine.home(), "moved")).unwrap().apply().unwrap();
-    });
-    for kept in ["enabled = false # mine", r#"["MINE", "HTTPS_PROXY", "A_KEY"]"#, "required = true", "moved"] {
-        assert!(text.contains(kept), "{kept} in {text}");
+    for own in ["required = false # mine", "required = true"] {
+        let edit = |text: String| {
+            let text = text.replace("[\"A_KEY\"", "[\"MINE\"").replace("_sec = ", "_sec = 99");
+            text.replace("env_vars", &format!("{own}\nenv_vars"))
+        };
+        let text = after_edit("codex", ".codex/config.toml", edit, install_again);
+        for kept in [own, r#"["MINE", "HTTPS_PROXY", "A_KEY"]"#, "_sec = 99", "moved"] {
+            assert!(text.contains(kept), "{kept} in {text}");
+        }
+    }
+}
+
+#[test]
+fn install_stops_codex_from_requiring_the_server_of_release_0_1() {
+    for (required, is_kept) in [("required = true", false), ("required = false", true)] {
+        let home = tempfile::tempdir().unwrap();
+        let file = home.path().join(".codex/config.toml");
+        write(&file, &format!("[mcp_servers.delegate]\ncommand = 'delegate'\nargs = ['mcp']\n{required}\n"));
+        install_again(&Machine::with_home(home.path()), Host::named("codex").unwrap());
+        assert_eq!(fs::read_to_string(file).unwrap().contains("required"), is_kept);
     }
 }
 

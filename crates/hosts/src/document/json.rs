@@ -83,6 +83,13 @@ impl Syntax for Json {
         }
         Some(before + &after)
     }
+
+    fn comments<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        let Ok(parsed) = parse(text) else { return Vec::new() };
+        let comments =
+            tokens(&parsed).filter(|token| matches!(token.token, Token::CommentLine(_) | Token::CommentBlock(_)));
+        comments.map(|token| text[token.range.start..token.range.end].trim_end()).collect()
+    }
 }
 
 fn parse(text: &str) -> Result<ParseResult<'_>, Problem> {

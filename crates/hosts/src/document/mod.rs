@@ -22,6 +22,7 @@ trait Syntax: Sync {
     fn insert(&self, text: &str, path: &[&str], value: &Value) -> Option<String>;
     fn replace(&self, text: &str, path: &[&str], value: &Value) -> Option<String>;
     fn remove(&self, text: &str, path: &[&str]) -> Option<String>;
+    fn comments<'a>(&self, text: &'a str) -> Vec<&'a str>;
 }
 
 pub(crate) struct Document {
@@ -82,10 +83,20 @@ impl Document {
         self.accept(edited, pointer, Some(value))
     }
 
-    /// Removes a value if it is there, and then the containers that were added for it.
+    /// Removes a value if it is there, and then the containers that were added for it. We write no
+    /// comments, so any in the value are the user's, and move to the end of the file.
     pub fn remove(&mut self, pointer: &str) -> Result<(), Problem> {
         if self.get(pointer).is_some() {
-            self.accept(self.syntax.remove(&self.text, &names(pointer)), pointer, None)?;
+            let mut edited = self.syntax.remove(&self.text, &names(pointer));
+            if let Some(with_comments) = edited.as_deref().and_then(|text| self.with_lost_comments(text)) {
+                // The root stays too, since a JSON file of nothing but comments is not valid.
+                self.containers.remove("");
+                if pointer.is_empty() {
+                    return Ok(());
+                }
+                edited = Some(with_comments);
+            }
+            self.accept(edited, pointer, None)?;
         }
         self.containers.remove(pointer);
         match pointer.rsplit_once('/') {
@@ -94,6 +105,16 @@ impl Document {
             }
             _ => Ok(()),
         }
+    }
+
+    /// `edited` and the comments that it lacks, or `None` if it lacks none.
+    fn with_lost_comments(&self, edited: &str) -> Option<String> {
+        let mut kept = self.syntax.comments(edited).into_iter().peekable();
+        let mut lost = self.syntax.comments(&self.text);
+        lost.retain(|comment| kept.next_if_eq(comment).is_none());
+        let end = line_end(&self.text);
+        let gap = if edited.is_empty() || edited.ends_with('\n') { "" } else { end };
+        (!lost.is_empty()).then(|| format!("{edited}{gap}{}{end}", lost.join(end)))
     }
 
     fn accept(&mut self, edited: Option<String>, pointer: &str, target: Option<&Value>) -> Result<(), Problem> {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use toml_edit::ser::ValueSerializer;
 use toml_edit::{Document, Item, Key, TableLike};
+use toml_parser::lexer::TokenKind;
 
 use super::{Problem, Syntax, after_line_end, line_end, line_start};
 
@@ -64,6 +65,11 @@ impl Syntax for Toml {
         pieces.sort_by_key(|piece| std::cmp::Reverse(piece.start));
         let cut = if parent.is_inline_table() { without_member } else { without_line };
         Some(pieces.into_iter().fold(text.to_owned(), |text, piece| cut(&text, piece)))
+    }
+
+    fn comments<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        let comments = toml_parser::Source::new(text).lex().filter(|token| token.kind() == TokenKind::Comment);
+        comments.map(|token| text[token.span().start()..token.span().end()].trim_end()).collect()
     }
 }
 
