@@ -48,7 +48,8 @@ pub(super) fn compare(before: &str, after: &str) -> Comparison {
 }
 
 fn split_end(line: &str) -> (&str, &str) {
-    let content = line.strip_suffix("\r\n").or_else(|| line.strip_suffix('\n')).unwrap_or(line);
+    // A file that was converted twice has `\r\r\n`, which the agent's tools do not keep.
+    let content = line.strip_suffix('\n').map_or(line, |content| content.trim_end_matches('\r'));
     line.split_at(content.len())
 }
 
@@ -92,6 +93,7 @@ mod tests {
         assert_eq!(compare("a\r\nb\r\n", "a\nnew\nb\nend\n").text, "a\r\nnew\r\nb\r\nend\r\n");
         assert_eq!(compare("a\nb\r\nc\nd", "a\nB\nc\nd\ne").text, "a\nB\r\nc\nd\ne");
         assert_eq!(compare("a\n", "a\r\nb\r\n").text, "a\nb\n");
+        assert_eq!(compare("a\r\r\nb\r\r\n", "a\r\nB\n").text, "a\r\r\nB\r\r\n");
         assert_eq!(compare("", "a\r\n").text, "a\r\n");
         assert_eq!(compare("a\r\nb\n", "a\nb\n").hunks, "");
     }

@@ -38,7 +38,12 @@ impl Work {
         outcome.status = if is_whole { OutcomeStatus::Complete } else { OutcomeStatus::Partial };
 
         let has_changed = patch.is_some() || (result.access == Access::Full && tool_calls > 0);
-        let was_stopped = |code| matches!(code, Code::Timeout | Code::Cancelled | crate::codes::TURN_LIMIT);
+        let was_stopped = |code| {
+            matches!(
+                code,
+                Code::Timeout | Code::Cancelled | crate::codes::TURN_LIMIT | crate::codes::ACCESS_NOT_GRANTED
+            )
+        };
         if let Some(failure) = outcome.cause.clone().filter(|cause| !has_changed && !was_stopped(cause.code)) {
             outcome.answer.clear();
             store.write(|transaction| records::end(transaction, &origin, &result, None, Some(&failure)))?;
@@ -59,6 +64,7 @@ fn add_findings(result: &mut AgentResult, guard: &Guard) -> Option<Patch> {
     let Collected { patch, changes, diff, withheld, notes } = guard.collect();
     let outcome = &mut result.outcome;
     outcome.skipped.clone_from(&guard.scratch.skipped);
+    outcome.ignored = guard.scratch.ignored;
     outcome.redacted += guard.scratch.redacted;
     outcome.notes.extend(notes);
     if outcome.skipped.iter().any(|skipped| skipped.reason == SkipReason::Undecodable) {

@@ -5,6 +5,7 @@
 //! ```
 
 mod conclusion;
+mod grant;
 mod meter;
 mod session;
 mod words;
@@ -22,6 +23,7 @@ use delegate_core::{
 use serde_json::json;
 use tokio::time::{Instant, sleep, sleep_until};
 
+use self::grant::Grant;
 use self::meter::Meter;
 use self::session::Session;
 use crate::folder::Folder;
@@ -41,6 +43,7 @@ pub struct Running {
     schema: Option<Schema>,
     timeout_seconds: u64,
     deadline: Instant,
+    grant: Grant,
     /// It is only taken to be concluded.
     work: Option<Work>,
 }
@@ -87,17 +90,21 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
     };
 
     let launch = Launch::new(&worker).args(["--max-turns", &cap.to_string()]);
-    let (launch, guard) = if task.access == Access::Full {
-        (launch.tools("default").folder(&result.cwd), None)
+    let grant = Grant::new(delegate, folder.path.as_path(), task.access);
+    let (launch, guard, marker) = if task.access == Access::Full {
+        let store = store.clone();
+        let marker = off_runtime(None, move |_| ScratchFolder::new(&store)).await?;
+        (launch.tools("default").folder(&result.cwd).args(["--session-id", &marker.session_id()]), None, Some(marker))
     } else {
         let scratch = copy(store, folder, loader, masks_in(&prompt.text).count() + 1).await?;
         let guard = Guard::new(scratch, task.access);
-        (confined(launch, &guard), Some(guard))
+        (confined(launch, &guard), Some(guard), None)
     };
     let session = Session {
         process: launch.spawn(&installation)?,
         folder: guard.as_ref().map_or(&*result.cwd, |guard| guard.scratch.path()).to_owned(),
         guard,
+        _marker: marker,
         meter: Meter::new(reservation, cap),
         transcript: words::Transcript::default(),
         tool_calls: 0,
@@ -106,7 +113,7 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
     };
     records::begin(store, &origin, &result.outcome, settings.concurrency)?;
     let work = Some(Work { session, store: store.clone(), origin, result });
-    Ok(Running { id, prompt: prompt.text, schema, timeout_seconds: task.timeout_seconds, deadline, work })
+    Ok(Running { id, prompt: prompt.text, schema, timeout_seconds: task.timeout_seconds, deadline, grant, work })
 }
 
 /// Sets aside every request that the task may make, which is fewer than `agent_max_turns` near the daily limit.
@@ -165,7 +172,7 @@ impl Running {
 
     /// Runs the task to its end, and stores the result. `observer` hears of each tool call, and must not block.
     ///
-    /// A timeout, the cap on requests and [`cancel`](crate::cancel) give a partial result. So does a
+    /// A timeout, the cap on requests, a withdrawn grant and [`cancel`](crate::cancel) give a partial result. So does a
     /// failure after something was changed.
     pub async fn finish(mut self, mut observer: impl FnMut(&Activity)) -> Result<AgentResult> {
         let Some(Work { session, store, .. }) = &mut self.work else { return Err(cancelled()) };
@@ -182,6 +189,7 @@ impl Running {
         let ended = tokio::select! {
             biased;
             () = is_cancelled => Err(cancelled()),
+            withdrawn = self.grant.withdrawal() => Err(withdrawn),
             () = sleep_until(self.deadline) => {
                 let message = format!("The task was stopped after {}.", counted(self.timeout_seconds, "second"));
                 Err(Error::failed(Code::Timeout, message, "Give it a smaller job, or a larger timeout_seconds."))

@@ -11,6 +11,7 @@ use super::meter::Meter;
 use super::words::{self, Transcript};
 use crate::guard::Guard;
 use crate::result::Activity;
+use crate::scratch::ScratchFolder;
 
 /// How long an interrupted process has to end its running tool and report its tokens.
 const GRACE: Duration = Duration::from_secs(3);
@@ -20,6 +21,8 @@ pub(super) struct Session {
     pub process: Process,
     /// A task with full access has none.
     pub guard: Option<Guard>,
+    /// It has an empty folder instead, which stands for what CodeBuddy keeps of the session.
+    pub _marker: Option<ScratchFolder>,
     /// Where the process works.
     pub folder: PathBuf,
     pub meter: Meter,

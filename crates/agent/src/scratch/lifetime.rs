@@ -36,11 +36,17 @@ impl ScratchFolder {
     pub fn path(&self) -> &Path {
         &self.path
     }
+
+    /// What CodeBuddy keeps of a session with this id goes when the folder does.
+    pub fn session_id(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
 }
 
 impl Drop for ScratchFolder {
     fn drop(&mut self) {
-        if let Some(parent) = self.path.parent() {
+        if let Some((parent, own_name)) = self.path.parent().zip(self.path.file_name()) {
+            spills::remove_session(own_name);
             spills::remove(parent, |name| self.path.ends_with(name));
         }
         // Windows holds on to the folder of a process that is still being killed.
@@ -69,6 +75,7 @@ fn sweep_with(store: &Store, state_dir: &Path) {
     }
     for copy in copies(state_dir) {
         if is_orphan(&copy.file_name().to_string_lossy()) {
+            spills::remove_session(&copy.file_name());
             let _ = fs::remove_dir_all(copy.path());
         }
     }
