@@ -89,7 +89,7 @@ fn split(bytes: &[u8]) {
     let delegate = Delegate::builder(worker).settings(settings).store(STORE.with(Store::clone)).build().unwrap();
     let run = |kind| RUNTIME.with(|runtime| runtime.block_on(delegate.run(&Task::new(kind, "Go").text(text))).unwrap());
 
-    let masked = mask_source(text.to_owned());
+    let masked = mask_source("text", text.to_owned());
     assert_eq!(run(Kind::Translate).answer, masked.text);
     assert_eq!(masked.restore(&masked.text), text);
     run(Kind::Extract);

@@ -14,6 +14,7 @@ mod evidence;
 mod hosts;
 mod http;
 mod library;
+mod masking;
 mod mcp;
 mod memory;
 mod parts;

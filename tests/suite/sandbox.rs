@@ -3,7 +3,7 @@
 use std::fs;
 
 use delegate_backend_mock::Mock;
-use delegate_core::{Code, Kind, OutcomeStatus, SkipReason, Task, mask_source};
+use delegate_core::{Code, Kind, OutcomeStatus, SkipReason, Task, masks_in};
 
 use crate::library::{Rig, recorder};
 
@@ -50,10 +50,7 @@ async fn secrets_are_masked_in_files_text_and_the_instruction() {
     let mut task = rig.task(Kind::Extract, "a.md").text(format!("And {token}."));
     task.instruction = format!("Is {token} used?");
     let outcome = rig.delegate.run(&task).await.unwrap();
-    assert_eq!(
-        (outcome.redacted, &seen.lock().unwrap()[..]),
-        (3, &[[format!("Use {token}.\n"), format!("And {token}.")].map(|text| mask_source(text).text).concat()][..])
-    );
+    assert_eq!((outcome.redacted, masks_in(&seen.lock().unwrap()[0]).count()), (3, 2));
     assert!(!seen.lock().unwrap()[0].contains("ghp_"));
     assert_eq!(rig.delegate.result(&outcome.id.unwrap()).unwrap().origin.instruction, "Is [REDACTED-1] used?");
 }

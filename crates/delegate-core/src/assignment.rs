@@ -60,16 +60,23 @@ impl Assignment {
 
     /// What all assignments of a task share.
     pub(crate) fn for_task(task: &Task) -> Self {
+        // Numbered on from each other, so that no two secrets share a mask.
+        let mut next = 1;
+        let mut masked = |text: &str| {
+            let text = mask::mask_from(text.trim().to_owned(), next).text;
+            next += mask::masks_in(&text).count();
+            text
+        };
         Self {
             kind: task.kind,
-            instruction: mask::mask(task.instruction.trim().to_owned()).text,
+            instruction: masked(&task.instruction),
             passages: Vec::new(),
             schema: task
                 .item_schema()
-                .map(|schema| serde_json::from_str(&mask::mask(schema.to_string()).text).unwrap_or(schema)),
+                .map(|schema| serde_json::from_str(&masked(&schema.to_string())).unwrap_or(schema)),
             labels: task.labels.iter().map(|label| label.trim().to_owned()).collect(),
             rows: task.rows,
-            search: task.search.iter().map(|phrase| mask::mask(phrase.trim().to_owned()).text).collect(),
+            search: task.search.iter().map(|phrase| masked(phrase)).collect(),
             is_part: false,
             findings: Vec::new(),
             repair: None,

@@ -68,6 +68,7 @@ pub use check::{Check, Problem};
 pub use delegate::{Builder, Delegate};
 pub use error::{Code, CodeName, Error, ErrorStatus, Hint, Result, WorkerError};
 pub use evidence::{Figure, Figures, verify};
+pub use mask::earlier::mask_from as mask_from_0_1;
 pub use mask::{Masked, mask, mask_from, mask_source, masks_in};
 pub use outcome::{
     Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,

@@ -10,7 +10,7 @@ use std::io::{ErrorKind, Read};
 use delegate_backend_codebuddy::without_guards;
 use delegate_core::display::{counted, source_name};
 use delegate_core::load::{Form, PlainText};
-use delegate_core::{Code, Error, Result, mask_from};
+use delegate_core::{Code, Error, Masked, Result, mask_from, mask_from_0_1};
 use serde::{Deserialize, Serialize};
 
 use crate::result::{FileChange, Withheld};
@@ -77,11 +77,11 @@ impl Patch {
         let current = current.filter(|bytes| digest(bytes) == base.digest);
         let current = current.ok_or_else(|| refuse("has changed since the task started"))?;
         let (text, form) = PlainText::new(self.encoding.as_deref())?.decode(&file.name, current)?;
-        let masked = mask_from(text, base.first_mask);
-        // A newer version may find other secrets in the file, and would then restore the wrong ones.
-        if digest(masked.text.as_bytes()) != base.masked_digest {
-            return Err(refuse("is masked differently by this version of delegate"));
-        }
+        // Another release may find other secrets in the file, and would then restore the wrong ones.
+        let is_same = |masked: &Masked| digest(masked.text.as_bytes()) == base.masked_digest;
+        let maskings = [mask_from, mask_from_0_1].into_iter();
+        let masked = maskings.map(|mask| mask(text.clone(), base.first_mask)).find(is_same);
+        let masked = masked.ok_or_else(|| refuse("is masked differently by this version of delegate"))?;
         form.write(&masked.restore(&file.text)).ok_or_else(|| refuse("cannot hold its new text in its encoding"))
     }
 }

@@ -34,6 +34,7 @@ pub struct Scratch {
     pub(crate) source: Folder,
     pub(crate) files: HashMap<String, Copied>,
     pub(crate) skipped: Vec<Skipped>,
+    pub(crate) ignored: usize,
     pub(crate) redacted: usize,
     pub(crate) loader: Loader,
     pub(crate) folder: ScratchFolder,
@@ -78,7 +79,17 @@ impl Scratch {
         let (name, rules) = SEARCH_EVERYTHING;
         fs::write(folder.path().join(name), rules).map_err(|error| lifetime::not_made(&error))?;
         let (files, skipped) = (HashMap::with_capacity(listing.files.len()), listing.skipped);
-        let mut scratch = Self { source, files, skipped, redacted: 0, loader, folder, next_mask: first_mask, bytes: 0 };
+        let mut scratch = Self {
+            source,
+            files,
+            skipped,
+            ignored: listing.ignored.count,
+            redacted: 0,
+            loader,
+            folder,
+            next_mask: first_mask,
+            bytes: 0,
+        };
         let mut opener = sandbox.opener();
         for file in listing.files {
             let skipped = match scratch.read(&mut opener, &file) {

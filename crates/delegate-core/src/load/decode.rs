@@ -1,6 +1,6 @@
 //! Plain text: how bytes become text, and how changed text becomes such bytes again.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::files::decode;
 use crate::{Code, Document, Error, Reader, Result};
@@ -54,9 +54,20 @@ impl PlainText {
         }
     }
 
+    /// Whether text that was read as UTF-8 might have been meant in the other encoding. A few Chinese
+    /// characters in GBK can pass for accented letters, where Chinese in UTF-8 takes three bytes each.
+    pub(crate) fn is_ambiguous(self, text: &str) -> bool {
+        let is_double_byte = !self.encoding.is_single_byte() && self.encoding.output_encoding() != UTF_8;
+        is_double_byte
+            && !text.is_ascii()
+            && text.chars().all(|c| c.len_utf8() < 3)
+            && !self.encoding.decode_without_bom_handling(text.as_bytes()).1
+    }
+
     fn form_of(self, bytes: &[u8]) -> Form {
-        // Most UTF-16 text would pass for UTF-8 with zero bytes in it.
-        let is_utf8 = || memchr::memchr(0, bytes).is_none() && str::from_utf8(bytes).is_ok();
+        // Most UTF-16 text would pass for UTF-8 with zero bytes in it, and all ISO-2022-JP with escapes.
+        let telltale = if self.encoding == ISO_2022_JP { 0x1B } else { 0 };
+        let is_utf8 = || memchr::memchr(telltale, bytes).is_none() && str::from_utf8(bytes).is_ok();
         match Encoding::for_bom(bytes) {
             Some((encoding, _)) => Form { encoding, has_mark: true },
             None if self.encoding == UTF_8 || is_utf8() => Form::PLAIN,

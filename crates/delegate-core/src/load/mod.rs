@@ -3,6 +3,7 @@
 mod all;
 mod decode;
 mod source;
+mod unsupported;
 
 use std::fmt;
 use std::io::Read;
@@ -66,7 +67,9 @@ impl Loader {
     pub(crate) fn unmasked(&self, opener: &mut Opener, file: &Found) -> Result<Document> {
         let name = &file.name;
         let Some(reader) = self.reader_of(name) else {
-            return self.plain.read(name, self.plain_bytes(opener, file, max_bytes(self.max_chars))?);
+            let bytes = self.plain_bytes(opener, file, max_bytes(self.max_chars));
+            let document = bytes.and_then(|bytes| self.plain.read(name, bytes));
+            return document.map_err(|error| unsupported::explain(name, error));
         };
         let bytes = read_bytes(opener, file, MAX_DOCUMENT_BYTES, |_| Ok(()))?;
         catch_unwind(AssertUnwindSafe(|| reader.read(name, bytes))).unwrap_or_else(|_| {

@@ -31,7 +31,8 @@ impl Source {
         if kind.is_reading() && document.text.contains('\r') {
             document.text = with_line_feeds(&document.text);
         }
-        let masked = mask_source(document.text);
+        // By its real path, a file has the same masks under every name, and when it is read again later.
+        let masked = mask_source(&path.as_deref().map_or(name.as_str().into(), Path::to_string_lossy), document.text);
         let redacted = masked.count();
         document.text = masked.text;
         let in_gaps = document.gaps.iter_mut().flat_map(|gap| &mut gap.place);

@@ -13,10 +13,26 @@ const MAX_NAME_BYTES: usize = 64;
 const CLOSERS: &[char] = &['"', '\'', '`', '\\', ']', '*', '”', '】', '」'];
 const BLANKS: &[char] = &[' ', '\t', '\r', '\n'];
 
-const SIGNS: &[&str] = &[":=", "=>", "?=", "||=", "<- ", "=", ":", "：", "＝", "%3D", "%22%3A", "u003d", "&quot;:", "->"];
+const SIGNS: &[&str] =
+    &[":=", "=>", "?=", "||=", "<- ", "=", ":", "：", "＝", "%3D", "%22%3A", "u003d", "&quot;:", "->"];
 const COMPARISONS: &[&str] = &["===", "!==", "==", "!=", ".equals("];
-const VERBS: &[&str] =
-    &["is set to ", "is now ", "is ", "was ", "to ", "是", "为", "為", "改为", "改成", "修改为", "设为", "设置为", "重置为", "は"];
+const VERBS: &[&str] = &[
+    "is set to ",
+    "is now ",
+    "is ",
+    "was ",
+    "to ",
+    "是",
+    "为",
+    "為",
+    "改为",
+    "改成",
+    "修改为",
+    "设为",
+    "设置为",
+    "重置为",
+    "は",
+];
 
 impl<'a> Scan<'a> {
     /// Looks at the name that holds the byte `at`.
@@ -58,24 +74,25 @@ impl<'a> Scan<'a> {
         let rest = skip_spaces(closed);
         let slot = |link| Slot { name, worth, link, is_spaced: false };
 
-        let is_found = if let Some(value) = strip_any(rest, COMPARISONS).filter(|value| value.starts_with([' ', '"', '\''])) {
-            self.quoted_value(skip_spaces(value), slot(Link::Loose))
-        } else if rest.starts_with("::") {
-            false
-        } else if let Some(value) = strip_any(rest, SIGNS) {
-            self.after_sign(value, slot(if rest.starts_with('-') { Link::Faint } else { Link::Firm }))
-        } else if let Some(value) = paired_value(closed) {
-            self.after_sign(value, slot(Link::Firm)) || self.element_text(value, slot(Link::Firm))
-        } else if let Some(content) = self.element_content(name, closed) {
-            self.element_text(content, slot(if is_quoted { Link::Loose } else { Link::Firm }))
-        } else if let Some(value) = rest.strip_prefix(',').filter(|_| is_quoted) {
-            self.quoted_value(skip_spaces(value), slot(Link::Loose))
-        } else if let Some(value) = closed.strip_prefix('(') {
-            let is_setter = strip_any(name.rsplit('.').next().unwrap_or(name), &["set", "with"]).is_some();
-            self.quoted_value(value, slot(if is_setter { Link::Firm } else { Link::Loose }))
-        } else {
-            self.after_words(closed, slot(Link::Loose))
-        };
+        let is_found =
+            if let Some(value) = strip_any(rest, COMPARISONS).filter(|value| value.starts_with([' ', '"', '\''])) {
+                self.quoted_value(skip_spaces(value), slot(Link::Loose))
+            } else if rest.starts_with("::") {
+                false
+            } else if let Some(value) = strip_any(rest, SIGNS) {
+                self.after_sign(value, slot(if rest.starts_with('-') { Link::Faint } else { Link::Firm }))
+            } else if let Some(value) = paired_value(closed) {
+                self.after_sign(value, slot(Link::Firm)) || self.element_text(value, slot(Link::Firm))
+            } else if let Some(content) = self.element_content(name, closed) {
+                self.element_text(content, slot(if is_quoted { Link::Loose } else { Link::Firm }))
+            } else if let Some(value) = rest.strip_prefix(',').filter(|_| is_quoted) {
+                self.quoted_value(skip_spaces(value), slot(Link::Loose))
+            } else if let Some(value) = closed.strip_prefix('(') {
+                let is_setter = strip_any(name.rsplit('.').next().unwrap_or(name), &["set", "with"]).is_some();
+                self.quoted_value(value, slot(if is_setter { Link::Firm } else { Link::Loose }))
+            } else {
+                self.after_words(closed, slot(Link::Loose))
+            };
         if !is_found && !self.later_literal(closed, is_quoted, slot(Link::Loose)) && worth >= Worth::Token {
             self.column(name, worth);
         }
@@ -120,8 +137,10 @@ impl<'a> Scan<'a> {
         let starts_line = margin.is_empty() || margin.ends_with('\n') || margin.ends_with("ENV");
         let word = head(rest, 80).split(BLANKS).next().unwrap_or(rest);
         let is_setting = starts_line && ends_line(self.after(word));
-        let is_tied = slot.name.starts_with('-') || !slot.name.is_ascii() || is_setting || opening_quote(rest).is_some();
-        !rest.starts_with('-') && self.value(rest, Slot { link: if is_tied { Link::Loose } else { Link::Faint }, ..slot })
+        let is_tied =
+            slot.name.starts_with('-') || !slot.name.is_ascii() || is_setting || opening_quote(rest).is_some();
+        !rest.starts_with('-')
+            && self.value(rest, Slot { link: if is_tied { Link::Loose } else { Link::Faint }, ..slot })
     }
 
     /// The literal after a type or a failed look-up: `password: &str = "…"`, `env.PASSWORD || "…"`.
@@ -131,7 +150,9 @@ impl<'a> Scan<'a> {
         let literal = match strip_any(after, &["||", "??"]) {
             Some(literal) => literal,
             None if between.ends_with(" or ") && between.len() <= 6 => after,
-            None if is_quoted || between.split_whitespace().count() > 2 || !between.ends_with([' ', ']']) => return false,
+            None if is_quoted || between.split_whitespace().count() > 2 || !between.ends_with([' ', ']']) => {
+                return false;
+            }
             None => match strip_any(after, &["= ", "? = "]) {
                 Some(literal) => literal,
                 None => return false,

@@ -88,7 +88,9 @@ impl<'a> Scan<'a> {
         let before = tail(&self.text[..at], MAX_HEADER_BYTES);
         let left = before.rsplit('\n').next().unwrap_or(before);
         let Some((_, rows)) = head(self.after(name), MAX_HEADER_BYTES).split_once('\n') else { return };
-        let Some(separator) = Some(after).filter(is_separator).or_else(|| left.chars().rfind(is_separator)) else { return };
+        let Some(separator) = Some(after).filter(is_separator).or_else(|| left.chars().rfind(is_separator)) else {
+            return;
+        };
         let header = &self.text[at - left.len()..self.offset(rows)];
         // Arguments and statements have commas too.
         let is_code = matches!(separator, ',' | ';') && (header.starts_with([' ', '\t']) || header.contains(", "));
@@ -120,9 +122,8 @@ impl<'a> Scan<'a> {
         }
         let line_start = self.text[..kind.start].trim_end_matches([' ', '-']).len();
         let depth = kind.start - line_start;
-        let belongs = |line: &&str| {
-            line.trim().is_empty() || (indent(line) >= depth && !line[depth..].starts_with(['-', '`']))
-        };
+        let belongs =
+            |line: &&str| line.trim().is_empty() || (indent(line) >= depth && !line[depth..].starts_with(['-', '`']));
         let earlier = self.text[self.manifest_end.min(line_start)..line_start].split_inclusive('\n').rev();
         let start = line_start - earlier.take_while(belongs).map(str::len).sum::<usize>();
         let mut later = self.text[kind.end..].split_inclusive('\n');

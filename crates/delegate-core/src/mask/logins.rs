@@ -56,7 +56,10 @@ impl<'a> Scan<'a> {
         let is_sql = head(&self.text[self.offset(rest) - "identified ".len()..], 3) == "IDE";
         let slot = Slot { name: rest, worth: Worth::Password, link: Link::Loose, is_spaced: false };
         if is_sql {
-            self.value(value, Slot { link: if opening_quote(value).is_some() { Link::Firm } else { Link::Loose }, ..slot });
+            self.value(
+                value,
+                Slot { link: if opening_quote(value).is_some() { Link::Firm } else { Link::Loose }, ..slot },
+            );
         } else if value.starts_with('\'') {
             self.value(value, slot);
         }

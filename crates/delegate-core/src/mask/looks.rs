@@ -91,7 +91,9 @@ pub(super) fn is_stand_in(value: &str) -> bool {
     }
     let inner = value.trim_matches(['$', '%', '@', '_', '<', '>', '[', ']', '{', '}', '#']);
     let is_marked = value.starts_with(['$', '%'])
-        || [('<', '>'), ('[', ']'), ('{', '}'), ('@', '@'), ('_', '_'), ('#', '#')].iter().any(|&(a, b)| is_between(a, b));
+        || [('<', '>'), ('[', ']'), ('{', '}'), ('@', '@'), ('_', '_'), ('#', '#')]
+            .iter()
+            .any(|&(a, b)| is_between(a, b));
     if is_marked && (is_plain_name(inner) || inner.contains(' ') || !inner.is_ascii()) {
         return true;
     }

@@ -83,7 +83,7 @@ pub fn mask_from(text: String, first: usize) -> Masked {
     replace(text, &secrets, counting_from(first))
 }
 
-/// Like [`mask`], for the source of a task that is called `name`.
+/// Like [`mask`], for a task's source. `name` is its real path, or what the task calls text that has none.
 ///
 /// Each mask's number comes from that name and from the plain text around it. So it says nothing of the
 /// secret, it differs from every other in the task, and an edit elsewhere does not spoil its cached part.

@@ -103,12 +103,12 @@ fn colour_codes_do_not_hide_a_token() {
     assert_eq!(masked.restore(&masked.text), text);
 }
 
-/// A rule that read to the end from each start would take minutes here.
+/// The `masking` benchmark times such texts.
 #[test]
-fn repeated_starts_are_not_read_again_and_again() {
+fn text_of_nothing_but_starts_comes_back_whole() {
     let token = format!("eyJ_npm_{}", "a".repeat(36));
     for piece in [&token, "sk-", "key=", "://a:", "password,pwd\n", "cookie=a; ", "kind: Secret\n", "mysql "] {
-        let text = piece.repeat(200_000 / piece.len());
+        let text = piece.repeat(if piece == token { 9_000 } else { 1_000 });
         let masked = mask(text.clone());
         assert!(masked.restore(&masked.text) == text, "{piece}");
     }

@@ -162,7 +162,7 @@ pub(super) fn is_inside_word(before: &str) -> bool {
         return false;
     }
     let word = last_run(tail(before, 16), ";");
-    match before[..before.len() - word.len()].as_bytes().last() {
+    match before.as_bytes()[..before.len() - word.len()].last() {
         Some(b'\\') => word.len() != 1 && !(word.len() == 5 && word.starts_with('u')),
         Some(b'%') => word.len() != 2,
         Some(b'[') => !word.strip_suffix('m').is_some_and(|code| code.bytes().all(|b| b.is_ascii_digit() || b == b';')),
@@ -191,7 +191,11 @@ fn is_words(body: &str) -> bool {
 /// Such as the rest of `app-server-5d8f7c9b6d-x2k4q`.
 fn starts_with_word(body: &str) -> bool {
     let first = run(body, "");
-    !is_guid(body) && (3..12).contains(&first.len()) && first != body && !body.contains(char::is_uppercase) && !has_digit(first)
+    !is_guid(body)
+        && (3..12).contains(&first.len())
+        && first != body
+        && !body.contains(char::is_uppercase)
+        && !has_digit(first)
 }
 
 pub(super) fn is_guid(text: &str) -> bool {

@@ -44,8 +44,9 @@ const ORDINARY: &[&str] = &[
 ];
 
 /// With a number after it, each of these is a standard's name or a type's.
-const STANDARDS: &[&str] =
-    &["sha", "md", "aes", "rsa", "des", "sm", "utf", "base", "pbkdf", "argon", "rfc", "pkcs", "tls", "wpa", "int", "uint"];
+const STANDARDS: &[&str] = &[
+    "sha", "md", "aes", "rsa", "des", "sm", "utf", "base", "pbkdf", "argon", "rfc", "pkcs", "tls", "wpa", "int", "uint",
+];
 
 /// A sentence has one of these, and a passphrase seldom.
 #[rustfmt::skip]
@@ -143,7 +144,9 @@ impl<'a> Scan<'a> {
             Worth::Maybe => is_random && value.len() >= 16 && !self.is_identifier(value, slot),
             Worth::Token => is_random && (slot.link > Link::Faint || value.len() >= 16),
             Worth::Key if is_number(value) => slot.link == Link::Firm && value.len() >= 12,
-            Worth::Key if slot.link == Link::Firm => is_random || is_scrambled(value) || (value.len() >= 6 && is_mixed(value)),
+            Worth::Key if slot.link == Link::Firm => {
+                is_random || is_scrambled(value) || (value.len() >= 6 && is_mixed(value))
+            }
             Worth::Key => is_random,
             Worth::Password => is_random || self.is_chosen_password(value, slot.link, is_literal),
         };
@@ -154,7 +157,10 @@ impl<'a> Scan<'a> {
     fn is_identifier(&self, value: &str, slot: Slot) -> bool {
         let is_parameter = self.text[..self.offset(slot.name)].ends_with(['?', '&']);
         let is_token = run(value, "+/=_-.%~") == value;
-        !is_token || is_file_name(value) || value.contains("ABCDEFGHIJKLMNOP") || (is_guid(value) && slot.name.eq_ignore_ascii_case("key") && !is_parameter)
+        !is_token
+            || is_file_name(value)
+            || value.contains("ABCDEFGHIJKLMNOP")
+            || (is_guid(value) && slot.name.eq_ignore_ascii_case("key") && !is_parameter)
     }
 
     fn is_chosen_password(&self, value: &str, link: Link, is_literal: bool) -> bool {
@@ -193,7 +199,8 @@ fn is_mixed(value: &str) -> bool {
         skip(rest, &['-', '_']).starts_with(|c: char| c.is_ascii_digit()) && is_plain_name(rest) && rest.len() < 12
     });
     let is_structured = value.contains(['|', '/', '\\', '[', '(']) || value.matches(['.', ':']).count() > 1;
-    let is_mix = if letters.is_empty() { has_digit(value) && has_symbol(value) } else { has_digit(value) || has_symbol(inner) };
+    let is_mix =
+        if letters.is_empty() { has_digit(value) && has_symbol(value) } else { has_digit(value) || has_symbol(inner) };
     is_mix && value.bytes().all(|byte| byte.is_ascii_graphic()) && !is_standard && !is_structured
 }
 
@@ -222,7 +229,8 @@ fn is_reference(value: &str) -> bool {
     let is_path = folder.is_some_and(|name| {
         name.len() > 2 && oddness(name) < 20 && !has_digit(name) && value[1 + name.len()..].starts_with('/')
     });
-    let is_pattern = value.starts_with(['^', '/']) && (value.contains("]{") || value.contains("]+") || value.contains("(?"));
+    let is_pattern =
+        value.starts_with(['^', '/']) && (value.contains("]{") || value.contains("]+") || value.contains("(?"));
     is_path
         || is_pattern
         || value.contains("://")
@@ -235,14 +243,16 @@ fn is_expression(word: &str, after: &str, slot: Slot) -> bool {
     let code = word.trim_start_matches(['&', '*', '!', '(', '[', '{', '@', ':', '$', '-', '+', '<']);
     let path = run(code, "_.:$?->");
     let names = || path.split(['.', ':', '?', '-', '>', '$']).filter(|name| !name.is_empty());
-    let is_name = |name: &str| !name.starts_with(|c: char| c.is_ascii_digit()) && (name.len() < 4 || oddness(name) < 50);
+    let is_name =
+        |name: &str| !name.starts_with(|c: char| c.is_ascii_digit()) && (name.len() < 4 || oddness(name) < 50);
     let is_path = names().all(is_name);
     let rest = code[path.len()..].trim_start_matches('!');
     if word.starts_with("*(") {
         return true;
     }
     if rest.starts_with(['(', '[', '<', '{']) {
-        return is_path && (!looks_random(word) || word.ends_with(['(', '[', ')', ']', '>', ',', ';']) || path.len() > 5);
+        return is_path
+            && (!looks_random(word) || word.ends_with(['(', '[', ')', ']', '>', ',', ';']) || path.len() > 5);
     }
     if let Some(next_value) = rest.strip_prefix('=') {
         return slot.is_spaced && path.len() > 2 && oddness(path) < 20 && !next_value.trim_matches('=').is_empty();

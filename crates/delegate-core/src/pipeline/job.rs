@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::earlier::Earlier;
 use crate::display::{counted, source_name};
 use crate::load::{Loader, Source};
-use crate::sandbox::{Found, unreadable};
+use crate::sandbox::{Found, Ignored, unreadable};
 use crate::settings::expand_home;
 use crate::store::{Key, Request};
 use crate::{Assignment, Code, Delegate, Error, Passage, Result, RunOptions, Skipped, Stop, Task};
@@ -32,6 +32,7 @@ pub(crate) struct Job {
     /// The sources that have been loaded and kept.
     pub sources: Vec<Arc<Source>>,
     pub skipped: Vec<Skipped>,
+    pub ignored: Ignored,
     /// Raised if the task ends while it is still being prepared.
     pub stop: Stop,
     pub(super) earlier: Earlier,
@@ -44,7 +45,8 @@ impl Job {
         let folder = task.workspace.as_deref().filter(|path| !path.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let workspace = std::path::absolute(expand_home(folder)).map_err(|error| unreadable(folder, &error))?;
         let earlier = Earlier::of(&delegate, &task)?;
-        let mut listing = loader.sandbox.list(&workspace, &task.files, delegate.settings().max_files)?;
+        let mut listing =
+            loader.sandbox.list(&workspace, &task.files, &task.exclude, delegate.settings().max_files, stop)?;
 
         let mut given = Vec::new();
         let text = task.text.as_deref().map(|text| text.trim_start_matches('\u{FEFF}')).filter(|text| !text.is_empty());
@@ -59,6 +61,7 @@ impl Job {
             blank: Assignment::for_task(&task),
             files: listing.files,
             skipped: listing.skipped,
+            ignored: listing.ignored,
             sources: Vec::new(),
             stop: stop.clone(),
             piece_hits: AtomicUsize::new(0),
@@ -144,10 +147,14 @@ fn no_sources(input: &Job) -> Error {
             ),
             "Name hidden or ignored files one by one, and set `encoding` for files that are not UTF-8.",
         ),
+        None if input.sources.is_empty() && !input.task.exclude.is_empty() => {
+            ("`exclude` leaves no source.".to_owned(), "Exclude less.")
+        }
         None if input.sources.is_empty() => {
             ("The task has no sources.".to_owned(), "Name files, folders or globs, or give text.")
         }
         None => ("The sources are empty.".to_owned(), "Check the paths."),
     };
-    Error::refused(Code::NoSources, message, action)
+    let ignored = input.ignored.note().map(|note| format!(" {note}")).unwrap_or_default();
+    Error::refused(Code::NoSources, message + &ignored, action)
 }

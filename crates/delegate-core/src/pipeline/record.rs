@@ -34,6 +34,7 @@ impl Record {
         let outcome = Outcome {
             kind: job.blank.kind,
             skipped: job.skipped.clone(),
+            ignored: job.ignored.count,
             unread: unread(job, answers),
             redacted: job.redacted(),
             coverage: Coverage { parts: answers.len(), read, ..Coverage::default() },
@@ -107,7 +108,12 @@ fn unread(job: &Job, answers: &[Answered]) -> Vec<Unread> {
 }
 
 pub(super) fn notes(job: &Job) -> Vec<String> {
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(job.ignored.note());
+    let plain = job.loader.plain();
+    for source in job.sources.iter().filter(|source| source.path().is_some() && plain.is_ambiguous(source.text())) {
+        let (name, encoding) = (crate::display::source_name(source.name()), plain.encoding());
+        notes.push(format!("{name} is ambiguous: it was read as UTF-8, and is valid {encoding} too."));
+    }
     let bytes: usize = job.sources.iter().map(|source| source.text().len()).sum();
     if job.blank.kind.is_reading() && !job.earlier.ids.is_empty() {
         notes.push("A source named `draft` and an id is an earlier result: it holds a worker's words.".to_owned());

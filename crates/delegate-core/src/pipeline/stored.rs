@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::earlier;
 use crate::display::shortened;
-use crate::load::with_line_feeds;
+use crate::load::{Loader, with_line_feeds};
+use crate::mask::earlier as release_0_1;
 use crate::store::{OriginFile, StoredResult};
-use crate::{Code, Delegate, Error, Outcome, Output, Result, mask_source, masks_in};
+use crate::{Code, Delegate, Error, Masked, Outcome, Output, Result, mask_source, masks_in};
 
 /// A source of a stored result, as it is now.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -38,14 +39,16 @@ impl Delegate {
         let StoredResult { origin, outcome, .. } = stored;
         if let Some(id) = origin.builds_on.iter().find(|id| earlier::name(id) == name) {
             let text = earlier::text(&self.result(id)?.outcome, outcome.kind);
-            return Ok(SourceNow { text: mask_source(with_line_feeds(&text)).text, changed: false });
+            return Ok(SourceNow { text: mask_source(name, with_line_feeds(&text)).text, changed: false });
         }
         let file = origin.files.iter().find(|file| file.name == name).ok_or_else(|| {
             let message = format!("{:?} is not one of this result's files.", shortened(name, 120));
             Error::refused(Code::NotFound, message, "Text that was given directly is not kept.")
         })?;
-        let text = self.loader(outcome.kind, origin.encoding.as_deref())?.text(&file.path)?.text;
-        Ok(SourceNow { changed: OriginFile::digest(&text) != file.digest, text: with_line_feeds(&text) })
+        let loader = self.loader(outcome.kind, origin.encoding.as_deref())?;
+        let text = loader.text(&file.path)?.text;
+        let changed = OriginFile::digest(&text) != file.digest && masked_as_then(&loader, file)?.is_none();
+        Ok(SourceNow { changed, text: with_line_feeds(&text) })
     }
 
     /// A translated or rewritten result with its masked secrets restored from the source files.
@@ -61,15 +64,14 @@ impl Delegate {
         }
         let loader = self.loader(outcome.kind, origin.encoding.as_deref())?;
         for file in origin.files.iter().filter(|file| file.redacted > 0) {
-            let masked = mask_source(loader.unmasked(&mut loader.sandbox.opener(), &loader.find(&file.path)?)?.text);
-            if OriginFile::digest(&masked.text) != file.digest {
+            let Some(masked) = masked_as_then(&loader, file)? else {
                 let message = format!("{} has changed since this result was made.", file.name);
                 return Err(Error::refused(
                     Code::SourceChanged,
                     message,
                     "Run the task again: only the changed parts are sent.",
                 ));
-            }
+            };
             let output = outcome.outputs.iter_mut().find(|output| output.source == file.name);
             let text = output.map_or(&mut outcome.answer, |output| &mut output.text);
             *text = masked.restore(text);
@@ -81,4 +83,16 @@ impl Delegate {
         outcome.redacted = in_instruction;
         Ok(outcome)
     }
+}
+
+/// A result's file with the masks that the worker saw, whichever release made them. `None` if it has changed.
+fn masked_as_then(loader: &Loader, file: &OriginFile) -> Result<Option<Masked>> {
+    let found = loader.find(&file.path)?;
+    let mut text = loader.unmasked(&mut loader.sandbox.opener(), &found)?.text;
+    if loader.kind.is_reading() {
+        text = with_line_feeds(&text);
+    }
+    let is_same = |masked: &Masked| OriginFile::digest(&masked.text) == file.digest;
+    let now = mask_source(&found.path.as_path().to_string_lossy(), text.clone());
+    Ok(Some(now).filter(is_same).or_else(|| Some(release_0_1::mask_source(text)).filter(is_same)))
 }

@@ -1,16 +1,20 @@
-//! Turns files, folders and globs into a list of allowed files. It reads none of them.
+//! Turns files, folders and globs into a list of allowed files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 
 use globset::{GlobBuilder, GlobMatcher};
-use ignore::WalkBuilder;
 
+use super::generated::is_generated;
+use super::ignores::Excluded;
 use super::open::not_a_file;
+use super::walk::{Met, Walk};
 use super::{AllowedPath, Sandbox, unreadable};
+use crate::display::{counted, source_name};
 use crate::settings::expand_home;
-use crate::{Code, Error, Result, SkipReason, Skipped};
+use crate::{Code, Error, Result, SkipReason, Skipped, Stop};
 
 /// One allowed file.
 #[derive(Clone, Debug)]
@@ -32,27 +36,83 @@ pub struct Listing {
     pub files: Vec<Found>,
     /// What was found and cannot be used.
     pub skipped: Vec<Skipped>,
+    /// What ignore files left out.
+    pub ignored: Ignored,
+}
+
+/// The files and folders that ignore files left out. What is inside such a folder is not counted.
+#[derive(Clone, Debug, Default)]
+pub struct Ignored {
+    /// How many there were.
+    pub count: usize,
+    examples: Vec<String>,
+}
+
+impl Ignored {
+    fn add(&mut self, name: String) {
+        self.count += 1;
+        if self.examples.len() < 2 {
+            self.examples.push(source_name(&name).to_string());
+        }
+    }
+
+    /// A sentence that says what was left out and how to include it, if anything was.
+    pub fn note(&self) -> Option<String> {
+        let (count, examples) = (counted(self.count, "path"), self.examples.join(", "));
+        let more = if self.count > self.examples.len() { ", …" } else { "" };
+        (self.count > 0).then(|| format!("Ignore files left out {count} ({examples}{more}). Name one to include it."))
+    }
 }
 
 impl Sandbox {
-    /// Lists the files that `patterns` name. Folders and globs honour ignore files and leave out
-    /// hidden ones. A named path that cannot be used is an error, and so is passing `max_files`.
-    pub fn list(&self, workspace: &Path, patterns: &[String], max_files: usize) -> Result<Listing> {
-        let mut lister = self.lister(workspace, max_files, Some(HashMap::new()));
+    /// Lists the files that `patterns` name, without those that the globs `exclude` match. Folders and globs
+    /// honour ignore files and leave out hidden and generated ones. A named path that cannot be used is an
+    /// error, and so is passing `max_files`.
+    pub fn list(
+        &self,
+        workspace: &Path,
+        patterns: &[String],
+        exclude: &[String],
+        max_files: usize,
+        stop: &Stop,
+    ) -> Result<Listing> {
+        let mut lister = self.lister(workspace, exclude, max_files, stop)?;
+        lister.positions = Some(HashMap::new());
         patterns.iter().try_for_each(|pattern| lister.add(pattern))?;
-        Ok(lister.listing)
+        let Lister { mut listing, .. } = lister;
+        // A generated file may also have been named.
+        if listing.skipped.iter().any(|skipped| skipped.reason == SkipReason::Generated) {
+            let listed: HashSet<_> = listing.files.iter().map(|file| &file.name).collect();
+            listing.skipped.retain(|skipped| !listed.contains(&skipped.source));
+        }
+        Ok(listing)
     }
 
-    /// Lists one folder as [`list`](Self::list) would, but gives a file that links lead to under each of its names.
+    /// Lists one folder for a copy of it: with generated files, and each file under every name that leads to it.
     pub fn list_every_name(&self, folder: &AllowedPath, max_files: usize) -> Result<Listing> {
-        let mut lister = self.lister(folder.as_path(), max_files, None);
-        lister.walk(folder, "", None, None)?;
+        let stop = Stop::default();
+        let mut lister = self.lister(folder.as_path(), &[], max_files, &stop)?;
+        lister.walk(folder, "", None, usize::MAX)?;
         Ok(lister.listing)
     }
 
-    fn lister<'a>(&'a self, workspace: &'a Path, max_files: usize, positions: Option<Positions>) -> Lister<'a> {
-        let real_workspace = self.real_workspace(workspace);
-        Lister { sandbox: self, workspace, real_workspace, max_files, listing: Listing::default(), positions }
+    fn lister<'a>(
+        &'a self,
+        workspace: &'a Path,
+        exclude: &[String],
+        max_files: usize,
+        stop: &'a Stop,
+    ) -> Result<Lister<'a>> {
+        Ok(Lister {
+            sandbox: self,
+            workspace,
+            real_workspace: self.real_workspace(workspace),
+            excluded: Rc::new(Excluded::new(workspace, exclude)?),
+            max_files,
+            stop,
+            listing: Listing::default(),
+            positions: None,
+        })
     }
 }
 
@@ -62,7 +122,9 @@ struct Lister<'a> {
     sandbox: &'a Sandbox,
     workspace: &'a Path,
     real_workspace: Option<PathBuf>,
+    excluded: Rc<Excluded>,
     max_files: usize,
+    stop: &'a Stop,
     listing: Listing,
     /// Where each file is in the listing, if it is to be there only once.
     positions: Option<Positions>,
@@ -70,6 +132,7 @@ struct Lister<'a> {
 
 impl Lister<'_> {
     fn add(&mut self, pattern: &str) -> Result<()> {
+        self.stop.check()?;
         if pattern.trim().is_empty() {
             return Err(Error::refused(
                 Code::InvalidArgument,
@@ -86,13 +149,16 @@ impl Lister<'_> {
         };
         let name = self.name_of(path, &allowed);
         let metadata = fs::metadata(allowed.as_path()).map_err(|error| unreadable(path, &error))?;
+        if self.excluded.covers(&name, metadata.is_dir()) {
+            return Ok(());
+        }
         if metadata.is_file() {
             return self.push(Found { name, path: allowed, bytes: metadata.len(), is_named: true });
         }
         if !metadata.is_dir() {
             return Err(not_a_file(pattern));
         }
-        if self.walk(&allowed, &name, None, None)? == 0 {
+        if self.walk(&allowed, &name, None, usize::MAX)? == 0 {
             self.skip(pattern.to_owned(), SkipReason::NoFiles);
         }
         Ok(())
@@ -105,73 +171,39 @@ impl Lister<'_> {
             let message = format!("{pattern} is neither a file nor a valid glob: {}.", error.kind());
             Error::refused(Code::InvalidArgument, message, "Correct the pattern.")
         })?;
-        let depth = (!glob.contains("**")).then(|| glob.split('/').count());
-        if self.walk(&folder, &self.name_of(base, &folder), Some(&matcher.compile_matcher()), depth)? == 0 {
-            let action = "Check the pattern. It leaves out hidden and ignored files; name those one by one.";
+        let depth = if glob.contains("**") { usize::MAX } else { glob.split('/').count() };
+        let name = self.name_of(base, &folder);
+        if !self.excluded.covers(&name, true)
+            && self.walk(&folder, &name, Some(&matcher.compile_matcher()), depth)? == 0
+        {
+            let usual = "Check the pattern. It leaves out hidden and ignored files; name those one by one.";
+            let action = self.listing.ignored.note().unwrap_or_else(|| usual.to_owned());
             return Err(Error::refused(Code::NotFound, format!("{pattern} matches no file."), action));
         }
         Ok(())
     }
 
-    /// Adds or skips each entry under `folder` that `glob` matches, and returns how many there were.
-    fn walk(
-        &mut self,
-        folder: &AllowedPath,
-        name: &str,
-        glob: Option<&GlobMatcher>,
-        depth: Option<usize>,
-    ) -> Result<usize> {
-        let folder = folder.as_path();
-        // Inside a repository, ignore files above it do not apply. Outside one, they all do.
-        let in_repository = folder.ancestors().any(|above| above.join(".git").exists());
-        let mut walk = WalkBuilder::new(folder);
-        walk.require_git(in_repository).git_global(false).max_depth(depth).sort_by_file_name(Ord::cmp);
-        // An ignore file's `!` line would otherwise bring hidden files back.
-        walk.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-        let name_below = |path: &Path| slashed(&Path::new(name).join(path.strip_prefix(folder).unwrap_or(path)));
-        let mut entries = 0;
-        for entry in walk.build() {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(error) if error.io_error().is_none() => continue,
-                Err(error) => {
-                    entries += 1;
-                    self.skip(name_below(path_of(&error).unwrap_or(folder)), SkipReason::Unreadable);
-                    continue;
-                }
-            };
-            let relative = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-            if entry.file_type().is_some_and(|kind| kind.is_dir()) || glob.is_some_and(|glob| !glob.is_match(relative))
-            {
-                continue;
+    /// Adds, skips or excludes each entry under `folder` that `glob` matches, and returns how many there were.
+    fn walk(&mut self, folder: &AllowedPath, name: &str, glob: Option<&GlobMatcher>, depth: usize) -> Result<usize> {
+        let (sandbox, excluded) = (self.sandbox, self.excluded.clone());
+        let (mut opener, mut generated, mut entries) = (sandbox.opener(), Vec::new(), 0);
+        Walk { sandbox, stop: self.stop, excluded: &excluded, name, glob, depth }.run(folder, |met| {
+            entries += usize::from(!matches!(met, Met::Ignored(_)));
+            match met {
+                Met::File(file) if self.positions.is_some() && is_generated(&file, &mut opener) => generated.push(file),
+                Met::File(file) => self.push(file)?,
+                Met::Skipped(skipped) => self.listing.skipped.push(skipped),
+                Met::Ignored(name) => self.listing.ignored.add(name),
+                Met::Excluded => {}
             }
-            entries += 1;
-            let name = name_below(entry.path());
-            match self.check_entry(entry) {
-                Ok((path, bytes)) => self.push(Found { name, path, bytes, is_named: false })?,
-                Err(reason) => self.skip(name, reason),
-            }
+            Ok(())
+        })?;
+        // A glob such as `**/Cargo.lock` asks for just these.
+        let are_meant = glob.is_some() && generated.len() == entries;
+        for file in generated {
+            if are_meant { self.push(file)? } else { self.skip(file.name, SkipReason::Generated) }
         }
         Ok(entries)
-    }
-
-    fn check_entry(&self, entry: ignore::DirEntry) -> Result<(AllowedPath, u64), SkipReason> {
-        let path = if entry.path_is_symlink() {
-            self.sandbox.resolve(self.workspace, entry.path()).map_err(|error| match error.code {
-                Code::NotFound => SkipReason::NotAFile,
-                code => SkipReason::from(code),
-            })?
-        } else if self.sandbox.hides(entry.path()) {
-            return Err(SkipReason::Secret);
-        } else {
-            AllowedPath(entry.into_path())
-        };
-        match fs::metadata(path.as_path()) {
-            Ok(metadata) if metadata.is_file() => Ok((path, metadata.len())),
-            Ok(metadata) if metadata.is_dir() => Err(SkipReason::LinkedFolder),
-            Ok(_) => Err(SkipReason::NotAFile),
-            Err(_) => Err(SkipReason::Unreadable),
-        }
     }
 
     fn push(&mut self, found: Found) -> Result<()> {
@@ -224,12 +256,4 @@ impl Lister<'_> {
 fn slashed(path: &Path) -> String {
     let path: PathBuf = path.components().filter(|name| *name != Component::CurDir).collect();
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-fn path_of(error: &ignore::Error) -> Option<&Path> {
-    match error {
-        ignore::Error::WithPath { path, .. } => Some(path),
-        ignore::Error::WithDepth { err, .. } => path_of(err),
-        _ => None,
-    }
 }

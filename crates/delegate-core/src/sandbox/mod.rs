@@ -4,18 +4,20 @@
 //! root's handle with links turned off. So a link that is swapped in after the check makes the open
 //! fail, where it would otherwise lead outside the root or to a protected file within it.
 //!
-//! It does not protect against hard links or mounts inside a root, or against secrets in ordinary
-//! files that have no well-known shape.
+//! It does not protect against hard links or mounts inside a root.
 
 mod expand;
+mod generated;
+mod ignores;
 mod open;
 mod protected;
+mod walk;
 mod windows;
 
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
-pub use expand::{Found, Listing};
+pub use expand::{Found, Ignored, Listing};
 pub use open::Opener;
 pub use protected::is_protected;
 use windows::Spelling;
@@ -89,11 +91,16 @@ impl Sandbox {
         Ok((AllowedPath(real), missing))
     }
 
-    /// On Windows, refuses what must not even be looked up: a device, a stream, a share outside the roots.
+    /// On Windows, refuses what must not even be looked up: a device, a stream, a share outside the
+    /// roots, and a link that leads to one.
     pub fn check_spelling(&self, path: &Path) -> Result<()> {
         if !cfg!(windows) {
             return Ok(());
         }
+        windows::check_each_link(path, |path| self.check_one_spelling(path))
+    }
+
+    fn check_one_spelling(&self, path: &Path) -> Result<()> {
         let spelling = |path: &Path| Spelling::of(&path.to_string_lossy());
         let mut roots = self.roots.iter().chain(&self.given_roots);
         match spelling(path) {
@@ -111,6 +118,13 @@ impl Sandbox {
 
     fn root_of(&self, real: &Path) -> Option<&Path> {
         self.roots.iter().map(PathBuf::as_path).find(|root| real.starts_with(root))
+    }
+
+    /// Whether nothing but its own name can hide a file in this folder, which is quicker to check.
+    fn hides_only_by_name(&self, folder: &Path) -> bool {
+        let lower = lower_case(folder);
+        let is_near_own = |own: &PathBuf| lower.starts_with(own) || own.parent() == Some(&lower);
+        !protected::may_hide_its_files(folder) && !self.own_files.iter().any(is_near_own)
     }
 
     fn hides(&self, real: &Path) -> bool {

@@ -4,6 +4,45 @@
 //! Letter case, short names, trailing dots and junctions need no rule here. They are gone from the real
 //! path, which is checked next. This is plain text handling, so its tests run on every system.
 
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::open::not_a_file;
+use crate::Result;
+
+/// Windows itself follows no more links than this.
+const MAX_LINKS: usize = 63;
+
+/// Gives `check` the path, and then what it becomes with each link on its way, before that link is followed.
+pub(super) fn check_each_link(path: &Path, check: impl Fn(&Path) -> Result<()>) -> Result<()> {
+    let mut current = path.to_owned();
+    for _ in 0..=MAX_LINKS {
+        check(&current)?;
+        match past_first_link(&current) {
+            Some(next) => current = next,
+            None => return Ok(()),
+        }
+    }
+    Err(not_a_file(&path.to_string_lossy()))
+}
+
+/// Looking up a name follows every link before it, so the names are looked up from the left.
+fn past_first_link(path: &Path) -> Option<PathBuf> {
+    let mut names = path.components();
+    let mut known = PathBuf::new();
+    while let Some(name) = names.next() {
+        known.push(name);
+        let Ok(target) = fs::read_link(&known) else { continue };
+        // A local drive may be mounted in a folder.
+        if !target.to_string_lossy().starts_with(r"\\?\Volume{") {
+            let mut next = known.parent()?.join(target);
+            next.extend(names);
+            return Some(next);
+        }
+    }
+    None
+}
+
 /// What a path's spelling says of it.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Spelling {
@@ -63,6 +102,20 @@ fn is_device(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn each_link_is_checked_before_it_is_followed() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |name: &str| folder.path().join(name);
+        for (link, target) in [("docs", "hop"), ("hop", "share/team"), ("loop", "loop"), ("near", "plain")] {
+            std::os::unix::fs::symlink(target, at(link)).unwrap();
+        }
+        let refuse_share = |path: &Path| if path.starts_with(at("share")) { Err(not_a_file("share")) } else { Ok(()) };
+        assert!(check_each_link(&at("docs/a.md"), refuse_share).unwrap_err().message.starts_with("share"));
+        assert!(check_each_link(&at("loop/a.md"), refuse_share).is_err());
+        assert!(check_each_link(&at("near/a.md"), refuse_share).is_ok());
+    }
 
     #[test]
     fn ordinary_paths_are_local() {
