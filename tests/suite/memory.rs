@@ -48,9 +48,14 @@ pub fn ask_about_backups(home: &Home) -> String {
 
 /// The files in the state folder that hold these bytes.
 pub fn files_holding(home: &Home, text: &str) -> Vec<String> {
-    let holds = |path: &Path| path.is_file() && String::from_utf8_lossy(&fs::read(path).unwrap()).contains(text);
-    let files = fs::read_dir(home.store().parent().unwrap()).unwrap().map(|file| file.unwrap().path());
-    files.filter(|path| holds(path)).map(|path| path.display().to_string()).collect()
+    let (mut to_visit, mut holding) = (vec![home.store().with_file_name("")], Vec::new());
+    while let Some(path) = to_visit.pop() {
+        to_visit.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path()));
+        if fs::read(&path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(text)) {
+            holding.push(path.display().to_string());
+        }
+    }
+    holding
 }
 
 fn library(home: &Home) -> Delegate {
@@ -188,6 +193,60 @@ fn a_result_is_fresh_or_gone() {
 }
 
 #[test]
+fn a_result_says_that_a_file_has_changed_around_its_quotes() {
+    let home = home();
+    home.write("a.md", "The export button is removed.\n");
+    home.write("b.md", "Nothing here.\n");
+    let evidence = json!([{ "source": "a.md", "quote": "The export button is removed." }]);
+    home.script("", json!([{ "reply": { "answer": "Removed.", "evidence": evidence } }]));
+    home.json(0, &["run", "Is the export button removed?", "a.md", "b.md"]);
+    assert!(home.run(&["recall", "export"]).stdout.contains("quotes checked"));
+    for (name, changed) in [("b.md", json!(["b.md"])), ("a.md", json!(["a.md", "b.md"]))] {
+        home.write(name, "The export button is removed.\n\nUpdate: it stays in after all.\n");
+        assert_eq!(home.json(0, &["recall", "export"])["entries"][0]["changed"], changed);
+    }
+    for shown in [home.run(&["recall", "export"]).stdout, home.context_for("one", "Is the export button removed?")] {
+        assert!(shown.contains("a.md, b.md changed since") && !shown.contains("quotes checked"), "{shown}");
+    }
+}
+
+#[test]
+fn every_question_and_answer_is_shown_before_room_goes_to_quotes() {
+    let home = home();
+    for number in 0..6 {
+        let lines: Vec<_> =
+            (0..12).map(|line| format!("Ferry {number} stop {line} is {}late.", "very ".repeat(25))).collect();
+        home.write(&format!("{number}.md"), lines.join("\n\n"));
+        let evidence: Vec<_> =
+            lines.iter().map(|line| json!({ "source": format!("{number}.md"), "quote": line })).collect();
+        home.script(
+            MEMORY_ON,
+            json!([{ "reply": { "answer": format!("Ferry {number} is late."), "evidence": evidence } }]),
+        );
+        home.json(0, &["run", &format!("Is ferry {number} late?"), &format!("{number}.md")]);
+    }
+    let reply = home.mcp().call("recall", json!({ "query": "ferry late" })).text;
+    assert!(reply.len() <= 4_000, "{reply}");
+    for piece in ["Draft answer: Ferry", "stop 0 is", "quotes not shown"] {
+        assert_eq!(reply.matches(piece).count(), 6, "{reply}");
+    }
+}
+
+#[test]
+fn features_that_are_not_used_leave_nothing_in_the_store() {
+    let home = home();
+    home.write("a.md", "Alpacas graze uphill.\n");
+    let [first, second] = ["Where?", "Who?"].map(|question| id_of(&home.json(0, &["run", question, "a.md"])));
+    home.json(0, &["result", &first]);
+    home.json(0, &["forget", &first]);
+    home.json(0, &["cache", "prune"]);
+    let tables =
+        "SELECT count(*) FROM sqlite_schema WHERE name LIKE 'memory%' OR name LIKE 'agent%' OR name LIKE 'board%'";
+    assert_eq!(Connection::open(home.store()).unwrap().query_one(tables, [], |row| row.get(0)), Ok(0));
+    assert_eq!(recall(&home, "alpaca"), [second]);
+}
+
+#[test]
 fn forgetting_leaves_no_byte_behind() {
     let home = home();
     // This connection keeps the log in use, as a running server does.
@@ -229,7 +288,7 @@ fn forgetting_a_result_takes_its_repeats_and_its_cached_answer() {
 fn a_write_that_is_blocked_says_so_and_forgetting_can_be_finished() {
     let home = home();
     let delegate = library(&home);
-    delegate.store().read(|connection| Ok(connection.busy_timeout(Default::default())?)).unwrap();
+    delegate.store().set_patience(Default::default());
     let memory = Memory::new(&delegate, &home.project(), Scope::named("shop").unwrap());
     let note = memory.remember("The codeword is quillon.").unwrap().id;
     let other = Connection::open(home.store()).unwrap();

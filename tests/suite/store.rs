@@ -126,3 +126,54 @@ fn a_full_or_read_only_disk_gives_a_clear_error() {
         assert_eq!((&error["code"], &error["request_sent"]), (&json!("store_unavailable"), &json!(false)), "{error}");
     }
 }
+
+#[test]
+fn another_time_zone_gives_no_fresh_budget() {
+    let home = home();
+    home.configure("mock", "daily_call_limit = 1");
+    // These zones are 26 hours apart, so they never share a date.
+    for (zone, code) in [("AAA12", 0), ("BBB-14", 3), ("UTC0", 3)] {
+        let ran = Ran::from(home.command(&["run", "--text", "Text.", zone]).env("TZ", zone).output().unwrap());
+        assert_eq!(ran.code, code, "{ran:?}");
+    }
+    let ended = "UPDATE counters SET day = '2020-01-01', day_ends = 1; UPDATE ledger SET day = '2020-01-01'";
+    rusqlite::Connection::open(home.store()).unwrap().execute_batch(ended).unwrap();
+    home.json(0, &["run", "--text", "Text.", "On the next day?"]);
+}
+
+#[test]
+fn a_fault_of_the_store_keeps_its_cause() {
+    let home = home();
+    let error = Store::open(home.write("state/delegate.sqlite3", [7; 9_000]).parent().unwrap()).unwrap_err();
+    assert_eq!(std::error::Error::source(&error).unwrap().to_string(), "file is not a database");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "mounts a folder read-only, which needs root"]
+fn results_and_excerpts_need_no_writable_state_folder() {
+    let home = home();
+    home.write("a.md", "The launch is in May.\n");
+    let read_only = |arguments: &[&str]| {
+        let script = r#"mount --bind -o ro "$HOME/.delegate" "$HOME/.delegate" && exec "$0" "$@""#;
+        let mut command = home.program("unshare");
+        command.env("PATH", "/usr/bin:/bin").args(["--mount", "sh", "-c", script]).arg(home.binary());
+        Ran::from(command.args(arguments).output().unwrap())
+    };
+    let shows_the_quote = |arguments: &[&str]| {
+        let ran = read_only(arguments);
+        assert!(ran.code == 0 && ran.stdout.contains("The launch is in May."), "{ran:?}");
+    };
+    let excerpt = ["run", "--worker", "excerpt", "When is the launch?", "a.md"];
+    shows_the_quote(&excerpt);
+    let id = crate::memory::id_of(&home.json(0, &["run", "When?", "a.md"]));
+    shows_the_quote(&["result", &id]);
+    shows_the_quote(&excerpt);
+    assert_eq!(read_only(&["--json", "run", "Paid?", "a.md"]).json()["code"], "store_unavailable");
+
+    // With a server running, the newest result is only in the log.
+    let mut server = home.mcp();
+    server.call("usage", json!({}));
+    shows_the_quote(&["result", &crate::memory::id_of(&home.json(0, &["run", "And when?", "a.md"]))]);
+    shows_the_quote(&excerpt);
+}

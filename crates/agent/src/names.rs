@@ -7,8 +7,6 @@ use delegate_core::display::one_line;
 /// CodeBuddy and other agents load `STEM.md`, `STEM.mdc` and `STEM.local.md` without being asked to.
 const INSTRUCTION_STEMS: &[&str] = &["agents", "codebuddy", "workbuddy", "claude", "gemini"];
 
-const WINDOWS_DEVICES: &[&str] = &["con", "prn", "aux", "nul", "conin$", "conout$"];
-
 /// Whether each part of `name` is an ordinary file name, and none can disturb the header of a diff.
 pub(crate) fn stays_inside(name: &str) -> bool {
     let is_ordinary = |part: &str| Path::new(part).components().eq([Component::Normal(part.as_ref())]);
@@ -53,10 +51,7 @@ pub(crate) fn fault_in_new(name: &str) -> Option<&'static str> {
 
 /// Whether Windows would take this part for a device, a stream or another file.
 pub(crate) fn is_special_on_windows(part: &str) -> bool {
-    let stem = part.split('.').next().unwrap_or(part).trim_end().to_lowercase();
-    let port = stem.strip_prefix("com").or_else(|| stem.strip_prefix("lpt"));
-    WINDOWS_DEVICES.contains(&stem.as_str())
-        || port.is_some_and(|number| number.chars().count() == 1 && number.chars().all(char::is_numeric))
+    delegate_core::sandbox::is_windows_device(part)
         || part.ends_with(['.', ' '])
         || part.contains(['<', '>', ':', '"', '\\', '|', '?', '*'])
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use delegate_core::display::counted;
-use delegate_core::store::{Fault, Origin, put_result};
+use delegate_core::store::{Fault, Origin, Tables, hold_result, put_result};
 use delegate_core::{Delegate, Error, Outcome, Result, Store};
 use rusqlite::{OptionalExtension, Transaction, params};
 use serde::Serialize;
@@ -12,6 +12,9 @@ use serde::de::DeserializeOwned;
 use crate::apply::Journal;
 use crate::patch::Patch;
 use crate::result::{Activity, AgentResult, PatchState};
+
+pub(crate) const TABLES: Tables =
+    Tables { name: "agent_tasks", migrations: &[include_str!("../migrations/01_tables.sql")] };
 
 /// A task's own row.
 pub(crate) struct Record {
@@ -28,7 +31,7 @@ fn parsed<T: DeserializeOwned>(json: Option<String>) -> Result<Option<T>, Fault>
 
 /// Records that this process runs a task, unless `limit` are running already.
 pub(crate) fn begin(store: &Store, origin: &Origin, outcome: &Outcome, limit: usize) -> Result<()> {
-    store.write(|transaction| {
+    store.with(&TABLES)?.write(|transaction| {
         let mut owners = transaction.prepare("SELECT owner FROM agent_tasks WHERE owner IS NOT NULL")?;
         let owners: Vec<String> = owners.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
         if owners.iter().filter(|owner| store.is_alive(owner)).count() >= limit {
@@ -83,12 +86,15 @@ pub(crate) fn end(
             patch.map(serde_json::to_string).transpose()?,
         ],
     )?;
-    transaction.execute("UPDATE results SET holds = holds + ? WHERE id = ?", params![patch.is_some(), result.id()])?;
-    Ok(())
+    hold_result(transaction, result.id(), patch.is_some().into())
 }
 
 pub(crate) fn record(store: &Store, id: &str) -> Result<Option<Record>> {
-    store.read(|connection| {
+    // Every id is looked for here, also by those who never ran an agent task.
+    if !store.has(&TABLES)? {
+        return Ok(None);
+    }
+    store.with(&TABLES)?.read(|connection| {
         let query = "SELECT owner, tool_calls, activity, failure, details FROM agent_tasks WHERE id = ?";
         let row: Option<(_, u32, _, _, _)> =
             connection.prepare_cached(query)?.query_one([id], |row| row.try_into()).optional()?;
@@ -113,8 +119,7 @@ pub(crate) fn settle(store: &Store, id: &str, state: PatchState) -> Result<()> {
              WHERE id = ? AND patch IS NOT NULL",
             params![state.to_string(), id],
         )?;
-        transaction.execute("UPDATE results SET holds = holds - ? WHERE id = ?", params![settled as i64, id])?;
-        Ok(())
+        hold_result(transaction, id, -(settled as i64))
     })
 }
 
@@ -123,15 +128,13 @@ pub(crate) fn set_journal(store: &Store, id: &str, journal: Option<&Journal>) ->
     store.write(|transaction| {
         let json = journal.map(serde_json::to_string).transpose()?;
         transaction.execute("UPDATE agent_tasks SET journal = ? WHERE id = ?", params![json, id])?;
-        let change = if journal.is_some() { 1 } else { -1 };
-        transaction.execute("UPDATE results SET holds = holds + ? WHERE id = ?", params![change, id])?;
-        Ok(())
+        hold_result(transaction, id, if journal.is_some() { 1 } else { -1 })
     })
 }
 
 /// Each journal that is left, with its task's id and whether the patch still counts as unapplied.
 pub(crate) fn journals(store: &Store) -> Result<Vec<(String, Journal, bool)>> {
-    store.read(|connection| {
+    store.with(&TABLES)?.read(|connection| {
         let mut rows =
             connection.prepare("SELECT id, journal, patch IS NOT NULL FROM agent_tasks WHERE journal IS NOT NULL")?;
         let rows = rows.query_map([], |row| <(String, String, bool)>::try_from(row))?;
@@ -157,10 +160,10 @@ pub struct Unapplied {
 
 /// The patches that are neither applied nor discarded, oldest first.
 pub fn unapplied(delegate: &Delegate) -> Result<Vec<Unapplied>> {
-    delegate.store().read(|connection| {
+    delegate.store().with(&TABLES)?.read(|connection| {
         let mut rows = connection.prepare(
             "SELECT id, details ->> '$.cwd', json_array_length(details, '$.patch.files')
-             FROM agent_tasks JOIN results USING (id) WHERE patch IS NOT NULL ORDER BY created",
+             FROM agent_tasks WHERE patch IS NOT NULL ORDER BY rowid",
         )?;
         let rows = rows.query_map([], |row| {
             Ok(Unapplied { id: row.get(0)?, cwd: row.get::<_, String>(1)?.into(), files: row.get(2)? })

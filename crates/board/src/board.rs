@@ -1,6 +1,6 @@
 //! The handle on one board, which routes each change to its rules.
 
-use delegate_core::store::Fault;
+use delegate_core::store::{Fault, Tables};
 use delegate_core::{Code, Delegate, Error, Result, Store};
 use rusqlite::Connection;
 
@@ -11,6 +11,8 @@ use crate::{Applied, Change, RecordKind, Rejection, Source, Task, TaskId, reques
 /// The board that is meant when none is named.
 pub const DEFAULT_BOARD: &str = "main";
 
+const TABLES: Tables = Tables { name: "boards", migrations: &[include_str!("../migrations/01_tables.sql")] };
+
 /// One board in a [`Delegate`]'s store. A task's or a request's id finds it on any board.
 #[derive(Clone, Debug)]
 pub struct Board<'a> {
@@ -20,9 +22,10 @@ pub struct Board<'a> {
 }
 
 impl<'a> Board<'a> {
-    /// The board of this name, or the [default](DEFAULT_BOARD). Nothing is read or made yet.
+    /// The board of this name, or the [default](DEFAULT_BOARD). It is made by the first change.
     pub fn new(delegate: &'a Delegate, name: Option<&str>) -> Result<Self> {
         let name = text::optional_name("board's name", name)?.unwrap_or_else(|| DEFAULT_BOARD.to_owned());
+        delegate.store().with(&TABLES)?;
         Ok(Self { delegate, name, conversation: None })
     }
 

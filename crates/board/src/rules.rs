@@ -217,6 +217,7 @@ fn delete(connection: &Connection, task: Task) -> Result<Applied, Fault> {
         let message = format!("{} is needed by {}.", task.id, ids(&dependents));
         return Err(Error::refused(Code::Conflict, message, "Edit or delete what needs it first.").into());
     }
+    task::move_hold(connection, task.id, None)?;
     connection.execute("DELETE FROM board_tasks WHERE id = ?", [task.id])?;
     Ok(Applied::Deleted(task))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use delegate_core::store::{Fault, now_ms};
+use delegate_core::store::{Fault, hold_result, now_ms};
 use delegate_core::{Code, Error, Store};
 use rusqlite::{Connection, Row, params};
 use serde::Serialize;
@@ -181,6 +181,7 @@ pub(crate) fn insert(connection: &Connection, store: &Store, board: i64) -> Resu
 /// Writes the next revision of everything but the dependencies, and returns it.
 pub(crate) fn save(connection: &Connection, store: &Store, task: &Task) -> Result<Task, Fault> {
     let attempt = task.attempt.as_ref();
+    move_hold(connection, task.id, task.result.as_deref())?;
     connection
         .prepare_cached(
             "UPDATE board_tasks SET revision = revision + 1, updated = ?, status = ?, source = ?, owner = ?, title = ?,
@@ -205,6 +206,16 @@ pub(crate) fn save(connection: &Connection, store: &Store, task: &Task) -> Resul
             task.id,
         ])?;
     load(connection, store, task.id)
+}
+
+/// Lets the result that stands on a task expire, and keeps `new` from expiring.
+pub(crate) fn move_hold(connection: &Connection, id: TaskId, new: Option<&str>) -> Result<(), Fault> {
+    let old: Option<String> =
+        connection.prepare_cached("SELECT result FROM board_tasks WHERE id = ?")?.query_one([id], |row| row.get(0))?;
+    for (result, change) in [(old.as_deref(), -1), (new, 1)] {
+        result.map_or(Ok(()), |result| hold_result(connection, result, change))?;
+    }
+    Ok(())
 }
 
 impl Task {

@@ -46,5 +46,8 @@ fn run(cli: Cli, printer: Printer) -> Result<Exit> {
     let exit = runtime.block_on(cli.command.run(&context));
     // This drops every task, and so stops every worker, without waiting for a blocked read of stdin.
     runtime.shutdown_timeout(Duration::from_millis(100));
+    if !commands::hook::is_running() {
+        delegate_core::store::finish_background(Duration::from_secs(2));
+    }
     exit.map_err(|error| hints::worded(error, &context.paths))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use delegate_core::{Delegate, Paths, Result, Settings, Status, async_trait};
+use delegate_core::{Delegate, Paths, Result, Settings, Status, apart, async_trait};
 use delegate_kit::Choice;
 use delegate_mcp::Setup;
 use tokio::sync::Mutex;
@@ -51,8 +51,9 @@ impl Setup for LiveSettings {
         }
         // The old worker and its spare processes go first, even if the new settings are broken.
         *current = None;
-        let builder = Choice::default().builder(self.settings()?).await?;
-        let delegate = Arc::new(builder.paths(self.paths.clone()).build()?);
+        let builder = Choice::default().builder(self.settings()?).await?.paths(self.paths.clone());
+        // Opening the store may have to wait for another process.
+        let delegate = Arc::new(apart(async { builder.build() }).await?);
         *current = Some(Built { from, delegate: delegate.clone() });
         Ok(delegate)
     }

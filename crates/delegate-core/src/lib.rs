@@ -32,6 +32,7 @@
 //! Workers live in their own crates, such as `delegate-backend-excerpt` above. To write one, start
 //! at [`Worker`] and [`chat`].
 
+mod apart;
 mod arguments;
 mod assignment;
 pub mod chat;
@@ -61,6 +62,7 @@ mod task;
 mod ways;
 mod worker;
 
+pub use apart::apart;
 pub use arguments::parse_arguments;
 pub use assignment::{Assignment, Passage};
 pub use async_trait::async_trait;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use delegate_agent::{Access, Activity, AgentTask, DEFAULT_TIMEOUT_SECONDS, Running, TaskState, report};
-use delegate_core::{Code, Delegate, Error, Result, async_trait};
+use delegate_core::{Code, Delegate, Error, Result, apart, async_trait};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -100,7 +100,7 @@ impl Tool for AgentTool {
 async fn attend(call: &Call, running: Running, deadline: Instant) -> Result<TaskState> {
     let mut unless_handed_over = CancelOnDrop { delegate: call.delegate.clone(), id: Some(running.id().to_owned()) };
     let (sender, mut latest) = watch::channel(Activity::default());
-    let mut task = tokio::spawn(running.finish(move |activity| drop(sender.send_replace(activity.clone()))));
+    let mut task = tokio::spawn(apart(running.finish(move |activity| drop(sender.send_replace(activity.clone())))));
     let mut tell = teller(call);
     let state = loop {
         tell(&latest.borrow_and_update());

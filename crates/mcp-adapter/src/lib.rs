@@ -7,12 +7,15 @@
 //! Every reply is one block of plain text. Some hosts show a model both the text and any structured
 //! content, and others hide the error flag, so there is no structured content and a refusal says so in words.
 
+#[cfg(feature = "agent")]
 mod agent;
+#[cfg(feature = "board")]
 mod board;
 mod call;
 mod consent;
 mod definition;
 mod http;
+#[cfg(feature = "memory")]
 mod memory;
 mod server;
 mod stdio;
@@ -21,6 +24,7 @@ mod tools;
 use std::path::Path;
 use std::sync::Arc;
 
+#[cfg(feature = "agent")]
 pub use agent::AgentTool;
 pub use call::Call;
 pub use definition::{Definition, Effect, define};
@@ -73,6 +77,11 @@ pub trait Tool: Send + Sync {
     /// Whether a new root is all that it lacks when it is refused a path. It is then called again after a yes.
     fn asks_for_roots(&self) -> bool {
         false
+    }
+
+    /// Whether its calls may block, and so must be kept [`apart`](delegate_core::apart) from the server's thread.
+    fn may_block(&self) -> bool {
+        true
     }
 
     /// What `tools/list` says of it. See [`define`].

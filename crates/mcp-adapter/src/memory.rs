@@ -116,15 +116,8 @@ impl Tool for MemoryTool {
     }
 }
 
-/// Runs `work` off the server's thread, since it reads files and may rewrite the store.
-async fn in_memory<T: Send + 'static>(
-    call: &Call,
-    workspace: Option<PathBuf>,
-    work: impl FnOnce(Memory) -> Result<T> + Send + 'static,
-) -> Result<T> {
+async fn in_memory<T>(call: &Call, workspace: Option<PathBuf>, work: impl FnOnce(Memory) -> Result<T>) -> Result<T> {
     workspace.iter().try_for_each(|given| call.delegate.sandbox().check_spelling(given))?;
     let folder = call.workspace(workspace).await?;
-    let delegate = call.delegate.clone();
-    let done = tokio::task::spawn_blocking(move || work(Memory::open(&delegate, &folder)?)).await;
-    done.map_err(|_| Error::failed(Code::Cancelled, "The call stopped before its end.", "Check with recall."))?
+    work(Memory::open(&call.delegate, &folder)?)
 }

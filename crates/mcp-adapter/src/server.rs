@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use delegate_core::display::shell_word;
-use delegate_core::{Error, Hint, Settings, report};
+use delegate_core::{Error, Hint, Settings, apart, report};
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
@@ -62,7 +62,7 @@ impl Server {
     /// An error is the text of a refusal or a failure.
     async fn reply(
         &self,
-        tool: &dyn Tool,
+        tool: &Arc<dyn Tool>,
         mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, String> {
@@ -79,7 +79,9 @@ impl Server {
             let call =
                 Call { delegate, setup, arguments: arguments.unwrap_or_default(), context: context.clone(), received };
             let (limit, patience, paths) = (call.reply_bytes(), call.time_limit(), call.delegate.paths().cloned());
-            let mut error = match tool.call(call).await {
+            let own = tool.clone();
+            let called = async move { own.call(call).await };
+            let mut error = match if tool.may_block() { apart(called).await } else { called.await } {
                 Ok(text) => return Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
                 Err(error) => error,
             };
@@ -139,8 +141,9 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let delegate = self.setup.delegate().await;
-        let read = |tool: &dyn Tool| tool.read_resource(&request.uri, delegate.as_deref().map_err(Clone::clone));
-        let contents = self.offered().find_map(read);
+        let read = move |tool: &dyn Tool| tool.read_resource(&request.uri, delegate.as_deref().map_err(Clone::clone));
+        let server = self.clone();
+        let contents = apart(async move { server.offered().find_map(read) }).await;
         let contents = contents.ok_or_else(|| ErrorData::resource_not_found("unknown resource", None))?;
         Ok(ReadResourceResult::new(vec![contents]).into())
     }
@@ -154,7 +157,7 @@ impl ServerHandler for Server {
         let tool =
             tool.ok_or_else(|| ErrorData::invalid_params("unknown tool; tools/list names those that are on", None))?;
         let cancellation = context.ct.clone();
-        let reply = cancellation.run_until_cancelled(self.reply(tool.as_ref(), request, context)).await;
+        let reply = cancellation.run_until_cancelled(self.reply(tool, request, context)).await;
         let reply = reply.unwrap_or_else(|| Err("failed (cancelled): The host cancelled this call.".to_owned()));
         Ok(reply.unwrap_or_else(|text| CallToolResult::error(vec![ContentBlock::text(text)]).into()))
     }

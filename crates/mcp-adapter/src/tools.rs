@@ -29,6 +29,10 @@ impl Tool for DelegateTool {
         "delegate"
     }
 
+    fn may_block(&self) -> bool {
+        false
+    }
+
     fn asks_for_roots(&self) -> bool {
         true
     }
@@ -120,7 +124,11 @@ impl Tool for ReadResultTool {
 
     async fn call(&self, mut call: Call) -> Result<String> {
         let ReadResultArguments { artifact, max_chars, offset } = call.arguments()?;
-        let whole = match crate::agent::whole_result(&call, &artifact).await? {
+        #[cfg(feature = "agent")]
+        let of_agent = crate::agent::whole_result(&call, &artifact).await?;
+        #[cfg(not(feature = "agent"))]
+        let of_agent = None;
+        let whole = match of_agent {
             Some(whole) => whole,
             None => report::outcome(&call.delegate.result(&artifact)?.outcome, report::WHOLE, None),
         };

@@ -19,6 +19,9 @@ pub struct Entry {
     pub answer: Option<String>,
     /// A result's quotes, at the lines where they stand now.
     pub evidence: Vec<Quote>,
+    /// The files that have changed since a result was made. Its quotes still stand, but its answer may not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
     /// Its row in the store.
     #[serde(skip)]
     pub(crate) number: i64,

@@ -14,6 +14,16 @@ const MAX_OCCURRENCES: usize = 64;
 /// Widening stops after about this many characters. A quote that it cut short grows when it is found again.
 const WIDENING_REACH: usize = 280;
 
+/// Naming a few changed files is warning enough, and spares reading the rest.
+const MAX_CHANGED: usize = 3;
+
+fn was_written_since(path: &Path, time_ms: i64) -> bool {
+    let written =
+        path.metadata().and_then(|file| file.modified()).ok().and_then(|time| jiff::Timestamp::try_from(time).ok());
+    // File systems round their times.
+    written.is_none_or(|written| written.as_millisecond() > time_ms - 2_000)
+}
+
 /// A result's distinct quotes, each with its file. Text that was given directly has no file to check.
 pub(crate) fn quotes_of<'a>(origin: &'a Origin, outcome: &Outcome) -> Vec<(&'a OriginFile, Quote)> {
     let files: HashMap<_, _> = origin.files.iter().map(|file| (&file.name, file)).collect();
@@ -41,7 +51,29 @@ impl Memory<'_> {
             let Some(found) = today.as_mut().and_then(|today| today.find(quote)) else { return Ok(None) };
             evidence.push(Quote { source: self.name_of(&file.path), ..found });
         }
-        Ok(Some(Entry { text: stored.origin.instruction, answer: Some(stored.outcome.answer), evidence, ..entry }))
+        // A file that gave no quote may have gained the sentence that overrides them.
+        let has_changed = |file: &&OriginFile| match files.get(&file.path) {
+            Some(today) => today.as_ref().is_some_and(|today| today.changed.is_some()),
+            None => {
+                was_written_since(&file.path, stored.created_ms)
+                    && self.read(&stored, &file.name).is_none_or(|today| today.changed.is_some())
+            }
+        };
+        let changed = stored
+            .origin
+            .files
+            .iter()
+            .filter(has_changed)
+            .take(MAX_CHANGED)
+            .map(|file| self.name_of(&file.path))
+            .collect();
+        Ok(Some(Entry {
+            text: stored.origin.instruction,
+            answer: Some(stored.outcome.answer),
+            evidence,
+            changed,
+            ..entry
+        }))
     }
 
     fn read(&self, stored: &StoredResult, name: &str) -> Option<CurrentFile> {

@@ -38,6 +38,6 @@ pub use entry::{Entry, EntryKind, Quote};
 pub use forget::Forgotten;
 pub use memory::{Handoff, MAX_NOTE_BYTES, Memory, Saved};
 pub use prompt::{MAX_CONTEXT_BYTES, Prompt};
-pub use recall::{DEFAULT_LIMIT, Recalled};
+pub use recall::{DEFAULT_LIMIT, Recalled, prune_prompts};
 pub use scope::{Scope, ScopeSource};
 pub use settings::MemorySettings;

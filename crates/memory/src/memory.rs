@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use delegate_core::store::Fault;
-use delegate_core::{Code, Delegate, Error, Result, mask};
+use delegate_core::store::{Fault, Tables};
+use delegate_core::{Code, Delegate, Error, Result, Store, mask};
 use serde::Serialize;
 
 use crate::scope::real_folder;
@@ -15,6 +15,11 @@ pub const MAX_NOTE_BYTES: usize = 32_000;
 
 /// A handoff is given only once, so it must fit the hook's context whole, with the label and its heading.
 const MAX_HANDOFF_BYTES: usize = 7_000;
+
+pub(crate) const TABLES: Tables = Tables {
+    name: "memory_shelves",
+    migrations: &[include_str!("../migrations/01_tables.sql"), include_str!("../migrations/02_arrivals.sql")],
+};
 
 /// One project's memory.
 #[derive(Debug)]
@@ -66,6 +71,11 @@ impl<'a> Memory<'a> {
         &self.scope
     }
 
+    /// The first use makes the tables, so that a user who never turns to memory has none.
+    pub(crate) fn store(&self) -> Result<&'a Store> {
+        self.delegate.store().with(&TABLES)
+    }
+
     /// Stores a note, with its secrets masked. It stays until it is forgotten.
     pub fn remember(&self, text: &str) -> Result<Saved> {
         Ok(self.remember_all([text])?.remove(0))
@@ -89,7 +99,7 @@ impl<'a> Memory<'a> {
     }
 
     fn save<'t>(&self, kind: EntryKind, texts: impl IntoIterator<Item = &'t str>) -> Result<Vec<Saved>> {
-        let store = self.delegate.store();
+        let store = self.store()?;
         // The store's other records can be made again, so it does not wait for the disk. These cannot.
         let wait_for_disk =
             |level| store.read(|connection| Ok(connection.pragma_update(None, "synchronous", level)?));

@@ -52,9 +52,9 @@ impl Memory<'_> {
     /// has passed it marks nothing as given, so that a caller who has stopped waiting loses nothing.
     pub fn context_for(&self, prompt: Prompt, patience: Duration) -> Result<Option<String>> {
         let started = Instant::now();
-        self.index_results(Some(started + patience / 4))?;
+        self.index_results(started + patience / 4)?;
         let relevant = self.relevant(prompt.text, started + patience * 2 / 3)?;
-        let store = self.delegate.store();
+        let store = self.store()?;
         let id = prompt.conversation.map_or_else(|| new_id("c").unwrap_or_default(), str::to_owned);
         let key = digest([self.scope.name(), &id]);
         let is_known = || store.read(|connection| Conversation { connection, key }.is_known());
@@ -83,7 +83,7 @@ impl Memory<'_> {
             // Masking comes first, because a secret that was cut no longer has its shape.
             let masked = mask(text.trim().to_owned()).text;
             let new = NewEntry::of_text(EntryKind::Prompt, prefix(&masked, MAX_NOTE_BYTES).to_owned());
-            self.delegate.store().write(|transaction| new.shelve(transaction, &self.scope))?;
+            self.store()?.write(|transaction| new.shelve(transaction, &self.scope))?;
         }
         self.expire_prompts()
     }
@@ -92,7 +92,7 @@ impl Memory<'_> {
     fn relevant(&self, text: &str, until: Instant) -> Result<Vec<Entry>> {
         let query = Query::new(text);
         let (mut entries, mut least) = (Vec::new(), 1.0);
-        for Hit { entry, relevance } in self.delegate.store().read(|connection| self.hits(connection, text, &query))? {
+        for Hit { entry, relevance } in self.store()?.read(|connection| self.hits(connection, text, &query))? {
             if relevance < least || entries.len() == MAX_ENTRIES || Instant::now() > until {
                 break;
             }

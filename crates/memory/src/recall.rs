@@ -1,13 +1,17 @@
 //! Searching on request.
 
-use delegate_core::Result;
-use delegate_core::store::{Fault, now_ms};
+use std::time::Instant;
+
+use delegate_core::store::{Fault, mark_erasure, now_ms};
+use delegate_core::{Result, Store};
 use rusqlite::Connection;
 use serde::Serialize;
 
 use crate::entry::plain_id;
+use crate::memory::TABLES;
 use crate::query::Query;
 use crate::rank::{Effort, search};
+use crate::results::{INDEXING_TIME, index_some};
 use crate::{Entry, EntryKind, Memory, shelf};
 
 /// How many entries a search returns, unless the caller says otherwise.
@@ -33,17 +37,24 @@ pub struct Recalled {
     pub entries: Vec<Entry>,
     /// Matching results that were left out, because their evidence is gone or may no longer be read.
     pub left_out: usize,
+    /// Whether some results have not been indexed yet, and so were not searched.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_indexing: bool,
 }
 
 impl Memory<'_> {
     /// At most `limit` entries that share words with `query`. An id gives that entry, and an empty query the newest.
     pub fn recall(&self, query: &str, limit: usize) -> Result<Recalled> {
-        self.index_results(None)?;
+        let is_indexing = !self.index_results(Instant::now() + INDEXING_TIME)?;
+        if is_indexing {
+            self.store()?.in_background("indexing", |store| index_some(store, None));
+        }
         self.expire_prompts()?;
-        let mut recalled = Recalled { scope: self.scope.name().to_owned(), entries: Vec::new(), left_out: 0 };
+        let mut recalled =
+            Recalled { scope: self.scope.name().to_owned(), entries: Vec::new(), left_out: 0, is_indexing };
         let candidates = limit.saturating_add(SPARE_CANDIDATES).min(i32::MAX as usize);
         let mut best = None;
-        for (number, score) in self.delegate.store().read(|connection| self.matches(connection, query, candidates))? {
+        for (number, score) in self.store()?.read(|connection| self.matches(connection, query, candidates))? {
             if recalled.entries.len() == limit || best.is_some_and(|best| score < CUTOFF * best) {
                 break;
             }
@@ -74,21 +85,39 @@ impl Memory<'_> {
 
     /// An entry, unless it is a result that is no longer fresh.
     pub(crate) fn load(&self, number: i64) -> Result<Option<Entry>> {
-        match self.delegate.store().read(|connection| shelf::entry(connection, number))? {
+        match self.store()?.read(|connection| shelf::entry(connection, number))? {
             Some(entry) if entry.kind == EntryKind::Result => self.refreshed(entry),
             other => Ok(other),
         }
     }
 
-    /// Deletes the kept prompts of every scope that are older than `retention_days`. Mostly nothing is written.
+    /// Erasing rewrites the store, so expired prompts gather for an hour first.
     pub(crate) fn expire_prompts(&self) -> Result<()> {
-        const EXPIRED: &str = "FROM memory_entries
-            WHERE shelf IN (SELECT shelf FROM memory_shelves WHERE kind = 'prompt') AND created <= ?";
-        let store = self.delegate.store();
-        let before = [now_ms() - self.delegate.settings().retention_days as i64 * DAY_MS];
-        if store.read(|connection| Ok(connection.prepare(&format!("SELECT 1 {EXPIRED}"))?.exists(before)?))? {
-            store.write(|transaction| Ok(transaction.execute(&format!("DELETE {EXPIRED}"), before)?))?;
+        let (store, days) = (self.store()?, self.delegate.settings().retention_days);
+        let overdue = [now_ms() - days as i64 * DAY_MS - DAY_MS / 24];
+        let is_due =
+            |connection: &Connection| Ok(connection.prepare(&format!("SELECT 1 {OLD_PROMPTS}"))?.exists(overdue)?);
+        if !store.is_read_only() && store.read(is_due)? {
+            prune_prompts(store, days)?;
+            store.expire(days)?;
         }
         Ok(())
     }
+}
+
+const OLD_PROMPTS: &str =
+    "FROM memory_entries WHERE shelf IN (SELECT shelf FROM memory_shelves WHERE kind = 'prompt') AND created <= ?";
+
+/// Deletes the kept prompts of every scope that are at least `days` old, or all of them with 0.
+/// The store's next prune or expiry erases their bytes.
+pub fn prune_prompts(store: &Store, days: u64) -> Result<()> {
+    if !store.has(&TABLES)? {
+        return Ok(());
+    }
+    let before =
+        if days == 0 { i64::MAX } else { now_ms().saturating_sub_unsigned(days.saturating_mul(DAY_MS as u64)) };
+    store.with(&TABLES)?.write(|transaction| match transaction.execute(&format!("DELETE {OLD_PROMPTS}"), [before])? {
+        0 => Ok(()),
+        _ => mark_erasure(transaction, "prompts"),
+    })
 }

@@ -39,32 +39,65 @@ pub fn forgotten(forgotten: &Forgotten) -> String {
     }
 }
 
-/// What a search found, in at most `limit` bytes. It says what it had to cut.
+/// What a search found, in at most `limit` bytes. Questions and answers get room before quotes do. It says what it had to cut.
 pub fn recalled(recalled: &Recalled, limit: usize) -> String {
-    let stale = match recalled.left_out {
+    let mut stale = match recalled.left_out {
         0 => String::new(),
         count => format!("Left out {} whose evidence is gone or no longer allowed.\n", counted(count, "result")),
     };
+    if recalled.is_indexing {
+        stale += "Some results are not indexed yet, and were not searched.\n";
+    }
     if recalled.entries.is_empty() {
         return format!("Nothing found in the memory of {}.\n{stale}", shortened(&one_line(&recalled.scope), 200));
     }
     let more = |count: usize| format!("[{count} more did not fit. Ask more narrowly.]\n");
     let total = recalled.entries.len();
     let end = limit.saturating_sub(stale.len() + more(total).len());
-    let mut text = RECALL_LABEL.to_owned();
-    for (shown, entry) in recalled.entries.iter().enumerate() {
-        let (whole, room) = (in_full(entry), end.saturating_sub(text.len()));
-        if shown > 0 && room < whole.len().min(MIN_SHARE_BYTES) {
-            text += &more(total - shown);
+    let mut room = end.saturating_sub(RECALL_LABEL.len());
+    let mut shown: Vec<(String, &[Quote])> = Vec::new();
+    for entry in &recalled.entries {
+        let (whole, kept_back) = (gist(entry), more_quotes(entry.evidence.len()).len());
+        let own_room = room.saturating_sub(kept_back);
+        if !shown.is_empty() && own_room < whole.len().min(MIN_SHARE_BYTES) {
             break;
         }
-        let share = if shown + 1 == total { room } else { (room / 2).max(MIN_SHARE_BYTES).min(room) };
-        text += &cut(whole, share, &entry.id);
+        let share = if shown.len() + 1 == total { own_room } else { (own_room / 2).max(MIN_SHARE_BYTES).min(own_room) };
+        let text = cut(whole, share, &entry.id);
+        room = own_room.saturating_sub(text.len());
+        shown.push((text, &entry.evidence));
+    }
+    add_quotes(&mut shown, room);
+    let mut text = RECALL_LABEL.to_owned();
+    text.extend(shown.iter().map(|(text, left)| format!("{text}{}", more_quotes(left.len()))));
+    if shown.len() < total {
+        text += &more(total - shown.len());
     }
     text + &stale
 }
 
-fn in_full(entry: &Entry) -> String {
+/// Gives each entry in turn its next quote, until none fits.
+fn add_quotes(entries: &mut [(String, &[Quote])], mut room: usize) {
+    loop {
+        let room_before = room;
+        for (text, left) in entries.iter_mut() {
+            if let Some(quote) = left.first().map(quoted).filter(|quote| quote.len() <= room) {
+                (room, *left) = (room - quote.len(), &left[1..]);
+                *text += &quote;
+            }
+        }
+        if room == room_before {
+            return;
+        }
+    }
+}
+
+fn more_quotes(count: usize) -> String {
+    if count == 0 { String::new() } else { format!("[{} not shown. Recall the id.]\n", counted(count, "quote")) }
+}
+
+/// An entry without its quotes.
+fn gist(entry: &Entry) -> String {
     let mut text = heading(entry);
     match &entry.answer {
         None => text += &with_margin("> ", &entry.text),
@@ -73,7 +106,6 @@ fn in_full(entry: &Entry) -> String {
             if !answer.is_empty() {
                 text += &format!("Draft answer: {}\n", shortened(&one_line(answer), 600));
             }
-            text.extend(entry.evidence.iter().map(quoted));
         }
     }
     text
@@ -82,7 +114,14 @@ fn in_full(entry: &Entry) -> String {
 pub(crate) fn heading(entry: &Entry) -> String {
     let day =
         Timestamp::from_millisecond(entry.created_ms).unwrap_or_default().to_zoned_datetime(TimeZone::system()).date();
-    let checked = if entry.kind == EntryKind::Result { ", quotes checked against today's files" } else { "" };
+    let checked = match (entry.kind, &*entry.changed) {
+        (EntryKind::Result, []) => ", quotes checked against today's files".to_owned(),
+        (_, []) => String::new(),
+        (_, files) => format!(
+            ", which may be out of date: {} changed since, though the quotes still stand",
+            without_closing_tags(&shortened(&one_line(&files.join(", ")), 200))
+        ),
+    };
     format!("[{}] {} of {day}{checked}\n", entry.id, entry.kind.name())
 }
 

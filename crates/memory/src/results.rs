@@ -2,13 +2,13 @@
 //! delegating never waits for it.
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use delegate_backend_excerpt::terms;
 use delegate_core::display::prefix;
-use delegate_core::store::{Fault, Origin};
-use delegate_core::{Outcome, Result};
-use rusqlite::{Connection, OptionalExtension, params};
+use delegate_core::store::{Fault, StoredResult, arrivals, read_result};
+use delegate_core::{Result, Store};
+use rusqlite::{Connection, params};
 
 use crate::entry::digest;
 use crate::fresh::quotes_of;
@@ -17,7 +17,11 @@ use crate::shelf::NewEntry;
 use crate::{EntryKind, Memory, Scope};
 
 /// Results in one transaction: few, so that no other process waits long.
-const BATCH: usize = 16;
+const BATCH: u32 = 32;
+const ARRIVALS_BATCH: u32 = 2_000;
+
+/// How long a search or a deletion spends on indexing first.
+pub(crate) const INDEXING_TIME: Duration = Duration::from_secs(1);
 
 /// The question says best what a result is about, so its terms count this many times.
 const INSTRUCTION_TIMES: usize = 4;
@@ -25,45 +29,69 @@ const INSTRUCTION_TIMES: usize = 4;
 const INDEXED_PROSE_BYTES: usize = 1_000;
 const INDEXED_QUOTE_BYTES: usize = 8_000;
 
-struct Pending {
-    named_scope: Option<String>,
-    created_ms: i64,
-    origin: String,
-    outcome: String,
-}
-
 impl Memory<'_> {
-    /// Indexes the waiting results of every scope, newest first, until there are none or it is `until`.
-    pub(crate) fn index_results(&self, until: Option<Instant>) -> Result<()> {
-        let store = self.delegate.store();
-        let mut batch = Vec::new();
-        let mut ids = store.read(pending_ids)?.into_iter().peekable();
-        while let Some(id) = ids.next() {
-            let new = store.read(|connection| pending(connection, &id))?.and_then(|result| result.prepare(&id));
-            batch.push((id, new));
-            let is_late = until.is_some_and(|until| Instant::now() > until);
-            if is_late || batch.len() == BATCH || ids.peek().is_none() {
-                store.write(|transaction| batch.drain(..).try_for_each(|(id, new)| index(transaction, &id, new)))?;
-            }
-            if is_late {
-                break;
+    /// Indexes the waiting results of every scope, newest first, and says whether it was done by `until`.
+    pub(crate) fn index_results(&self, until: Instant) -> Result<bool> {
+        let store = self.store()?;
+        if store.is_read_only() {
+            return Ok(false);
+        }
+        while index_some(store, Some(until))? {
+            if Instant::now() > until {
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(true)
     }
 }
 
-fn pending_ids(connection: &Connection) -> Result<Vec<String>, Fault> {
-    let query =
-        "SELECT id FROM memory_results CROSS JOIN results ON id = result WHERE entry IS NULL ORDER BY created DESC";
-    Ok(connection.prepare_cached(query)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+/// Does one batch, or less if it is `until`, and says whether more may be left.
+pub(crate) fn index_some(store: &Store, until: Option<Instant>) -> Result<bool> {
+    if store.read(|connection| Ok(!arrivals(connection, last_serial(connection)?, 1)?.is_empty()))?
+        && store.write(|transaction| take_in_arrivals(transaction))?
+    {
+        return Ok(true);
+    }
+    let (pending, mut batch) = (store.read(pending)?, Vec::new());
+    for (id, named_scope) in &pending {
+        // A result that no longer parses is left out.
+        let stored = store.read(|connection| match read_result(connection, id) {
+            Err(Fault::Json(_)) => Ok(None),
+            read => read,
+        })?;
+        batch.push((id, stored.and_then(|stored| prepare(id, named_scope.as_deref(), &stored))));
+        if until.is_some_and(|until| Instant::now() > until) {
+            break;
+        }
+    }
+    let is_more_left = batch.len() < pending.len() || pending.len() == BATCH as usize;
+    if !batch.is_empty() {
+        store.write(|transaction| batch.into_iter().try_for_each(|(id, new)| index(transaction, id, new)))?;
+    }
+    Ok(is_more_left)
 }
 
-fn pending(connection: &Connection, id: &str) -> Result<Option<Pending>, Fault> {
-    let query =
-        "SELECT named_scope, created, origin, outcome FROM results JOIN memory_results ON result = id WHERE id = ?";
-    let row = connection.prepare_cached(query)?.query_one([id], |row| row.try_into()).optional()?;
-    Ok(row.map(|(named_scope, created_ms, origin, outcome)| Pending { named_scope, created_ms, origin, outcome }))
+fn last_serial(connection: &Connection) -> Result<i64, Fault> {
+    Ok(connection.prepare_cached("SELECT serial FROM memory_progress")?.query_one([], |row| row.get(0))?)
+}
+
+/// Queues the results that are new to memory, and says whether more may be left.
+fn take_in_arrivals(connection: &Connection) -> Result<bool, Fault> {
+    let new = arrivals(connection, last_serial(connection)?, ARRIVALS_BATCH)?;
+    let mut queue = connection
+        .prepare_cached("INSERT OR IGNORE INTO memory_results (result, named_scope, serial) VALUES (?, ?, ?)")?;
+    for arrival in &new {
+        queue.execute(params![arrival.id, arrival.scope, arrival.serial])?;
+    }
+    connection
+        .execute("UPDATE memory_progress SET serial = ifnull(?, serial)", [new.last().map(|last| last.serial)])?;
+    Ok(new.len() == ARRIVALS_BATCH as usize)
+}
+
+/// The newest results that wait, each with the scope that was named for it.
+fn pending(connection: &Connection) -> Result<Vec<(String, Option<String>)>, Fault> {
+    let query = "SELECT result, named_scope FROM memory_results WHERE entry IS NULL ORDER BY serial DESC LIMIT ?";
+    Ok(connection.prepare_cached(query)?.query_map([BATCH], |row| row.try_into())?.collect::<Result<_, _>>()?)
 }
 
 fn index(connection: &Connection, id: &str, new: Option<(Scope, NewEntry)>) -> Result<(), Fault> {
@@ -81,31 +109,28 @@ fn index(connection: &Connection, id: &str, new: Option<(Scope, NewEntry)>) -> R
     Ok(())
 }
 
-impl Pending {
-    /// `None` if it has no quote from a file, or its project cannot be told any more.
-    fn prepare(&self, id: &str) -> Option<(Scope, NewEntry)> {
-        let origin: Origin = serde_json::from_str(&self.origin).ok()?;
-        let outcome: Outcome = serde_json::from_str(&self.outcome).ok()?;
-        let scope = match &self.named_scope {
-            Some(name) => Scope::named(name),
-            None => real_folder(Path::new(&origin.workspace)).and_then(|folder| Scope::of_project(&folder)),
-        };
-        let quotes = quotes_of(&origin, &outcome);
-        if quotes.is_empty() {
-            return None;
-        }
-        let mut searched = format!("{}\n", prefix(&origin.instruction, INDEXED_PROSE_BYTES)).repeat(INSTRUCTION_TIMES);
-        searched += prefix(&outcome.answer, INDEXED_PROSE_BYTES);
-        let quoted: String = quotes.iter().map(|(_, quote)| format!("\n{} {}", quote.source, quote.quote)).collect();
-        searched += prefix(&quoted, INDEXED_QUOTE_BYTES);
-        let new = NewEntry {
-            kind: EntryKind::Result,
-            id: Some(id.to_owned()),
-            created_ms: self.created_ms,
-            digest: digest([&*origin.workspace, &origin.instruction, &quoted]),
-            text: String::new(),
-            terms: terms(&searched),
-        };
-        Some((scope.ok()?, new))
+/// `None` if it has no quote from a file, or its project cannot be told any more.
+fn prepare(id: &str, named_scope: Option<&str>, stored: &StoredResult) -> Option<(Scope, NewEntry)> {
+    let StoredResult { origin, outcome, .. } = stored;
+    let scope = match named_scope {
+        Some(name) => Scope::named(name),
+        None => real_folder(Path::new(&origin.workspace)).and_then(|folder| Scope::of_project(&folder)),
+    };
+    let quotes = quotes_of(origin, outcome);
+    if quotes.is_empty() {
+        return None;
     }
+    let mut searched = format!("{}\n", prefix(&origin.instruction, INDEXED_PROSE_BYTES)).repeat(INSTRUCTION_TIMES);
+    searched += prefix(&outcome.answer, INDEXED_PROSE_BYTES);
+    let quoted: String = quotes.iter().map(|(_, quote)| format!("\n{} {}", quote.source, quote.quote)).collect();
+    searched += prefix(&quoted, INDEXED_QUOTE_BYTES);
+    let new = NewEntry {
+        kind: EntryKind::Result,
+        id: Some(id.to_owned()),
+        created_ms: stored.created_ms,
+        digest: digest([&*origin.workspace, &origin.instruction, &quoted]),
+        text: String::new(),
+        terms: terms(&searched),
+    };
+    Some((scope.ok()?, new))
 }

@@ -67,7 +67,16 @@ pub(crate) fn entry(connection: &Connection, number: i64) -> Result<Option<Entry
         .query_one([number], |row| row.try_into())
         .optional()?;
     Ok(row.and_then(|(id, created_ms, text)| {
-        Some(Entry { kind: EntryKind::of_id(&id)?, id, created_ms, text, answer: None, evidence: Vec::new(), number })
+        Some(Entry {
+            kind: EntryKind::of_id(&id)?,
+            id,
+            created_ms,
+            text,
+            answer: None,
+            evidence: Vec::new(),
+            changed: Vec::new(),
+            number,
+        })
     }))
 }
 

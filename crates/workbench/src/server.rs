@@ -10,7 +10,7 @@ use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use delegate_board::{Board, Rejection, report};
-use delegate_core::{Code, Error, ErrorStatus, Result, parse_arguments};
+use delegate_core::{Code, Error, ErrorStatus, Result, apart, parse_arguments};
 use delegate_loopback::Loopback;
 use serde_json::{Map, Value, json};
 use tokio::task::JoinError;
@@ -78,7 +78,7 @@ async fn write(State(setup): Shared, Path(name): Path<String>, body: Bytes) -> R
     if name != "board" {
         return StatusCode::NOT_FOUND.into_response();
     }
-    respond(tokio::spawn(async move { change(&*setup, &body).await }).await)
+    respond(tokio::spawn(apart(async move { change(&*setup, &body).await })).await)
 }
 
 async fn change(setup: &dyn Setup, body: &[u8]) -> Result<String, Rejection> {

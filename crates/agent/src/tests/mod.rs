@@ -81,7 +81,11 @@ impl World {
         let mut result = AgentResult { cwd: self.project.clone(), patch: Some(summary), ..AgentResult::default() };
         result.outcome.id = Some(new_id("r").unwrap());
         let (store, patch) = (self.delegate.store(), Some(&collected.patch));
-        store.write(|transaction| records::end(transaction, &Origin::default(), &result, patch, None)).unwrap();
+        store
+            .with(&records::TABLES)
+            .unwrap()
+            .write(|transaction| records::end(transaction, &Origin::default(), &result, patch, None))
+            .unwrap();
         result.id().to_owned()
     }
 }

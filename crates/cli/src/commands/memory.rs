@@ -49,9 +49,9 @@ pub enum Args {
         #[command(flatten)]
         project: Project,
     },
-    /// Delete an entry from this project's memory for good
+    /// Erase a result, or an entry of this project's memory
     Forget {
-        /// The id that remember, handoff or recall printed
+        /// The id that run, remember, handoff or recall printed
         id: String,
         #[command(flatten)]
         project: Project,

@@ -94,7 +94,9 @@ impl Delegate {
     }
 
     fn estimate(&self, Prepared { job, way, parts }: Prepared) -> Result<DryRun> {
-        self.store().check_writable()?;
+        if self.profile().spends_budget {
+            self.store().check_writable()?;
+        }
         let request = job.request(parts.iter().map(|part| part.key).collect(), way.may_merge());
         let (cached, calls) = self.store().estimate(&request)?;
         let mut notes = notes(&job);

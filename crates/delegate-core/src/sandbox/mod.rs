@@ -21,6 +21,7 @@ pub use expand::{Found, Ignored, Listing};
 pub use open::Opener;
 pub use protected::is_protected;
 use windows::Spelling;
+pub use windows::is_windows_device;
 
 use crate::settings::expand_home;
 use crate::{Code, Error, Hint, Paths, Result, Settings};

@@ -61,7 +61,7 @@ impl Spelling {
         let rest = verbatim.unwrap_or(path).replace('/', r"\").to_lowercase();
         let on_drive = matches!(rest.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
         let names = if on_drive { &rest[2..] } else { &rest }.split('\\').filter(|name| !name.is_empty());
-        if names.clone().any(|name| name.contains(':') || (verbatim.is_none() && is_device(name))) {
+        if names.clone().any(|name| name.contains(':') || (verbatim.is_none() && is_windows_device(name))) {
             Self::NotAFile
         } else if verbatim.is_some() && !on_drive {
             Self::Remote(without_dots(names.skip(usize::from(rest.starts_with(r"unc\")))))
@@ -91,9 +91,9 @@ fn without_dots<'a>(mut names: impl Iterator<Item = &'a str>) -> Vec<String> {
     kept
 }
 
-/// A device's name stays one in any folder and with any extension.
-fn is_device(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name).trim_end_matches(' ');
+/// Whether Windows takes a file name for a device's, which it does in any folder and with any extension.
+pub fn is_windows_device(name: &str) -> bool {
+    let stem = &*name.split('.').next().unwrap_or(name).trim_end_matches(' ').to_lowercase();
     let port = stem.strip_prefix("com").or_else(|| stem.strip_prefix("lpt"));
     ["con", "prn", "aux", "nul", "conin$", "conout$"].contains(&stem)
         || port.is_some_and(|number| number.chars().count() == 1 && "123456789¹²³".contains(number))

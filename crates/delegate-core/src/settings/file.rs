@@ -69,16 +69,18 @@ impl SettingsFile {
     /// Sets a dotted key, such as `workers.mine.model`, from a value as a person would type it:
     /// a number, plain text, a list with commas, or TOML.
     pub fn set(&mut self, key: &str, typed: &str) -> Result<()> {
-        let table = toml_edit::Key::parse(key).ok().and_then(|keys| keys.into_iter().next());
+        let is_roots = toml_edit::Key::parse(key).is_ok_and(|keys| keys.len() == 1 && keys[0].get() == "allowed_roots");
         let list = typed.split(',').map(str::trim).filter(|word| !word.is_empty()).collect::<Array>();
         let mut problems = Vec::new();
         for value in typed.parse::<Value>().into_iter().chain([typed.into(), list.into()]) {
             let mut edited = self.clone();
             edited.put(key, value)?;
+            if is_roots && let Ok(roots) = edited.roots() {
+                roots.iter().filter_map(Value::as_str).try_for_each(|root| check_root(root.as_ref()).map(drop))?;
+            }
             match edited.checked() {
                 Ok(settings) => {
-                    if table.is_some_and(|table| table.get() == "allowed_roots") {
-                        settings.allowed_roots.iter().try_for_each(|root| check_root(root).map(drop))?;
+                    if is_roots {
                         // What is set for a root lives only while its folder stays one.
                         let before = self.roots().cloned().unwrap_or_default();
                         edited.keep_for_roots(|folder| {

@@ -100,7 +100,7 @@ impl Store {
 
     fn budget_in(&self, connection: &Connection, limit: u64) -> Result<Budget, Fault> {
         let mut used = connection.prepare_cached("SELECT total(calls) FROM ledger WHERE day = ?")?;
-        let used = used.query_one([ledger::today()], |row| row.get::<_, f64>(0))? as u64;
+        let used = used.query_one([ledger::today(connection)?], |row| row.get::<_, f64>(0))? as u64;
         let mut reserved = 0;
         for (row, owner, calls) in reservations(connection)? {
             let is_abandoned = lock(&self.0.abandoned).contains(&row);
@@ -121,6 +121,11 @@ impl Store {
 
     /// Looks in the cache and sets aside the calls that are still needed, in one transaction.
     pub(crate) fn admit(&self, request: &Request) -> Result<Admission> {
+        if self.is_read_only() && request.limit.is_none() {
+            // Work that costs nothing needs no record.
+            let reservation = self.unreserved(request.account.clone(), None);
+            return Ok(Admission::Granted { drafts: self.estimate(request)?.0, reservation });
+        }
         let task_key = request.task_key();
         let admitted = self.write(|transaction| {
             self.reclaim(transaction)?;
@@ -204,7 +209,7 @@ impl Reservation {
     /// that was `planned` comes out of the reservation while that lasts; any other needs room today.
     /// Returns the day that was charged.
     pub fn spend(&self, planned: bool) -> Result<String> {
-        let day = ledger::today();
+        let day = self.store.read(ledger::today)?;
         let Some(limit) = self.limit else { return Ok(day) };
         self.store.write(|transaction| {
             let mut take =

@@ -1,10 +1,12 @@
 //! Calls, tokens and cache hits by day.
 
+use std::ops::RangeInclusive;
+
 use jiff::ToSpan;
 use rusqlite::{Connection, Row, params};
 use serde::Serialize;
 
-use super::{Fault, Store};
+use super::{Fault, Store, now_ms};
 use crate::{Profile, Result, Usage};
 
 /// Whom the ledger charges.
@@ -33,12 +35,35 @@ pub(super) struct Entry {
     pub measured_calls: i64,
 }
 
-/// The local calendar day.
-pub(super) fn today() -> String {
-    jiff::ZonedDateTime::now().date().to_string()
+/// The shortest and the longest that a day of calls can be, with changes of time zone and of summer time.
+const DAY_MS: RangeInclusive<i64> = 23 * 3_600_000..=48 * 3_600_000;
+
+/// The day that calls are charged to: the local calendar day, except that one which has begun runs to its
+/// end. So another time zone, in this process or another, gives no fresh budget.
+pub(super) fn today(connection: &Connection) -> Result<String, Fault> {
+    Ok(open_day(connection)?.0.unwrap_or_else(|| jiff::ZonedDateTime::now().date().to_string()))
+}
+
+/// The last day that was charged if it has not ended, and when it ends.
+fn open_day(connection: &Connection) -> Result<(Option<String>, i64), Fault> {
+    // A store of an older format that cannot be written has no such table.
+    let Ok(mut query) = connection.prepare_cached("SELECT day, day_ends FROM counters") else { return Ok((None, 0)) };
+    let (day, ends): (String, i64) = query.query_one([], |row| row.try_into())?;
+    // An end that is further off was set by a wrong clock.
+    let ends = if ends - now_ms() > *DAY_MS.end() { 0 } else { ends };
+    Ok(((now_ms() < ends).then_some(day), ends))
+}
+
+fn begin_day(connection: &Connection) -> Result<(), Fault> {
+    let (None, last_end) = open_day(connection)? else { return Ok(()) };
+    let now = jiff::ZonedDateTime::now();
+    let midnight = now.tomorrow().and_then(|day| day.start_of_day()).map_or(0, |day| day.timestamp().as_millisecond());
+    let day = (now.date().to_string(), midnight.max(last_end + DAY_MS.start()));
+    Ok(connection.execute("UPDATE counters SET day = ?, day_ends = ?", day).map(drop)?)
 }
 
 pub(super) fn add(connection: &Connection, day: &str, account: &Account, entry: &Entry) -> Result<(), Fault> {
+    begin_day(connection)?;
     let Usage { input_tokens, output_tokens, credits } = entry.usage;
     // A server can report any number, and a total must not overflow.
     let tokens = |count: Option<u64>| count.unwrap_or(0).min(1 << 40) as i64;
@@ -140,8 +165,9 @@ impl Store {
     /// What was used in the last `days` local calendar days, today included.
     pub fn usage(&self, days: u32) -> Result<UsageReport> {
         let days = days.clamp(1, 36_500);
-        let first_day = jiff::ZonedDateTime::now().date().saturating_sub((i64::from(days) - 1).days()).to_string();
         self.read(|connection| {
+            let today: jiff::civil::Date = today(connection)?.parse().unwrap_or_default();
+            let first_day = today.saturating_sub((i64::from(days) - 1).days()).to_string();
             let total = connection
                 .prepare_cached(&format!("SELECT {SUMS} FROM ledger WHERE day >= ?"))?
                 .query_one([&first_day], totals)?;

@@ -1,31 +1,44 @@
 //! One SQLite file with the ledger, the cache and the results, shared by every process of a user.
 
+mod background;
 mod budget;
 mod cache;
+mod erase;
+mod expire;
 mod history;
 mod ledger;
 mod owner;
+mod reserve;
 mod results;
 mod schema;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, Transaction, TransactionBehavior};
 
+pub use background::finish_background;
 pub(crate) use budget::{Admission, Request};
 pub use budget::{Budget, Reservation};
 pub(crate) use cache::{Cached, Key};
+pub use erase::{Pruned, forget_results, is_being_erased, mark_erasure};
 pub use history::History;
 pub use ledger::{Account, DayUsage, UsageReport, UsageTotals};
-pub use results::{Origin, OriginFile, OriginPart, Pruned, StoredResult, put_result};
+pub use results::{Arrival, arrivals, hold_result, read_result};
+pub use results::{Origin, OriginFile, OriginPart, StoredResult, put_result};
+pub use schema::Tables;
 
 use crate::{Code, Error, Hint, Result};
 
 const FILE_NAME: &str = "delegate.sqlite3";
 
-/// A handle on the store. Clones share one connection.
+/// How long a statement waits for another process's transaction.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A handle on the store. Clones share one connection. Its methods block, except [`expire`](Self::expire).
 #[derive(Clone, Debug)]
 pub struct Store(Arc<Shared>);
 
@@ -37,27 +50,44 @@ struct Shared {
     owner: Mutex<Option<owner::Owner>>,
     /// Reservations that ended while the store could not be written.
     abandoned: Mutex<Vec<i64>>,
+    is_read_only: AtomicBool,
+    patience: Mutex<Duration>,
+    /// The names of the [`Tables`] that are known to be up to date.
+    ready: Mutex<Vec<&'static str>>,
+    /// When expiry last looked at the cache folder.
+    swept: Mutex<Option<Instant>>,
 }
 
 impl Store {
     /// Opens the store in a state folder, creating or migrating it as needed. A store from a newer
-    /// version is refused and left as it is.
+    /// version is refused and left as it is. One that cannot be written is opened for reading.
     pub fn open(state_dir: &Path) -> Result<Self> {
-        let connection = schema::open(state_dir).map_err(|fault| fault.explain(Some(state_dir)))?;
-        Ok(Self::new(connection, Some(state_dir.to_owned())))
+        let opened = match schema::open(state_dir) {
+            Ok(connection) => Ok((connection.is_readonly(MAIN_DB).unwrap_or(false), connection)),
+            Err(fault) if fault.is_about_writing() => {
+                schema::open_to_read(state_dir).map(|connection| (true, connection)).or(Err(fault))
+            }
+            Err(fault) => Err(fault),
+        };
+        let (is_read_only, connection) = opened.map_err(|fault| fault.explain(Some(state_dir)))?;
+        Ok(Self::new(connection, Some(state_dir.to_owned()), is_read_only))
     }
 
     /// A store that lasts as long as its handles do.
     pub fn in_memory() -> Result<Self> {
-        Ok(Self::new(schema::open_in_memory().map_err(|fault| fault.explain(None))?, None))
+        Ok(Self::new(schema::open_in_memory().map_err(|fault| fault.explain(None))?, None, false))
     }
 
-    fn new(connection: Connection, folder: Option<PathBuf>) -> Self {
+    fn new(connection: Connection, folder: Option<PathBuf>, is_read_only: bool) -> Self {
         Self(Arc::new(Shared {
+            is_read_only: AtomicBool::new(is_read_only),
             connection: Mutex::new(connection),
             folder,
             owner: Mutex::default(),
             abandoned: Mutex::default(),
+            patience: Mutex::new(PATIENCE),
+            ready: Mutex::default(),
+            swept: Mutex::default(),
         }))
     }
 
@@ -66,21 +96,59 @@ impl Store {
         self.0.folder.as_deref()
     }
 
-    /// Runs queries. This is for crates that keep tables of their own in the store.
+    /// A folder for files that can be made again. Pruning and expiry delete those in it by their age, and
+    /// forgetting deletes them all, at any moment. It may not exist yet.
+    pub fn cache_folder(&self) -> Option<PathBuf> {
+        self.folder().filter(|_| !self.is_read_only()).map(|folder| folder.join("cache"))
+    }
+
+    /// Whether it could only be opened for reading. Each write tries again to open it for writing.
+    pub fn is_read_only(&self) -> bool {
+        self.0.is_read_only.load(Ordering::Relaxed)
+    }
+
+    /// Sets how long a write waits for another process. The default is ten seconds.
+    pub fn set_patience(&self, patience: Duration) {
+        *lock(&self.0.patience) = patience;
+    }
+
+    /// Runs queries. This is for crates that keep [`Tables`] of their own in the store.
     pub fn read<T>(&self, queries: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T> {
         queries(&lock(&self.0.connection)).map_err(|fault| fault.explain(self.folder()))
     }
 
     /// Runs statements in one transaction, which no other process can interleave with. An error rolls it back.
     pub fn write<T>(&self, statements: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T> {
-        let mut connection = lock(&self.0.connection);
-        let run = || {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let value = statements(&transaction)?;
+        self.transact(statements).inspect(|_| self.keep_room()).map_err(|fault| fault.explain(self.folder()))
+    }
+
+    fn transact<T>(&self, statements: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T, Fault> {
+        let mut statements = Some(statements);
+        self.when_free(|connection| {
+            let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+            // A transaction that has begun holds the lock, so it is never tried again.
+            let value = statements.take().ok_or(rusqlite::Error::InvalidQuery)?(&transaction)?;
             transaction.commit()?;
             Ok(value)
-        };
-        run().map_err(|fault: Fault| fault.explain(self.folder()))
+        })
+    }
+
+    /// Waits for another process's lock without holding the connection, so that reads go on meanwhile.
+    fn when_free<T>(&self, mut attempt: impl FnMut(&Connection) -> Result<T, Fault>) -> Result<T, Fault> {
+        if let Some(folder) = self.folder().filter(|_| self.is_read_only()) {
+            let reopened = schema::open(folder)?;
+            let is_read_only = reopened.is_readonly(MAIN_DB)?;
+            *lock(&self.0.connection) = reopened;
+            self.0.is_read_only.store(is_read_only, Ordering::Relaxed);
+        }
+        let patience = *lock(&self.0.patience);
+        retry_while_busy(patience, || {
+            let connection = lock(&self.0.connection);
+            connection.busy_timeout(Duration::ZERO)?;
+            let outcome = attempt(&connection);
+            connection.busy_timeout(PATIENCE)?;
+            outcome
+        })
     }
 
     /// Closing the store moves its write-ahead log into the file, and waits for the disk several times.
@@ -100,6 +168,19 @@ impl Store {
             transaction.execute("DELETE FROM reservations WHERE owner = ''", [])?;
             Ok(())
         })
+    }
+}
+
+/// SQLite's own waiting backs off to a tenth of a second, and so loses every race to a busy process.
+fn retry_while_busy<T>(patience: Duration, mut attempt: impl FnMut() -> Result<T, Fault>) -> Result<T, Fault> {
+    let started = Instant::now();
+    loop {
+        match attempt() {
+            Err(fault) if fault.is_busy() && started.elapsed() < patience => {
+                std::thread::sleep(Duration::from_millis(2))
+            }
+            outcome => return outcome,
+        }
     }
 }
 
@@ -130,8 +211,22 @@ pub enum Fault {
 }
 
 impl Fault {
+    fn sqlite_code(&self) -> Option<ErrorCode> {
+        if let Self::Sql(error) = self { error.sqlite_error_code() } else { None }
+    }
+
+    fn is_busy(&self) -> bool {
+        self.sqlite_code() == Some(ErrorCode::DatabaseBusy)
+    }
+
+    fn is_about_writing(&self) -> bool {
+        use ErrorCode::{CannotOpen, DiskFull, PermissionDenied, ReadOnly, SystemIoFailure};
+        matches!(self, Self::Io(_))
+            || matches!(self.sqlite_code(), Some(CannotOpen | DiskFull | PermissionDenied | ReadOnly | SystemIoFailure))
+    }
+
     fn explain(self, folder: Option<&Path>) -> Error {
-        let sqlite_code = if let Self::Sql(error) = &self { error.sqlite_error_code() } else { None };
+        let sqlite_code = self.sqlite_code();
         let damaged =
             (Code::StoreDamaged, "Move that file aside, and a new one is made. Its results stay in the old file.");
         let (code, action) = match (&self, sqlite_code) {
@@ -146,8 +241,8 @@ impl Fault {
         let place =
             folder.map_or_else(|| "in memory".to_owned(), |folder| folder.join(FILE_NAME).display().to_string());
         let error = Error::failed(code, format!("The store {place} cannot be used: {self}."), action);
-        let is_about_folder = code != Code::StoreDamaged && sqlite_code != Some(ErrorCode::DatabaseBusy);
-        if is_about_folder { error.hint(Hint::OtherStateFolder) } else { error }.caused_by(self)
+        if code == Code::StoreTooNew || self.is_about_writing() { error.hint(Hint::OtherStateFolder) } else { error }
+            .caused_by(self)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finished results, and their expiry.
+//! Finished results, and the calls through which other crates reach them.
 
 use std::path::PathBuf;
 
@@ -75,13 +75,16 @@ pub struct StoredResult {
     pub outcome: Outcome,
 }
 
-/// What [`Store::prune`] deleted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Pruned {
-    /// Stored results.
-    pub results: usize,
-    /// Cached drafts.
-    pub cache_entries: usize,
+/// A result that has come into the store.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Arrival {
+    /// It is higher than that of any earlier result.
+    pub serial: i64,
+    /// The result's id.
+    pub id: String,
+    /// The name that the user had given the project, in the process that made the result.
+    pub scope: Option<String>,
 }
 
 impl Reservation {
@@ -99,15 +102,17 @@ impl Reservation {
         self.end_with(|transaction, account| {
             statements(transaction)?;
             let entry = Entry { tasks: 1, cache_hits: cache_hits as i64, ..Entry::default() };
-            ledger::add(transaction, &ledger::today(), account, &entry)
+            ledger::add(transaction, &ledger::today(transaction)?, account, &entry)
         })
     }
 }
 
 /// Stores a result under its own id. One that is there already is replaced, and keeps its holds.
 pub fn put_result(transaction: &Transaction, origin: &Origin, outcome: &Outcome) -> Result<(), Fault> {
+    transaction.prepare_cached("UPDATE counters SET serial = serial + 1")?.execute([])?;
     let mut insert = transaction.prepare_cached(
-        "INSERT INTO results (id, created, origin, outcome) VALUES (?1, ?2, ?3, ?4)
+        "INSERT INTO results (id, created, origin, outcome, scope, serial, newest_draft)
+         VALUES (?1, ?2, ?3, ?4, ?5, (SELECT serial FROM counters), (SELECT max(created) FROM cache))
          ON CONFLICT (id) DO UPDATE SET created = ?2, origin = ?3, outcome = ?4",
     )?;
     // SQLite copies what is bound. One at a time, our copy of a long translation is freed before it makes another.
@@ -115,57 +120,50 @@ pub fn put_result(transaction: &Transaction, origin: &Origin, outcome: &Outcome)
     insert.raw_bind_parameter(2, now_ms())?;
     insert.raw_bind_parameter(3, serde_json::to_string(origin)?)?;
     insert.raw_bind_parameter(4, serde_json::to_string(outcome)?)?;
-    insert.raw_execute()?;
-    if !origin.files.is_empty() && (!outcome.evidence.is_empty() || !outcome.items.is_empty()) {
-        // Project memory indexes it later, in a process that may have another environment.
-        transaction
-            .prepare_cached("INSERT OR IGNORE INTO memory_results (result, named_scope) VALUES (?, ?)")?
-            .execute(params![outcome.id, named_scope()])?;
-    }
-    Ok(())
+    insert.raw_bind_parameter(5, named_scope())?;
+    Ok(insert.raw_execute().map(drop)?)
+}
+
+/// Adds to the number of things that need a result, or takes from it. A result expires only at zero.
+pub fn hold_result(connection: &Connection, id: &str, change: i64) -> Result<(), Fault> {
+    let mut update = connection.prepare_cached("UPDATE results SET holds = holds + ? WHERE id = ?")?;
+    Ok(update.execute(params![change, id]).map(drop)?)
+}
+
+/// The first `limit` results that came after the one with the serial number `after`.
+pub fn arrivals(connection: &Connection, after: i64, limit: u32) -> Result<Vec<Arrival>, Fault> {
+    let mut query =
+        connection.prepare_cached("SELECT serial, id, scope FROM results WHERE serial > ? ORDER BY serial LIMIT ?")?;
+    let rows = query
+        .query_map((after, limit), |row| Ok(Arrival { serial: row.get(0)?, id: row.get(1)?, scope: row.get(2)? }))?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+/// A result, whatever its age and the roots. To show one, use [`Delegate::result`](crate::Delegate::result).
+pub fn read_result(connection: &Connection, id: &str) -> Result<Option<StoredResult>, Fault> {
+    read_newer(connection, id, i64::MIN)
+}
+
+fn read_newer(connection: &Connection, id: &str, than_ms: i64) -> Result<Option<StoredResult>, Fault> {
+    let row: Option<(i64, String, String)> = connection
+        .prepare_cached("SELECT created, origin, outcome FROM results WHERE id = ? AND (holds > 0 OR created > ?)")?
+        .query_one(params![id, than_ms], |row| row.try_into())
+        .optional()?;
+    let Some((created_ms, origin, outcome)) = row else { return Ok(None) };
+    Ok(Some(StoredResult {
+        created_ms,
+        origin: serde_json::from_str(&origin)?,
+        outcome: serde_json::from_str(&outcome)?,
+    }))
 }
 
 impl Store {
     /// A result that has not expired. [`Delegate::result`](crate::Delegate::result) also checks its roots.
     pub(crate) fn result(&self, id: &str, retention_days: u64) -> Result<Option<StoredResult>> {
-        self.read(|connection| {
-            let row: Option<(i64, String, String)> = connection
-                .prepare_cached(
-                    "SELECT created, origin, outcome FROM results WHERE id = ? AND (holds > 0 OR created > ?)",
-                )?
-                .query_one(params![id, days_ago(retention_days)], |row| row.try_into())
-                .optional()?;
-            let Some((created_ms, origin, outcome)) = row else { return Ok(None) };
-            Ok(Some(StoredResult {
-                created_ms,
-                origin: serde_json::from_str(&origin)?,
-                outcome: serde_json::from_str(&outcome)?,
-            }))
-        })
-    }
-
-    /// Deletes the results and cached drafts that are at least `days` old. The ledger stays.
-    pub fn prune(&self, days: u64) -> Result<Pruned> {
-        self.write(|transaction| prune(transaction, days_ago(days)))
-    }
-
-    /// Prunes if anything has expired. Mostly nothing has, and then nothing is written.
-    pub fn expire(&self, retention_days: u64) -> Result<()> {
-        let any_expired = self.read(|connection| {
-            let query = "SELECT 1 FROM results WHERE holds = 0 AND created <= ?1 UNION ALL SELECT 1 FROM cache WHERE created <= ?1";
-            Ok(connection.prepare_cached(query)?.exists([days_ago(retention_days)])?)
-        })?;
-        if any_expired { self.prune(retention_days).map(drop) } else { Ok(()) }
+        self.read(|connection| read_newer(connection, id, days_ago(retention_days)))
     }
 }
 
 pub(super) fn days_ago(days: u64) -> i64 {
     hours_ago(days.saturating_mul(24))
-}
-
-fn prune(connection: &Connection, before: i64) -> Result<Pruned, Fault> {
-    Ok(Pruned {
-        results: connection.execute("DELETE FROM results WHERE holds = 0 AND created <= ?", [before])?,
-        cache_entries: connection.execute("DELETE FROM cache WHERE created <= ?", [before])?,
-    })
 }

@@ -3,25 +3,63 @@
 use std::fs::{File, OpenOptions};
 use std::io;
 use std::path::Path;
-use std::time::{Duration, Instant};
 
-use rusqlite::Connection;
 use rusqlite::config::DbConfig;
-use rusqlite_migration::{M, Migrations};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior};
 
-use super::{FILE_NAME, Fault};
+use super::{FILE_NAME, Fault, PATIENCE, Store, lock, retry_while_busy};
+use crate::Result;
 use crate::files::create_private_dir;
 
 /// The format version is the number of these that have run. A released one is never edited.
-const MIGRATIONS: &[M] = &[
-    M::up(include_str!("migrations/01_core.sql")),
-    M::up(include_str!("migrations/02_memory.sql")),
-    M::up(include_str!("migrations/03_agent.sql")),
-    M::up(include_str!("migrations/04_board.sql")),
-];
+/// Formats 2 to 4 added tables that other crates now own.
+const MIGRATIONS: &[&str] =
+    &[include_str!("migrations/01_core.sql"), "", "", "", include_str!("migrations/05_ownership.sql")];
 
-/// How long a statement waits for another process's transaction.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// The tables that another crate keeps in the store.
+///
+/// Its statements name no table of the core's, except in `REFERENCES results (id) ON DELETE CASCADE`,
+/// which makes a row go with its result. It reaches results through the functions of this module.
+#[derive(Clone, Copy, Debug)]
+pub struct Tables {
+    /// The name of its first table.
+    pub name: &'static str,
+    /// The scripts that make and change the tables, in order. A released one is never edited.
+    pub migrations: &'static [&'static str],
+}
+
+impl Store {
+    /// Whether these tables have been made. It writes nothing.
+    pub fn has(&self, tables: &Tables) -> Result<bool> {
+        self.read(|connection| Ok(connection.table_exists(None, tables.name)?))
+    }
+
+    /// This store, once these tables are made and up to date.
+    pub fn with(&self, tables: &Tables) -> Result<&Self> {
+        if lock(&self.0.ready).contains(&tables.name) || (self.is_read_only() && self.has(tables)?) {
+            return Ok(self);
+        }
+        if self.is_read_only() || self.read(|connection| tables.to_run(connection))?.is_some() {
+            self.write(|transaction| {
+                let Some(scripts) = tables.to_run(transaction)? else { return Ok(()) };
+                scripts.iter().try_for_each(|script| transaction.execute_batch(script))?;
+                let version = (tables.name, tables.migrations.len() as i64);
+                Ok(transaction.execute("INSERT OR REPLACE INTO table_versions VALUES (?, ?)", version).map(drop)?)
+            })?;
+        }
+        lock(&self.0.ready).push(tables.name);
+        Ok(self)
+    }
+}
+
+impl Tables {
+    fn to_run(self, connection: &Connection) -> Result<Option<&'static [&'static str]>, Fault> {
+        let query = "SELECT version FROM table_versions WHERE name = ?";
+        let version: u32 = connection.query_one(query, [self.name], |row| row.get(0)).optional()?.unwrap_or(0);
+        let scripts = self.migrations.get(version as usize..).ok_or(Fault::TooNew(version as usize))?;
+        Ok((!scripts.is_empty()).then_some(scripts))
+    }
+}
 
 pub(super) fn open(folder: &Path) -> Result<Connection, Fault> {
     create_private_dir(folder)?;
@@ -37,10 +75,26 @@ pub(super) fn open(folder: &Path) -> Result<Connection, Fault> {
         // Two processes that both find an old store must not both migrate it.
         let turn: File = private_file().create(true).truncate(false).open(folder.join("migration.lock"))?;
         turn.lock()?;
-        use_write_ahead_log(&connection)?;
+        // SQLite does not wait for readers by itself when it changes the journal mode.
+        retry_while_busy(PATIENCE, || Ok(connection.pragma_update(None, "journal_mode", "WAL")?))?;
         migrate(&mut connection)?;
     }
     configure(connection)
+}
+
+/// For a folder that cannot be written, as inside an agent's sandbox. With no file there, the store is empty.
+pub(super) fn open_to_read(folder: &Path) -> Result<Connection, Fault> {
+    let path = std::path::absolute(folder.join(FILE_NAME))?;
+    if !path.exists() {
+        return open_in_memory();
+    }
+    // A reader makes the log's side files unless it is told that the file will not change.
+    let has_log = folder.join(format!("{FILE_NAME}-wal")).metadata().is_ok_and(|log| log.len() > 0);
+    let name = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+    let uri = format!("file:{name}?immutable={}", u8::from(!has_log));
+    let connection = Connection::open_with_flags(uri, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)?;
+    version(&connection)?;
+    Ok(connection)
 }
 
 pub(super) fn open_in_memory() -> Result<Connection, Fault> {
@@ -66,27 +120,11 @@ fn version(connection: &Connection) -> Result<usize, Fault> {
     Ok(version as usize)
 }
 
-/// SQLite does not wait for readers by itself when it changes the journal mode.
-fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
-    let started = Instant::now();
-    loop {
-        match connection.pragma_update(None, "journal_mode", "WAL") {
-            Err(error)
-                if error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseBusy)
-                    && started.elapsed() < PATIENCE =>
-            {
-                std::thread::sleep(Duration::from_millis(5));
-            }
-            outcome => return outcome,
-        }
-    }
-}
-
 fn migrate(connection: &mut Connection) -> Result<(), Fault> {
-    Migrations::from_slice(MIGRATIONS).to_latest(connection).map_err(|error| match error {
-        rusqlite_migration::Error::RusqliteError { err, .. } => Fault::Sql(err),
-        other => Fault::Io(io::Error::other(other.to_string())),
-    })
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    MIGRATIONS[version(&transaction)?..].iter().try_for_each(|script| transaction.execute_batch(script))?;
+    transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
+    Ok(transaction.commit()?)
 }
 
 fn configure(connection: Connection) -> Result<Connection, Fault> {

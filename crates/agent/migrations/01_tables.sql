@@ -1,5 +1,7 @@
+-- A store from release 0.1.0 has these tables already.
+
 -- What an agent task adds to its row in `results`. An unapplied patch holds that row.
-CREATE TABLE agent_tasks (
+CREATE TABLE IF NOT EXISTS agent_tasks (
     id         TEXT    NOT NULL PRIMARY KEY REFERENCES results (id) ON DELETE CASCADE,
     -- The process that runs it, until it ends.
     owner      TEXT,
@@ -15,5 +17,5 @@ CREATE TABLE agent_tasks (
     -- The new text of each file, until the patch is applied or discarded.
     patch      TEXT
 ) STRICT;
-CREATE INDEX agent_tasks_running ON agent_tasks (owner) WHERE owner IS NOT NULL;
-CREATE INDEX agent_tasks_applying ON agent_tasks (id) WHERE journal IS NOT NULL;
+CREATE INDEX IF NOT EXISTS agent_tasks_running ON agent_tasks (owner) WHERE owner IS NOT NULL;
+CREATE INDEX IF NOT EXISTS agent_tasks_applying ON agent_tasks (id) WHERE journal IS NOT NULL;

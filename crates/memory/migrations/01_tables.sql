@@ -1,5 +1,7 @@
+-- A store from release 0.1.0 has these tables already.
+
 -- A scope's entries of one kind. Each shelf has its own index, so a search reads only the kinds it wants.
-CREATE TABLE memory_shelves (
+CREATE TABLE IF NOT EXISTS memory_shelves (
     shelf   INTEGER PRIMARY KEY,
     scope   TEXT    NOT NULL,
     kind    TEXT    NOT NULL,
@@ -10,7 +12,7 @@ CREATE TABLE memory_shelves (
 
 -- A note, a handoff, a kept prompt, or a delegated result, whose text stays in `results`.
 -- `terms` is a JSON object of counts, and `length` their sum.
-CREATE TABLE memory_entries (
+CREATE TABLE IF NOT EXISTS memory_entries (
     entry      INTEGER PRIMARY KEY,
     id         TEXT    NOT NULL UNIQUE,
     shelf      INTEGER NOT NULL REFERENCES memory_shelves,
@@ -22,17 +24,17 @@ CREATE TABLE memory_entries (
     terms      TEXT    NOT NULL,
     UNIQUE (shelf, digest)
 ) STRICT;
-CREATE INDEX memory_entries_by_age ON memory_entries (shelf, created);
+CREATE INDEX IF NOT EXISTS memory_entries_by_age ON memory_entries (shelf, created);
 
 -- The index, which the triggers keep: how many entries hold each term, and which.
-CREATE TABLE memory_terms (
+CREATE TABLE IF NOT EXISTS memory_terms (
     shelf   INTEGER NOT NULL,
     term    TEXT    NOT NULL,
     entries INTEGER NOT NULL,
     PRIMARY KEY (shelf, term)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE memory_postings (
+CREATE TABLE IF NOT EXISTS memory_postings (
     shelf  INTEGER NOT NULL,
     term   TEXT    NOT NULL,
     entry  INTEGER NOT NULL,
@@ -41,14 +43,14 @@ CREATE TABLE memory_postings (
     PRIMARY KEY (shelf, term, entry)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TRIGGER memory_entry_added AFTER INSERT ON memory_entries BEGIN
+CREATE TRIGGER IF NOT EXISTS memory_entry_added AFTER INSERT ON memory_entries BEGIN
     UPDATE memory_shelves SET entries = entries + 1, length = length + new.length WHERE shelf = new.shelf;
     INSERT INTO memory_postings SELECT new.shelf, key, new.entry, value, new.length FROM json_each(new.terms);
     INSERT INTO memory_terms SELECT new.shelf, key, 1 FROM json_each(new.terms) WHERE true
         ON CONFLICT DO UPDATE SET entries = entries + 1;
 END;
 
-CREATE TRIGGER memory_entry_deleted AFTER DELETE ON memory_entries BEGIN
+CREATE TRIGGER IF NOT EXISTS memory_entry_deleted AFTER DELETE ON memory_entries BEGIN
     UPDATE memory_shelves SET entries = entries - 1, length = length - old.length WHERE shelf = old.shelf;
     DELETE FROM memory_postings
         WHERE shelf = old.shelf AND term IN (SELECT key FROM json_each(old.terms)) AND entry = old.entry;
@@ -58,34 +60,29 @@ CREATE TRIGGER memory_entry_deleted AFTER DELETE ON memory_entries BEGIN
         WHERE shelf = old.shelf AND term IN (SELECT key FROM json_each(old.terms)) AND entries = 0;
 END;
 
--- Results that quote files. `entry` is null until a search has indexed the result, so delegating pays
--- only for this row. Results with the same question and quotes share the newest one's entry.
-CREATE TABLE memory_results (
+-- Results that quote files. `entry` is null until a search has indexed the result.
+-- Results with the same question and quotes share the newest one's entry.
+CREATE TABLE IF NOT EXISTS memory_results (
     result      TEXT PRIMARY KEY REFERENCES results (id) ON DELETE CASCADE,
     named_scope TEXT,
     entry       INTEGER REFERENCES memory_entries ON DELETE SET NULL
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX memory_results_by_entry ON memory_results (entry);
-INSERT INTO memory_results (result) SELECT id FROM results;
 
-CREATE TRIGGER memory_result_deleted AFTER DELETE ON memory_results BEGIN
+CREATE TRIGGER IF NOT EXISTS memory_result_deleted AFTER DELETE ON memory_results BEGIN
     DELETE FROM memory_entries WHERE id = old.result;
 END;
 
 -- The conversations that the prompt hook has met, and digests of what it has shown to each.
-CREATE TABLE memory_conversations (
+CREATE TABLE IF NOT EXISTS memory_conversations (
     conversation BLOB    PRIMARY KEY,
     active       INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX memory_conversations_by_age ON memory_conversations (active);
+CREATE INDEX IF NOT EXISTS memory_conversations_by_age ON memory_conversations (active);
 
-CREATE TABLE memory_shown (
+CREATE TABLE IF NOT EXISTS memory_shown (
     conversation BLOB    NOT NULL REFERENCES memory_conversations ON DELETE CASCADE,
     digest       BLOB    NOT NULL,
     entry        INTEGER NOT NULL REFERENCES memory_entries ON DELETE CASCADE,
     PRIMARY KEY (conversation, digest)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX memory_shown_by_entry ON memory_shown (entry);
-
--- Digests of forgotten ids whose bytes may still be in the file or its log.
-CREATE TABLE memory_erasures (digest BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS memory_shown_by_entry ON memory_shown (entry);

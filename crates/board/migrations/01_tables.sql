@@ -1,5 +1,7 @@
+-- A store from release 0.1.0 has these tables already.
+
 -- `archived` is when, or NULL. Times are milliseconds since 1970.
-CREATE TABLE boards (
+CREATE TABLE IF NOT EXISTS boards (
     id       INTEGER PRIMARY KEY,
     name     TEXT    NOT NULL UNIQUE COLLATE NOCASE,
     archived INTEGER
@@ -7,7 +9,7 @@ CREATE TABLE boards (
 
 -- Ids are never reused, so a write meant for a deleted task cannot land on a new one.
 -- The last five columns are set only while `board run` holds the task.
-CREATE TABLE board_tasks (
+CREATE TABLE IF NOT EXISTS board_tasks (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
     board       INTEGER NOT NULL REFERENCES boards,
     revision    INTEGER NOT NULL DEFAULT 0,
@@ -26,25 +28,20 @@ CREATE TABLE board_tasks (
     parts_done  INTEGER,
     parts       INTEGER
 ) STRICT;
-CREATE INDEX board_tasks_by_status ON board_tasks (board, status);
+CREATE INDEX IF NOT EXISTS board_tasks_by_status ON board_tasks (board, status);
 
-CREATE TRIGGER board_task_changes_result AFTER UPDATE OF result ON board_tasks WHEN old.result IS NOT new.result BEGIN
-    UPDATE results SET holds = holds - 1 WHERE id = old.result;
-    UPDATE results SET holds = holds + 1 WHERE id = new.result;
-END;
-CREATE TRIGGER board_task_drops_result AFTER DELETE ON board_tasks BEGIN
-    UPDATE results SET holds = holds - 1 WHERE id = old.result;
-END;
+DROP TRIGGER IF EXISTS board_task_changes_result;
+DROP TRIGGER IF EXISTS board_task_drops_result;
 
-CREATE TABLE board_dependencies (
+CREATE TABLE IF NOT EXISTS board_dependencies (
     task  INTEGER NOT NULL REFERENCES board_tasks ON DELETE CASCADE,
     needs INTEGER NOT NULL REFERENCES board_tasks,
     PRIMARY KEY (task, needs)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX board_dependents ON board_dependencies (needs);
+CREATE INDEX IF NOT EXISTS board_dependents ON board_dependencies (needs);
 
 -- A board's newest row is its current conversation, which has no name until the board is bound.
-CREATE TABLE board_conversations (
+CREATE TABLE IF NOT EXISTS board_conversations (
     id      INTEGER PRIMARY KEY,
     board   INTEGER NOT NULL REFERENCES boards,
     name    TEXT,
@@ -52,7 +49,7 @@ CREATE TABLE board_conversations (
 ) STRICT;
 
 -- `dropped` counts the records that made room for newer ones.
-CREATE TABLE board_members (
+CREATE TABLE IF NOT EXISTS board_members (
     id           INTEGER PRIMARY KEY,
     conversation INTEGER NOT NULL REFERENCES board_conversations,
     name         TEXT    NOT NULL COLLATE NOCASE,
@@ -66,7 +63,7 @@ CREATE TABLE board_members (
     UNIQUE (conversation, name)
 ) STRICT;
 
-CREATE TABLE board_records (
+CREATE TABLE IF NOT EXISTS board_records (
     id      INTEGER PRIMARY KEY,
     member  INTEGER NOT NULL REFERENCES board_members,
     kind    TEXT    NOT NULL,
@@ -74,10 +71,10 @@ CREATE TABLE board_records (
     created INTEGER NOT NULL,
     text    TEXT    NOT NULL
 ) STRICT;
-CREATE INDEX board_records_by_member ON board_records (member, kind);
+CREATE INDEX IF NOT EXISTS board_records_by_member ON board_records (member, kind);
 
 -- A request is pending until it has an `outcome`.
-CREATE TABLE board_requests (
+CREATE TABLE IF NOT EXISTS board_requests (
     id      INTEGER PRIMARY KEY,
     member  INTEGER NOT NULL REFERENCES board_members,
     kind    TEXT    NOT NULL,
@@ -86,4 +83,4 @@ CREATE TABLE board_requests (
     outcome TEXT,
     answer  TEXT
 ) STRICT;
-CREATE INDEX board_requests_by_member ON board_requests (member);
+CREATE INDEX IF NOT EXISTS board_requests_by_member ON board_requests (member);

@@ -1,0 +1,134 @@
+//! Deleting so that no byte stays in the state folder.
+//!
+//! `secure_delete` wipes a row, but not the copies that SQLite left whenever it moved that row between
+//! pages, nor those in the log. Only a rewritten file and an empty log have none. So each deletion
+//! leaves a mark, which stays until some process has done that.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use rusqlite::{Connection, ffi};
+use serde::Serialize;
+
+use super::{Fault, Store, reserve};
+use crate::{Code, Error, Result};
+
+/// What was deleted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Pruned {
+    /// Stored results.
+    pub results: usize,
+    /// Cached drafts.
+    pub cache_entries: usize,
+}
+
+/// Notes, in the transaction that deletes `subject`, that its bytes are still to be erased.
+pub fn mark_erasure(connection: &Connection, subject: &str) -> Result<(), Fault> {
+    let mut insert = connection.prepare_cached("INSERT INTO erasures (subject) VALUES (?)")?;
+    Ok(insert.execute([blake3::hash(subject.as_bytes()).as_bytes()]).map(drop)?)
+}
+
+/// Whether `subject` was deleted by an attempt that could not finish erasing it.
+pub fn is_being_erased(connection: &Connection, subject: &str) -> Result<bool, Fault> {
+    let mut query = connection.prepare("SELECT 1 FROM erasures WHERE subject = ?")?;
+    Ok(query.exists([blake3::hash(subject.as_bytes()).as_bytes()])?)
+}
+
+/// Deletes results, their identical repeats, and the cached drafts that may have gone into them.
+/// It belongs inside [`Store::erase`].
+pub fn forget_results(connection: &Connection, ids: &[String]) -> Result<Pruned, Fault> {
+    const DOOMED: &str = "FROM results WHERE (origin, json_extract(outcome, '$.answer', '$.evidence', '$.items')) IN
+        (SELECT origin, json_extract(outcome, '$.answer', '$.evidence', '$.items') FROM results
+         WHERE id IN (SELECT value FROM json_each(?)))";
+    if ids.is_empty() {
+        return Ok(Pruned::default());
+    }
+    let ids = [serde_json::to_string(ids)?];
+    let summary = format!("SELECT total(holds) > 0, max(max(created, ifnull(newest_draft, 0))) {DOOMED}");
+    let (is_held, newest): (bool, Option<i64>) = connection.query_one(&summary, ids.clone(), |row| row.try_into())?;
+    if is_held {
+        let message = "Unfinished work, such as a task or a patch, still needs that result.";
+        return Err(Error::refused(Code::InvalidArgument, message, "Finish or delete that first.").into());
+    }
+    // The cache does not say which result a draft went into, so all that are old enough go.
+    let cache_entries = connection.execute("DELETE FROM cache WHERE created <= ?", [newest])?;
+    Ok(Pruned { cache_entries, results: connection.execute(&format!("DELETE {DOOMED}"), ids)? })
+}
+
+impl Store {
+    /// Deletes `subject` in one transaction, and then erases its bytes. That rewrites the file.
+    pub fn erase(&self, subject: &str, delete: impl FnOnce(&Connection) -> Result<Pruned, Fault>) -> Result<Pruned> {
+        self.with_room(|| {
+            let pruned = self.transact(|transaction| {
+                let pruned = delete(transaction)?;
+                mark_erasure(transaction, subject).map(|()| pruned)
+            })?;
+            // A repeated attempt has nothing left to count, so the files go whatever was deleted.
+            self.finish_erasing(i64::MAX).map(|()| pruned)
+        })
+    }
+
+    pub(super) fn with_room<T>(&self, work: impl FnOnce() -> Result<T, Fault>) -> Result<T> {
+        self.free_room();
+        let outcome = work();
+        self.keep_room();
+        outcome.map_err(|fault| fault.explain(self.folder()))
+    }
+
+    /// Deletes the cached files up to a time, and the bytes of every row that has been deleted.
+    pub(super) fn finish_erasing(&self, files_before: i64) -> Result<(), Fault> {
+        let files = self.cache_folder().map_or(Ok(()), |folder| delete_files(&folder, files_before));
+        self.rewrite().and(files.map_err(Fault::Io)).map_err(|fault| {
+            let mut error = fault.explain(self.folder());
+            error.message = format!("It is deleted, but its bytes may remain. {}", error.message);
+            error.action = format!("The same again finishes the work. {}", error.action);
+            error.into()
+        })
+    }
+
+    fn rewrite(&self) -> Result<(), Fault> {
+        let last_mark = "SELECT max(number) FROM erasures";
+        let last_mark: Option<i64> =
+            self.when_free(|connection| Ok(connection.query_one(last_mark, [], |row| row.get(0))?))?;
+        if last_mark.is_none() {
+            return Ok(());
+        }
+        // The copy of a small store is made in memory, in case the disk is full.
+        let place = if self.bytes() <= 2 * reserve::MAX_BYTES { "MEMORY" } else { "FILE" };
+        let vacuum = || {
+            self.when_free(|connection| Ok(connection.execute_batch(&format!("PRAGMA temp_store = {place}; VACUUM"))?))
+        };
+        vacuum().or_else(|fault| {
+            if fault.is_about_writing() { self.empty_log().and_then(|()| vacuum()) } else { Err(fault) }
+        })?;
+        self.empty_log()?;
+        self.transact(|transaction| {
+            Ok(transaction.execute("DELETE FROM erasures WHERE number <= ?", [last_mark]).map(drop)?)
+        })
+    }
+
+    /// It is busy while another connection writes, reads from the log or empties it.
+    pub(super) fn empty_log(&self) -> Result<(), Fault> {
+        self.when_free(|connection| {
+            let is_busy: bool = connection.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+            let busy = || {
+                rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_BUSY), Some("its log is in use".to_owned()))
+            };
+            if is_busy { Err(busy().into()) } else { Ok(()) }
+        })
+    }
+}
+
+/// Deletes the files under `path` that were last written by `before`. It follows no link.
+pub(super) fn delete_files(path: &Path, before: i64) -> io::Result<()> {
+    let delete = || {
+        let found = fs::symlink_metadata(path)?;
+        if found.is_dir() {
+            return fs::read_dir(path)?.try_for_each(|entry| delete_files(&entry?.path(), before));
+        }
+        let written = jiff::Timestamp::try_from(found.modified()?).unwrap_or_default();
+        if written.as_millisecond() <= before { fs::remove_file(path) } else { Ok(()) }
+    };
+    delete().or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
