@@ -25,8 +25,8 @@ mod prompt_hook;
 #[cfg(unix)]
 mod real_clients;
 mod replies;
-mod retries;
 mod responsive;
+mod retries;
 mod sandbox;
 mod store;
 mod structured;

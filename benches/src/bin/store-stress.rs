@@ -44,7 +44,7 @@ fn main() {
 
 /// Pings until the call has its reply and `is_working`, a query, finds nothing.
 fn measure(strain: &str, home: &Home, server: &mut McpClient, call: (&str, Value), is_working: Option<&str>) {
-    let other = Connection::open(home.store()).unwrap();
+    let mut other = Connection::open(home.store()).unwrap();
     // It waits for the lock as `delegate` does.
     other
         .busy_handler(Some(|_| {
