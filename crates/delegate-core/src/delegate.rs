@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicUsize;
 use tokio::sync::Semaphore;
 
 use crate::load::{Loader, PlainText};
+use crate::pace::Pace;
 use crate::sandbox::{Sandbox, check_root};
 use crate::store::Key;
 use crate::{Check, Kind, Paths, Policy, Profile, Reader, Result, Selector, Settings, Store, Worker};
@@ -32,6 +33,8 @@ pub(crate) struct Member {
     pub key: Key,
     /// One permit for each call that may run at once.
     pub turns: Semaphore,
+    /// Holds calls back while the service turns them away.
+    pub pace: Pace,
     /// Calls that are admitted and have not started.
     pub waiting: AtomicUsize,
 }
@@ -130,7 +133,13 @@ impl Builder {
             settings.part_chars =
                 settings.part_chars.min(within(own.part_chars.unwrap_or(part_chars), profile.part_chars));
             let turns = Semaphore::new(within(own.concurrency.unwrap_or(concurrency), profile.concurrency));
-            crew.push(Arc::new(Member { key: Key::of_worker(profile), worker, turns, waiting: AtomicUsize::new(0) }));
+            crew.push(Arc::new(Member {
+                key: Key::of_worker(profile),
+                worker,
+                turns,
+                pace: Pace::default(),
+                waiting: AtomicUsize::new(0),
+            }));
         }
         settings.concurrency = crew[0].turns.available_permits();
         let store = match (store, &paths) {

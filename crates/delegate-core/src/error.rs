@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -285,8 +286,14 @@ pub struct WorkerError {
     pub message: String,
     /// The next step, if the backend knows a better one than doing the work oneself.
     pub action: Option<String>,
-    /// Whether a model request went out. Only `Some(false)` hands the call back to the budget.
+    /// Whether a model request went out. `Some(false)` hands the call back to the budget.
     pub request_sent: Option<bool>,
+    /// Whether the service turned the request away before any model saw it. That spends no budget either.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unbilled: bool,
+    /// Set if the same request may be sent again: the wait that the service asked for, or else zero.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<Duration>,
     /// What the failed call used, where that is known.
     #[serde(default)]
     pub usage: Box<Usage>,
@@ -295,7 +302,15 @@ pub struct WorkerError {
 impl WorkerError {
     /// An error of which it is unknown whether a request went out.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), action: None, request_sent: None, usage: Box::default() }
+        Self {
+            code,
+            message: message.into(),
+            action: None,
+            request_sent: None,
+            is_unbilled: false,
+            retry_after: None,
+            usage: Box::default(),
+        }
     }
 
     /// Sets the next step.
@@ -310,6 +325,21 @@ impl WorkerError {
     pub fn sent(mut self, request_sent: bool) -> Self {
         self.request_sent = Some(request_sent);
         self
+    }
+
+    /// Says that the request went out, and was turned away before any model saw it.
+    #[must_use]
+    pub fn unbilled(mut self) -> Self {
+        self.is_unbilled = true;
+        self.sent(true)
+    }
+
+    /// Says that the service had no room for the request and billed nothing. The pipeline sends it
+    /// again, no sooner than after `wait`, and makes fewer calls at once.
+    #[must_use]
+    pub fn busy(mut self, wait: Option<Duration>) -> Self {
+        self.retry_after = Some(wait.unwrap_or_default());
+        self.unbilled()
     }
 
     /// Says what the failed call used.

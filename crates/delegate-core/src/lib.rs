@@ -45,6 +45,7 @@ pub mod files;
 pub mod load;
 mod mask;
 mod outcome;
+mod pace;
 mod pipeline;
 mod place;
 mod policy;

@@ -16,7 +16,8 @@ use crate::{Assignment, Kind, WorkerError};
 /// pipeline does the rest: limits, parts, timeouts, the cache, the budget and merging.
 ///
 /// Calls may run at the same time, and none may carry anything over from an earlier one. A worker
-/// never retries a request that may have been billed.
+/// never retries a request that may have been billed. For one that was turned away, it returns a
+/// [`busy`](WorkerError::busy) error, and the pipeline retries.
 ///
 /// A worker that talks to a chat model needs only a [`chat::Transport`](crate::chat::Transport).
 #[async_trait]

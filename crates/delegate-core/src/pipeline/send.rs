@@ -13,6 +13,7 @@ use tracing::Instrument;
 
 use super::record::Record;
 use crate::delegate::Member;
+use crate::pace::BackOff;
 use crate::stop::out_of_time;
 use crate::store::{Account, Cached, Key, Reservation, lock, new_id};
 use crate::{Assignment, Code, Delegate, Draft, Error, Outcome, Result, TaskUsage, Usage, WorkerError, off_runtime};
@@ -95,35 +96,57 @@ impl Sender {
         self.lines.iter().any(|line| lock(&line.state).started > 0)
     }
 
-    /// One worker call. One that `is_planned` comes out of the task's reservation.
+    /// One worker call, sent again for as long as a busy service may yet take it. One that
+    /// `is_planned` comes out of the task's reservation.
     pub async fn send(&self, line: &Line, assignment: &Assignment, is_planned: bool) -> Result<Draft> {
-        if let Some(halt) = line.halted() {
-            return Err(halt.sent(Some(false)));
-        }
-        let (reservation, profile) = (self.reservation(line), line.member.worker.profile());
-        let day = self.spend(reservation.clone(), is_planned).await?;
-        lock(&line.state).started += 1;
-        let span = tracing::info_span!("call", worker = profile.name, is_repair = assignment.repair.is_some());
-        let result = self.work(&line.member, assignment.clone()).instrument(span).await;
-        let usage = match &result {
-            Ok(draft) => Some(draft.usage),
-            Err(error) => (error.request_sent != Some(false)).then_some(*error.usage),
-        };
-        match usage {
-            Some(usage) => {
-                lock(&self.tally).settle(usage);
-                self.write_behind(move || reservation.record(&day, 1, usage));
+        let mut back_off = BackOff::new(Duration::from_secs(self.delegate.settings().timeout_seconds), self.deadline);
+        loop {
+            line.check_not_halted()?;
+            let slot = line.member.pace.enter().await;
+            line.check_not_halted()?;
+            let day = self.spend(self.reservation(line), is_planned).await?;
+            lock(&line.state).started += 1;
+            let profile = line.member.worker.profile();
+            let span = tracing::info_span!("call", worker = profile.name, is_repair = assignment.repair.is_some());
+            let error = match self.work(&line.member, assignment.clone()).instrument(span).await {
+                Ok(mut draft) => {
+                    slot.answered();
+                    self.record(line, day, draft.usage);
+                    line.forgive_failures();
+                    draft.model = draft.model.or_else(|| profile.model.clone());
+                    lock(&self.tally).note_model(draft.model.as_deref());
+                    return Ok(draft);
+                }
+                Err(error) => error,
+            };
+            let goes_on = back_off.goes_on(slot, &error);
+            if !goes_on {
+                line.count_failure(&error);
             }
-            None => {
-                lock(&line.state).started -= 1;
-                self.write_behind(move || reservation.refund(&day));
+            if error.is_unbilled || error.request_sent == Some(false) {
+                self.refund(line, day).await;
+            } else {
+                self.record(line, day, *error.usage);
+            }
+            if !goes_on {
+                return Err(error.into());
             }
         }
-        let mut draft = result.map_err(Error::from).inspect_err(|error| line.count_failure(error))?;
-        line.forgive_failures();
-        draft.model = draft.model.or_else(|| profile.model.clone());
-        lock(&self.tally).note_model(draft.model.as_deref());
-        Ok(draft)
+    }
+
+    fn record(&self, line: &Line, day: String, usage: Usage) {
+        let reservation = self.reservation(line);
+        lock(&self.tally).settle(usage);
+        self.write_behind(move || reservation.record(&day, 1, usage));
+    }
+
+    /// It is waited for, because the next attempt may need the very call that it frees.
+    async fn refund(&self, line: &Line, day: String) {
+        let reservation = self.reservation(line);
+        lock(&line.state).started -= 1;
+        if let Ok(refunded) = tokio::task::spawn_blocking(move || reservation.refund(&day)).await {
+            self.note_fault(refunded);
+        }
     }
 
     /// Charges a call before it is sent, and returns the day that was charged.
@@ -274,17 +297,24 @@ impl Line {
         lock(&self.state).halt.clone()
     }
 
+    fn check_not_halted(&self) -> Result<()> {
+        self.halted().map_or(Ok(()), |halt| Err(halt.sent(Some(false))))
+    }
+
     /// A fault of the set-up or the service must not spend the day's budget, one part at a time.
-    fn count_failure(&self, error: &Error) {
+    fn count_failure(&self, error: &WorkerError) {
         use Code::*;
         tracing::debug!(code = %error.code, "call failed");
         let mut state = lock(&self.state);
         state.failures_in_a_row +=
             usize::from(matches!(error.code, ContextTooSmall | Network | ServiceError | Timeout | WorkerFailed));
         if error.code.halts_work() {
-            state.halt = Some(error.clone());
-        } else if state.failures_in_a_row >= MAX_FAILURES_IN_A_ROW || error.code == RateLimited {
-            state.halt.get_or_insert_with(|| error.clone());
+            state.halt = Some(error.clone().into());
+        } else if state.failures_in_a_row >= MAX_FAILURES_IN_A_ROW
+            || error.code == RateLimited
+            || error.retry_after.is_some()
+        {
+            state.halt.get_or_insert_with(|| error.clone().into());
         }
     }
 
