@@ -17,7 +17,7 @@ impl<'a> Completion<'a> {
         if body.as_str().is_some_and(|text| text.trim().is_empty()) {
             return Err(WorkerError::new(Code::EmptyReply, "The server's reply had no body."));
         }
-        Err(WorkerError::new(Code::MalformedReply, "The server's reply was not a chat completion.")
+        Err(WorkerError::new(Code::ServiceError, "The server's reply was not a chat completion.")
             .action("Check that the worker's base_url is the API's own address, which usually ends in /v1."))
     }
 
@@ -25,12 +25,17 @@ impl<'a> Completion<'a> {
     pub fn text(&self, worker: &str) -> Result<String, WorkerError> {
         let message = &self.choice["message"];
         let finish_reason = self.choice["finish_reason"].as_str().unwrap_or_default().to_ascii_lowercase();
-        match finish_reason.as_str() {
+        // Gemini adds the cause, as in `content_filter: RECITATION`.
+        match finish_reason.split([':', ' ']).next().unwrap_or_default() {
             "length" | "max_tokens" | "model_length" | "model_context_window_exceeded" => {
                 Err(WorkerError::new(Code::ReplyCut, "The reply was cut off at the model's output or context limit.")
-                    .action(format!("Lower workers.{worker}.part_chars, or give the model a larger context.")))
+                    .action(format!(
+                        "Lower workers.{worker}.part_chars, raise max_tokens in workers.{worker}.request, \
+                         or give the model a larger context."
+                    )))
             }
-            "content_filter" | "sensitive" | "safety" | "recitation" | "refusal" => {
+            "content_filter" | "sensitive" | "safety" | "recitation" | "refusal" | "prohibited_content"
+            | "blocklist" | "spii" => {
                 Err(WorkerError::new(Code::ReplyFiltered, "The service's content filter stopped the reply."))
             }
             "error" | "network_error" | "abort" | "insufficient_system_resource" => {
@@ -60,8 +65,18 @@ impl<'a> Completion<'a> {
         let usage = &self.body["usage"];
         // No prompt is empty: a server that does not count writes zeros.
         let input_tokens = usage["prompt_tokens"].as_u64().filter(|&tokens| tokens > 0);
-        let output_tokens = usage["completion_tokens"].as_u64().filter(|&tokens| tokens > 0 || input_tokens.is_some());
+        // xAI and Gemini leave reasoning out of `completion_tokens`, and bill it all the same.
+        let all_but_the_prompt =
+            usage["total_tokens"].as_u64().zip(input_tokens).and_then(|(all, prompt)| all.checked_sub(prompt));
+        let output_tokens = usage["completion_tokens"]
+            .as_u64()
+            .max(all_but_the_prompt)
+            .filter(|&tokens| tokens > 0 || input_tokens.is_some());
         Usage { input_tokens, output_tokens, credits: usage["cost"].as_f64().filter(|&cost| cost >= 0.0) }
+    }
+
+    pub fn is_from_ollama(&self) -> bool {
+        self.body["system_fingerprint"] == "fp_ollama"
     }
 
     /// How much of the prompt reached the model.

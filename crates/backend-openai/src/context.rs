@@ -3,6 +3,8 @@
 use delegate_core::chat::SYSTEM_PROMPT;
 use delegate_core::{Code, WorkerError};
 
+use crate::tokens;
+
 /// No server has a smaller context. A lower count is a placeholder, or leaves out cached tokens.
 const SMALLEST_CONTEXT: u64 = 500;
 
@@ -12,6 +14,20 @@ const LEAST_SHARE: f64 = 0.7;
 /// The characters of a prompt that are not its sources.
 const FRAME_CHARS: f64 = 1_200.0;
 
+/// A prompt that was halved has this many times the tokens that were read, by our highest estimate.
+const HALVED: f64 = 1.6;
+
+/// Who counted the tokens.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Counter {
+    /// The reply says so.
+    Ollama,
+    /// A server on this machine or its network, which may be Ollama behind a proxy.
+    Local,
+    /// A service, which refuses a long prompt rather than cut it.
+    Hosted,
+}
+
 /// One prompt, and the name of the worker whose settings would mend it.
 pub(crate) struct Context<'a> {
     pub worker: &'a str,
@@ -20,18 +36,21 @@ pub(crate) struct Context<'a> {
 
 impl Context<'_> {
     /// Ollama and LM Studio can cut a prompt to fit. The only sign is a count of tokens that is too low.
-    pub fn check_all_was_read(&self, tokens_read: Option<u64>) -> Result<(), WorkerError> {
+    pub fn check_all_was_read(&self, tokens_read: Option<u64>, counter: Counter) -> Result<(), WorkerError> {
         let Some(read) = tokens_read.filter(|&read| read >= SMALLEST_CONTEXT) else { return Ok(()) };
         let sent = self.estimate();
         // A cut prompt ends up within a few tokens of the context size or half of it.
         let looks_cut = (read - 4).checked_next_power_of_two().is_some_and(|size| size - 1 <= read);
-        if read as f64 >= sent * if looks_cut { 1.0 } else { LEAST_SHARE } {
+        let is_too_low = (read as f64) < sent * if looks_cut || counter == Counter::Ollama { 1.0 } else { LEAST_SHARE };
+        // Logs and tables can take twice the low estimate, so that half of one still seems whole.
+        let is_halved = counter != Counter::Hosted
+            && is_half_a_context(read, counter)
+            && tokens::most(self.prompt) >= read as f64 * HALVED;
+        if !is_too_low && !is_halved {
             return Ok(());
         }
-        let message = format!(
-            "The server read only {read} tokens of about {sent:.0} or more, and dropped the rest: \
-             the model's context size is too small."
-        );
+        let message =
+            format!("The server read only {read} tokens, and dropped the rest: the model's context size is too small.");
         Err(self.error(message, Some(read)))
     }
 
@@ -54,45 +73,15 @@ impl Context<'_> {
     }
 
     fn estimate(&self) -> f64 {
-        few_tokens(SYSTEM_PROMPT) + few_tokens(self.prompt)
+        tokens::fewest(SYSTEM_PROMPT) + tokens::fewest(self.prompt)
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Class {
-    Space,
-    Letter,
-    Digit,
-    /// Of a script such as Chinese, without spaces.
-    Unspaced,
-    Mark,
-}
-
-/// About the fewest tokens that any tokeniser makes of `text`.
-fn few_tokens(text: &str) -> f64 {
-    let (mut tokens, mut last, mut run) = (0u64, Class::Space, 0);
-    for c in text.chars() {
-        let class = match c {
-            _ if c.is_whitespace() => Class::Space,
-            '0'..='9' => Class::Digit,
-            '\u{3040}'..='\u{D7A3}' => Class::Unspaced,
-            _ if c.is_ascii_punctuation() || matches!(c, '\u{2000}'..='\u{303F}' | '\u{FF00}'..) => Class::Mark,
-            _ => Class::Letter,
-        };
-        // One mark and the word after it can be a single token, as in `.len` or `_id`.
-        let joins_mark = class == Class::Letter && last == Class::Mark && run == 0;
-        run = if class == last { run + 1 } else { 0 };
-        let opens_token = match class {
-            Class::Space => false,
-            Class::Letter => run % 16 == 0 && !joins_mark,
-            Class::Digit => run % 3 == 0,
-            Class::Unspaced => run % 2 == 0,
-            Class::Mark => run % 64 == 0,
-        };
-        tokens += u64::from(opens_token);
-        last = class;
-    }
-    tokens as f64
+/// Whether a count is just over half of a context size that people choose. Ollama cuts a prompt to
+/// that half, and adds half of the few tokens that it keeps from the start.
+fn is_half_a_context(tokens: u64, counter: Counter) -> bool {
+    let kept = if counter == Counter::Ollama { 0..=16 } else { 1..=3 };
+    tokens > 1_000 && [500, 512].iter().any(|step| kept.contains(&(tokens % step)))
 }
 
 #[cfg(test)]
@@ -101,7 +90,9 @@ mod tests {
 
     #[test]
     fn text_that_tokenises_well_is_not_taken_for_cut() {
-        let is_whole = |prompt: String, read| Context { worker: "w", prompt: &prompt }.check_all_was_read(read).is_ok();
+        let is_whole = |prompt: String, read| {
+            Context { worker: "w", prompt: &prompt }.check_all_was_read(read, Counter::Local).is_ok()
+        };
         assert!(is_whole(format!("{}\n{}x\n", "-".repeat(64), " ".repeat(60)).repeat(300), Some(900)));
         assert!(is_whole("international responsibilities ".repeat(1_000), Some(2_040)));
         assert!(is_whole("我们今天讨论项目进度。".repeat(1_000), Some(6_000)));
@@ -109,9 +100,22 @@ mod tests {
     }
 
     #[test]
+    fn half_of_a_log_a_table_or_thai_is_noticed_and_a_whole_one_is_not() {
+        let log =
+            (0..260).map(|n| format!("081109 2036{n:02} 148 INFO dfs: block blk_3886504906413{n} ok\n")).collect();
+        let table = (0..400).map(|n| format!("{n},2026-03-14,104729.15,882301\n")).collect();
+        let thai = "วันนี้คณะกรรมการประชุมกันเพื่อพิจารณาความคืบหน้าของโครงการ ".repeat(250);
+        for prompt in [log, table, thai] {
+            let is_whole =
+                |read| Context { worker: "w", prompt: &prompt }.check_all_was_read(Some(read), Counter::Local);
+            assert!(is_whole(5_002).is_err() && is_whole(10_317).is_ok(), "{prompt:.40}");
+        }
+    }
+
+    #[test]
     fn half_a_prompt_is_noticed_in_english_and_chinese() {
         for prompt in ["The launch moved to March. ".repeat(700), "我们今天讨论项目进度。".repeat(600)] {
-            assert!(Context { worker: "w", prompt: &prompt }.check_all_was_read(Some(2_050)).is_err());
+            assert!(Context { worker: "w", prompt: &prompt }.check_all_was_read(Some(2_050), Counter::Local).is_err());
         }
     }
 }

@@ -18,9 +18,11 @@
 mod completion;
 mod context;
 mod endpoint;
+mod fields;
 mod key;
 mod rejection;
 mod settings;
+mod tokens;
 mod transport;
 mod worker;
 

@@ -16,12 +16,19 @@ use crate::transport::Response;
 const NO_CREDIT: &[&str] = &[
     "insufficient_quota",
     "insufficient balance",
+    "balance is insufficient",
+    "insufficient credit",
+    "exceeded_current_quota",
     "credit balance",
     "billing_hard_limit",
     "arrearage",
     "余额不足",
     "欠费",
 ];
+/// DashScope words its limit of tokens in a minute as a lack of credit. Only the link differs.
+const MINUTE_LIMIT: &[&str] = &["#token-limit"];
+/// No wait that a task could sit out lifts these.
+const DAILY_LIMIT: &[&str] = &["perday", "per-day", "per day", "daily limit"];
 const BAD_KEY: &[&str] = &["invalid_api_key", "api key not valid", "valid api key", "incorrect api key"];
 const TOO_LONG: &[&str] = &[
     "context length",
@@ -44,6 +51,10 @@ const ABSENT: &[&str] =
 
 /// What comes just before the size of the context, in the words of llama.cpp, OpenAI, vLLM and LM Studio.
 const BEFORE_CONTEXT_SIZE: &[&str] = &["\"n_ctx\":", "n_ctx: ", "context length is ", "context length of only "];
+
+/// What comes just before a wait in seconds, in the words of Gemini, OpenAI, Groq and Kimi.
+const BEFORE_SECONDS: &[&str] =
+    &["\"retrydelay\":\"", "retry in ", "try again in ", "try again after ", "retry after "];
 
 pub(crate) struct Rejection<'a> {
     status: u16,
@@ -68,18 +79,25 @@ impl<'a> Rejection<'a> {
             }
             (status, error) => (status, error.unwrap_or(body)),
         };
-        Some(Self { status, retry_after: response.retry_after, error, words: error.to_string().to_lowercase() })
+        let words = error.to_string().to_lowercase();
+        Some(Self { status, retry_after: response.retry_after.or_else(|| wait_named_in(&words)), error, words })
     }
 
-    fn code(&self) -> Code {
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| self.words.contains(phrase));
+    pub fn says(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.words.contains(phrase))
+    }
+
+    pub fn code(&self) -> Code {
+        let says = |phrases: &[&str]| self.says(phrases);
         match self.status {
             300..400 => Code::InvalidSettings,
             401 => Code::LoginRequired,
             402 => Code::QuotaExhausted,
+            _ if says(MINUTE_LIMIT) => Code::RateLimited,
             _ if says(NO_CREDIT) => Code::QuotaExhausted,
             // One request that is over the limit for a whole minute never gets through.
             429 if says(&["request too large"]) => Code::ContextTooSmall,
+            429 if says(DAILY_LIMIT) => Code::QuotaExhausted,
             429 => Code::RateLimited,
             413 => Code::ContextTooSmall,
             _ if says(TOO_LONG) => Code::ContextTooSmall,
@@ -97,25 +115,39 @@ impl<'a> Rejection<'a> {
         matches!((self.code(), self.status), (Code::RateLimited, _) | (Code::ServiceError, 503 | 529))
     }
 
-    /// How long to wait before the same request may be sent again.
-    pub fn wait(&self) -> Option<Duration> {
-        self.retry_after.filter(|_| self.is_busy())
+    /// Whether the server found fault with the request's fields.
+    pub fn is_about_the_request(&self) -> bool {
+        matches!(self.status, 400 | 422)
     }
 
     pub fn model_is_unavailable(&self) -> bool {
         self.is_busy() || self.code() == Code::ModelNotFound
     }
 
+    /// The error, with what the pipeline needs to know: whether it cost anything, and when to try again.
     pub fn explain(&self, endpoint: &Endpoint, model: &str, key: &KeySource, context: &Context) -> WorkerError {
+        let error = self.describe(endpoint, model, key, context);
+        match self.status {
+            _ if self.is_busy() => error.busy(self.retry_after),
+            // A filter may have stopped a reply that was written, and a gateway may have timed out on one.
+            300..500 if self.status != 408 && error.code != Code::ReplyFiltered => error.unbilled(),
+            _ => error.sent(true),
+        }
+    }
+
+    fn describe(&self, endpoint: &Endpoint, model: &str, key: &KeySource, context: &Context) -> WorkerError {
         let (code, worker, status) = (self.code(), context.worker, self.status_and_label());
         let later = match self.retry_after {
             Some(wait) => format!("Try again in {} s", wait.as_secs_f64().ceil()),
             None => "Try again later".to_owned(),
         };
         let (what, action) = match code {
-            Code::ContextTooSmall => return context.too_small(self.context_size()),
+            Code::ContextTooSmall => return context.too_small(self.number_after(BEFORE_CONTEXT_SIZE)),
             Code::LoginRequired if matches!(key, KeySource::None) => ("wants a key".to_owned(), key.mend()),
             Code::LoginRequired => ("refused the key".to_owned(), key.mend()),
+            Code::QuotaExhausted if self.says(DAILY_LIMIT) => {
+                ("says that today's quota is used up".to_owned(), "Try tomorrow, or choose another worker.".to_owned())
+            }
             Code::QuotaExhausted => {
                 ("says that the account has no credit".to_owned(), "Add credit, or choose another worker.".to_owned())
             }
@@ -132,6 +164,10 @@ impl<'a> Rejection<'a> {
                 format!("Set workers.{worker}.base_url to the API's own address, which usually ends in /v1."),
             ),
             _ if self.status >= 500 => ("failed".to_owned(), format!("{later}, or do the work yourself.")),
+            _ if self.is_about_the_request() => (
+                "did not take the request".to_owned(),
+                format!("Check any fields in workers.{worker}.request, see the server's log, or do the work yourself."),
+            ),
             _ => ("did not take the request".to_owned(), "See the server's log, or do the work yourself.".to_owned()),
         };
         WorkerError::new(code, format!("{endpoint} {what} ({status}).")).action(action)
@@ -146,10 +182,27 @@ impl<'a> Rejection<'a> {
         format!("HTTP {}{}", self.status, label.map(|label| format!(", {label}")).unwrap_or_default())
     }
 
-    fn context_size(&self) -> Option<u64> {
-        BEFORE_CONTEXT_SIZE.iter().find_map(|before| {
+    /// The whole number that follows the first of these phrases to have one.
+    pub fn number_after(&self, phrases: &[&str]) -> Option<u64> {
+        phrases.iter().find_map(|before| {
             let (_, after) = self.words.split_once(before)?;
             after.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
         })
     }
+}
+
+/// The wait in words such as `retry in 30.6s`, `try again in 20ms` or `try again after 1 seconds`.
+fn wait_named_in(words: &str) -> Option<Duration> {
+    BEFORE_SECONDS.iter().find_map(|before| {
+        let (_, after) = words.split_once(before)?;
+        let (number, unit) = after.split_at(after.find(|c: char| !c.is_ascii_digit() && c != '.')?);
+        let seconds_in_unit = match unit.trim_start().as_bytes() {
+            [b'm', b's', ..] | [b'm', b'i', b'l', ..] => 0.001,
+            [b's', ..] => 1.0,
+            [b'm', ..] => 60.0,
+            [b'h', ..] => 3_600.0,
+            _ => return None,
+        };
+        Duration::try_from_secs_f64(number.parse::<f64>().ok()? * seconds_in_unit).ok()
+    })
 }

@@ -2,6 +2,7 @@
 
 use delegate_core::settings::{Backend, Section};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 /// This type of worker, for a program's list of backends.
 pub const BACKEND: Backend = Backend::new::<OpenAiSettings>("openai");
@@ -22,10 +23,16 @@ pub struct OpenAiSettings {
     pub base_url: Option<String>,
     /// The name of the environment variable that holds the key.
     pub api_key_env: Option<String>,
+    /// Further fields of the request's body. They replace our defaults of the same name.
+    pub request: Map<String, Value>,
 }
 
 impl Section for OpenAiSettings {
     fn validate(&self) -> Result<(), String> {
+        if let Some(field) = ["model", "messages", "stream"].into_iter().find(|&field| self.request.contains_key(field))
+        {
+            return Err(format!("request cannot set `{field}`; remove it"));
+        }
         let is_variable_name = |text: &String| {
             text.starts_with(|c: char| !c.is_ascii_digit())
                 && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

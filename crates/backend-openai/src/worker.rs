@@ -1,27 +1,23 @@
 //! The worker: one request, which is repeated only if the server turned it away unanswered.
 
-use std::time::Duration;
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use delegate_core::chat::{SYSTEM_PROMPT, read_reply, write_prompt};
-use delegate_core::{Assignment, Code, Draft, Profile, Worker, WorkerError, async_trait};
-use serde_json::json;
+use delegate_core::chat::{Reply, SYSTEM_PROMPT, write_prompt};
+use delegate_core::{Assignment, Code, Draft, Profile, Worker, WorkerError, async_trait, mask};
+use serde_json::{Map, Value, json};
 
 use crate::OpenAiSettings;
 use crate::completion::Completion;
-use crate::context::Context;
+use crate::context::{Context, Counter};
 use crate::endpoint::Endpoint;
+use crate::fields::Quirks;
 use crate::key::{Key, KeySource};
 use crate::rejection::Rejection;
 use crate::transport::{Response, Transport};
 
-/// How often one model's `Retry-After` is waited out.
-const MAX_WAITS: usize = 3;
-
-/// A wait must leave at least this for the answer.
-const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
-
-/// The longest wait when the call has no deadline.
-const MAX_WAIT: Duration = Duration::from_secs(60);
+/// Enough for a server that refuses every default, one at a time.
+const MAX_REWRITES: usize = 6;
 
 /// Asks a chat model over HTTP.
 ///
@@ -33,6 +29,10 @@ pub struct OpenAi {
     endpoint: Result<Endpoint, &'static str>,
     fallback_model: Option<String>,
     key: KeySource,
+    /// The user's own fields of the body.
+    request: Map<String, Value>,
+    /// By model.
+    quirks: Mutex<HashMap<String, Quirks>>,
     transport: Transport,
 }
 
@@ -48,15 +48,27 @@ impl OpenAi {
     pub fn new(name: &str, settings: &OpenAiSettings) -> Self {
         let given = |text: &Option<String>| Some(text.as_ref()?.trim().to_owned()).filter(|text| !text.is_empty());
         let endpoint = given(&settings.base_url).map_or(Err("is not set"), |url| Endpoint::parse(&url));
+        let mut identity = endpoint.as_ref().map(Endpoint::to_string).unwrap_or_default();
+        if !settings.request.is_empty() {
+            identity += &mask(format!(" {}", json!(settings.request))).text;
+        }
         let profile = Profile {
             model: given(&settings.model),
-            identity: endpoint.as_ref().map(Endpoint::to_string).unwrap_or_default(),
+            identity,
             part_chars: settings.part_chars,
             concurrency: settings.concurrency,
             ..Profile::new(name)
         };
         let key = given(&settings.api_key_env).map_or(KeySource::None, KeySource::Variable);
-        let worker = Self { profile, endpoint, fallback_model: None, key, transport: Transport::default() };
+        let worker = Self {
+            profile,
+            endpoint,
+            fallback_model: None,
+            key,
+            request: settings.request.clone(),
+            quirks: Mutex::default(),
+            transport: Transport::default(),
+        };
         given(&settings.fallback_model).into_iter().fold(worker, Self::fallback_model)
     }
 
@@ -108,7 +120,11 @@ impl OpenAi {
         Ok(Ready { endpoint, model, key: self.key.read()? })
     }
 
-    /// Asks one model, waiting as the server says while the deadline allows it.
+    fn quirks(&self) -> MutexGuard<'_, HashMap<String, Quirks>> {
+        self.quirks.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Asks one model, and again without any of our defaults that the server refuses.
     async fn ask(
         &self,
         ready: &Ready<'_>,
@@ -116,18 +132,27 @@ impl OpenAi {
         prompt: &str,
         assignment: &Assignment,
     ) -> Result<Response, WorkerError> {
-        // No temperature, token limit or reply format: for each, some server or model refuses the request.
         let messages = json!([{"role": "system", "content": SYSTEM_PROMPT}, {"role": "user", "content": prompt}]);
-        let body = json!({"model": model, "messages": messages, "stream": false});
-        let mut waits = 0;
+        let mut quirks = self.quirks().get(model).cloned().unwrap_or_default();
+        let mut rewrites = 0;
         loop {
-            let response = self.transport.post(ready.endpoint, ready.key.as_ref(), body.to_string()).await?;
-            let longest = assignment.time_left().map_or(MAX_WAIT, |left| left.saturating_sub(TIME_TO_ANSWER));
-            match Rejection::of(&response).and_then(|rejection| rejection.wait()) {
-                Some(wait) if wait <= longest && waits < MAX_WAITS => tokio::time::sleep(wait).await,
-                _ => return Ok(response),
+            let defaults = quirks.defaults(model, assignment, &self.request);
+            let mut body = json!({"model": model, "messages": messages, "stream": false});
+            for (field, value) in self.request.iter().chain(&defaults).filter(|(_, value)| !value.is_null()) {
+                body[field] = value.clone();
             }
-            waits += 1;
+            let response = self.transport.post(ready.endpoint, ready.key.as_ref(), body.to_string()).await?;
+            let Some(rejection) = Rejection::of(&response) else {
+                // Only an answer shows that the fields were what was wrong.
+                if rewrites > 0 {
+                    self.quirks().insert(model.to_owned(), quirks.lasting());
+                }
+                return Ok(response);
+            };
+            if rewrites == MAX_REWRITES || !quirks.learn(&rejection, &defaults) {
+                return Ok(response);
+            }
+            rewrites += 1;
         }
     }
 }
@@ -155,15 +180,19 @@ impl Worker for OpenAi {
         }
         let context = Context { worker: &self.profile.name, prompt: &prompt };
         if let Some(rejection) = Rejection::of(&response) {
-            return Err(rejection.explain(ready.endpoint, model, &self.key, &context).sent(true));
+            return Err(rejection.explain(ready.endpoint, model, &self.key, &context));
         }
         let completion = Completion::of(&response.body).map_err(|error| error.sent(true))?;
-        let usage = completion.usage();
-        let draft = context
-            .check_all_was_read(completion.tokens_read())
+        let counter = match ready.endpoint.is_encrypted() {
+            _ if completion.is_from_ollama() => Counter::Ollama,
+            true => Counter::Hosted,
+            false => Counter::Local,
+        };
+        let (model, usage) = (completion.model().or_else(|| Some(model.to_owned())), completion.usage());
+        context
+            .check_all_was_read(completion.tokens_read(), counter)
             .and_then(|()| completion.text(context.worker))
-            .and_then(|text| read_reply(assignment, &text))
-            .map_err(|error| error.sent(true).usage(usage))?;
-        Ok(Draft { model: Some(completion.model().unwrap_or_else(|| model.to_owned())), usage, ..draft })
+            .and_then(|text| Reply { text, model, usage }.into_draft(assignment))
+            .map_err(|error| error.sent(true).usage(usage))
     }
 }

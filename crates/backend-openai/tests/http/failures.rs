@@ -1,14 +1,14 @@
 //! Rejections, waiting and the fallback model.
 
 use std::net::TcpListener;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use delegate_backend_openai::OpenAi;
 use delegate_core::{Code, Worker};
 use serde_json::json;
 
 use crate::server::{Reply, Server};
-use crate::{GOOD, ask, question};
+use crate::{GOOD, ask};
 
 fn error(status: u16, message: &str) -> Reply {
     Reply::status(status, json!({"error": {"message": message}}))
@@ -25,6 +25,15 @@ async fn each_rejection_has_its_code_and_is_not_repeated() {
             Code::QuotaExhausted,
         ),
         (error(429, "Slow down"), Code::RateLimited),
+        (
+            error(429, "insufficient_quota, see https://help.aliyun.com/zh/model-studio/error-code#token-limit"),
+            Code::RateLimited,
+        ),
+        (error(429, "quotaId GenerateRequestsPerDayPerProjectPerModel-FreeTier"), Code::QuotaExhausted),
+        (
+            Reply::status(403, json!({"code": 30001, "message": "Sorry, your account balance is insufficient"})),
+            Code::QuotaExhausted,
+        ),
         (error(404, "model \"small\" not found, try pulling it first"), Code::ModelNotFound),
         (error(400, "Model Not Exist"), Code::ModelNotFound),
         (Reply::status(404, "404 page not found"), Code::InvalidSettings),
@@ -54,32 +63,24 @@ async fn a_small_context_is_named_with_the_setting_that_mends_it() {
 }
 
 #[tokio::test]
-async fn retry_after_is_waited_out() {
-    let busy = |status, header| error(status, "Busy").header(header);
-    let past = "Retry-After: Wed, 21 Oct 2015 07:28:00 GMT";
-    let server = Server::new([
-        busy(429, "Retry-After: 0.1"),
-        busy(503, past),
-        busy(429, "retry-after-ms: 50"),
-        Reply::text(GOOD),
-    ]);
-    let start = Instant::now();
-    ask(&server.worker()).await.unwrap();
-    assert!(start.elapsed() >= Duration::from_millis(150));
-
-    let never_free = Server::new([busy(429, "Retry-After: 0")]);
-    assert_eq!(ask(&never_free.worker()).await.unwrap_err().code, Code::RateLimited);
-    assert_eq!(never_free.requests().len(), 4);
-}
-
-#[tokio::test]
-async fn a_wait_past_the_deadline_is_left_to_the_caller() {
-    let server = Server::new([error(429, "Busy").header("Retry-After: 30"), Reply::text(GOOD)]);
-    let mut assignment = question();
-    assignment.deadline = Some(Instant::now() + Duration::from_secs(20));
-    let error = server.worker().work(&assignment).await.unwrap_err();
-    assert_eq!(error.code, Code::RateLimited);
-    assert!(error.action.unwrap().contains("in 30 s"));
+async fn the_wait_is_read_from_the_header_or_the_body() {
+    let gemini = json!([{"error": {"message": "You exceeded your current quota", "details": [{"retryDelay": "31s"}]}}]);
+    for (reply, milliseconds) in [
+        (error(429, "Busy").header("Retry-After: 30"), 30_000),
+        (error(429, "Busy").header("retry-after-ms: 50"), 50),
+        (error(503, "Busy").header("Retry-After: Wed, 21 Oct 2015 07:28:00 GMT"), 0),
+        (error(429, "Slow down"), 0),
+        (Reply::status(429, gemini), 31_000),
+        (error(429, "Max RPM: 3, please try again after 1 seconds"), 1_000),
+        (error(429, "Please try again in 250ms."), 250),
+    ] {
+        let error = ask(&Server::new([reply]).worker()).await.unwrap_err();
+        assert_eq!(
+            (error.retry_after, error.is_unbilled),
+            (Some(Duration::from_millis(milliseconds)), true),
+            "{error}"
+        );
+    }
 }
 
 #[tokio::test]

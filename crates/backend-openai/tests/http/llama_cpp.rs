@@ -1,6 +1,6 @@
 //! Responses recorded from llama.cpp, serving SmolLM2-360M-Instruct with a context of 4,096 tokens.
 
-use delegate_core::{Code, Delegate, Kind, Outcome, Result, Task};
+use delegate_core::{Assignment, Code, Delegate, Error, Kind, Outcome, Result, Task, Worker};
 
 use crate::SOURCE;
 use crate::server::{Reply, Server};
@@ -43,7 +43,9 @@ async fn the_prompt_does_not_end_up_in_written_text() {
 #[tokio::test]
 async fn a_small_context_leads_to_a_part_size() {
     let long: String = (0..700).map(|n| format!("Item {n}: the committee reviewed the open points again.\n")).collect();
-    let error = run([recorded!(400, "context_too_small")], Kind::Extract, &long).await.unwrap_err();
+    let worker = Server::new([recorded!(400, "context_too_small")]).worker();
+    let error =
+        Error::from(worker.work(&Assignment::new(Kind::Extract, "Do it", [("a.md", &*long)])).await.unwrap_err());
     assert!(error.code == Code::ContextTooSmall && error.message.contains("4096 tokens"), "{error}");
     // The server counted 10,726 tokens, so about 14,000 characters would leave no room for a reply.
     let advised: usize = error.action.split(' ').find_map(|word| word.parse().ok()).unwrap();

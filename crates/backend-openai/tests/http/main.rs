@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod failures;
+mod fields;
 mod keys;
 mod llama_cpp;
 mod replies;

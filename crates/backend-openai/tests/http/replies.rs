@@ -1,7 +1,7 @@
 //! What is sent, and what becomes of a completion.
 
 use delegate_core::chat::{SYSTEM_PROMPT, write_prompt};
-use delegate_core::{Code, Delegate, Kind, OutcomeStatus, Settings, Task, Usage, Worker};
+use delegate_core::{Assignment, Code, Delegate, Kind, OutcomeStatus, Task, Usage, Worker};
 use serde_json::json;
 
 use crate::server::{Reply, Server};
@@ -25,7 +25,13 @@ async fn the_shared_prompt_goes_out_over_one_connection() {
     assert!(last.head.starts_with("POST /v1/chat/completions ") && !last.head.contains("authorization"));
     let messages =
         json!([{"role": "system", "content": SYSTEM_PROMPT}, {"role": "user", "content": write_prompt(&question())}]);
-    assert_eq!(last.body, json!({"model": "small", "messages": messages, "stream": false}));
+    assert_eq!(
+        last.body,
+        json!({
+            "model": "small", "messages": messages, "stream": false,
+            "temperature": 0, "response_format": {"type": "json_object"}, "max_tokens": 8192,
+        })
+    );
 }
 
 #[tokio::test]
@@ -39,6 +45,13 @@ async fn reasoning_is_never_taken_for_the_answer() {
         let draft = ask(&Server::new([Reply::choice(message, "stop")]).worker()).await.unwrap();
         assert_eq!(draft.answer.unwrap(), "14 March");
     }
+}
+
+#[tokio::test]
+async fn reasoning_that_only_the_total_shows_is_counted() {
+    let usage = json!({"prompt_tokens": 400, "completion_tokens": 60, "total_tokens": 3460});
+    let draft = ask(&Server::new([Reply::counted(GOOD, usage)]).worker()).await.unwrap();
+    assert_eq!(draft.usage.output_tokens, Some(3_060));
 }
 
 #[tokio::test]
@@ -57,12 +70,12 @@ async fn an_incomplete_reply_says_why_and_is_not_cached() {
         (Reply::choice(json!({"content": GOOD}), "insufficient_system_resource"), Code::ReplyCut),
         (Reply::text(&GOOD[..30]), Code::ReplyCut),
         (Reply::choice(json!({"content": GOOD}), "content_filter"), Code::ReplyFiltered),
+        (Reply::choice(json!({"content": GOOD}), "content_filter: RECITATION"), Code::ReplyFiltered),
         (Reply::choice(json!({"content": null, "refusal": "Not 14 March."}), "stop"), Code::ReplyFiltered),
         (Reply::choice(json!({"content": "", "reasoning_content": GOOD}), "stop"), Code::EmptyReply),
         (Reply::status(200, json!({"choices": []})), Code::EmptyReply),
         (Reply::status(200, ""), Code::EmptyReply),
-        (Reply::text("It is 14 March."), Code::MalformedReply),
-        (Reply::status(200, "<html>Sign in</html>"), Code::MalformedReply),
+        (Reply::status(200, "<html>Sign in</html>"), Code::ServiceError),
         (Reply::Endless, Code::ReplyTooLarge),
     ] {
         let server = Server::new([reply, Reply::text(GOOD)]);
@@ -81,14 +94,12 @@ fn long_task(bytes: usize) -> Task {
 }
 
 #[tokio::test]
-async fn input_cut_in_silence_counts_as_unread() {
-    let server = Server::new([Reply::counted(GOOD, json!({})), Reply::counted(GOOD, json!({"prompt_tokens": 2048}))]);
-    let settings = Settings { concurrency: 1, part_chars: 40_000, ..Settings::default() };
-    let delegate = Delegate::builder(server.worker()).settings(settings).build().unwrap();
-    let outcome = delegate.run(&long_task(75_000)).await.unwrap();
-    assert_eq!((outcome.status, outcome.unread[0].reason), (OutcomeStatus::Partial, Code::ContextTooSmall));
-    let cause = outcome.cause.unwrap();
-    assert!(cause.message.contains("2048") && cause.action.contains("workers.openai.part_chars"), "{cause}");
+async fn input_cut_in_silence_is_noticed() {
+    let server = Server::new([Reply::counted(GOOD, json!({"prompt_tokens": 2048}))]);
+    let assignment = Assignment::new(Kind::Extract, "When?", [("a.md", &*SOURCE.repeat(1_000))]);
+    let error = server.worker().work(&assignment).await.unwrap_err();
+    assert_eq!((error.code, error.is_unbilled), (Code::ContextTooSmall, false));
+    assert!(error.message.contains("2048") && error.action.unwrap().contains("workers.openai.part_chars"));
 }
 
 #[tokio::test]

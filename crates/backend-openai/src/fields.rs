@@ -1,0 +1,126 @@
+//! The fields of a request beside the model and the messages.
+//!
+//! We ask for JSON, a low temperature, a bounded reply and no thinking. Some server refuses each of
+//! these, so a refusal is read for the field that it names, and the request is sent again without it.
+
+use std::collections::BTreeSet;
+
+use delegate_core::{Assignment, Code};
+use serde_json::{Map, Value, json};
+
+use crate::rejection::Rejection;
+use crate::tokens;
+
+/// Room for an answer, and for a model that thinks whatever it is told. With no limit at all,
+/// OpenRouter wants credit for the longest reply that the model could write.
+const ANSWER_TOKENS: f64 = 8_192.0;
+const MOST_TOKENS: f64 = 65_536.0;
+
+/// A reply in fewer tokens than this is not worth paying for.
+const LEAST_TOKENS: u64 = 1_000;
+
+/// Each default, with the words by which a refusal names it. `thinking` is last: it is part of another's name.
+const NAMED_BY: [(&str, &[&str]); 6] = [
+    ("response_format", &["response_format", "response format", "json_object", "json mode", "json_validate"]),
+    ("temperature", &["temperature"]),
+    ("max_tokens", &["max_tokens", "max_new_tokens", "max_output_tokens", "maxoutputtokens", "max tokens"]),
+    ("max_completion_tokens", &["max_completion_tokens"]),
+    ("enable_thinking", &["enable_thinking"]),
+    ("thinking", &["thinking"]),
+];
+
+/// The families whose makers' APIs turn thinking off with a `thinking` object.
+const TAKE_THINKING_OBJECT: [&str; 4] = ["deepseek", "glm", "kimi", "doubao"];
+
+/// What a server's refusals have shown about one model.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Quirks {
+    refused: BTreeSet<&'static str>,
+    wants_completion_tokens: bool,
+    wants_thinking_off: bool,
+    /// The longest reply that the account's credit covers.
+    affordable_tokens: Option<u64>,
+}
+
+impl Quirks {
+    /// Our fields for this request, but for those that the user has set in `own`.
+    pub fn defaults(&self, model: &str, assignment: &Assignment, own: &Map<String, Value>) -> Map<String, Value> {
+        let model = model.to_lowercase();
+        let is_set = |fields: &[&str]| fields.iter().any(|&field| own.contains_key(field));
+        let mut fields = Map::new();
+        fields.insert("temperature".into(), json!(0));
+        if assignment.wants_json() {
+            fields.insert("response_format".into(), json!({"type": "json_object"}));
+        }
+        if !is_set(&["max_tokens", "max_completion_tokens"]) {
+            let name = if self.wants_completion_tokens { "max_completion_tokens" } else { "max_tokens" };
+            fields.insert(name.into(), reply_tokens(assignment).min(self.affordable_tokens.unwrap_or(u64::MAX)).into());
+        }
+        let user_decides_thinking = is_set(&["thinking", "enable_thinking", "reasoning", "reasoning_effort"]);
+        if self.wants_thinking_off || (model.contains("qwen") && !user_decides_thinking) {
+            fields.insert("enable_thinking".into(), false.into());
+        } else if TAKE_THINKING_OBJECT.iter().any(|family| model.contains(family)) && !user_decides_thinking {
+            fields.insert("thinking".into(), json!({"type": "disabled"}));
+        }
+        fields.retain(|field, _| !self.refused.contains(field.as_str()) && !own.contains_key(field));
+        fields
+    }
+
+    /// Changes what this refusal of a request with the `sent` defaults may be about. Returns whether anything changed.
+    pub fn learn(&mut self, rejection: &Rejection, sent: &Map<String, Value>) -> bool {
+        let before = self.clone();
+        let sent_limit = sent.get("max_tokens").or(sent.get("max_completion_tokens")).and_then(Value::as_u64);
+        match rejection.code() {
+            Code::QuotaExhausted => {
+                let affordable = rejection.number_after(&["can only afford "]);
+                self.affordable_tokens = affordable
+                    .filter(|&tokens| tokens >= LEAST_TOKENS && Some(tokens) < sent_limit)
+                    .or(self.affordable_tokens);
+            }
+            // vLLM and Groq add the limit to the prompt, which may fit by itself.
+            Code::ContextTooSmall
+                if sent_limit.is_some() && rejection.says(&["completion", "output", "max_tokens", "per minute"]) =>
+            {
+                self.refused.extend(["max_tokens", "max_completion_tokens"]);
+            }
+            Code::ServiceError | Code::ModelNotFound if rejection.is_about_the_request() => {
+                self.learn_field(rejection, sent)
+            }
+            _ => {}
+        }
+        *self != before
+    }
+
+    fn learn_field(&mut self, rejection: &Rejection, sent: &Map<String, Value>) {
+        if !sent.contains_key("enable_thinking") && rejection.says(&["enable_thinking must be set to false"]) {
+            self.wants_thinking_off = true;
+            return;
+        }
+        if sent.contains_key("max_tokens")
+            && rejection.says(&["use 'max_completion_tokens'", "use max_completion_tokens"])
+        {
+            self.wants_completion_tokens = true;
+            return;
+        }
+        let defaults = NAMED_BY.iter().filter(|(field, _)| sent.contains_key(*field));
+        match defaults.clone().find(|(_, names)| rejection.says(names)) {
+            Some((field, _)) => self.refused.extend([*field]),
+            // Some servers say only that a parameter is wrong.
+            None if rejection.code() == Code::ServiceError => self.refused.extend(defaults.map(|(field, _)| *field)),
+            None => {}
+        }
+    }
+
+    /// What holds for later requests too. Credit comes and goes.
+    pub fn lasting(self) -> Self {
+        Self { affordable_tokens: None, ..self }
+    }
+}
+
+/// Written text, items and rows grow with their sources. An answer does not.
+fn reply_tokens(assignment: &Assignment) -> u64 {
+    let grows = !assignment.wants_json() || assignment.schema.is_some() || !assignment.labels.is_empty();
+    let passages = assignment.passages.iter().filter(|_| grows);
+    let source_tokens: f64 = passages.map(|passage| tokens::most(passage.text())).sum();
+    (ANSWER_TOKENS + 2.0 * source_tokens).min(MOST_TOKENS) as u64
+}

@@ -1,0 +1,58 @@
+//! Bounds on the tokens in a text, whichever tokeniser the model has.
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Space,
+    Letter,
+    Digit,
+    /// Of a script such as Chinese, where a word is a sign or two.
+    Ideograph,
+    /// Of an alphabet such as Thai, which has no spaces between words.
+    Unspaced,
+    Mark,
+}
+
+impl Class {
+    fn of(c: char) -> Self {
+        match c {
+            _ if c.is_whitespace() => Self::Space,
+            '0'..='9' => Self::Digit,
+            '\u{3040}'..='\u{D7A3}' => Self::Ideograph,
+            '\u{0E00}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' => Self::Unspaced,
+            _ if c.is_ascii_punctuation() || matches!(c, '\u{2000}'..='\u{303F}' | '\u{FF00}'..) => Self::Mark,
+            _ => Self::Letter,
+        }
+    }
+}
+
+/// About the fewest tokens that any tokeniser makes of `text`.
+pub(crate) fn fewest(text: &str) -> f64 {
+    let (mut tokens, mut last, mut run) = (0u64, Class::Space, 0);
+    for class in text.chars().map(Class::of) {
+        // One mark and the word after it can be a single token, as in `.len` or `_id`.
+        let joins_mark = class == Class::Letter && last == Class::Mark && run == 0;
+        run = if class == last { run + 1 } else { 0 };
+        let opens_token = match class {
+            Class::Space => false,
+            Class::Letter => run % 16 == 0 && !joins_mark,
+            Class::Digit => run % 3 == 0,
+            Class::Ideograph => run % 2 == 0,
+            Class::Unspaced => run % 4 == 0,
+            Class::Mark => run % 64 == 0,
+        };
+        tokens += u64::from(opens_token);
+        last = class;
+    }
+    tokens as f64
+}
+
+/// About as many as a tokeniser makes that spells out every digit and knows little but English.
+pub(crate) fn most(text: &str) -> f64 {
+    let tokens_for = |c: char| match Class::of(c) {
+        Class::Space if c == ' ' => 0.25,
+        Class::Letter if c.is_ascii() => 0.25,
+        Class::Space | Class::Letter | Class::Digit | Class::Mark => 1.0,
+        Class::Ideograph | Class::Unspaced => 1.5,
+    };
+    text.chars().map(tokens_for).sum()
+}
