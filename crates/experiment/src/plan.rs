@@ -75,7 +75,17 @@ pub(crate) struct Prices {
 pub(crate) struct Price {
     pub input: f64,
     pub cached_input: Option<f64>,
+    /// Left out when unset, so that the seal of an experiment that was frozen without it still holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache_write: Option<f64>,
     pub output: f64,
+}
+
+impl Price {
+    /// Unless the plan says otherwise, a quarter above input, as OpenAI and Anthropic bill it.
+    pub fn of_cache_write(self) -> f64 {
+        self.cache_write.unwrap_or(self.input * 1.25)
+    }
 }
 
 impl Default for Plan {
@@ -136,7 +146,8 @@ impl Plan {
             return Err("a model's name is empty; name one or remove the key".to_owned());
         }
         let prices = [self.prices.lead, self.prices.worker, self.prices.subagent].into_iter().flatten();
-        let mut amounts = prices.flat_map(|price| [price.input, price.cached_input.unwrap_or(0.0), price.output]);
+        let mut amounts = prices
+            .flat_map(|price| [price.input, price.cached_input.unwrap_or(0.0), price.of_cache_write(), price.output]);
         if !amounts.all(|amount| amount.is_finite() && amount >= 0.0) {
             return Err("a price is negative or not a number".to_owned());
         }

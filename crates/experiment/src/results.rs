@@ -107,7 +107,10 @@ fn priced(tokens: Tokens, price: Option<Price>) -> Option<f64> {
         Some(cached_price) => (tokens.cached_input_tokens?.min(input), cached_price),
         None => (0, 0.0),
     };
-    let input_cost = (input - cached) as f64 * price.input + cached as f64 * cached_price;
+    let written = tokens.cache_write_input_tokens.unwrap_or(0).min(input - cached);
+    let input_cost = (input - cached - written) as f64 * price.input
+        + cached as f64 * cached_price
+        + written as f64 * price.of_cache_write();
     Some((input_cost + tokens.output_tokens? as f64 * price.output) / 1e6)
 }
 
@@ -123,14 +126,20 @@ mod tests {
 
     #[test]
     fn cached_input_is_part_of_input_and_has_its_own_price() {
-        let price = Some(Price { input: 2.0, cached_input: Some(0.5), output: 10.0 });
+        let price = Some(Price { input: 2.0, cached_input: Some(0.5), cache_write: None, output: 10.0 });
         let tokens = Tokens {
             input_tokens: Some(3_000_000),
             cached_input_tokens: Some(2_000_000),
+            cache_write_input_tokens: None,
             output_tokens: Some(100_000),
         };
         assert_eq!(priced(tokens, price), Some(2.0 + 1.0 + 1.0));
         assert_eq!(priced(Tokens { cached_input_tokens: None, ..tokens }, price), None);
         assert_eq!(priced(tokens, None), None);
+
+        let reported =
+            r#"{"input_tokens": 0, "cached_input_tokens": 0, "cache_write_input_tokens": 500000, "output_tokens": 0}"#;
+        let with_writes = tokens.plus(serde_json::from_str(reported).unwrap());
+        assert_eq!(priced(with_writes, price), Some(1.0 + 1.25 + 1.0 + 1.0));
     }
 }

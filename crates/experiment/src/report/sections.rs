@@ -186,12 +186,15 @@ fn usage(report: &Report) -> Vec<Block> {
     let prices = &report.plan.prices;
     let stated = [("lead", prices.lead), ("worker", prices.worker), ("sub-agent", prices.subagent)].into_iter();
     let stated = stated.filter_map(|(role, price)| {
-        let Price { input, cached_input, output } = price?;
-        Some(format!("{role} {input} / {} / {output}", cached_input.unwrap_or(input)))
+        let price @ Price { input, cached_input, output, .. } = price?;
+        Some(format!("{role} {input} / {} / {} / {output}", cached_input.unwrap_or(input), price.of_cache_write()))
     });
     let mut text = match stated.collect::<Vec<_>>().join(", ") {
         none if none.is_empty() => "The plan has no prices, so the cost is unknown.".to_owned(),
-        list => format!("Prices in {} for a million tokens of input / cached input / output: {list}.", prices.currency),
+        list => format!(
+            "Prices in {} for a million tokens of input / cached input / cache writes / output: {list}.",
+            prices.currency
+        ),
     };
     if let Some(third) = report.totals.get(&Arm::C) {
         text += &format!(" Arm C used its sub-agent in {} of {} runs.", third.delegated, third.runs);

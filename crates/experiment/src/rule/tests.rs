@@ -9,7 +9,7 @@ pub(crate) fn run(task: usize, arm: Arm, tokens: u64) -> RunRow {
         task_id: format!("t{task}"),
         arm,
         route_status: Some(Status::Completed),
-        lead: Tokens { input_tokens: Some(tokens - 100), cached_input_tokens: None, output_tokens: Some(100) },
+        lead: Tokens { input_tokens: Some(tokens - 100), output_tokens: Some(100), ..Tokens::default() },
         quality_score: Some(90.0),
         critical_error: Some(false),
         cache_hit: Some(false),

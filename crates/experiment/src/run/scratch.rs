@@ -106,6 +106,7 @@ fn read_ledger(state_dir: &Path) -> Result<WorkerUse> {
     let reported = Tokens {
         input_tokens: total.reported.input_tokens,
         cached_input_tokens: None,
+        cache_write_input_tokens: None,
         output_tokens: total.reported.output_tokens,
     };
     Ok(WorkerUse {

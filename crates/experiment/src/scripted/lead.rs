@@ -79,7 +79,7 @@ impl Conversation {
     /// One request, in which the model says something and is then shown a result.
     fn turn(&mut self, said: &str, shown: &str) {
         let [input_tokens, cached_input_tokens, output_tokens] = [self.context, self.cached, tokens(said)].map(Some);
-        self.used = self.used.plus(Tokens { input_tokens, cached_input_tokens, output_tokens });
+        self.used = self.used.plus(Tokens { input_tokens, cached_input_tokens, output_tokens, ..Tokens::ZERO });
         self.cached = self.context;
         self.context += tokens(said) + tokens(shown);
         self.seen.push_str(shown);

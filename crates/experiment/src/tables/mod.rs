@@ -82,11 +82,18 @@ pub(crate) struct Tokens {
     pub input_tokens: Option<u64>,
     /// Part of the input.
     pub cached_input_tokens: Option<u64>,
+    /// Another part of it, which was written to the cache. A service that does not bill for that reports none.
+    pub cache_write_input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
 }
 
 impl Tokens {
-    pub const ZERO: Self = Self { input_tokens: Some(0), cached_input_tokens: Some(0), output_tokens: Some(0) };
+    pub const ZERO: Self = Self {
+        input_tokens: Some(0),
+        cached_input_tokens: Some(0),
+        cache_write_input_tokens: None,
+        output_tokens: Some(0),
+    };
 
     pub fn total(self) -> Option<u64> {
         Some(self.input_tokens?.saturating_add(self.output_tokens?))
@@ -97,6 +104,10 @@ impl Tokens {
         Self {
             input_tokens: add(self.input_tokens, other.input_tokens),
             cached_input_tokens: add(self.cached_input_tokens, other.cached_input_tokens),
+            cache_write_input_tokens: [self, other]
+                .iter()
+                .filter_map(|tokens| tokens.cache_write_input_tokens)
+                .reduce(u64::saturating_add),
             output_tokens: add(self.output_tokens, other.output_tokens),
         }
     }

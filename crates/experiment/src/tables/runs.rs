@@ -146,8 +146,8 @@ fn read_row(row: Row) -> Result<RunRow> {
         })?,
         lead: Tokens {
             input_tokens: row.count("lead_input_tokens")?,
-            cached_input_tokens: None,
             output_tokens: row.count("lead_output_tokens")?,
+            ..Tokens::default()
         },
         quality_score: row.score("quality_score")?,
         critical_error: row.truth("critical_error")?,
