@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 use tokio::sync::watch;
 
 use crate::Setup;
+use crate::patience::patience_of;
 
 /// Codex adds its working folder to each call of a server that declares this capability.
 pub(crate) const CODEX_SANDBOX_STATE: &str = "codex/sandbox-state-meta";
@@ -43,7 +44,8 @@ impl Call {
 
     /// How much longer the host can be expected to wait.
     pub fn time_limit(&self) -> Duration {
-        Duration::from_secs(self.delegate.settings().deadline_seconds).saturating_sub(self.received.elapsed())
+        let client = self.context.client_info().map(|client| client.name).unwrap_or_default();
+        patience_of(&client, self.delegate.settings().deadline_seconds).saturating_sub(self.received.elapsed())
     }
 
     /// The host's id for the lead's conversation, if it gives one. Codex gives its sub-agents the same.

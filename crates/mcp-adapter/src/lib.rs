@@ -17,6 +17,7 @@ mod definition;
 mod http;
 #[cfg(feature = "memory")]
 mod memory;
+mod patience;
 mod server;
 mod stdio;
 mod tools;
