@@ -20,9 +20,8 @@ jobs:
     strategy:
       matrix:
         include:
-          # An older Ubuntu, so that the binary runs on an older glibc. Native plugins rule out a static one.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, image: manylinux_2_28_x86_64 }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, image: manylinux_2_28_aarch64 }
           - { os: macos-latest, target: aarch64-apple-darwin }
           - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: windows-latest, target: x86_64-pc-windows-msvc }
@@ -32,7 +31,16 @@ jobs:
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v4
-      - run: cargo build --locked --release -p delegate-cli
+      # Native plugins rule out a static binary. Linked against glibc 2.28, it runs on Debian 10 and RHEL 8.
+      - name: Build it on an old glibc, with the runner's Rust
+        if: matrix.image
+        run: >-
+          docker run --rm --user "$(id -u):$(id -g)" --volume "$PWD:/source" --workdir /source
+          --volume "$(rustc --print sysroot):/rust:ro" --env CARGO_HOME=/tmp/cargo
+          quay.io/pypa/${{ matrix.image }}
+          sh -c 'PATH="/rust/bin:$PATH" cargo build --locked --release -p delegate-cli'
+      - if: ${{ !matrix.image }}
+        run: cargo build --locked --release -p delegate-cli
       - run: target/release/delegate self-test
       - name: Pack it with the licence and the completions
         run: |
