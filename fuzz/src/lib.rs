@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use delegate_backend_codebuddy::{Answer, StreamReader};
+use delegate_backend_codebuddy::{Answer, Event};
 use delegate_backend_mock::Mock;
 use delegate_core::{
     Assignment, Citation, Code, Delegate, Draft, Kind, Settings, Store, Task, chat, mask_source, verify,
 };
+use delegate_process::JsonLines;
 
 /// One target.
 pub type Target = fn(&[u8]);
@@ -25,19 +26,21 @@ fn reply(bytes: &[u8]) {
     }
 }
 
-/// How the output is divided into reads makes no difference.
+/// Any output of an agent's program gives a reply or an error, however it is divided into reads.
 fn stream(bytes: &[u8]) {
     let read = |piece: usize| {
-        let (mut reader, mut answer) = (StreamReader::new(1 << 20), Answer::default());
+        let mut reader = JsonLines::new(&delegate_backend_codebuddy::CLI, 1 << 20);
+        let (mut codebuddy, mut claude) = (Answer::default(), delegate_backend_claude::Answer::default());
+        let mut codex = delegate_backend_codex::Turn::new("t".into(), None);
+        let mut seen = String::new();
         for piece in bytes.chunks(piece) {
             reader.feed(piece);
             while let Some(event) = reader.next_event()? {
-                if let Some(reply) = answer.follow(event)? {
-                    return Ok(Some(format!("{reply:?}")));
-                }
+                seen +=
+                    &format!("{:?}", [claude.follow(&event), codex.follow(&event), codebuddy.follow(Event::of(event))]);
             }
         }
-        Ok::<_, delegate_core::WorkerError>(None)
+        Ok::<_, delegate_core::WorkerError>(seen)
     };
     assert_eq!(read(usize::MAX), read(1 + bytes.len() % 17));
 }

@@ -1,7 +1,7 @@
-//! The real CodeBuddy and Codex, set up in a throwaway [`Home`] to ask a [`ScriptedModel`]. Linux only.
+//! The real CodeBuddy, Codex and Claude Code, set up in a throwaway [`Home`] to ask a [`ScriptedModel`]. Linux only.
 //!
 //! They come from `npm ci` in `tests/clients`, or in the folder that `DELEGATE_TEST_CLIENTS` names, and
-//! run on the first Node.js on `PATH`. Both would call their makers, so nothing here works on a real network.
+//! run on the first Node.js on `PATH`. All would call their makers, so nothing here works on a real network.
 
 #[cfg(unix)]
 use std::os::unix::fs::symlink;
@@ -80,11 +80,28 @@ pub fn install_codex(home: &Home, model: &ScriptedModel, more: &str) -> PathBuf 
     link_client(home, "codex")
 }
 
+/// Installs Claude Code, signed in to the scripted model with a made-up token. `more` are further settings.
+pub fn install_claude(home: &Home, model: &ScriptedModel, mut more: serde_json::Value) -> PathBuf {
+    more["env"]["ANTHROPIC_BASE_URL"] = model.base_url().trim_end_matches("/v1").into();
+    more["env"]["ANTHROPIC_AUTH_TOKEN"] = "made-up".into();
+    write_in(home, ".claude/settings.json", &more.to_string());
+    link_client(home, "claude")
+}
+
 /// `codex exec` with this prompt, printing JSON events, not yet started. [`install_codex`] comes first.
 pub fn codex_exec(home: &Home, prompt: &str) -> Command {
     let mut command = home.program(link_client(home, "codex"));
     command.args(["exec", "--json", "--skip-git-repo-check", prompt]);
     command
+}
+
+/// The ids of the living worker processes that belong to this home. Each works in a folder of ours.
+pub fn worker_processes(home: &Home) -> Vec<u32> {
+    let own_folders = format!("{}/tmp/delegate-worker-", home.path().display());
+    let is_ours = |id: &u32| {
+        fs::read_link(format!("/proc/{id}/cwd")).is_ok_and(|folder| folder.to_string_lossy().starts_with(&own_folders))
+    };
+    living_processes().filter(is_ours).collect()
 }
 
 /// The ids of the living CodeBuddy processes that belong to this home.
@@ -94,8 +111,25 @@ pub fn codebuddy_processes(home: &Home) -> Vec<u32> {
         let environment = fs::read_to_string(format!("/proc/{id}/environ")).unwrap_or_default();
         environment.contains("CODEBUDDY_GATEWAY_AUTH=") && environment.split('\0').any(|entry| entry == own_home)
     };
-    let ids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    ids.filter(is_ours).collect()
+    living_processes().filter(is_ours).collect()
+}
+
+fn living_processes() -> impl Iterator<Item = u32> {
+    fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+/// Every file under a folder.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+/// The files in the home folder that hold `text`, but for those of `delegate` itself.
+pub fn files_holding(home: &Home, text: &str) -> Vec<PathBuf> {
+    let mut files = files_under(home.path());
+    files.retain(|file| file.is_file() && !file.is_symlink() && !file.starts_with(home.path().join(".delegate")));
+    files.retain(|file| String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).contains(text));
+    files
 }
 
 /// Writes a file under the home folder, with any missing folders.

@@ -8,10 +8,11 @@ use delegate_core::{
     Assignment, Code, Delegate, Draft, Kind, OutcomeStatus, Profile, RunOptions, Settings, Task, Worker, WorkerError,
     async_trait,
 };
-use delegate_tests::{ModelReply, ScriptedModel};
+use delegate_tests::{Home, ModelReply, ScriptedModel};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
+/// Eleven sources, each of which fills a part.
 const PARTS: u64 = 11;
 
 /// Takes `capacity` calls at once, each for a second, and none before it `opens`.
@@ -41,7 +42,7 @@ impl Worker for Service {
         &self.profile
     }
 
-    async fn work(&self, assignment: &Assignment) -> Result<Draft, WorkerError> {
+    async fn work(&self, _: &Assignment) -> Result<Draft, WorkerError> {
         if Instant::now() < self.opens || self.running.load(Ordering::SeqCst) == self.capacity {
             self.refusals.lock().unwrap().push(Instant::now());
             let wait = self.names_its_wait.then(|| self.opens - Instant::now());
@@ -50,23 +51,24 @@ impl Worker for Service {
         self.running.fetch_add(1, Ordering::SeqCst);
         sleep(Duration::from_secs(1)).await;
         self.running.fetch_sub(1, Ordering::SeqCst);
-        let passage = &assignment.passages[0];
-        Ok(Draft::default().cite(passage.name(), passage.text().trim()))
+        Ok(Draft::default())
     }
 }
 
-fn paragraphs() -> String {
-    (0..PARTS).map(|part| format!("Part {part} {}ends.\n\n", "goes on ".repeat(10))).collect()
+fn write_sources(home: &Home) {
+    for part in 0..PARTS {
+        home.write(&format!("docs/{part}.md"), format!("Part {part} {}ends.\n", "goes on ".repeat(80)));
+    }
 }
 
-fn delegate(service: &Arc<Service>) -> Delegate {
+fn setup(service: &Arc<Service>) -> (Home, Delegate, Task) {
+    let home = crate::home();
+    write_sources(&home);
     // The budget has no room for a single call more than the parts need.
-    let settings = Settings { part_chars: 100, daily_call_limit: PARTS, ..Settings::default() };
-    Delegate::builder(Arc::clone(service)).settings(settings).build().unwrap()
-}
-
-fn task() -> Task {
-    Task::new(Kind::Extract, "List the prices.").text(paragraphs()).schema(json!({"type": "string"}))
+    let settings = Settings { part_chars: 1_000, daily_call_limit: PARTS, ..Settings::default() };
+    let delegate = Delegate::builder(Arc::clone(service)).settings(settings).allow(home.project()).build().unwrap();
+    let task = Task::new(Kind::Extract, "List the prices.").file(home.project().join("docs"));
+    (home, delegate, task.schema(json!({"type": "string"})))
 }
 
 #[tokio::test(start_paused = true)]
@@ -76,8 +78,8 @@ async fn every_part_is_read_and_no_refusal_spends_budget() {
         [(1, 0, false, 3), (4, 60, false, 16), (4, 100, true, 4)]
     {
         let service = Service::new(capacity, closed_seconds, names_its_wait);
-        let delegate = delegate(&service);
-        let outcome = delegate.run(&task()).await.unwrap();
+        let (_home, delegate, task) = setup(&service);
+        let outcome = delegate.run(&task).await.unwrap();
         assert_eq!((outcome.status, outcome.usage.calls), (OutcomeStatus::Complete, PARTS), "{outcome:?}");
         assert!((1..=most_refusals).contains(&service.refusals()), "{}", service.refusals());
         assert_eq!(delegate.status().await.unwrap().budget.remaining, 0);
@@ -87,8 +89,8 @@ async fn every_part_is_read_and_no_refusal_spends_budget() {
 #[tokio::test(start_paused = true)]
 async fn a_service_that_stays_closed_is_given_up_on_at_no_cost() {
     let (service, started) = (Service::new(4, 86_400, false), Instant::now());
-    let delegate = delegate(&service);
-    assert_eq!(delegate.run(&task()).await.unwrap_err().code, Code::RateLimited);
+    let (_home, delegate, task) = setup(&service);
+    assert_eq!(delegate.run(&task).await.unwrap_err().code, Code::RateLimited);
     assert!(started.elapsed() < Duration::from_secs(100) && service.refusals() < 40, "{}", service.refusals());
     assert_eq!(delegate.status().await.unwrap().budget.remaining, PARTS);
 }
@@ -97,12 +99,14 @@ async fn a_service_that_stays_closed_is_given_up_on_at_no_cost() {
 async fn a_wait_past_the_deadline_is_not_begun() {
     let (service, started) = (Service::new(4, 100, true), Instant::now());
     let options = RunOptions::default().time_limit(Duration::from_secs(50));
-    assert_eq!(delegate(&service).run_with(&task(), &options).await.unwrap_err().code, Code::RateLimited);
+    let (_home, delegate, task) = setup(&service);
+    assert_eq!(delegate.run_with(&task, &options).await.unwrap_err().code, Code::RateLimited);
     assert!(started.elapsed() < Duration::from_secs(1));
 }
 
-fn use_endpoint(model: &ScriptedModel, more: &str) -> delegate_tests::Home {
+fn use_endpoint(model: &ScriptedModel, more: &str) -> Home {
     let home = crate::home();
+    home.write("schema.json", r#"{"type": "string"}"#);
     home.configure("openai", &format!("{more}\n[workers.openai]\nbase_url = '{}'\nmodel = 'small'", model.base_url()));
     home
 }
@@ -115,9 +119,9 @@ fn dashscopes_minute_limit_is_waited_out() {
         }
         _ => ModelReply::obliging(&request.prompt()),
     });
-    let home = use_endpoint(&model, "part_chars = 100");
-    home.write("a.md", paragraphs());
-    let outcome = home.json(0, &["run", "--schema", r#"{"type": "string"}"#, "List the openings.", "a.md"]);
+    let home = use_endpoint(&model, "part_chars = 1000");
+    write_sources(&home);
+    let outcome = home.json(0, &["run", "--schema", "schema.json", "List the openings.", "docs"]);
     assert_eq!((&outcome["usage"]["calls"], model.requests().len() as u64), (&json!(PARTS), PARTS + 3), "{outcome}");
 }
 
@@ -131,7 +135,7 @@ fn a_log_of_which_ollama_keeps_half_is_split_and_sent_again() {
     let home = use_endpoint(&model, "");
     let line = |n| format!("081109 2036{:02} 148 INFO dfs: block blk_38865049064{n:03} ok\n", n % 60);
     home.write("a.log", (0..360).map(line).collect::<String>());
-    let outcome = home.json(0, &["run", "--schema", r#"{"type": "string"}"#, "List the first lines.", "a.log"]);
+    let outcome = home.json(0, &["run", "--schema", "schema.json", "List the first lines.", "a.log"]);
     let prompts = model.requests().iter().map(|request| request.prompt()).collect::<Vec<_>>();
     let read_whole: String = prompts.iter().filter(|prompt| tokens(prompt) <= 10_000).cloned().collect();
     assert!(tokens(&prompts[0]) > 10_000 && (0..360).all(|n| read_whole.contains(line(n).trim())), "{outcome}");

@@ -3,6 +3,7 @@
 //! Those that need more than Rust are ignored here, and run by `.ci/run`.
 
 mod agent;
+mod back_off;
 mod bench;
 mod board;
 mod cli;
@@ -15,6 +16,8 @@ mod evidence;
 mod hosts;
 mod http;
 mod library;
+#[cfg(unix)]
+mod login_workers;
 mod masking;
 mod mcp;
 mod memory;

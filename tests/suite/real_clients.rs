@@ -3,9 +3,9 @@
 use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use delegate_tests::real::{self, MODEL, OTHER_MODEL, codebuddy_processes, write_in};
+use delegate_tests::real::{self, MODEL, OTHER_MODEL, codebuddy_processes, files_under, write_in};
 use delegate_tests::{Home, ModelReply, ModelRequest, Ran, ScriptedModel, wait_until};
 use serde_json::{Value, json};
 
@@ -28,11 +28,6 @@ fn task(text: &str) -> Value {
 
 fn wait_until_gone(home: &Home) {
     wait_until("no CodeBuddy is left", || codebuddy_processes(home).is_empty());
-}
-
-fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
 #[test]
@@ -85,7 +80,6 @@ fn each_failure_of_the_service_has_its_code() {
     for (reply, code, most_requests) in [
         (ModelReply::error(401, "CANARY is not a key"), "login_required", 1),
         (ModelReply::error(404, "CANARY is not a model"), "model_not_found", 1),
-        (ModelReply::error(429, "CANARY, slow down"), "rate_limited", 1),
         (ModelReply::error(429, "insufficient_quota"), "quota_exhausted", 1),
         (ModelReply::error(500, "CANARY"), "service_error", 1),
         (ModelReply::error(400, "This model's maximum context length is 10 tokens"), "context_too_small", 2),
@@ -103,6 +97,14 @@ fn each_failure_of_the_service_has_its_code() {
         wait_until_gone(&home);
         assert!((1..=most_requests).contains(&model.requests().len()), "{code}: {}", model.requests().len());
     }
+}
+
+#[test]
+#[ignore = "needs the real clients"]
+fn a_rate_limit_is_waited_out() {
+    let (home, model) =
+        setup("", |request| if request.number == 0 { ModelReply::error(429, "Slow down") } else { obliging(request) });
+    assert_eq!((&home.json(0, &QUESTION)["usage"]["calls"], model.requests().len()), (&json!(1), 2));
 }
 
 #[test]
@@ -222,8 +224,5 @@ fn a_spare_knows_no_earlier_task_and_no_prompt_stays_on_disk() {
     assert_eq!(seen, canaries.map(|own| [own]));
     server.hang_up();
     wait_until_gone(&home);
-    for file in files_under(home.path()).iter().filter(|file| !file.is_symlink()) {
-        let holds_text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).contains("CANARY");
-        assert!(!holds_text || file.starts_with(home.path().join(".delegate")), "{}", file.display());
-    }
+    assert_eq!(real::files_holding(&home, "CANARY"), [] as [PathBuf; 0]);
 }

@@ -4,22 +4,12 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use crate::CodeBuddySettings;
-use crate::Installation;
+use delegate_process::inherited;
 
-/// What any program needs. Hosts pass these on by themselves.
-const SYSTEM: &str = "HOME PATH USER LOGNAME SHELL LANG LC_ALL LC_CTYPE TZ TMPDIR TEMP TMP \
-    USERPROFILE USERNAME USERDOMAIN HOMEDRIVE HOMEPATH APPDATA LOCALAPPDATA ProgramData ProgramFiles \
-    SystemRoot SystemDrive windir ComSpec PATHEXT";
+use crate::{CLI, CodeBuddySettings, Installation};
 
 /// The variables that move CodeBuddy's settings folder.
 pub const SETTINGS_VARIABLES: [&str; 2] = ["CODEBUDDY_CONFIG_DIR", "WORKBUDDY_CONFIG_DIR"];
-
-/// What CodeBuddy needs to find its login, which may be in a keyring, and reach its service.
-const ACCESS: &str = "CODEBUDDY_API_KEY CODEBUDDY_AUTH_TOKEN CODEBUDDY_BASE_URL CODEBUDDY_CUSTOM_HEADERS \
-    CODEBUDDY_INTERNET_ENVIRONMENT XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS \
-    HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy \
-    NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR";
 
 /// Each is set to 1.
 const SWITCHES: &[&str] = &[
@@ -53,18 +43,12 @@ const SWITCHES: &[&str] = &[
     "CODEBUDDY_FORCE_LITE_WB_BUNDLE",
 ];
 
-/// The names of the variables that a host must pass to the server for this worker, beyond the system's own.
-pub fn variables_needed(settings: &CodeBuddySettings) -> impl Iterator<Item = &str> {
-    SETTINGS_VARIABLES.into_iter().chain(ACCESS.split_whitespace()).chain(settings.pass_env.iter().map(String::as_str))
-}
-
 /// The whole environment of one process. A later entry wins, so `pass_env` cannot undo a protection.
 pub(crate) fn environment(
     settings: &CodeBuddySettings,
     installation: &Installation,
 ) -> Result<Vec<(OsString, OsString)>, getrandom::Error> {
-    let inherited = SYSTEM.split_whitespace().chain(variables_needed(settings));
-    let mut variables: Vec<_> = inherited.filter_map(|name| Some((name.into(), env::var_os(name)?))).collect();
+    let mut variables = inherited(CLI.variables_needed(&settings.pass_env));
     let mut set = |name: &str, value: &dyn AsRef<OsStr>| variables.push((name.into(), value.as_ref().into()));
     for switch in SWITCHES {
         set(switch, &"1");

@@ -1,29 +1,20 @@
 //! The command line of a CodeBuddy process.
 
 use std::ffi::OsString;
-use std::io;
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::path::PathBuf;
 
-use delegate_core::{Code, WorkerError};
-use delegate_process::{Leftovers, Tree};
-use tempfile::TempDir;
+use delegate_core::WorkerError;
+use delegate_process::{Child, Folder, model_name};
 use tokio::process::Command;
 
-use crate::CodeBuddySettings;
-use crate::discovery::shown;
 use crate::environment::environment;
-use crate::folder::private_folder;
-use crate::{Installation, Process, StreamReader};
+use crate::models::{USUAL_MODEL, cheap_model};
+use crate::{CLI, CodeBuddySettings, Installation, Process};
 
 /// Text goes both ways as JSON lines, because plain input can be dropped and plain output cut.
 /// No hook, MCP server or setting of the user applies, and no transcript is kept.
 const ALWAYS: &str = "-p --input-format stream-json --output-format stream-json \
     --strict-mcp-config --setting-sources none --no-session-persistence";
-
-/// All that a process may print for one text answer, and for a task with tools.
-const MAX_OUTPUT_BYTES: u64 = 32 << 20;
-const MAX_OUTPUT_BYTES_WITH_TOOLS: u64 = 1 << 30;
 
 /// How to start a [`Process`]. With nothing else set it has no tools, and works in an empty private folder.
 #[derive(Clone, Debug)]
@@ -76,35 +67,43 @@ impl Launch {
         self.spawn_with(installation, &[])
     }
 
+    /// Settles on a cheap model of this edition, if none is set. That takes a process of its own.
+    pub async fn with_listed_model(self, installation: &Installation) -> Result<Self, WorkerError> {
+        if self.names_a_model() {
+            return Ok(self);
+        }
+        let mut process = Self::new(&self.settings).spawn(installation)?;
+        process.ready().await?;
+        Ok(self.model(cheap_model(process.models())?))
+    }
+
+    pub(crate) fn names_a_model(&self) -> bool {
+        model_name(&self.settings.model).is_some()
+    }
+
+    pub(crate) fn model(mut self, model: &str) -> Self {
+        self.settings.model = Some(model.to_owned());
+        self
+    }
+
     pub(crate) fn spawn_with(&self, installation: &Installation, node_flags: &[&str]) -> Result<Process, WorkerError> {
-        let cannot_start = |message: String| {
-            let action = "Do the work yourself, and ask the user to run `delegate doctor`.";
-            WorkerError::new(Code::WorkerFailed, message).action(action).sent(false)
+        let folder = match self.folder.clone() {
+            Some(folder) if self.is_folder_disposable => Folder::Disposable(folder),
+            Some(folder) => Folder::Kept(folder),
+            None => Folder::private(&CLI)?,
         };
-        let private = self.folder.is_none().then(private_folder).transpose().map_err(|error| {
-            cannot_start(format!("No folder for CodeBuddy could be made in the temporary folder: {}.", error.kind()))
-        })?;
-        let program = installation.node.as_ref().unwrap_or(&installation.command);
-        let started = self.command(program, installation, node_flags).and_then(|mut command| {
-            if let Some(folder) = self.folder.as_deref().or(private.as_ref().map(TempDir::path)) {
-                command.current_dir(folder);
-            }
-            let folder = self.folder.as_deref().filter(|_| self.is_folder_disposable);
-            Tree::spawn_with(command, private, Leftovers { folder, strays: self.has_tools() })
-        });
-        let (tree, pipes) =
-            started.map_err(|error| cannot_start(format!("{} could not be started: {error}.", shown(program))))?;
-        let limit = if self.has_tools() { MAX_OUTPUT_BYTES_WITH_TOOLS } else { MAX_OUTPUT_BYTES };
-        Ok(Process::new(tree, pipes, StreamReader::new(limit), self.has_tools()))
+        Child::spawn(&CLI, self.command(installation, node_flags)?, folder, self.has_tools()).map(Process::new)
     }
 
     fn has_tools(&self) -> bool {
         !self.tools.is_empty()
     }
 
-    fn command(&self, program: &Path, installation: &Installation, node_flags: &[&str]) -> io::Result<Command> {
-        let mut command = Command::new(program);
-        command.env_clear().envs(environment(&self.settings, installation).map_err(io::Error::other)?);
+    fn command(&self, installation: &Installation, node_flags: &[&str]) -> Result<Command, WorkerError> {
+        let variables = environment(&self.settings, installation)
+            .map_err(|error| CLI.cannot_start(format!("No password for CodeBuddy could be made: {error}.")))?;
+        let mut command = Command::new(installation.node.as_ref().unwrap_or(&installation.command));
+        command.env_clear().envs(variables);
         if !self.has_tools() {
             // On Windows it would look for a shell that it cannot use.
             command.env("CODEBUDDY_SKIP_GIT_BASH_CHECK", "1");
@@ -113,16 +112,10 @@ impl Launch {
             command.args(node_flags).arg(&installation.command);
         }
         command.args(ALWAYS.split_whitespace()).args(["--tools", &self.tools]);
-        for (flag, model) in [("--model", &self.settings.model), ("--fallback-model", &self.settings.fallback_model)] {
-            // Joined to its flag, a name cannot pass for another flag.
-            command.args(model_name(model).map(|model| format!("{flag}={model}")));
-        }
-        command.args(&self.arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // Joined to its flag, a name cannot pass for another flag.
+        command.arg(format!("--model={}", model_name(&self.settings.model).unwrap_or(USUAL_MODEL)));
+        command.args(model_name(&self.settings.fallback_model).map(|model| format!("--fallback-model={model}")));
+        command.args(&self.arguments);
         Ok(command)
     }
-}
-
-/// A blank setting names no model.
-pub(crate) fn model_name(setting: &Option<String>) -> Option<&str> {
-    setting.as_deref().map(str::trim).filter(|model| !model.is_empty())
 }

@@ -13,27 +13,40 @@
 //!
 //! The layer beneath is for code that needs more than one text answer. [`Installation::find`] locates
 //! the program, a [`Launch`] starts it as a supervised [`Process`], and that yields [`Event`]s until
-//! an [`Ending`]. [`StreamReader`] and [`Answer`] read the output and do no I/O.
+//! an [`Ending`]. [`Event::of`] and [`Answer`] read the output and do no I/O.
 //!
 //! Processes need a Tokio runtime with its I/O and timer enabled.
 
 mod discovery;
 mod environment;
 mod failure;
-mod folder;
 mod launch;
 mod mentions;
+mod models;
 mod process;
+mod session;
 mod settings;
-mod spares;
 mod stream;
 mod worker;
 
-pub use discovery::{Installation, TESTED_VERSION};
-pub use environment::{SETTINGS_VARIABLES, variables_needed};
+pub use discovery::Installation;
+pub use environment::SETTINGS_VARIABLES;
 pub use launch::Launch;
 pub use mentions::without_guards;
 pub use process::Process;
 pub use settings::{BACKEND, CodeBuddySettings};
-pub use stream::{Answer, Ending, Event, Message, Reply, StreamReader, ToolCall};
+pub use stream::{Answer, Ending, Event, Message, ToolCall};
 pub use worker::CodeBuddy;
+
+/// The program that this worker runs.
+pub static CLI: delegate_process::Cli = delegate_process::Cli {
+    title: "CodeBuddy",
+    command: "codebuddy",
+    package: "@tencent-ai/codebuddy-code",
+    entry: "bin/codebuddy",
+    tested_version: "2.192.0",
+    sign_in: "run `codebuddy` and enter /login. \
+        With only the WorkBuddy app, `npm install -g @tencent-ai/codebuddy-code` comes first",
+    variables: "CODEBUDDY_CONFIG_DIR WORKBUDDY_CONFIG_DIR CODEBUDDY_API_KEY CODEBUDDY_AUTH_TOKEN CODEBUDDY_BASE_URL \
+        CODEBUDDY_CUSTOM_HEADERS CODEBUDDY_INTERNET_ENVIRONMENT",
+};

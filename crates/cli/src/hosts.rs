@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::{env, fs};
 
-use delegate_backend_codebuddy::{CodeBuddySettings, Installation, variables_needed};
+use delegate_backend_codebuddy::{CodeBuddySettings, Installation};
 use delegate_core::{Code, Error, Readiness, Result, Settings};
 use delegate_hosts::{Machine, Setup};
 use serde::Serialize;
@@ -20,13 +20,19 @@ pub fn setup(machine: &Machine, context: &Context, hooks: bool) -> Result<Setup>
     let named = settings.workers.values().flat_map(|worker| &worker.own).filter(|(key, _)| key.ends_with("_env"));
     let named = named.flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
     let named: BTreeSet<&str> = named.filter_map(|name| name.as_str()).collect();
-    let plain = CodeBuddySettings::default();
-    let usual = variables_needed(&plain).chain(OWN_VARIABLES).filter(|name| !named.contains(name));
-    let variables: Vec<_> = usual.chain(named.iter().copied()).map(str::to_owned).collect();
+    let usual = variables_of_programs(&settings).chain(OWN_VARIABLES);
+    let mut variables: Vec<String> = Vec::new();
+    for name in usual.map(|name| name as &str).chain(named.iter().copied()) {
+        if !variables.iter().any(|known| known == name) {
+            variables.push(name.to_owned());
+        }
+    }
     // Hosts differ in what they make of a reference to a variable that is not set.
-    let in_use = variables.iter().filter(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
-    let keys =
-        in_use.filter(|name| named.contains(name.as_str()) || name.ends_with("_KEY") || name.ends_with("_TOKEN"));
+    let is_withheld = |name: &&String| {
+        let value = env::var_os(name).filter(|value| !value.is_empty());
+        value.is_some_and(|value| named.contains(name.as_str()) || looks_secret(name, &value.to_string_lossy()))
+    };
+    let keys = variables.iter().filter(is_withheld);
     Ok(Setup {
         program: program(machine)?,
         paths: context.paths.clone(),
@@ -36,6 +42,22 @@ pub fn setup(machine: &Machine, context: &Context, hooks: bool) -> Result<Setup>
         settings,
         hooks,
     })
+}
+
+/// Whether a host would take a variable for a secret, and pass it on only if our entry refers to it.
+/// Gemini CLI goes by these words in a name, and by a password in an address such as a proxy's.
+fn looks_secret(name: &str, value: &str) -> bool {
+    ["KEY", "TOKEN", "AUTH", "CERT", "HEADERS"].iter().any(|word| name.contains(word))
+        || (name.to_uppercase().ends_with("_PROXY") && value.contains('@'))
+}
+
+/// What the workers' programs need. Claude Code's keys are handed on only once the user has named that worker.
+fn variables_of_programs(settings: &Settings) -> impl Iterator<Item = &'static str> + use<> {
+    let uses_claude =
+        settings.worker == "claude" || settings.workers.iter().any(|(name, own)| own.backend_of(name) == "claude");
+    let programs = [&delegate_backend_codebuddy::CLI, &delegate_backend_codex::CLI];
+    let programs = programs.into_iter().chain(uses_claude.then_some(&delegate_backend_claude::CLI));
+    programs.flat_map(|cli| cli.variables_needed(&[]))
 }
 
 /// This binary, by its name on `PATH` if it has one: a package manager's link outlives the version that it points to.
@@ -70,10 +92,13 @@ pub struct FoundWorker {
     #[serde(flatten)]
     installation: Option<Installation>,
     problem: Option<Error>,
+    /// The way to a model, for a user who has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    advice: Option<String>,
 }
 
 impl FoundWorker {
-    pub async fn of(settings: &Settings) -> Self {
+    pub async fn of(settings: &Settings, advice: Option<String>) -> Self {
         let (name, problem) = match WorkerChoice::default().for_one_command().worker(settings).await {
             Ok(worker) => {
                 let readiness = Readiness::of(&worker).await;
@@ -82,7 +107,7 @@ impl FoundWorker {
             Err(problem) => (settings.worker.clone(), Some(problem)),
         };
         let installation = codebuddy_named(&name, settings).and_then(|(name, own)| Installation::find(name, &own).ok());
-        Self { name, installation, problem }
+        Self { name, installation, problem, advice }
     }
 
     pub fn text(&self) -> String {
@@ -92,12 +117,10 @@ impl FoundWorker {
                 let node = found.node.as_ref().map(|node| format!(", run by {}", node.display()));
                 format!(", at {}{}", found.command.display(), node.unwrap_or_default())
             }
-            (None, None) if self.name == "excerpt" => {
-                ", which finds passages and uses no model. For a model, install CodeBuddy and run this again."
-                    .to_owned()
-            }
+            (None, None) if self.name == "excerpt" => ", which finds passages and uses no model.".to_owned(),
             (None, None) => String::new(),
         };
-        format!("Worker: {}{detail}\n", self.name)
+        let advice = self.advice.as_ref().map(|advice| format!("{advice}\n")).unwrap_or_default();
+        format!("Worker: {}{detail}\n{advice}", self.name)
     }
 }

@@ -15,7 +15,7 @@ pub const KNOWN: Known = Known {
 };
 
 /// The defaults, with a comment on each.
-pub const TEMPLATE: &str = r#"worker = "auto"            # codebuddy if it is installed, else excerpt; or the name of any worker
+pub const TEMPLATE: &str = r#"worker = "auto"            # codebuddy if it is installed, else excerpt; or codex, claude, openai or your own
 allowed_roots = []         # add to these with `delegate roots add DIR`
 daily_call_limit = 200     # worker calls, by the local calendar day
 max_input_chars = 2000000  # for one task

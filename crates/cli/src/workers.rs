@@ -20,8 +20,12 @@ pub async fn status(built: Result<Arc<Delegate>>, paths: &Paths) -> Result<Statu
     if let Err(problem) = built {
         status.readiness = not_ready(&settings.worker, problem);
     }
-    let names: BTreeSet<_> =
-        settings.workers.keys().map(String::as_str).chain(["codebuddy", "excerpt", &status.readiness.worker]).collect();
+    let names: BTreeSet<_> = settings
+        .workers
+        .keys()
+        .map(String::as_str)
+        .chain(["codebuddy", "codex", "excerpt", &status.readiness.worker])
+        .collect();
     let mut workers = Vec::new();
     for name in names {
         workers.push(if name == status.readiness.worker {

@@ -10,6 +10,10 @@ use delegate_core::{Builder, Code, Delegate, Error, Result, Settings, Worker};
 pub const BACKENDS: &[Backend] = &[
     #[cfg(feature = "codebuddy")]
     delegate_backend_codebuddy::BACKEND,
+    #[cfg(feature = "codex")]
+    delegate_backend_codex::BACKEND,
+    #[cfg(feature = "claude")]
+    delegate_backend_claude::BACKEND,
     #[cfg(feature = "openai")]
     delegate_backend_openai::BACKEND,
     #[cfg(feature = "plugin")]
@@ -68,6 +72,13 @@ impl Choice {
             #[cfg(feature = "codebuddy")]
             "codebuddy" => {
                 let worker = delegate_backend_codebuddy::CodeBuddy::new(name, &own.read(name)?);
+                Arc::new(if self.is_one_shot { worker.one_shot() } else { worker })
+            }
+            #[cfg(feature = "codex")]
+            "codex" => Arc::new(delegate_backend_codex::Codex::new(name, &own.read(name)?)),
+            #[cfg(feature = "claude")]
+            "claude" => {
+                let worker = delegate_backend_claude::Claude::new(name, &own.read(name)?);
                 Arc::new(if self.is_one_shot { worker.one_shot() } else { worker })
             }
             "excerpt" => Arc::new(Excerpt::new(settings.reply_bytes)),

@@ -140,6 +140,7 @@ pub static HOSTS: [Host; 7] = [
         folder: &["$WORKBUDDY_CONFIG_DIR", "$CODEBUDDY_CONFIG_DIR", "~/.codebuddy"],
         // It reads only the first of these that exists, so creating one could hide the user's servers.
         server_file: &[".mcp.json", "mcp.json", "~/.codebuddy.json"],
+        shape: Shape::Claude,
         hooks: Some(SETTINGS_HOOKS),
         ..USUAL
     },

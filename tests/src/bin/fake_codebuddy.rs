@@ -35,7 +35,10 @@ fn main() {
     for line in stdin().lines() {
         let message: Value = serde_json::from_str(&line.unwrap()).unwrap();
         let Some(prompt) = message["message"]["content"].as_str() else {
-            let response = json!({"subtype": "success", "request_id": message["request_id"]});
+            let listed = env::var("FAKE_MODELS").unwrap_or_default();
+            let models: Vec<_> = listed.split_whitespace().map(|id| json!({"id": id})).collect();
+            let response =
+                json!({"subtype": "success", "request_id": message["request_id"], "response": {"models": models}});
             println!("{}", json!({"type": "control_response", "response": response}));
             continue;
         };

@@ -1,8 +1,9 @@
 //! A model on loopback whose every reply comes from a closure.
 //!
-//! It speaks chat completions, streamed or not, and the Responses API that Codex uses.
+//! It speaks chat completions, streamed or not, the Responses API of Codex and the Messages API of Claude Code.
 
 mod http;
+mod messages;
 mod reply;
 mod request;
 mod wire;
@@ -84,7 +85,7 @@ impl Shared {
         connection.set_nodelay(true)?;
         let mut input = BufReader::new(connection);
         while let Some(mut request) = http::read_request(&mut input)? {
-            if !request.is_responses_api() && !request.path.ends_with("/chat/completions") {
+            if !request.is_for_a_model() {
                 http::write_response(connection, &wire::other(&request.path), true)?;
                 continue;
             }

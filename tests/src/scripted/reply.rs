@@ -94,7 +94,7 @@ impl ModelReply {
         Self::of(Content::Hang)
     }
 
-    /// Replaces a chat completion's finish reason, for example with `length`.
+    /// Replaces the finish reason, in the words of chat completions: `length` or `content_filter`.
     pub fn finish_reason(self, reason: &str) -> Self {
         Self { finish_reason: Some(reason.to_owned()), ..self }
     }

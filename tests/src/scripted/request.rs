@@ -25,10 +25,23 @@ impl ModelRequest {
         self.path.ends_with("/responses")
     }
 
+    /// Whether it came through the Messages API, as Claude Code's do.
+    pub fn is_messages_api(&self) -> bool {
+        self.path.split('?').next().is_some_and(|path| path.ends_with("/messages"))
+    }
+
+    /// A request for a WebSocket has a model's path too, and no body.
+    pub(super) fn is_for_a_model(&self) -> bool {
+        self.bytes > 0
+            && (self.is_responses_api() || self.is_messages_api() || self.path.ends_with("/chat/completions"))
+    }
+
     /// The last user message, without the tags that CodeBuddy puts around it.
     pub fn prompt(&self) -> String {
-        let message = self.conversation().rfind(|message| message["role"] == "user");
-        let text = message.map(|message| text_of(&message["content"])).unwrap_or_default();
+        let messages = self.conversation().filter(|message| message["role"] == "user");
+        // Our Codex worker follows the task with these fixed words.
+        let text = messages.map(|message| text_of(&message["content"])).rfind(|text| text != "Do the task.");
+        let text = text.unwrap_or_default();
         let query = text.strip_prefix("<user_query>").and_then(|text| text.strip_suffix("</user_query>"));
         query.unwrap_or(&text).to_owned()
     }

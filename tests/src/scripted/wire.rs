@@ -13,6 +13,9 @@ pub(super) fn response(request: &ModelRequest, reply: &ModelReply) -> Response {
         Content::Hang => 0,
     };
     let tokens = reply.usage.unwrap_or((request.bytes as u64 / 4, written.div_ceil(4) as u64));
+    if request.is_messages_api() {
+        return super::messages::response(request, reply, tokens);
+    }
     if request.is_responses_api() { responses(request, reply, tokens) } else { chat(request, reply, tokens) }
 }
 
@@ -64,12 +67,26 @@ fn responses(request: &ModelRequest, reply: &ModelReply, (input, output): (u64, 
         other => panic!("a response cannot carry {other:?}"),
     };
     let usage = json!({"input_tokens": input, "output_tokens": output, "total_tokens": input + output});
+    let end = match reply.finish_reason.as_deref() {
+        None => json!({"type": "response.completed", "response": {"id": id, "usage": usage}}),
+        Some(reason) => {
+            let details = json!({"reason": if reason == "length" { "max_output_tokens" } else { reason }});
+            json!({"type": "response.incomplete", "response": {"id": id, "usage": usage, "incomplete_details": details}})
+        }
+    };
     let events = [
         json!({"type": "response.created", "response": {"id": id}}),
         json!({"type": "response.output_item.done", "output_index": 0, "item": item}),
-        json!({"type": "response.completed", "response": {"id": id, "usage": usage}}),
+        end,
     ];
-    event_stream(events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).concat())
+    typed_events(&events)
+}
+
+/// A stream in which each event is named by its `type`.
+pub(super) fn typed_events(events: &[Value]) -> Response {
+    event_stream(
+        events.iter().map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).collect(),
+    )
 }
 
 fn call_id(request: &ModelRequest) -> String {

@@ -73,6 +73,21 @@ fn a_node_that_refuses_our_flags_is_started_without_them() {
 }
 
 #[test]
+fn with_no_model_set_it_asks_a_cheap_one_that_its_edition_lists() {
+    for (listed, asked) in
+        [("default-model deepseek-v4.1-flash", "deepseek-v4.1-flash"), ("default glm-4.7", "glm-4.7")]
+    {
+        let (home, fake) = setup("[workers.codebuddy]\npass_env = ['FAKE_MODELS']");
+        let ran =
+            Ran::from(home.command(&["run", "--text", SOURCE, "Colour?"]).env("FAKE_MODELS", listed).output().unwrap());
+        assert_eq!(ran.code, 0, "{ran:?}");
+        let prompted = fake.processes().into_iter().find(|process| !process.prompts.is_empty()).unwrap();
+        assert!(prompted.start["arguments"].as_array().unwrap().contains(&json!(format!("--model={asked}"))));
+        assert!(home.run(&["status"]).stdout.contains("deepseek-v4.1-flash"));
+    }
+}
+
+#[test]
 fn a_project_cannot_supply_the_program() {
     let (home, fake) = setup("");
     fs::rename(&fake.path, home.project().join(fake.path.file_name().unwrap())).unwrap();

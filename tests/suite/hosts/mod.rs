@@ -3,6 +3,7 @@
 mod doctor;
 mod guard;
 mod install;
+mod model;
 #[cfg(unix)]
 mod real;
 

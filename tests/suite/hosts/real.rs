@@ -112,7 +112,7 @@ fn the_guard_stops_codex_once() {
 
 #[test]
 #[ignore = "needs the real clients"]
-fn codebuddy_lists_the_server_as_connected_and_the_guard_stops_it_once() {
+fn codebuddy_lists_the_tool_up_front_and_the_guard_stops_it_once() {
     let home = home();
     let big = home.write("big.txt", format!("{FACT}\n").repeat(1_000));
     let lead = lead(vec![ModelReply::tool_call("Read", json!({ "file_path": big })); 2]);
@@ -122,6 +122,8 @@ fn codebuddy_lists_the_server_as_connected_and_the_guard_stops_it_once() {
     assert!(listed.lines().any(|line| line.starts_with("delegate") && line.contains("✓ Connected")), "{listed}");
 
     succeed(home.program(&codebuddy).args(["-p", "Read big.txt.", "--model", MODEL]));
+    let tools = lead.requests()[0].body["tools"].as_array().unwrap().clone();
+    assert!(tools.iter().any(|tool| tool["function"]["name"] == "mcp__delegate__delegate"), "our tool is deferred");
     assert_stopped_once(&lead);
 }
 

@@ -89,7 +89,7 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
         ..Origin::default()
     };
 
-    let launch = Launch::new(&worker).args(["--max-turns", &cap.to_string()]);
+    let launch = Launch::new(&worker).with_listed_model(&installation).await?.args(["--max-turns", &cap.to_string()]);
     let grant = Grant::new(delegate, folder.path.as_path(), task.access);
     let (launch, guard, marker) = if task.access == Access::Full {
         let store = store.clone();

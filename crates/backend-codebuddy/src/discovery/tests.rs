@@ -1,5 +1,7 @@
 use std::fs;
 
+use delegate_core::Code;
+
 use super::*;
 
 const SCRIPT: &str = "#!/usr/bin/env node\n";
@@ -85,7 +87,7 @@ fn what_is_missing_is_named() {
         error.action.unwrap()
     };
     disk.put("npm/codebuddy.cmd", "@echo a batch file that leads nowhere");
-    assert!(advice(None).contains(INSTALL));
+    assert!(advice(None).contains(&CLI.install_command()));
     disk.put(&format!("npm/{PACKAGE}/bin/codebuddy"), SCRIPT);
     assert!(advice(None).contains("install Node.js"));
     disk.put("nodejs/node", "");

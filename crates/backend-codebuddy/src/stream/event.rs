@@ -1,10 +1,11 @@
 //! What one line of output means.
 
 use delegate_core::display::shortened;
-use delegate_core::{Usage, WorkerError};
+use delegate_core::{Code, Usage, WorkerError};
 use serde_json::Value;
 
-use crate::failure::{cut, filtered, reported};
+use crate::CLI;
+use crate::failure::reported;
 
 /// One line of CodeBuddy's output.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,7 +74,8 @@ pub struct Ending {
 }
 
 impl Event {
-    pub(super) fn of(mut line: Value) -> Self {
+    /// The meaning of one line, which may be any JSON.
+    pub fn of(mut line: Value) -> Self {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         match (line["type"].as_str(), line["subtype"].as_str()) {
             (Some("control_response"), _) => Self::Acknowledged { request_id: text(&line["response"]["request_id"]) },
@@ -122,11 +124,11 @@ impl Ending {
             Err(reported(fields["errors"][0].as_str().unwrap_or_default(), &fields["errors_info"][0]))
         } else {
             match fields["_meta"]["codebuddy.ai/finishReason"].as_str() {
-                Some("content_filter" | "sensitive" | "refusal") => Err(filtered()),
-                Some("length" | "max_tokens" | "error") => Err(cut()),
-                _ if was_interrupted => Err(cut()),
+                Some("content_filter" | "sensitive" | "refusal") => Err(CLI.failure(Code::ReplyFiltered)),
+                Some("length" | "max_tokens" | "error") => Err(CLI.failure(Code::ReplyCut)),
+                _ if was_interrupted => Err(CLI.failure(Code::ReplyCut)),
                 // The stream just ended. Older versions give no reason at all, so the count must be missing too.
-                None if turn.is_object() && usage.output_tokens.is_none() => Err(cut()),
+                None if turn.is_object() && usage.output_tokens.is_none() => Err(CLI.failure(Code::ReplyCut)),
                 _ => Ok(if let Value::String(text) = result { text } else { String::new() }),
             }
         };

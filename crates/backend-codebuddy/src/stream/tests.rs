@@ -1,4 +1,6 @@
+use delegate_core::chat::Reply;
 use delegate_core::{Code, Usage, WorkerError};
+use delegate_process::JsonLines;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -6,11 +8,11 @@ use serde_json::{Value, json};
 use super::*;
 
 fn read<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Result<Option<Reply>, WorkerError> {
-    let (mut reader, mut answer) = (StreamReader::new(32 << 20), Answer::default());
+    let (mut reader, mut answer) = (JsonLines::new(&crate::CLI, 32 << 20), Answer::default());
     for piece in pieces {
         reader.feed(piece);
         while let Some(event) = reader.next_event()? {
-            if let Some(reply) = answer.follow(event)? {
+            if let Some(reply) = answer.follow(Event::of(event))? {
                 return Ok(Some(reply));
             }
         }

@@ -7,7 +7,7 @@ use delegate_core::sandbox::check_root;
 use delegate_core::{Delegate, Kind, Result, Settings, Task};
 
 use super::checks::{self, Check};
-use super::host_checks;
+use super::{host_checks, no_model};
 use crate::context::{Context, WorkerChoice};
 use crate::interrupt::unless_interrupted;
 use crate::output::Exit;
@@ -22,6 +22,10 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit> {
+    let is_chosen_by_flag = args.worker.worker.is_some();
+    if !is_chosen_by_flag {
+        no_model::offer_codex(context).await?;
+    }
     let paths = &context.paths;
     let settings = context.settings();
     let absent = if paths.config.exists() { "" } else { " (not there yet, so the defaults apply)" };
@@ -35,6 +39,9 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
         match context.delegate(&args.worker, &[]).await {
             Ok(delegate) => checks.extend(worker(&delegate, args.live).await?),
             Err(error) => checks.push(Check::of("worker", Err(error))),
+        }
+        if let Some(advice) = no_model::advice(&settings, context).await.filter(|_| !is_chosen_by_flag) {
+            checks.push(Check::warning("model", "none is set up, so tasks only find passages", advice));
         }
         checks.extend(host_checks::hosts(context).unwrap_or_else(|error| vec![Check::of("hosts", Err(error))]));
     }
@@ -59,8 +66,9 @@ async fn worker(delegate: &Delegate, live: bool) -> Result<Vec<Check>> {
     let status = delegate.status().await?;
     let (readiness, budget) = (status.readiness, status.budget);
     let login = if delegate.profile().spends_budget && !live { "; its login is unchecked (use --live)" } else { "" };
-    let mut checks =
-        vec![Check::of("worker", readiness.problem.map_or(Ok(format!("{} is ready{login}", readiness.worker)), Err))];
+    let model = readiness.model.map(|model| format!(", on {model}")).unwrap_or_default();
+    let ready = format!("{} is ready{model}{login}", readiness.worker);
+    let mut checks = vec![Check::of("worker", readiness.problem.map_or(Ok(ready), Err))];
     checks.extend(host_checks::worker_version(delegate));
     checks.push(match budget.remaining {
         0 => Check::warning(

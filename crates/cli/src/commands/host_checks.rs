@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use delegate_backend_codebuddy::{Installation, TESTED_VERSION};
+use delegate_backend_codebuddy::{CLI, Installation};
 use delegate_core::sandbox::real_path;
 use delegate_core::{Code, Delegate, Error, Paths, Result};
 use delegate_hosts::{Connection, HOSTS, Host, Launch, Machine, handshake, inspect};
@@ -98,12 +98,13 @@ pub fn worker_version(delegate: &Delegate) -> Option<Check> {
     let (name, own) = codebuddy_named(&delegate.profile().name, delegate.settings())?;
     let found = Installation::find(name, &own).ok()?;
     let version = found.version.as_deref().unwrap_or("of an unknown version");
-    if version == TESTED_VERSION {
+    let tested = CLI.tested_version;
+    if version == tested {
         return Some(Check::of("worker version", Ok(format!("CodeBuddy {version} is the tested one"))));
     }
-    let detail = format!("CodeBuddy is {version}, and {TESTED_VERSION} is the tested one");
+    let detail = format!("CodeBuddy is {version}, and {tested} is the tested one");
     let fix = format!(
-        "Try it with `delegate doctor --live`. If that fails: npm install -g @tencent-ai/codebuddy-code@{TESTED_VERSION}"
+        "Try it with `delegate doctor --live`. If that fails: npm install -g @tencent-ai/codebuddy-code@{tested}"
     );
     Some(Check::warning("worker version", detail, fix))
 }

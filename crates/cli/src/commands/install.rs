@@ -6,6 +6,7 @@ use delegate_core::{Code, Error, Result};
 use delegate_hosts::{FileChange, HOSTS, Host, HostReport, Machine, Plan};
 use serde::Serialize;
 
+use super::no_model;
 use crate::context::Context;
 use crate::hosts::{self, FoundWorker};
 use crate::output::Exit;
@@ -50,10 +51,14 @@ pub async fn install(args: Args, context: &Context) -> Result<Exit> {
         let action = format!("Name yours, as in `delegate install codex`. The names are {}.", names.join(", "));
         return Err(Error::refused(Code::NotFound, "No agent was found in the home folder or on PATH.", action));
     }
+    if !args.scope.dry_run {
+        no_model::offer_codex(context).await?;
+    }
     let setup = hosts::setup(&machine, context, args.hooks)?;
     let mut report = args.scope.carry_out(delegate_hosts::install(&machine, &chosen, &setup)?)?;
     // Read again, because the worker's paths may just have been recorded.
-    report.worker = Some(FoundWorker::of(&context.settings()?).await);
+    let settings = context.settings()?;
+    report.worker = Some(FoundWorker::of(&settings, no_model::advice(&settings, context).await).await);
     let next = match setup.settings.allowed_roots.is_empty() {
         true => format!("No folder is allowed yet. Allow a project with: {}\n", context.paths.command("roots add DIR")),
         false => String::new(),

@@ -16,6 +16,7 @@ pub mod install;
 pub mod mcp;
 pub mod memory;
 mod memory_check;
+mod no_model;
 pub mod plan;
 mod prompt_hook;
 pub mod result;

@@ -12,6 +12,7 @@ const PREFIX: &str = "delegate-worker-";
 /// abandoned, which takes a power cut: after a mere crash the watchdog removes it.
 const ABANDONED_AFTER: Duration = Duration::from_secs(if cfg!(windows) { 60 } else { 2 * 86_400 });
 
+/// A new folder that only this user can enter.
 pub(crate) fn private_folder() -> io::Result<TempDir> {
     static SWEEP: Once = Once::new();
     // The temporary folder can be large, and no task should wait for it to be listed.

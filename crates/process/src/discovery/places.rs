@@ -1,4 +1,4 @@
-//! Where installers put CodeBuddy and Node.js.
+//! Where installers put programs and Node.js.
 //!
 //! Every platform's layout is tried on all of them. A miss costs one `stat`, and tests can cover each anywhere.
 
@@ -6,11 +6,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-/// `cbc` is left out: a common solver has that name too.
-const NAMES: [&str; 2] = ["codebuddy", "codebuddy-code"];
 const EXTENSIONS: [&str; 3] = [".exe", ".cmd", ""];
-const APP_NAMES: [&str; 3] = ["WorkBuddy", "WorkBuddy AI", "WorkBuddyAI"];
-const UNPACKED: &str = "app.asar.unpacked";
 
 const BINS_IN_HOME: [&str; 8] = [
     ".local/bin",
@@ -23,8 +19,10 @@ const BINS_IN_HOME: [&str; 8] = [
     "AppData/Local/pnpm",
 ];
 
-#[derive(Default)]
-pub(super) struct Places {
+/// The folders to look in.
+#[derive(Debug, Default)]
+pub struct Places {
+    /// The user's home folder.
     pub home: Option<PathBuf>,
     /// Folders of commands, best first.
     pub bins: Vec<PathBuf>,
@@ -33,7 +31,8 @@ pub(super) struct Places {
 }
 
 impl Places {
-    pub fn from_environment() -> Self {
+    /// `PATH`, and then the usual install folders. `own_bins` are the program's own, under `%LOCALAPPDATA%`.
+    pub fn from_environment(own_bins: &[&str]) -> Self {
         let variable = |name: &str| env::var_os(name).map(PathBuf::from);
         let mut places = Self { home: env::home_dir(), ..Self::default() };
         places.bins.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
@@ -43,7 +42,7 @@ impl Places {
         // A host that was started from the desktop lacks what the shell's profile adds to PATH.
         places.bins.extend(variable("APPDATA").map(|data| data.join("npm")));
         if let Some(data) = variable("LOCALAPPDATA") {
-            places.bins.push(data.join("codebuddy").join("bin"));
+            places.bins.extend(own_bins.iter().map(|folder| data.join(folder)));
             places.app_folders.push(data.join("Programs"));
         }
         if let Some(home) = &places.home {
@@ -66,11 +65,9 @@ impl Places {
         places
     }
 
-    /// Where CodeBuddy may be, best first. The desktop app's copy is last, because it is older.
-    pub fn codebuddies(&self) -> Box<dyn Iterator<Item = PathBuf> + '_> {
-        let commands = self.bins.iter().flat_map(|folder| NAMES.iter().flat_map(|name| spellings(folder.join(name))));
-        let apps = self.app_folders.iter().flat_map(|folder| APP_NAMES.iter().map(|name| folder.join(name)));
-        Box::new(commands.chain(apps.flat_map(|app| [app.with_extension("app"), app]).flat_map(scripts_of_app)))
+    /// Where a command with one of these names may be, best first.
+    pub fn commands<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = PathBuf> + 'a {
+        self.bins.iter().flat_map(move |folder| names.iter().flat_map(move |name| spellings(folder.join(name))))
     }
 
     /// What a setting may mean: a name on `PATH`, or a path.
@@ -82,44 +79,15 @@ impl Places {
         Box::new(std::path::absolute(given).into_iter().flat_map(spellings))
     }
 
+    /// The first Node.js.
     pub fn node(&self) -> Option<PathBuf> {
-        self.bins.iter().find_map(|folder| node_in(folder)).or_else(|| self.nodes_of_workbuddy().next())
-    }
-
-    fn nodes_of_workbuddy(&self) -> impl Iterator<Item = PathBuf> {
-        let folders = self.home.iter().flat_map(|home| [".workbuddy", ".workbuddy-ai"].map(|name| home.join(name)));
-        let versions = folders.flat_map(|folder| newest_first(&folder.join("binaries").join("node").join("versions")));
-        versions.filter_map(|version| node_in(&version.join("bin")).or_else(|| node_in(&version)))
-    }
-
-    /// The Node.js that the app has unpacked or, failing that, the app's own program, which can act as one.
-    pub fn node_of_app(&self, app: &Path) -> Option<PathBuf> {
-        let on_windows = || APP_NAMES.iter().map(|name| app.join(format!("{name}.exe"))).find(|file| file.is_file());
-        let on_macos = || newest_first(&app.join("Contents").join("MacOS")).into_iter().find(|file| file.is_file());
-        self.nodes_of_workbuddy().next().or_else(on_windows).or_else(on_macos)
+        self.bins.iter().find_map(|folder| node_in(folder))
     }
 }
 
-pub(super) fn node_in(folder: &Path) -> Option<PathBuf> {
+/// The Node.js in this folder.
+pub fn node_in(folder: &Path) -> Option<PathBuf> {
     ["node.exe", "node"].iter().map(|name| folder.join(name)).find(|node| node.is_file())
-}
-
-/// Where the CLI is in the desktop app that has this folder.
-pub(super) fn scripts_of_app(app: PathBuf) -> [PathBuf; 2] {
-    [app.join("resources"), app.join("Contents").join("Resources")]
-        .map(|resources| resources.join(UNPACKED).join("cli").join("bin").join("codebuddy"))
-}
-
-/// The folder of the desktop app that holds `script`.
-pub(super) fn app_of(script: &Path) -> Option<PathBuf> {
-    let above_resources = script.ancestors().find(|folder| folder.ends_with(UNPACKED))?.parent()?.parent()?;
-    let app = if above_resources.ends_with("Contents") { above_resources.parent()? } else { above_resources };
-    Some(app.to_owned())
-}
-
-/// Whether this file is the desktop app's own program.
-pub(super) fn is_app_program(file: &Path) -> bool {
-    file.file_stem().is_some_and(|stem| APP_NAMES.iter().any(|name| stem.eq_ignore_ascii_case(name)))
 }
 
 fn spellings(command: PathBuf) -> [PathBuf; 3] {
@@ -131,7 +99,7 @@ fn spellings(command: PathBuf) -> [PathBuf; 3] {
 }
 
 /// The entries of a folder, by the version numbers in their names.
-fn newest_first(folder: &Path) -> Vec<PathBuf> {
+pub fn newest_first(folder: &Path) -> Vec<PathBuf> {
     let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     entries.sort_by_cached_key(|entry| {
         let name = entry.file_name().unwrap_or_default().to_string_lossy();

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::places::{is_app_program, scripts_of_app};
+use crate::Cli;
 
 /// Shims are shorter than this, and a script shows what it is in its first line.
 const HEAD_BYTES: u64 = 8_192;
@@ -14,10 +14,9 @@ const HEAD_BYTES: u64 = 8_192;
 /// How shims write their own folder.
 const OWN_FOLDER: [&str; 3] = ["%dp0%", "%~dp0", "$basedir"];
 
-/// Where npm puts the script, from the folder of its shims.
-const NPM_SCRIPT: &str = "node_modules/@tencent-ai/codebuddy-code/bin/codebuddy";
-
-pub(super) enum Program {
+/// A file that can be started.
+#[derive(Debug)]
+pub enum Program {
     /// It needs Node.js.
     Script(PathBuf),
     /// It runs as it is.
@@ -25,14 +24,10 @@ pub(super) enum Program {
 }
 
 impl Program {
-    /// What `path` leads to. It may also be the desktop app, by its folder or its program.
-    pub fn at(path: &Path) -> Option<Self> {
+    /// What `path` leads to.
+    pub fn at(cli: &Cli, path: &Path) -> Option<Self> {
         let target = dunce::canonicalize(path).ok()?;
         let folder = target.parent()?;
-        if target.is_dir() || is_app_program(&target) {
-            let app = if target.is_dir() { &target } else { folder };
-            return scripts_of_app(app.to_owned()).into_iter().find(|script| script.is_file()).map(Self::Script);
-        }
         let head = head_of(&target)?;
         let interpreter = head.lines().next().and_then(|line| line.strip_prefix("#!"));
         let is_any = |known: &[&str]| {
@@ -42,12 +37,21 @@ impl Program {
             return Some(Self::Script(target));
         }
         if is_any(&["cmd", "bat", "ps1"]) {
-            return script_named_by(&head, folder).or_else(|| existing(&folder.join(NPM_SCRIPT))).map(Self::Script);
+            let where_npm_puts_it = || existing(&folder.join("node_modules").join(cli.package).join(cli.entry));
+            return entry_named_by(cli, &head, folder).or_else(where_npm_puts_it).map(Self::of_entry);
         }
-        match interpreter.and_then(|_| script_named_by(&head, folder)) {
-            Some(script) => Some(Self::Script(script)),
+        match interpreter.and_then(|_| entry_named_by(cli, &head, folder)) {
+            Some(entry) => Some(Self::of_entry(entry)),
             // Not the link's target: version managers go by the name that they are called by.
             None => is_executable(&target).then(|| Self::Native(path.to_owned())),
+        }
+    }
+
+    fn of_entry(entry: PathBuf) -> Self {
+        if entry.extension().is_some_and(|extension| extension == "exe") {
+            Self::Native(entry)
+        } else {
+            Self::Script(entry)
         }
     }
 }
@@ -59,11 +63,11 @@ fn head_of(file: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&head).into_owned())
 }
 
-/// The script in a line such as `"%_prog%" "%dp0%\node_modules\...\bin\codebuddy" %*`.
-fn script_named_by(shim: &str, folder: &Path) -> Option<PathBuf> {
+/// The package's entry in a line such as `"%_prog%" "%dp0%\node_modules\...\bin\codebuddy" %*`.
+fn entry_named_by(cli: &Cli, shim: &str, folder: &Path) -> Option<PathBuf> {
     shim.split('"').find_map(|word| {
         let relative = OWN_FOLDER.iter().find_map(|own| word.strip_prefix(own))?.replace('\\', "/");
-        existing(&folder.join(relative.trim_start_matches('/'))).filter(|script| script.ends_with("bin/codebuddy"))
+        existing(&folder.join(relative.trim_start_matches('/'))).filter(|entry| entry.ends_with(cli.entry))
     })
 }
 

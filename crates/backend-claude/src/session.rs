@@ -1,0 +1,68 @@
+//! One process of Claude Code, for one task: it would show a second task's model the first.
+
+use delegate_core::WorkerError;
+use delegate_core::chat::{Reply, SYSTEM_PROMPT};
+use delegate_process::{Child, Executable, Folder, Session};
+use serde_json::{Map, Value, json};
+
+use crate::CLI;
+use crate::answer::Answer;
+
+/// No hook, skill, memory file or MCP server of the user applies, and no transcript is kept.
+/// `--bare` would switch the login off too. Partial messages show a cut reply before it is continued.
+const ARGUMENTS: &str = "-p --effort low --safe-mode --strict-mcp-config --disable-slash-commands \
+    --no-session-persistence --max-turns 1 --input-format stream-json --output-format stream-json --verbose \
+    --include-partial-messages";
+
+const SWITCHES: [(&str, &str); 5] = [
+    ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+    // It would send the file behind an `@path`, even with no tools.
+    ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
+    ("CLAUDE_CODE_MAX_RETRIES", "0"),
+    ("CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK", "1"),
+    // Each task would pay for an hour in a cache that nothing reads.
+    ("DISABLE_PROMPT_CACHING", "1"),
+];
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Launch {
+    pub executable: Executable,
+    pub model: String,
+    pub pass_env: Vec<String>,
+}
+
+pub(crate) struct OneTask(Child);
+
+impl Session for OneTask {
+    type Launch = Launch;
+
+    fn spawn(launch: &Launch) -> Result<Self, WorkerError> {
+        // The `env` of the user's settings beats the environment, and `--settings` beats both.
+        let switches: Map<String, Value> = SWITCHES.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        let settings = json!({"env": switches, "crossSessionInbound": "refuse"});
+        let mut command = launch.executable.command(&CLI, &launch.pass_env);
+        command.envs(SWITCHES).args(ARGUMENTS.split_whitespace()).arg(format!("--model={}", launch.model));
+        command.args(["--tools", "", "--system-prompt", SYSTEM_PROMPT, "--settings", &settings.to_string()]);
+        Child::spawn(&CLI, command, Folder::private(&CLI)?, false).map(Self)
+    }
+
+    async fn ready(&mut self) -> Result<(), WorkerError> {
+        self.0.handshake().await.map(drop)
+    }
+
+    async fn ask(&mut self, prompt: &str) -> Result<Reply, WorkerError> {
+        // `client_composed` leaves `@path` and `/command` as text. The first word is for releases that ignore it.
+        let message = json!({"role": "user", "content": format!("Task: {prompt}")});
+        self.0.send_task(&json!({"type": "user", "client_composed": true, "message": message})).await?;
+        let mut answer = Answer::default();
+        loop {
+            if let Some(reply) = answer.follow(&self.0.next_event().await?)? {
+                return Ok(reply);
+            }
+        }
+    }
+
+    async fn finish(self) {
+        self.0.finish().await;
+    }
+}
