@@ -43,7 +43,10 @@ impl Session for OneTask {
         let mut command = launch.executable.command(&CLI, &launch.pass_env);
         command.envs(SWITCHES).args(ARGUMENTS.split_whitespace()).arg(format!("--model={}", launch.model));
         command.args(["--tools", "", "--system-prompt", SYSTEM_PROMPT, "--settings", &settings.to_string()]);
-        Child::spawn(&CLI, command, Folder::private(&CLI)?, false).map(Self)
+        let folder = Folder::private(&CLI)?;
+        // Each process would leave a scrap in the temporary folder.
+        command.env("CLAUDE_CODE_TMPDIR", folder.path());
+        Child::spawn(&CLI, command, folder, false).map(Self)
     }
 
     async fn ready(&mut self) -> Result<(), WorkerError> {

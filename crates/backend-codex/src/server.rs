@@ -28,6 +28,7 @@ pub(crate) struct Launch {
 
 pub(crate) struct Server {
     child: Child,
+    folder: String,
     model: Arc<Model>,
     /// The id of our last request.
     request_id: u64,
@@ -59,7 +60,11 @@ impl Server {
     async fn introduce(&mut self) -> Result<(), WorkerError> {
         let client = json!({"name": "delegate", "version": env!("CARGO_PKG_VERSION")});
         self.call("initialize", json!({"clientInfo": client, "capabilities": {"experimentalApi": true}})).await?;
-        self.child.send(&json!({"method": "initialized"})).await
+        self.child.send(&json!({"method": "initialized"})).await?;
+        // Signed out, Codex would still send the task. With a login this asks the service, and the
+        // turn will say better why that failed.
+        let login = self.call("account/read", json!({})).await.unwrap_or_default();
+        if login["account"].is_null() && login["requiresOpenaiAuth"] == true { Err(CLI.signed_out()) } else { Ok(()) }
     }
 }
 
@@ -81,22 +86,18 @@ impl Session for Server {
             // A JSON string is a TOML string too.
             command.arg("-c").arg(format!("model_catalog_json={}", json!(file.to_string_lossy())));
         }
+        let path = folder.path().to_string_lossy().into_owned();
         let child = Child::spawn(&CLI, command, folder, false)?;
         let model = Arc::clone(&launch.model);
-        Ok(Self { child, model, request_id: 0, tasks: 0, thread: Value::Null, thread_model: None })
+        Ok(Self { child, folder: path, model, request_id: 0, tasks: 0, thread: Value::Null, thread_model: None })
     }
 
     async fn ready(&mut self) -> Result<(), WorkerError> {
         if self.request_id == 0 {
             self.introduce().await?;
         }
-        // Signed out, Codex would still send the task.
-        let login = self.call("account/read", json!({})).await?;
-        if login["account"].is_null() && login["requiresOpenaiAuth"] == true {
-            return Err(CLI.signed_out());
-        }
         // Each thread reads the user's settings anew, and would start an MCP server that was added since.
-        let settings = self.call("config/read", json!({})).await?;
+        let settings = self.call("config/read", json!({"cwd": self.folder})).await?;
         let started = self.call("thread/start", thread::start_arguments(&self.model.name, &settings["config"])).await?;
         self.thread = started["thread"]["id"].clone();
         self.thread_model = started["model"].as_str().map(str::to_owned);

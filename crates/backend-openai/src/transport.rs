@@ -102,6 +102,8 @@ fn network_error(endpoint: &Endpoint, error: reqwest::Error) -> WorkerError {
     }
     let action = if cause.contains("certificate") {
         "Correct the worker's base_url, or add the server's certificate authority to those that the system trusts."
+    } else if cause.contains("not permitted") {
+        "A sandbox forbids connections. Call the MCP tool, whose server runs outside it, or allow the network."
     } else if endpoint.is_loopback() {
         "Start the model server, or correct the worker's base_url."
     } else {

@@ -89,11 +89,12 @@ impl<S: Session> Spares<S> {
     /// Has a process, a spare if there is one, ask its model for this assignment.
     pub async fn ask(&self, launch: &S::Launch, assignment: &Assignment) -> Result<Reply, WorkerError> {
         let _running = RunningCall::begin(&self.0);
-        self.ask_a_process(launch, assignment).await.inspect_err(|error| {
+        self.ask_a_process(launch, assignment).await.map_err(|error| {
             // A spare has read the login and the models already, and would not see them mended.
             if error.code.halts_work() || error.code == Code::Network {
                 lock(&self.0).started.clear();
             }
+            blame_a_sandbox(error)
         })
     }
 
@@ -169,6 +170,16 @@ impl<S: Session> State<S> {
 
 fn lock<S: Session>(state: &Mutex<State<S>>) -> MutexGuard<'_, State<S>> {
     state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A command that Codex runs in its sandbox has no network, and cannot write to the home folder.
+fn blame_a_sandbox(error: WorkerError) -> WorkerError {
+    let is_sandboxed = std::env::var_os("CODEX_SANDBOX_NETWORK_DISABLED").is_some();
+    if is_sandboxed && matches!(error.code, Code::Network | Code::WorkerFailed) {
+        return error
+            .action("This runs in a sandbox with no network. Call the MCP tool, whose server runs outside it.");
+    }
+    error
 }
 
 /// The call that combines the parts' answers is not announced, because it only exists once they have come.

@@ -125,6 +125,25 @@ fn its_own_provider_needs_a_login_and_works_where_websockets_are_blocked() {
 
 #[test]
 #[ignore = "needs the real clients"]
+fn a_plans_login_works_though_its_account_cannot_be_looked_up() {
+    let (home, model) = setup("codex", obliging);
+    let url = model.base_url();
+    write_in(
+        &home,
+        ".codex/config.toml",
+        &format!("openai_base_url = '{url}'\nchatgpt_base_url = '{url}/backend-api'"),
+    );
+    // An unsigned token whose one claim is a far expiry.
+    let token = "eyJhbGciOiJub25lIn0.eyJleHAiOjQwMDAwMDAwMDB9.x";
+    let tokens = json!({"id_token": token, "access_token": token, "refresh_token": "made-up", "account_id": "made-up"});
+    let login = json!({"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": "2090-01-01T00:00:00Z"});
+    write_in(&home, ".codex/auth.json", &login.to_string());
+    assert_eq!(home.json(0, &QUESTION)["evidence"][0]["quote"], SOURCE);
+    assert_eq!(model.requests()[0].headers["authorization"], format!("Bearer {token}"));
+}
+
+#[test]
+#[ignore = "needs the real clients"]
 fn a_providers_key_is_handed_on_only_when_it_is_named() {
     let (home, model) = setup("codex", obliging);
     let file = home.path().join(".codex/config.toml");

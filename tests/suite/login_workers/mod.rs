@@ -55,6 +55,7 @@ fn each_answers_on_its_cheap_model_and_auto_takes_neither() {
         );
         assert_eq!(outcome["usage"], json!({"calls": 1, "input_tokens": 70, "output_tokens": 7, "credits": null}));
         wait_until_gone(&home);
+        wait_until("its folder is gone", || real::files_under(&home.path().join("tmp")).is_empty());
         assert_eq!(home.configure("auto", "").json(0, &QUESTION)["worker"], "excerpt");
     }
 }
