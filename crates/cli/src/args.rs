@@ -7,7 +7,7 @@ use delegate_core::Result;
 
 use crate::commands::{
     agent, apply, bench, board, cache, completions, config, doctor, hook, install, mcp, memory, plan, result, roots,
-    run, self_test, status, ui, usage,
+    run, self_test, status, text, ui, usage,
 };
 use crate::context::Context;
 use crate::output::Exit;
@@ -38,6 +38,8 @@ pub enum Command {
     Plan(plan::Args),
     /// Print a stored result whole, or export its items
     Result(result::Args),
+    /// Print a file as a worker would be given it: extracted and masked
+    Text(text::Args),
     /// Let CodeBuddy do a whole job with tools, in a root that grants it
     Agent(agent::Args),
     /// Apply an agent task's patch, whole or not at all
@@ -87,6 +89,7 @@ impl Command {
             Self::Run(args) => run::run(*args, context).await,
             Self::Plan(args) => plan::run(args, context).await,
             Self::Result(args) => result::run(args, context),
+            Self::Text(args) => text::run(args, context),
             Self::Agent(args) => agent::run(args, context).await,
             Self::Apply(args) => apply::run(args, context).await,
             Self::Status => status::run(context).await,

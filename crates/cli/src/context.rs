@@ -6,6 +6,7 @@ use delegate_backend_excerpt::Excerpt;
 use delegate_core::settings::SettingsFile;
 use delegate_core::{Builder, Delegate, Paths, Result, Settings, Store};
 use delegate_kit::Choice;
+use delegate_kit::documents::Documents;
 
 use crate::output::Printer;
 
@@ -52,7 +53,7 @@ impl Context {
 
     /// The sandbox and the store, for a command that sends nothing. The user's worker is not loaded.
     pub fn reader(&self, allow: &[PathBuf]) -> Result<Delegate> {
-        self.build(Delegate::builder(Excerpt::default()).settings(self.settings()?), allow)
+        self.build(Delegate::builder(Excerpt::default()).reader(Documents).settings(self.settings()?), allow)
     }
 
     fn build(&self, builder: Builder, allow: &[PathBuf]) -> Result<Delegate> {

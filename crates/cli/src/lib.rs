@@ -26,6 +26,7 @@ use crate::output::{Exit, Printer};
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    delegate_kit::documents::contain();
     let exit = match Cli::try_parse() {
         Ok(cli) => {
             let printer = Printer { json: cli.json };

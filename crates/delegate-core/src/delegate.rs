@@ -194,7 +194,17 @@ impl Delegate {
     /// What loads files for a task of this kind. `encoding` is for those that are not UTF-8.
     pub fn loader(&self, kind: Kind, encoding: Option<&str>) -> Result<Loader> {
         let (readers, max_chars) = (self.plugins().readers.clone(), self.settings().max_input_chars);
-        Ok(Loader { sandbox: self.sandbox(), readers, plain: PlainText::new(encoding)?, kind, max_chars })
+        let kept = self.store().folder().map(crate::load::Kept::within);
+        Ok(Loader {
+            sandbox: self.sandbox(),
+            readers,
+            kept,
+            tally: None,
+            is_raw: false,
+            plain: PlainText::new(encoding)?,
+            kind,
+            max_chars,
+        })
     }
 
     pub(crate) fn crew(&self) -> &[Arc<Member>] {

@@ -16,6 +16,8 @@ pub struct Progress {
     pub parts: usize,
     /// Whether the parts are done, and their answers are being combined.
     pub merging: bool,
+    /// While documents are being read, before there are any parts: how many have been, of how many.
+    pub documents: Option<(usize, usize)>,
 }
 
 /// How one task is run.
@@ -42,7 +44,7 @@ impl RunOptions {
         self
     }
 
-    /// Calls `observer` at the start and after every part. It must not block.
+    /// Calls `observer` after each document that is extracted, at the start and after every part. It must not block.
     pub fn on_progress(mut self, observer: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.observer = Some(Arc::new(observer));
         self

@@ -16,6 +16,18 @@ pub trait Reader: Send + Sync {
     /// The file as a person would read it. A file with no text to give is an error, such as
     /// [`Code::Encrypted`] or [`Code::Damaged`], or has [`gaps`](Document::gaps) that say why.
     fn read(&self, name: &str, bytes: Vec<u8>) -> Result<Document>;
+
+    /// Whether the file is text with markup, as HTML is. The loader then decodes it to UTF-8 first,
+    /// and a task that writes text or code gets the file itself.
+    fn is_markup(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// A name and version for what this reader makes of such a file. If it gives one, the masked
+    /// text is kept in the state folder, and the same bytes are not read twice.
+    fn edition(&self, _name: &str) -> Option<&str> {
+        None
+    }
 }
 
 /// The text of a file, and what is known about its lines. Lines count from 1.

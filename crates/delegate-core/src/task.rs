@@ -163,6 +163,9 @@ pub struct Task {
     pub rows: bool,
     /// The encoding of files that have no byte-order mark, such as `gbk`. UTF-8, if absent.
     pub encoding: Option<String>,
+    /// Whether HTML and notebooks are read as they are written, for a question about their markup.
+    #[serde(default)]
+    pub raw: bool,
     /// Asks the worker even if the answer is cached.
     #[serde(default)]
     pub no_cache: bool,

@@ -30,6 +30,8 @@ pub mod tool;
 mod workers;
 
 pub use delegate_core::*;
+#[cfg(feature = "documents")]
+pub use delegate_documents as documents;
 pub use tool::Tool;
 pub use workers::{BACKENDS, Choice};
 

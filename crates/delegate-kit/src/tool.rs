@@ -89,6 +89,8 @@ pub struct Arguments {
     pub rows: Option<bool>,
     /// For files that are not UTF-8, such as gbk.
     pub encoding: Option<String>,
+    /// Read HTML as markup.
+    pub raw: Option<bool>,
 }
 
 impl Arguments {
@@ -104,6 +106,7 @@ impl Arguments {
         task.text = self.text;
         task.schema = self.schema;
         task.encoding = self.encoding;
+        task.raw = self.raw.unwrap_or_default();
         task.workspace = self.workspace;
         let reply_bytes = delegate.settings().reply_bytes;
         if self.dry_run == Some(true) {

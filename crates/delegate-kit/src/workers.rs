@@ -43,6 +43,8 @@ impl Choice {
         for name in settings.escalation_from(name)? {
             builder = builder.escalate_to(next.named(name, &settings).await?);
         }
+        #[cfg(feature = "documents")]
+        let builder = builder.reader(delegate_documents::Documents);
         Ok(builder.settings(settings))
     }
 

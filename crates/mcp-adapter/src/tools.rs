@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use delegate_core::settings::expand_home;
 use delegate_core::{Kind, Result, Risk, RunOptions, Task, async_trait, report};
@@ -47,9 +48,15 @@ impl Tool for DelegateTool {
             let known = call.workspace(arguments.workspace.take()).await;
             arguments.workspace = Some(known.or_else(|unknown| folder_of(&call, files).ok_or(unknown))?);
         }
-        let progress = call.progress();
+        // Progress must only grow, so parts are counted on from the documents that were read first.
+        let (progress, documents) = (call.progress(), AtomicUsize::new(0));
         let options = RunOptions::default().time_limit(call.time_limit()).on_progress(move |now| {
-            progress(now.done, Some(now.parts), format!("{} of {} parts", now.done, now.parts));
+            if let Some((done, all)) = now.documents {
+                documents.store(all, Ordering::Relaxed);
+                return progress(done, None, format!("{done} of {all} documents read"));
+            }
+            let before = documents.load(Ordering::Relaxed);
+            progress(before + now.done, Some(before + now.parts), format!("{} of {} parts", now.done, now.parts));
         });
         arguments.answer(&call.delegate, &options).await
     }

@@ -24,5 +24,6 @@ pub mod roots;
 pub mod run;
 pub mod self_test;
 pub mod status;
+pub mod text;
 pub mod ui;
 pub mod usage;

@@ -47,6 +47,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         Args::List => None,
         Args::Add { folder, agent } => Some(add(&mut file, &folder, agent, context)?),
         Args::Remove { folder } if file.remove_root(&folder)? => {
+            delegate_core::load::forget_documents(&context.paths.state_dir)?;
             Some(format!("Removed the root {}\n", folder.display()))
         }
         Args::Remove { folder } => {

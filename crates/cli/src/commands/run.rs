@@ -29,7 +29,7 @@ pub struct Args {
     /// Take the task from a JSON file with the MCP tool's argument names
     #[arg(long, value_name = "FILE")]
     #[arg(conflicts_with_all = ["instruction", "kind", "risk", "text", "encoding", "schema", "labels"])]
-    #[arg(conflicts_with_all = ["search", "exclude", "rows"])]
+    #[arg(conflicts_with_all = ["search", "exclude", "rows", "raw"])]
     job: Option<PathBuf>,
     /// summarize, extract, classify, translate, rewrite or code_draft [default: extract, or classify with --labels]
     #[arg(long)]
@@ -46,6 +46,9 @@ pub struct Args {
     /// The encoding of sources with no byte-order mark, such as gbk [default: utf-8]
     #[arg(long)]
     encoding: Option<String>,
+    /// Read HTML and notebooks as they are written, with their markup
+    #[arg(long)]
+    raw: bool,
     /// Extract every item that fits the JSON Schema in this file
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
@@ -104,16 +107,20 @@ async fn run_with_bar(delegate: &Delegate, task: &Task) -> Result<Outcome> {
     if bar.is_hidden() {
         return delegate.run(task).await;
     }
-    if let Ok(style) = ProgressStyle::with_template("{spinner} {msg} {bar:30} {pos}/{len} parts, {elapsed}") {
+    if let Ok(style) = ProgressStyle::with_template("{spinner} {msg} {bar:30} {pos}/{len}, {elapsed}") {
         bar.set_style(style);
     }
     let options = RunOptions::default().on_progress(move |progress| {
         if bar.length().is_none() {
-            bar.set_length(progress.parts as u64);
             bar.enable_steady_tick(Duration::from_millis(120));
         }
-        bar.set_position(progress.done as u64);
-        bar.set_message(if progress.merging { "Merging" } else { "Working" });
+        let (doing, (done, all)) = match progress.documents {
+            Some(documents) => ("Reading documents", documents),
+            None => (if progress.merging { "Merging" } else { "Working on parts" }, (progress.done, progress.parts)),
+        };
+        bar.set_length(all as u64);
+        bar.set_position(done as u64);
+        bar.set_message(doing);
     });
     delegate.run_with(task, &options).await
 }
@@ -125,6 +132,7 @@ fn task_from_flags(args: &Args, max_chars: usize) -> Result<Task> {
     task.search.clone_from(&args.search);
     task.exclude.clone_from(&args.exclude);
     task.rows = args.rows;
+    task.raw = args.raw;
     task.encoding.clone_from(&args.encoding);
     task.schema = args.schema.as_deref().map(|path| read_json(path, max_chars)).transpose()?;
     if let Some(labels) = &args.labels {

@@ -2,17 +2,21 @@
 
 mod all;
 mod decode;
+mod documents;
+mod kept;
 mod source;
 mod unsupported;
 
 use std::fmt;
 use std::io::Read;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
 use self::decode::HEAD_BYTES;
 pub use self::decode::{Form, PlainText};
+use self::documents::Tally;
+pub(crate) use self::kept::Kept;
+pub use self::kept::forget_documents;
 pub(crate) use self::source::{Source, with_line_feeds};
 use crate::sandbox::{Found, Opener, Sandbox, unreadable};
 use crate::{Code, Document, Error, Kind, Reader, Result};
@@ -31,6 +35,10 @@ pub struct Loader {
     pub(crate) sandbox: Sandbox,
     pub(crate) readers: Vec<Arc<dyn Reader>>,
     pub(crate) plain: PlainText,
+    /// Where the text of documents is kept, if anywhere.
+    pub(crate) kept: Option<Kept>,
+    pub(crate) tally: Option<Arc<Tally>>,
+    pub(crate) is_raw: bool,
     /// What the text is for.
     pub(crate) kind: Kind,
     /// The most characters in one file, and in all that are held at once.
@@ -59,6 +67,9 @@ impl Loader {
     }
 
     pub(crate) fn load(&self, opener: &mut Opener, file: &Found) -> Result<Source> {
+        if let Some(source) = self.load_kept(opener, file) {
+            return source;
+        }
         let document = self.unmasked(opener, file)?;
         Ok(Source::new(file.name.clone(), Some(file.path.as_path().to_owned()), document, self.kind))
     }
@@ -71,15 +82,7 @@ impl Loader {
             let document = bytes.and_then(|bytes| self.plain.read(name, bytes));
             return document.map_err(|error| unsupported::explain(name, error));
         };
-        let bytes = read_bytes(opener, file, MAX_DOCUMENT_BYTES, |_| Ok(()))?;
-        catch_unwind(AssertUnwindSafe(|| reader.read(name, bytes))).unwrap_or_else(|_| {
-            Err(Error::refused(Code::Damaged, format!("Reading {name} broke off."), "Leave it out."))
-        })
-    }
-
-    /// `None` for plain text.
-    pub(crate) fn reader_of(&self, name: &str) -> Option<&dyn Reader> {
-        self.readers.iter().map(Arc::as_ref).find(|reader| reader.reads(name))
+        self.extract(reader, name, read_bytes(opener, file, MAX_DOCUMENT_BYTES, |_| Ok(()))?)
     }
 }
 

@@ -44,6 +44,15 @@ impl Source {
         Self { name, path, document, redacted, block_lines: OnceLock::new(), folded: OnceLock::new() }
     }
 
+    /// For a document that [`new`](Self::new) has masked, and that was kept.
+    pub(super) fn masked_before(name: String, path: PathBuf, document: Document, redacted: usize) -> Self {
+        Self { document, redacted, ..Self::new(name, Some(path), Document::default(), Kind::Extract) }
+    }
+
+    pub(super) fn into_document(self) -> Document {
+        self.document
+    }
+
     pub(crate) fn document(&self) -> &Document {
         &self.document
     }

@@ -71,7 +71,7 @@ impl Calls {
             }
         };
         let total = parts.len();
-        let report = |done| self.job.options.report(Progress { done, parts: total, merging: false });
+        let report = |done| self.job.options.report(Progress { done, parts: total, merging: false, documents: None });
         let answers = self.answer_each(parts, cached, report).await;
         self.sender.when_complete(request.merged_mark());
         Ok(answers)

@@ -41,12 +41,13 @@ pub(crate) struct Job {
 
 impl Job {
     pub(super) fn list(delegate: Delegate, task: Task, options: RunOptions, stop: &Stop) -> Result<Self> {
-        let loader = delegate.loader(task.kind, task.encoding.as_deref())?;
+        let mut loader = delegate.loader(task.kind, task.encoding.as_deref())?.raw(task.raw);
         let folder = task.workspace.as_deref().filter(|path| !path.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let workspace = std::path::absolute(expand_home(folder)).map_err(|error| unreadable(folder, &error))?;
         let earlier = Earlier::of(&delegate, &task)?;
         let mut listing =
             loader.sandbox.list(&workspace, &task.files, &task.exclude, delegate.settings().max_files, stop)?;
+        loader.report_to(&options, &listing.files);
 
         let mut given = Vec::new();
         let text = task.text.as_deref().map(|text| text.trim_start_matches('\u{FEFF}')).filter(|text| !text.is_empty());
@@ -85,7 +86,7 @@ impl Job {
         let Task { kind, files, text, builds_on, .. } = &self.task;
         let names_sources = !files.is_empty() || text.is_some() || !builds_on.is_empty();
         let needs_text = kind.is_reading() || (names_sources && kind.is_transforming());
-        if needs_text && self.sources.iter().all(|source| source.text().trim().is_empty()) {
+        if needs_text && self.sources.iter().all(|source| source.text().trim().is_empty() && source.gaps().is_empty()) {
             return Err(no_sources(self));
         }
         Ok(self.sources.iter().cloned().map(Passage::whole).collect())

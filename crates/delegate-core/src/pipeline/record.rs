@@ -147,6 +147,7 @@ fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
         instruction: job.blank.instruction.clone(),
         workspace: job.workspace.to_string_lossy().into_owned(),
         encoding: job.task.encoding.clone(),
+        raw: job.task.raw,
         files: job.earlier.after(files.collect()),
         builds_on: job.earlier.ids.clone(),
         parts: parts.collect(),

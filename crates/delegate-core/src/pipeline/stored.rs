@@ -45,7 +45,7 @@ impl Delegate {
             let message = format!("{:?} is not one of this result's files.", shortened(name, 120));
             Error::refused(Code::NotFound, message, "Text that was given directly is not kept.")
         })?;
-        let loader = self.loader(outcome.kind, origin.encoding.as_deref())?;
+        let loader = self.loader(outcome.kind, origin.encoding.as_deref())?.raw(origin.raw);
         let text = loader.text(&file.path)?.text;
         let changed = OriginFile::digest(&text) != file.digest && masked_as_then(&loader, file)?.is_none();
         Ok(SourceNow { changed, text: with_line_feeds(&text) })
@@ -62,7 +62,7 @@ impl Delegate {
         if outcome.redacted > in_instruction + origin.files.iter().map(|file| file.redacted).sum::<usize>() {
             return invalid("A secret was in text that was given directly, which is not kept.");
         }
-        let loader = self.loader(outcome.kind, origin.encoding.as_deref())?;
+        let loader = self.loader(outcome.kind, origin.encoding.as_deref())?.raw(origin.raw);
         for file in origin.files.iter().filter(|file| file.redacted > 0) {
             let Some(masked) = masked_as_then(&loader, file)? else {
                 let message = format!("{} has changed since this result was made.", file.name);

@@ -20,6 +20,8 @@ pub struct Origin {
     pub workspace: String,
     /// The encoding that the task named.
     pub encoding: Option<String>,
+    /// Whether the task read its files with their markup.
+    pub raw: bool,
     /// The files that were read, and then those behind the results that the task built on.
     pub files: Vec<OriginFile>,
     /// The ids of the results that the task built on.

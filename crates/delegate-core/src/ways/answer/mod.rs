@@ -38,7 +38,7 @@ impl Way for Answer {
         let (mut findings, mut record) = calls.compute(move |_| locate(&answers, record)).await?;
         if findings.len() > 1 {
             let parts = record.outcome.coverage.parts;
-            calls.job().options.report(Progress { done: parts, parts, merging: true });
+            calls.job().options.report(Progress { done: parts, parts, merging: true, documents: None });
             let merged = merge::in_rounds(calls, findings.clone(), &mut record).await;
             record.outcome.uncited = uncited(findings, &merged);
             findings = merged;

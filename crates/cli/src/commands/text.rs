@@ -1,0 +1,30 @@
+//! `delegate text`.
+
+use std::path::PathBuf;
+
+use delegate_core::{Kind, Result};
+
+use crate::context::Context;
+use crate::output::Exit;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file, or a part of it such as report.pdf:p.12-14 or notes.md:10-20
+    #[arg(value_name = "FILE[:RANGE]")]
+    file: String,
+    /// Read HTML and notebooks as they are written, with their markup
+    #[arg(long)]
+    raw: bool,
+    /// The encoding of a text file that is not UTF-8, such as gbk
+    #[arg(long)]
+    encoding: Option<String>,
+    /// Allow a folder for this command alone
+    #[arg(long, value_name = "DIR")]
+    allow: Vec<PathBuf>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let loader = context.reader(&args.allow)?.loader(Kind::Extract, args.encoding.as_deref())?.raw(args.raw);
+    let document = loader.text(&std::path::absolute(&args.file).unwrap_or_default())?;
+    context.printer.show(&document, || document.text.clone())
+}

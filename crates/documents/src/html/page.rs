@@ -1,0 +1,268 @@
+//! Follows a page's tags in one pass, and writes the text that they show.
+
+use delegate_core::Document;
+use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+
+use super::TEMPLATE_MARKS;
+use crate::fault::Fault;
+use crate::writer::{Writer, one_line, picture};
+
+/// Browsers stop nesting at this depth too.
+const MAX_DEPTH: usize = 512;
+
+const UNSEEN: [&str; 8] = ["script", "style", "template", "noscript", "iframe", "noembed", "noframes", "rp"];
+const VOID: [&str; 14] =
+    ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"];
+const BLOCKS: [&str; 36] = [
+    "address",
+    "article",
+    "aside",
+    "blockquote",
+    "body",
+    "caption",
+    "center",
+    "dd",
+    "details",
+    "div",
+    "dl",
+    "dt",
+    "fieldset",
+    "figcaption",
+    "figure",
+    "footer",
+    "form",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "header",
+    "hr",
+    "legend",
+    "li",
+    "main",
+    "nav",
+    "ol",
+    "option",
+    "p",
+    "pre",
+    "section",
+    "summary",
+    "ul",
+];
+
+struct Open {
+    name: String,
+    is_hidden: bool,
+    /// The number of an ordered list's next item, or the columns that a cell spans.
+    count: Option<i64>,
+}
+
+#[derive(Default)]
+pub(super) struct Page {
+    writer: Writer,
+    open: Vec<Open>,
+    /// The text since the last block began or ended. White space is already as it shows.
+    text: String,
+    /// The marker of a list item whose text is yet to come.
+    marker: Option<String>,
+    cells: Vec<String>,
+    has_body_text: bool,
+    has_template_marks: bool,
+}
+
+impl Page {
+    pub fn of(markup: &str) -> Self {
+        let mut emitter = DefaultEmitter::default();
+        emitter.naively_switch_states(true);
+        let mut page = Self::default();
+        for Ok(token) in Tokenizer::new_with_emitter(markup, emitter) {
+            match token {
+                Token::StartTag(tag) => page.start(&tag),
+                Token::EndTag(tag) => page.end(&String::from_utf8_lossy(&tag.name)),
+                Token::String(text) => page.add_text(&String::from_utf8_lossy(&text)),
+                _ => {}
+            }
+        }
+        page.close_to(0);
+        page.flush(false);
+        page
+    }
+
+    /// Whether there is nothing to see, or this is a piece of a template and no finished page.
+    pub fn is_code(&self) -> bool {
+        !self.has_body_text || self.has_template_marks
+    }
+
+    pub fn finish(self) -> Result<Document, Fault> {
+        self.writer.finish_text()
+    }
+
+    fn is_hidden(&self) -> bool {
+        self.open.last().is_some_and(|open| open.is_hidden)
+    }
+
+    fn innermost(&self, names: &[&str]) -> Option<usize> {
+        self.open.iter().rposition(|open| names.contains(&open.name.as_str()))
+    }
+
+    fn is_in_cell(&self) -> bool {
+        self.innermost(&["td", "th"]) > self.innermost(&["table"])
+    }
+
+    fn add_text(&mut self, text: &str) {
+        if self.is_hidden() {
+            return;
+        }
+        if !text.trim().is_empty() {
+            self.has_body_text |= self.innermost(&["title"]).is_none();
+            let has_mark = TEMPLATE_MARKS.iter().any(|mark| text.contains(mark));
+            self.has_template_marks |= has_mark && self.innermost(&["pre", "code", "textarea"]).is_none();
+        }
+        if self.innermost(&["pre", "textarea"]).is_some() {
+            return self.text.push_str(text);
+        }
+        for c in text.chars() {
+            if !c.is_whitespace() {
+                self.text.push(c);
+            } else if self.text.ends_with(|last: char| !last.is_whitespace()) {
+                self.text.push(' ');
+            }
+        }
+    }
+
+    fn start(&mut self, tag: &StartTag<()>) {
+        let name = String::from_utf8_lossy(&tag.name).into_owned();
+        let attribute = |name: &str| tag.attributes.get(name.as_bytes()).map(|value| String::from_utf8_lossy(value));
+        let number = |name: &str| attribute(name).and_then(|value| value.trim().parse::<i32>().ok()).map(i64::from);
+        self.close_implied(&name);
+        let style = attribute("style").unwrap_or_default().to_ascii_lowercase().replace(' ', "");
+        let is_hidden = self.is_hidden()
+            || UNSEEN.contains(&name.as_str())
+            || (name == "title" && self.innermost(&["svg"]).is_some())
+            || attribute("hidden").is_some_and(|how| how != "until-found")
+            || style.contains("display:none")
+            || style.contains("visibility:hidden");
+        if !is_hidden {
+            match name.as_str() {
+                "br" => self.text.push('\n'),
+                "img" => self.text.extend(picture(attribute("alt").as_deref())),
+                "del" | "s" | "strike" => self.text.push_str("~~"),
+                "sup" if self.text.ends_with(|c: char| c.is_ascii_digit()) => self.text.push('^'),
+                "table" => self.start_table(),
+                "li" => self.start_item(),
+                name if BLOCKS.contains(&name) => self.flush(true),
+                _ => {}
+            }
+        }
+        let count = if name == "ol" { number("start").or(Some(1)) } else { number("colspan") };
+        let is_empty = VOID.contains(&name.as_str()) || (tag.self_closing && !UNSEEN.contains(&name.as_str()));
+        if !is_empty && self.open.len() < MAX_DEPTH {
+            self.open.push(Open { name, is_hidden, count });
+        }
+    }
+
+    /// Some elements need no end tag: the next of their kind ends them.
+    fn close_implied(&mut self, name: &str) {
+        let (ended, within): (&[&str], &[&str]) = match name {
+            "li" => (&["li"], &["ul", "ol", "table"]),
+            "dt" | "dd" => (&["dt", "dd"], &["dl", "table"]),
+            "td" | "th" => (&["td", "th"], &["table"]),
+            "tr" | "tbody" | "tfoot" => (&["tr"], &["table"]),
+            "option" => (&["option"], &["select"]),
+            _ if name == "table" || BLOCKS.contains(&name) => (&["p"], &["table", "button"]),
+            _ => return,
+        };
+        if let Some(index) = self.innermost(ended).filter(|index| Some(*index) > self.innermost(within)) {
+            self.close_to(index);
+        }
+    }
+
+    /// A table within a cell shows that the outer one only lays out the page.
+    fn start_table(&mut self) {
+        let before = std::mem::take(&mut self.cells);
+        self.writer.paragraph(&before.join("\n"));
+        self.writer.paragraph(&std::mem::take(&mut self.text));
+    }
+
+    fn start_item(&mut self) {
+        self.flush(false);
+        let depth = self.open.iter().filter(|open| open.name == "li").count();
+        let list = self.innermost(&["ol", "ul"]).and_then(|index| self.open[index].count.as_mut());
+        let marker = list.map_or("-".to_owned(), |next| format!("{}.", std::mem::replace(next, *next + 1)));
+        self.marker = Some(format!("{}{marker} ", "  ".repeat(depth)));
+    }
+
+    fn end(&mut self, name: &str) {
+        // A stray end tag does not reach out of a table.
+        let table = self.innermost(&["table"]).filter(|_| name != "table");
+        if let Some(index) = self.innermost(&[name]).filter(|index| Some(*index) > table) {
+            self.close_to(index);
+        }
+    }
+
+    fn close_to(&mut self, depth: usize) {
+        while self.open.len() > depth {
+            let Some(Open { name, is_hidden, count }) = self.open.pop() else { return };
+            match name.as_str() {
+                _ if is_hidden => {}
+                "del" | "s" | "strike" => self.text.push_str("~~"),
+                "td" | "th" => self.end_cell(count.unwrap_or(1).clamp(1, 64) as usize),
+                "tr" => self.end_row(),
+                "table" => {
+                    self.end_row();
+                    self.writer.end_table();
+                    self.writer.space();
+                }
+                "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => self.end_heading(name.as_bytes()[1] - b'0'),
+                "pre" if !self.is_in_cell() => {
+                    self.writer.verbatim(&std::mem::take(&mut self.text));
+                    self.writer.space();
+                }
+                "li" => self.flush(false),
+                "button" | "label" | "text" => self.add_text(" "),
+                name if name == "title" || BLOCKS.contains(&name) => self.flush(true),
+                _ => {}
+            }
+        }
+    }
+
+    fn end_cell(&mut self, columns: usize) {
+        self.marker = None;
+        self.cells.push(std::mem::take(&mut self.text));
+        self.cells.resize(self.cells.len() + columns - 1, String::new());
+    }
+
+    fn end_row(&mut self) {
+        match &std::mem::take(&mut self.cells)[..] {
+            [only] => drop(self.writer.lines(only)),
+            cells => self.writer.row(cells),
+        }
+    }
+
+    fn end_heading(&mut self, level: u8) {
+        // Sites put a sign after a heading that links to it.
+        let title = one_line(self.text.trim_matches(['¶', '§', ' ']));
+        if self.is_in_cell() || title.is_empty() {
+            return self.flush(true);
+        }
+        self.text.clear();
+        self.writer.place_under(&title);
+        self.writer.heading(level, &title);
+    }
+
+    /// Ends the current line. Within a cell, the row is written later.
+    fn flush(&mut self, stands_apart: bool) {
+        if self.is_in_cell() {
+            self.text.push('\n');
+        } else if !self.text.trim().is_empty() {
+            let text = self.marker.take().unwrap_or_default() + self.text.trim();
+            self.writer.lines(&text);
+            self.text.clear();
+        }
+        if stands_apart && self.innermost(&["li", "table"]).is_none() {
+            self.writer.space();
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Jupyter notebooks: each cell's source and the text of its output. Pictures are named, not read.
+
+use std::collections::BTreeMap;
+
+use delegate_core::{Document, Place};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::fault::Fault;
+use crate::writer::Writer;
+
+#[derive(Deserialize)]
+struct Notebook {
+    cells: Vec<Cell>,
+}
+
+#[derive(Deserialize)]
+struct Cell {
+    cell_type: String,
+    #[serde(default)]
+    source: Text,
+    #[serde(default)]
+    outputs: Vec<Output>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Output {
+    text: Text,
+    data: Data,
+    ename: String,
+    evalue: String,
+    traceback: Vec<String>,
+}
+
+/// One result in several forms, by media type.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Data {
+    #[serde(rename = "text/markdown")]
+    markdown: Option<Text>,
+    #[serde(rename = "text/html")]
+    html: Option<Text>,
+    #[serde(rename = "text/plain")]
+    plain: Option<Text>,
+    #[serde(flatten)]
+    others: BTreeMap<String, IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(untagged)]
+enum Text {
+    Whole(String),
+    Lines(Vec<String>),
+    #[default]
+    None,
+}
+
+impl Text {
+    fn joined(&self) -> String {
+        match self {
+            Self::Whole(text) => text.clone(),
+            Self::Lines(lines) => lines.concat(),
+            Self::None => String::new(),
+        }
+    }
+}
+
+pub(crate) fn read(bytes: &[u8]) -> Result<Document, Fault> {
+    let notebook: Notebook = serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).map_err(|_| Fault::Damaged)?;
+    let mut writer = Writer::default();
+    for (number, cell) in (1..).zip(&notebook.cells) {
+        writer.place(Place::NotebookCells(number, number));
+        writer.space();
+        let source = cell.source.joined();
+        if cell.cell_type == "markdown" {
+            write_markdown(&source, &mut writer);
+        } else if !source.trim().is_empty() {
+            writer.verbatim(&format!("```\n{}\n```", source.trim_end()));
+        }
+        for text in cell.outputs.iter().map(output_text).filter(|text| !text.trim().is_empty()) {
+            writer.verbatim(&format!("[Output]\n{}", anstream::adapter::strip_str(&text)));
+        }
+    }
+    writer.finish_text()
+}
+
+fn write_markdown(source: &str, writer: &mut Writer) {
+    let mut is_in_code = false;
+    for line in source.lines().map(without_embedded_data) {
+        is_in_code ^= line.trim_start().starts_with("```");
+        match line.split_once(' ') {
+            Some((marks, title))
+                if !is_in_code && (1..=6).contains(&marks.len()) && marks.bytes().all(|b| b == b'#') =>
+            {
+                writer.heading(marks.len() as u8, title);
+            }
+            _ => writer.verbatim(&format!("{line}\n")),
+        }
+    }
+}
+
+/// Drops the Base64 of each picture that is pasted into a line.
+fn without_embedded_data(line: &str) -> String {
+    let mut pieces = line.split(";base64,");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    let is_data = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
+    pieces.fold(first, |line, piece| line + ";…" + piece.trim_start_matches(is_data))
+}
+
+fn output_text(output: &Output) -> String {
+    let Data { markdown, html, plain, others } = &output.data;
+    if !output.traceback.is_empty() {
+        return output.traceback.join("\n");
+    }
+    if !output.ename.is_empty() {
+        return format!("{}: {}", output.ename, output.evalue);
+    }
+    if others.keys().any(|kind| kind.starts_with("image/")) {
+        return "[Picture]".to_owned();
+    }
+    // The plain form of a table is wrapped or cut, and that of other HTML is only its class's name.
+    let shown = html.as_ref().and_then(|html| crate::html::visible_text(&html.joined()).ok()).map(|page| page.text);
+    let shown = markdown.as_ref().map(Text::joined).or(shown.filter(|text| !text.is_empty()));
+    shown.unwrap_or_else(|| plain.as_ref().unwrap_or(&output.text).joined())
+}

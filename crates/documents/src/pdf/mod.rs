@@ -1,0 +1,196 @@
+//! PDF. The hayro crates parse the file and its fonts; the layout is worked out here.
+//!
+//! A page goes from drawing instructions (`content`) to `spans`, to regions in reading order
+//! (`columns`), to `lines` of cells, to paragraphs and table rows (`blocks`).
+
+mod blocks;
+mod columns;
+mod content;
+mod fonts;
+mod lines;
+mod objects;
+mod running;
+mod spans;
+mod words;
+
+use std::collections::BTreeMap;
+
+use delegate_core::{Code, Document, Place};
+use hayro_font::kurbo::Rect;
+use hayro_syntax::object::ObjRef;
+use hayro_syntax::{LoadPdfError, Pdf};
+
+use self::blocks::Block;
+use self::columns::Rows;
+use self::content::{Drawn, Interpreter};
+use self::fonts::Fonts;
+use self::objects::Annotation;
+use self::spans::Span;
+use self::words::Joiner;
+use crate::fault::Fault;
+use crate::writer::{Writer, row_line};
+
+/// The most that the drawing instructions of all pages may unpack to.
+const MAX_CONTENT_BYTES: usize = 2 << 30;
+
+/// A page that is mostly picture and has fewer glyphs than this is a scan with a stamp on it.
+const STAMP_GLYPHS: usize = 80;
+
+/// A page with no text and more curves than this has its letters drawn as shapes.
+const LETTER_CURVES: usize = 100;
+
+/// What is on a page, before its layout is known.
+#[derive(Default)]
+struct Page {
+    /// The text that runs in the page's main direction.
+    rows: Rows,
+    /// Text in each other direction, such as a watermark or the label of an axis.
+    turned: Vec<Rows>,
+    asides: Vec<String>,
+    unread: Option<Code>,
+}
+
+/// A page in reading order.
+struct LaidOut {
+    header: Vec<String>,
+    body: Vec<Block>,
+    footer: Vec<String>,
+    /// Turned text and comments.
+    asides: Vec<String>,
+    unread: Option<Code>,
+}
+
+pub(crate) fn read(bytes: Vec<u8>) -> Result<Document, Fault> {
+    let is_cut_short = !bytes[bytes.len().saturating_sub(1 << 16)..].windows(5).any(|end| end == b"%%EOF");
+    let pdf = Pdf::new(bytes).map_err(|error| match error {
+        LoadPdfError::Decryption(_) => Fault::Encrypted,
+        LoadPdfError::Invalid => Fault::Damaged,
+    })?;
+    let (mut fonts, hidden_layers, mut budget) = (Fonts::new(), objects::hidden_layers(&pdf), MAX_CONTENT_BYTES);
+    let pages: Vec<Page> = pdf.pages().iter().map(|page| draw(page, &mut fonts, &hidden_layers, &mut budget)).collect();
+    if budget == 0 {
+        return Err(Fault::TooLarge);
+    }
+    let lacks_pages = is_cut_short || pages.is_empty() || objects::stated_pages(&pdf) > Some(pages.len());
+    let is_damaged = lacks_pages || pages.iter().any(|page| page.unread == Some(Code::Damaged));
+
+    let mut writer = Writer::default();
+    let body_size = body_size(&pages);
+    write(&lay_out(pages), body_size, &mut writer);
+    if is_damaged && writer.is_empty() {
+        return Err(Fault::Damaged);
+    }
+    if lacks_pages {
+        writer.gap(None, Code::Damaged);
+    }
+    writer.finish()
+}
+
+fn draw<'a>(page: &hayro_syntax::page::Page<'a>, fonts: &mut Fonts<'a>, hidden: &[ObjRef], budget: &mut usize) -> Page {
+    let Some(contents) = objects::contents(page) else {
+        return Page { unread: Some(Code::Damaged), ..Page::default() };
+    };
+    let visible = page.intersected_crop_box();
+    let visible = Rect::new(visible.x0, visible.y0, visible.x1, visible.y1);
+    let mut interpreter = Interpreter::new(fonts, hidden, budget, visible.inflate(2.0, 2.0));
+    interpreter.run(&contents, page.resources(), 0);
+    let mut asides = Vec::new();
+    for annotation in objects::annotations(page) {
+        match annotation {
+            Annotation::Drawn(form, corner) => interpreter.draw_at(&form, corner, page.resources()),
+            Annotation::Aside(line) => asides.push(line),
+        }
+    }
+    let drawn = interpreter.drawn;
+    let picture_share = drawn.picture_area / visible.area();
+    let unread = why_unread(&drawn, picture_share);
+
+    let mut by_angle: BTreeMap<i8, Vec<Span>> = BTreeMap::new();
+    // Invisible text is a scan's recognised words. Without a picture to stand for, it is hidden.
+    let is_read = |span: &Span| (!span.is_invisible || picture_share > 0.1) && !span.text.trim().is_empty();
+    // Among glyphs with no meaning, the few that seem to have one are noise.
+    let is_noise = has_no_meaning(&drawn);
+    for span in drawn.spans.all.into_iter().filter(|span| !is_noise && is_read(span)) {
+        by_angle.entry(span.angle).or_default().push(span);
+    }
+    let mut directions: Vec<Vec<Span>> = by_angle.into_values().collect();
+    directions.sort_by_cached_key(|spans| spans.iter().map(|span| span.text.len()).sum::<usize>());
+    let rows = spans::rows(directions.pop().unwrap_or_default());
+    Page { rows, turned: directions.into_iter().map(spans::rows).collect(), asides, unread }
+}
+
+fn why_unread(drawn: &Drawn, picture_share: f64) -> Option<Code> {
+    let glyphs = drawn.spans.glyphs;
+    let is_scan = glyphs < STAMP_GLYPHS && picture_share > 0.6;
+    let is_drawing = glyphs == 0 && (picture_share > 0.01 || drawn.curves > LETTER_CURVES);
+    let is_unnamed = 5 * drawn.spans.unknown_glyphs > glyphs;
+    if drawn.is_damaged {
+        Some(Code::Damaged)
+    } else {
+        (is_scan || is_drawing || is_unnamed).then_some(Code::NoTextLayer)
+    }
+}
+
+fn has_no_meaning(drawn: &Drawn) -> bool {
+    2 * drawn.spans.unknown_glyphs > drawn.spans.glyphs
+}
+
+/// The size in which most of the text is set.
+fn body_size(pages: &[Page]) -> f32 {
+    let mut bytes_by_size: BTreeMap<u32, usize> = BTreeMap::new();
+    for span in pages.iter().flat_map(|page| page.rows.iter().flatten()) {
+        *bytes_by_size.entry((span.size * 10.0).round() as u32).or_default() += span.text.len();
+    }
+    bytes_by_size.into_iter().max_by_key(|(_, bytes)| *bytes).map_or(10.0, |(tenths, _)| tenths as f32 / 10.0)
+}
+
+fn lay_out(pages: Vec<Page>) -> Vec<LaidOut> {
+    let all_rows: Vec<&Rows> = pages.iter().map(|page| &page.rows).collect();
+    let running: Vec<_> = (0..pages.len()).map(|index| running::running_rows(&all_rows, index)).collect();
+    let all_spans = all_rows.iter().flat_map(|rows| rows.iter().flatten());
+    let joiner = Joiner::new(all_spans.flat_map(|span| [span.text.as_str(), " "]).collect());
+    pages.into_iter().zip(running).map(|(page, running)| lay_out_page(page, running, &joiner)).collect()
+}
+
+fn lay_out_page(mut page: Page, (top, bottom): (usize, usize), joiner: &Joiner) -> LaidOut {
+    let text_of = |row: &[Span]| row_line(&row.iter().map(|span| &span.text).collect::<Vec<_>>());
+    let running_text =
+        |rows: Rows| rows.iter().filter(|row| !running::is_bare_number(row)).map(|row| text_of(row)).collect();
+    let footer = running_text(page.rows.split_off(page.rows.len() - bottom));
+    let header = running_text(page.rows.drain(..top).collect());
+    let mut body = Vec::new();
+    for region in columns::regions(page.rows) {
+        blocks::add_lines(&mut body, lines::lines(region, joiner), joiner);
+    }
+    let turned = page.turned.into_iter().flat_map(columns::regions).flat_map(|region| lines::lines(region, joiner));
+    let asides = turned.map(|line| text_of(&line.cells)).chain(page.asides).collect();
+    LaidOut { header, body, footer, asides, unread: page.unread }
+}
+
+/// Running rows are kept, as they may head a table, except where they would break a sentence.
+fn write(pages: &[LaidOut], body_size: f32, writer: &mut Writer) {
+    let (mut continues, mut last_asides): (bool, &[String]) = (false, &[]);
+    for (number, page) in (1..).zip(pages) {
+        let place = Place::Pages(number, number);
+        writer.place(place.clone());
+        if let Some(reason) = page.unread {
+            writer.gap(Some(place), reason);
+        }
+        if !continues {
+            writer.space();
+            writer.lines(&page.header.join("\n"));
+        }
+        blocks::write(&page.body, body_size, continues, writer);
+        let next = pages.get(number as usize).and_then(|next| next.body.first());
+        continues = page.body.last().zip(next).is_some_and(|(last, next)| last.runs_into(next));
+        // What stands on every page, such as a watermark, is written once.
+        if page.asides != last_asides {
+            writer.paragraph(&page.asides.join("\n"));
+        }
+        last_asides = &page.asides;
+        if !continues {
+            writer.space();
+            writer.lines(&page.footer.join("\n"));
+        }
+    }
+}

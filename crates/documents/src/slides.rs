@@ -1,0 +1,108 @@
+//! PowerPoint, old and new: each slide's text, tables, charts, comments and speaker notes.
+
+use delegate_core::{Code, Place};
+use office_oxide::ir::{Element, InlineContent, List};
+
+use crate::writer::{Writer, comment, one_line, picture};
+
+pub(crate) fn write(file: &office_oxide::Document, writer: &mut Writer) {
+    // What follows the slides is the text of their masters.
+    let count = file.as_pptx().map(|deck| deck.slides.len()).or(file.as_ppt().map(|deck| deck.slides.len()));
+    let deck = file.to_ir();
+    for (number, slide) in (1..).zip(deck.sections.iter().take(count.unwrap_or_default())) {
+        let place = Place::Slides(number, number);
+        writer.end_sections(0);
+        writer.place(place.clone());
+        if slide.hidden {
+            writer.paragraph("[A hidden slide is left out]");
+            continue;
+        }
+        let has_picture =
+            slide.elements.iter().any(|element| any(element, &|inner| matches!(inner, Element::Image(_))));
+        let has_words = |inner: &Element| {
+            matches!(inner, Element::Heading(_) | Element::Paragraph(_) | Element::List(_) | Element::Table(_))
+        };
+        if has_picture && !slide.elements.iter().any(|element| any(element, &has_words)) {
+            writer.gap(Some(place), Code::NoTextLayer);
+        }
+        writer.space();
+        write_elements(&slide.elements, writer);
+        let notes = text_of(slide.speaker_notes.as_deref().unwrap_or_default());
+        if !notes.is_empty() {
+            writer.paragraph(&format!("[Speaker notes] {notes}"));
+        }
+    }
+    if deck.metadata.text_truncated {
+        writer.gap(None, Code::Damaged);
+    }
+}
+
+/// Whether `element`, or one in its box, passes `test`.
+fn any(element: &Element, test: &impl Fn(&Element) -> bool) -> bool {
+    test(element) || matches!(element, Element::TextBox(inner) if inner.content.iter().any(|inner| any(inner, test)))
+}
+
+fn write_elements(elements: &[Element], writer: &mut Writer) {
+    for element in elements {
+        match element {
+            Element::Heading(heading) => writer.heading(heading.level, &inline_text(&heading.content)),
+            Element::TextBox(text_box) => write_elements(&text_box.content, writer),
+            Element::Table(table) => {
+                for row in &table.rows {
+                    let mut cells = Vec::new();
+                    for cell in &row.cells {
+                        cells.push(text_of(&cell.content));
+                        cells.resize(cells.len() + cell.col_span.clamp(1, 64) as usize - 1, String::new());
+                    }
+                    writer.row(&cells);
+                }
+                writer.end_table();
+            }
+            other => drop(writer.lines(&text_of(std::slice::from_ref(other)))),
+        }
+    }
+}
+
+fn text_of(elements: &[Element]) -> String {
+    let text = |element: &Element| match element {
+        Element::Heading(heading) => inline_text(&heading.content),
+        Element::Paragraph(paragraph) => inline_text(&paragraph.content),
+        Element::TextBox(text_box) => text_of(&text_box.content),
+        Element::List(list) => list_text(list, 0),
+        Element::Table(table) => {
+            let cells = table.rows.iter().flat_map(|row| &row.cells);
+            cells.map(|cell| text_of(&cell.content)).collect::<Vec<_>>().join("\n")
+        }
+        Element::Image(image) => picture(image.alt_text.as_deref()).unwrap_or_default(),
+        Element::Footnote(note) | Element::Endnote(note) => comment(note.author.as_deref(), &text_of(&note.content)),
+        Element::CodeBlock(code) => code.content.clone(),
+        _ => String::new(),
+    };
+    elements.iter().map(text).filter(|text| !text.trim().is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn list_text(list: &List, depth: usize) -> String {
+    let mut text = String::new();
+    for (number, item) in (u64::from(list.start_number.unwrap_or(1))..).zip(&list.items) {
+        let words = one_line(&text_of(&item.content));
+        if !words.is_empty() {
+            let marker = if list.ordered { format!("{number}.") } else { "-".to_owned() };
+            text.push_str(&format!("{}{marker} {words}\n", "  ".repeat(depth)));
+        }
+        text.extend(item.nested.iter().map(|nested| list_text(nested, depth + 1)));
+    }
+    text
+}
+
+fn inline_text(content: &[InlineContent]) -> String {
+    let mut text = String::new();
+    for inline in content {
+        match inline {
+            InlineContent::Text(span) if span.strikethrough => text.extend(["~~", &span.text, "~~"]),
+            InlineContent::Text(span) => text.push_str(&span.text),
+            InlineContent::LineBreak => text.push('\n'),
+            _ => {}
+        }
+    }
+    text.replace("~~~~", "")
+}

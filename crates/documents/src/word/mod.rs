@@ -1,0 +1,192 @@
+//! Word. Both of its formats are turned into [`Block`]s, which are written the same way.
+
+pub(crate) mod doc;
+pub(crate) mod docx;
+mod docx_lists;
+mod numbering;
+mod numerals;
+
+use delegate_core::Place;
+
+use self::numbering::Label;
+use crate::writer::{Writer, one_line};
+
+/// Clauses lie within headings, of which there are nine levels.
+const CLAUSE_DEPTH: u8 = 10;
+
+enum Block {
+    Paragraph(Paragraph),
+    /// Rows of cells. A cell that is merged into another is empty.
+    Table(Vec<Vec<Vec<Block>>>),
+}
+
+#[derive(Default)]
+struct Paragraph {
+    text: String,
+    /// From 1.
+    heading_level: Option<u8>,
+    label: Option<Label>,
+    /// Footnotes, comments and text boxes that are anchored in it, each already marked.
+    asides: Vec<String>,
+}
+
+impl Paragraph {
+    /// Adds words as they are set. Struck words are marked as in Markdown.
+    fn push(&mut self, words: &str, is_struck: bool, is_raised: bool) {
+        if is_raised
+            && self.text.ends_with(|c: char| c.is_ascii_digit())
+            && words.starts_with(|c: char| c.is_ascii_digit())
+        {
+            self.text.push('^');
+        }
+        match self.text.strip_suffix("~~").filter(|_| is_struck) {
+            Some(struck) => self.text.insert_str(struck.len(), words),
+            None if is_struck && !words.trim().is_empty() => self.text.extend(["~~", words, "~~"]),
+            None => self.text.push_str(words),
+        }
+    }
+
+    /// Adds a footnote or an endnote, which `kind` names.
+    fn add_note(&mut self, kind: &str, number: usize, note: &[Block]) {
+        self.asides.push(format!("[{kind} {number}] {}", flat_text(note)));
+    }
+
+    fn add_text_box(&mut self, content: &[Block]) {
+        let mut writer = Writer::default();
+        Body { writer: &mut writer, has_heading: false }.write(content);
+        let text = writer.finish_text().map(|document| document.text).unwrap_or_default();
+        self.asides.extend((!text.is_empty()).then(|| format!("[Text box] {text}")));
+    }
+
+    /// The text after its number or bullet.
+    fn line(&self) -> String {
+        match &self.label {
+            Some(label) if !self.text.trim().is_empty() => format!("{} {}", label.text, self.text.trim_start()),
+            _ => self.text.clone(),
+        }
+    }
+
+    /// The level of a clause, whether Word numbers it or the author typed its number.
+    fn clause_level(&self) -> Option<u8> {
+        if let Some(label) = &self.label {
+            return (!label.is_bullet).then_some(label.level);
+        }
+        let text = self.text.trim_start();
+        if let Some(rest) = text.strip_prefix('第') {
+            let unit =
+                rest.trim_start_matches(|c: char| c.is_ascii_digit() || "〇零一二三四五六七八九十百".contains(c));
+            let level = ["章", "节", "条"].iter().position(|word| unit.starts_with(word))?;
+            return (unit.len() < rest.len()).then_some(level as u8);
+        }
+        let number = text.split_once(char::is_whitespace)?.0;
+        let parts: Vec<&str> = number.trim_end_matches('.').split('.').collect();
+        let is_part = |part: &&str| (1..=2).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit());
+        (number.contains('.') && parts.len() < 9 && parts.iter().all(is_part)).then(|| parts.len() as u8 + 2)
+    }
+}
+
+/// The words of `blocks` on one line, and what is anchored in them.
+fn flatten(blocks: &[Block], asides: &mut Vec<String>) -> String {
+    let mut pieces = Vec::new();
+    for block in blocks {
+        match block {
+            Block::Paragraph(paragraph) => {
+                pieces.push(paragraph.line());
+                asides.extend_from_slice(&paragraph.asides);
+            }
+            Block::Table(rows) => pieces.extend(rows.iter().flatten().map(|cell| flatten(cell, asides))),
+        }
+    }
+    one_line(&pieces.join(" "))
+}
+
+fn flat_text(blocks: &[Block]) -> String {
+    let mut asides = Vec::new();
+    let text = flatten(blocks, &mut asides);
+    one_line(&format!("{text} {}", asides.join(" ")))
+}
+
+/// Writes each distinct header and footer once, and then the body. `margins` says which are headers.
+fn write(margins: &[(bool, Vec<Block>)], body: &[Block], writer: &mut Writer) {
+    let mut written = std::collections::HashSet::new();
+    for (is_header, blocks) in margins {
+        let text = flat_text(blocks);
+        // A bare page number says nothing.
+        if (text.len() > 8 || text.contains(char::is_alphabetic)) && written.insert(text.clone()) {
+            let (place, mark) = if *is_header { ("header", "Header") } else { ("footer", "Footer") };
+            writer.place(Place::Named(place.to_owned()));
+            writer.paragraph(&format!("[{mark}] {text}"));
+        }
+    }
+    Body { writer, has_heading: false }.write(body);
+}
+
+struct Body<'a> {
+    writer: &'a mut Writer,
+    has_heading: bool,
+}
+
+impl Body<'_> {
+    fn write(&mut self, blocks: &[Block]) {
+        for block in blocks {
+            match block {
+                Block::Paragraph(paragraph) => self.write_paragraph(paragraph),
+                Block::Table(rows) => self.write_table(rows),
+            }
+        }
+    }
+
+    /// A place is the last heading. Before the first, it is the opening words of the clause or paragraph.
+    fn write_paragraph(&mut self, paragraph: &Paragraph) {
+        let line = paragraph.line();
+        match (paragraph.heading_level, paragraph.clause_level()) {
+            _ if line.trim().is_empty() => {}
+            (Some(level), _) => {
+                self.has_heading = true;
+                self.writer.place_under(&line);
+                self.writer.heading(level, &line);
+            }
+            (None, Some(level)) => {
+                self.name_place(&line);
+                self.writer.title(CLAUSE_DEPTH + level, &line);
+            }
+            (None, None) => {
+                if !self.writer.is_in_section() {
+                    self.name_place(&line);
+                }
+                self.writer.paragraph(&line);
+            }
+        }
+        paragraph.asides.iter().for_each(|aside| self.writer.paragraph(aside));
+    }
+
+    fn name_place(&mut self, line: &str) {
+        if !self.has_heading {
+            self.writer.place_at_words(line);
+        }
+    }
+
+    fn write_table(&mut self, rows: &[Vec<Vec<Block>>]) {
+        // A table of one column only frames its text.
+        if rows.iter().all(|row| row.len() <= 1) {
+            return rows.iter().flatten().for_each(|cell| self.write(cell));
+        }
+        self.writer.end_table();
+        self.writer.space();
+        for row in rows {
+            let mut asides = Vec::new();
+            let cells: Vec<String> = row.iter().map(|cell| flatten(cell, &mut asides)).collect();
+            if !self.writer.is_in_section() {
+                self.name_place(&cells.join(" "));
+            }
+            // A title across the whole table is not its header.
+            if self.writer.is_in_table() || cells.iter().filter(|cell| !cell.is_empty()).count() > 1 {
+                self.writer.row(&cells);
+            } else {
+                self.writer.lines(&cells.concat());
+            }
+            self.writer.lines(&asides.join("\n"));
+        }
+        self.writer.end_table();
+    }
+}
