@@ -13,7 +13,24 @@ use delegate_process::JsonLines;
 pub type Target = fn(&[u8]);
 
 /// Every target, by the name of its folder of seeds.
-pub const TARGETS: [(&str, Target); 4] = [("reply", reply), ("stream", stream), ("quotes", quotes), ("split", split)];
+pub const TARGETS: [(&str, Target); 5] =
+    [("documents", documents), ("reply", reply), ("stream", stream), ("quotes", quotes), ("split", split)];
+
+/// Any bytes give an error, or a document whose places and sections lie within its text.
+/// They are also read as the content of a PDF's page, which a fuzzer would seldom get to by itself.
+fn documents(bytes: &[u8]) {
+    use delegate_core::Reader;
+    let head = "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj 2 0 obj<</Type/Pages/Kids[3 0 R]>>endobj \
+                3 0 obj<</Type/Page/Contents 4 0 R>>endobj 4 0 obj<</Length ";
+    let (head, tail) = (format!("{head}{}>>stream\n", bytes.len()), b"\nendstream endobj trailer<</Root 1 0 R>>%%EOF");
+    let page = [head.as_bytes(), bytes, tail].concat();
+    for (name, bytes) in [("a.doc", bytes), ("a.html", bytes), ("a.ipynb", bytes), ("a.pdf", &page)] {
+        let Ok(document) = delegate_documents::Documents.read(name, bytes.to_vec()) else { continue };
+        let lines = document.text.lines().count();
+        assert!(document.places.is_sorted_by(|a, b| a.0 < b.0) && document.places.iter().all(|place| place.0 <= lines));
+        assert!(document.outline.iter().all(|section| section.line < section.end_line && section.end_line <= lines));
+    }
+}
 
 /// Any reply gives a draft or a known error.
 fn reply(bytes: &[u8]) {

@@ -10,6 +10,7 @@ mod cli;
 mod codebuddy;
 mod conformance;
 mod consent;
+mod documents;
 mod endurance;
 mod erasure;
 mod evidence;

@@ -37,7 +37,7 @@ pub(crate) fn read_package(bytes: Arc<[u8]>) -> Result<Document, Fault> {
     } else if let Some(xlsx) = file.as_xlsx() {
         sheets::xlsx::write(xlsx, &mut package, &mut writer);
     } else {
-        slides::write(&file, &mut writer);
+        slides::write(&file, &[], &mut writer);
     }
     finish(writer)
 }
@@ -52,7 +52,8 @@ pub(crate) fn read_compound(bytes: Arc<[u8]>) -> Result<Document, Fault> {
             writer.verbatim(&open(bytes, DocumentFormat::Doc)?.plain_text());
         }
     } else if compound.has_root_entry("PowerPoint Document") {
-        slides::write(&open(bytes, DocumentFormat::Ppt)?, &mut writer);
+        let stream = compound.open_stream("PowerPoint Document").unwrap_or_default();
+        slides::write(&open(bytes, DocumentFormat::Ppt)?, &stream, &mut writer);
     } else if compound.has_root_entry("Workbook") || compound.has_root_entry("Book") {
         let file = open(bytes, DocumentFormat::Xls)?;
         sheets::xls::write(file.as_xls().ok_or(Fault::Damaged)?, &mut compound, &mut writer);

@@ -1,8 +1,10 @@
 //! Packs, which a lead sees, and tasks, whose gold it never does.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use delegate_core::Result;
+use delegate_core::{Reader, Result};
+use delegate_documents::Documents;
 use serde::{Deserialize, Serialize};
 
 use crate::disk;
@@ -13,16 +15,30 @@ use crate::score::Sources;
 pub(crate) struct Pack {
     /// Each file's name and text.
     pub files: Vec<(String, String)>,
+    /// The bytes of each PDF and Office file, by name. The lead gets these, and its quotes are checked against the text.
+    pub originals: BTreeMap<String, Vec<u8>>,
 }
 
 impl Pack {
     pub fn read(folder: &Path) -> Result<Self> {
-        let files = disk::files_under(folder)?.into_iter().map(|(name, path)| Ok((name, disk::read_text(&path)?)));
-        Ok(Self { files: files.collect::<Result<_>>()? })
+        let mut pack = Self::default();
+        for (name, path) in disk::files_under(folder)? {
+            let text = if Documents.edition(&name).is_some() {
+                let bytes = std::fs::read(&path).map_err(|error| disk::unreadable(&path, error))?;
+                pack.originals.insert(name.clone(), bytes.clone());
+                Documents.read(&name, bytes)?.text
+            } else {
+                disk::read_text(&path)?
+            };
+            pack.files.push((name, text));
+        }
+        Ok(pack)
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        self.files.iter().try_for_each(|(name, text)| disk::write(&folder.join(name), text))
+        self.files.iter().try_for_each(|(name, text)| {
+            disk::write(&folder.join(name), self.originals.get(name).map_or(text.as_bytes(), Vec::as_slice))
+        })
     }
 
     pub fn chars(&self) -> usize {

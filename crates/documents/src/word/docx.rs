@@ -13,6 +13,7 @@ use crate::writer::{Writer, comment, picture};
 pub(crate) fn write(file: &DocxDocument, package: &mut Package, writer: &mut Writer) {
     let mut walk = Walk {
         file,
+        has_deletions: has_deletions(package).unwrap_or(false),
         numbering: Numbering::new(docx_lists::lists(package).unwrap_or_default()),
         footnotes: Notes::new(&file.footnotes),
         endnotes: Notes::new(&file.endnotes),
@@ -25,6 +26,13 @@ pub(crate) fn write(file: &DocxDocument, package: &mut Package, writer: &mut Wri
     if !file.unreadable_parts.is_empty() {
         writer.gap(None, Code::Damaged);
     }
+}
+
+/// Whether the body has tracked deletions.
+fn has_deletions(package: &mut Package) -> Option<bool> {
+    let main = package.main_document_part().ok()?;
+    let xml = String::from_utf8(package.read_part(&main).ok()?).ok()?;
+    Some(xml.contains(":del ") || xml.contains(":moveFrom "))
 }
 
 /// Each note is given out once, so that notes which name each other come to an end.
@@ -48,6 +56,7 @@ impl<'a> Notes<'a> {
 
 struct Walk<'a> {
     file: &'a DocxDocument,
+    has_deletions: bool,
     numbering: Numbering,
     footnotes: Notes<'a>,
     endnotes: Notes<'a>,
@@ -105,9 +114,8 @@ impl Walk<'_> {
         };
         paragraph.heading_level =
             properties.outline_level.or_else(named_level).filter(|level| *level < 9).map(|level| level + 1);
-        // A paragraph whose text was deleted or hidden takes no number.
-        let list =
-            properties.numbering_ref.as_ref().filter(|_| !paragraph.text.is_empty() || !source.content.is_empty());
+        // An empty paragraph takes a number and a deleted one does not, but office_oxide gives both alike.
+        let list = properties.numbering_ref.as_ref().filter(|_| !self.has_deletions || !source.content.is_empty());
         paragraph.label = list.and_then(|list| self.numbering.next(list.num_id, list.ilvl.into()));
         paragraph
     }

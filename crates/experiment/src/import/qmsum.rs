@@ -37,7 +37,7 @@ pub(super) fn pack(turns: &[Turn], queries: Vec<Query>) -> (Pack, Task) {
         questions: questions.filter(|_| !lines.is_empty()).collect(),
         ..Task::default()
     };
-    (Pack { files: vec![("meeting.md".to_owned(), lines.concat())] }, task)
+    (Pack { files: vec![("meeting.md".to_owned(), lines.concat())], ..Pack::default() }, task)
 }
 
 fn spoken(lines: &[String], [first, last]: &[Value; 2]) -> Option<String> {

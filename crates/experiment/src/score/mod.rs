@@ -133,7 +133,7 @@ mod tests {
 
     fn marks(reply: &str) -> (f64, usize) {
         let text = "Launch is on 2 March. Lunch was good. We moved the launch to 14 March.\r\nWrite TOPAZ and 12.\r\n";
-        let pack = Pack { files: vec![("a.md".to_owned(), text.to_owned())] };
+        let pack = Pack { files: vec![("a.md".to_owned(), text.to_owned())], ..Pack::default() };
         let score = score(&toml_edit::de::from_str(TASK).unwrap(), &Sources::new(&pack), reply);
         (score.total, score.critical_errors.len())
     }

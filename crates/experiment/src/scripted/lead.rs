@@ -137,7 +137,11 @@ pub async fn lead(scenario: Scenario, prompt: &str, paths: &Paths) -> Result<Val
 async fn delegate(instruction: &str, scenario: Scenario, paths: &Paths) -> Result<String> {
     let settings = SettingsFile::read(&paths.config)?.settings()?;
     let worker = Mock::answering(move |assignment| work(assignment, scenario));
-    let delegate = Delegate::builder(worker).settings(settings).paths(paths.clone()).build()?;
+    let delegate = Delegate::builder(worker)
+        .reader(delegate_documents::Documents)
+        .settings(settings)
+        .paths(paths.clone())
+        .build()?;
     let outcome = delegate.run(&Task::new(Kind::Extract, instruction).file(".")).await?;
     Ok(report::outcome(&outcome, delegate.settings().reply_bytes, None))
 }

@@ -12,7 +12,8 @@ use delegate_core::files::create_private_dir;
 use delegate_core::load::PlainText;
 use delegate_core::sandbox::{AllowedPath, Sandbox};
 use delegate_core::settings::{Section, SettingsFile};
-use delegate_core::{Paths, Settings};
+use delegate_core::{Paths, Reader, Settings};
+use delegate_documents::Documents;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -55,10 +56,14 @@ pub fn guard_read(event: &Value, paths: &Paths) -> Option<Value> {
     if large.is_empty() {
         return None;
     }
+    let otherwise = if files.iter().any(|file| is_document(file)) {
+        "Or print a part with the command `delegate text FILE:RANGE`, such as report.pdf:p.2-3."
+    } else {
+        "Or search it, or read a range."
+    };
     let reason = format!(
         "Not read yet: {}. Call the `delegate` tool with the path in `files` and your question, and you get a short \
-         answer with verified quotes. Or search it, or read a range. If you need all of it, repeat this call: it \
-         will go through.",
+         answer with verified quotes. {otherwise} If you need all of it, repeat this call: it will go through.",
         large.join(", ")
     );
     let decision =
@@ -79,11 +84,22 @@ fn files_read_whole(event: &Value) -> Option<Vec<PathBuf>> {
     }
 }
 
+/// Whether this is a PDF or an Office file, which cannot be searched or read by lines.
+fn is_document(path: &Path) -> bool {
+    Documents.edition(&path.to_string_lossy()).is_some()
+}
+
 /// Nothing for a file that is small, or that `delegate` might turn down.
 fn size_if_worth_delegating(sandbox: &Sandbox, path: &AllowedPath, settings: &Settings) -> Option<u64> {
     let (file, bytes) = sandbox.opener().open(path, "").ok()?;
-    if !(settings.feature::<GuardSettings>().ok()?.read_guard_bytes..=settings.max_input_chars as u64).contains(&bytes)
-    {
+    if bytes < settings.feature::<GuardSettings>().ok()?.read_guard_bytes {
+        return None;
+    }
+    // Its size says little about its text, and parsing it here would hold up the call.
+    if is_document(path.as_path()) {
+        return Some(bytes);
+    }
+    if bytes > settings.max_input_chars as u64 {
         return None;
     }
     let mut head = Vec::new();

@@ -1,7 +1,9 @@
-"""Usage: pdf_references.py OUT_DIR PDF...
+"""What other readers make of documents, for the `documents` benchmark.
 
-Writes OUT_DIR/NAME.json for each PDF: the sentences and table rows on which pdftotext and PDFium agree, with their pages.
-The `documents` benchmark looks for them in our text. Needs pdftotext, and pypdfium2 from PyPI.
+references OUT_DIR PDF...   Writes OUT_DIR/NAME.json: the sentences and table rows on which pdftotext and PDFium agree.
+markitdown FILE...          Prints the seconds that markitdown takes for each file, once it is imported and warm.
+
+It needs pdftotext, and pypdfium2 and markitdown[pdf,docx,xlsx,xls,pptx] from PyPI.
 """
 
 import importlib
@@ -9,6 +11,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -59,8 +62,25 @@ def agreed(pdf: Path) -> dict[str, list[tuple[int, str]]]:
     return found
 
 
-if __name__ == "__main__":
-    out = Path(sys.argv[1])
+def write_references(out: Path, pdfs: list[Path]) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    for path in map(Path, sys.argv[2:]):
-        (out / f"{path.stem}.json").write_text(json.dumps(agreed(path), ensure_ascii=False), encoding="utf-8")
+    for pdf in pdfs:
+        (out / f"{pdf.stem}.json").write_text(json.dumps(agreed(pdf), ensure_ascii=False), encoding="utf-8")
+
+
+def time_markitdown(files: list[Path]) -> None:
+    converter = importlib.import_module("markitdown").MarkItDown()
+    for smallest in {file.suffix: file for file in sorted(files, key=lambda file: -file.stat().st_size)}.values():
+        converter.convert(smallest)
+    for file in files:
+        start = time.perf_counter()
+        converter.convert(file)
+        print(time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    paths = [Path(argument) for argument in sys.argv[2:]]
+    if sys.argv[1] == "references":
+        write_references(paths[0], paths[1:])
+    else:
+        time_markitdown(paths)

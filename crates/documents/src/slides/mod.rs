@@ -1,11 +1,16 @@
 //! PowerPoint, old and new: each slide's text, tables, charts, comments and speaker notes.
 
+mod old_tables;
+
 use delegate_core::{Code, Place};
 use office_oxide::ir::{Element, InlineContent, List};
 
+use self::old_tables::Table;
 use crate::writer::{Writer, comment, one_line, picture};
 
-pub(crate) fn write(file: &office_oxide::Document, writer: &mut Writer) {
+/// `old_stream` is the main stream of a ppt file, and empty for a pptx file.
+pub(crate) fn write(file: &office_oxide::Document, old_stream: &[u8], writer: &mut Writer) {
+    let old_tables = old_tables::tables(old_stream);
     // What follows the slides is the text of their masters.
     let count = file.as_pptx().map(|deck| deck.slides.len()).or(file.as_ppt().map(|deck| deck.slides.len()));
     let deck = file.to_ir();
@@ -26,7 +31,7 @@ pub(crate) fn write(file: &office_oxide::Document, writer: &mut Writer) {
             writer.gap(Some(place), Code::NoTextLayer);
         }
         writer.space();
-        write_elements(&slide.elements, writer);
+        write_elements(&slide.elements, &old_tables, writer);
         let notes = text_of(slide.speaker_notes.as_deref().unwrap_or_default());
         if !notes.is_empty() {
             writer.paragraph(&format!("[Speaker notes] {notes}"));
@@ -42,11 +47,31 @@ fn any(element: &Element, test: &impl Fn(&Element) -> bool) -> bool {
     test(element) || matches!(element, Element::TextBox(inner) if inner.content.iter().any(|inner| any(inner, test)))
 }
 
-fn write_elements(elements: &[Element], writer: &mut Writer) {
-    for element in elements {
+/// How many of the first `elements` are the cells of `table`.
+fn cells_of(table: &Table, elements: &[Element]) -> Option<usize> {
+    let mut rest = table.words.as_str();
+    for (count, element) in (1..).zip(elements) {
+        let Element::Paragraph(paragraph) = element else { return None };
+        rest = rest.strip_prefix(&one_line(&inline_text(&paragraph.content)))?.trim_start();
+        if rest.is_empty() {
+            return Some(count);
+        }
+    }
+    None
+}
+
+fn write_elements(mut elements: &[Element], old_tables: &[Table], writer: &mut Writer) {
+    while let Some(element) = elements.first() {
+        if let Some((table, count)) = old_tables.iter().find_map(|table| Some((table, cells_of(table, elements)?))) {
+            table.rows.iter().for_each(|row| writer.row(row));
+            writer.end_table();
+            elements = &elements[count..];
+            continue;
+        }
+        elements = &elements[1..];
         match element {
             Element::Heading(heading) => writer.heading(heading.level, &inline_text(&heading.content)),
-            Element::TextBox(text_box) => write_elements(&text_box.content, writer),
+            Element::TextBox(text_box) => write_elements(&text_box.content, old_tables, writer),
             Element::Table(table) => {
                 for row in &table.rows {
                     let mut cells = Vec::new();

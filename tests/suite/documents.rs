@@ -1,0 +1,198 @@
+//! PDF, Office files and HTML, through the command and the server.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use delegate_tests::Home;
+use serde_json::{Value, json};
+
+use crate::home;
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+fn trap(name: &str) -> Vec<u8> {
+    fs::read(repository().join("crates/documents/tests/traps").join(name)).unwrap()
+}
+
+/// A home whose worker finds excerpts, with these trap documents in its project.
+fn home_with(names: &[&str]) -> Home {
+    let home = home();
+    home.configure("excerpt", "");
+    names.iter().for_each(|name| drop(home.write(name, trap(name))));
+    home
+}
+
+/// A PDF of one page, whose content has passed through `filters`.
+fn pdf(filters: &str, content: &[u8]) -> Vec<u8> {
+    let head = format!(
+        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n\
+         3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R>>endobj\n\
+         4 0 obj<</Filter[{filters}]/Length {}>>stream\n",
+        content.len()
+    );
+    [head.as_bytes(), content, b"\nendstream endobj\ntrailer<</Root 1 0 R>>\n%%EOF\n"].concat()
+}
+
+fn kept(home: &Home) -> Vec<PathBuf> {
+    let entries = fs::read_dir(home.store().with_file_name("cache").join("documents"));
+    entries.into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
+}
+
+fn pairs(list: &Value, first: &str, second: &str) -> Vec<String> {
+    let pair = |entry: &Value| format!("{} {}", entry[first].as_str().unwrap(), entry[second].as_str().unwrap());
+    list.as_array().unwrap().iter().map(pair).collect()
+}
+
+#[test]
+fn evidence_names_a_place_that_a_person_can_open() {
+    let home = home_with(&["running-header.pdf", "budget.xlsx", "deck.pptx", "contract.docx"]);
+    for (question, place) in [
+        ("reserve fund trustees", "running-header.pdf p.2-3"),
+        ("Postcode", "budget.xlsx Budget!A17:C17"),
+        ("launch slips", "deck.pptx slide 1"),
+        ("fee seventy euros", "contract.docx Payment"),
+    ] {
+        let outcome = home.json(0, &["run", question, "."]);
+        assert!(pairs(&outcome["evidence"], "source", "place").contains(&place.to_owned()), "{outcome:#}");
+    }
+    let reply = home.mcp().call("delegate", json!({ "instruction": "launch slips", "files": ["."], "risk": "low" }));
+    assert!(reply.text.contains("deck.pptx slide 1"), "{reply:?}");
+}
+
+#[test]
+fn the_example_folder_answers_from_its_pdf_and_its_word_file() {
+    let (home, folder) = (home_with(&[]), repository().join("examples/documents"));
+    let folder = folder.to_str().unwrap();
+    let reply = home.run(&["run", "--allow", folder, "When is the launch?", folder]);
+    assert!(
+        reply.stdout.contains("board-report.pdf p.2") && reply.stdout.contains("pilot-agreement.docx"),
+        "{reply:?}"
+    );
+}
+
+#[test]
+fn what_cannot_be_read_is_named_and_costs_only_itself() {
+    let home = home_with(&["scanned-page.pdf", "user-password.pdf", "truncated.docx", "~$ntract.docx"]);
+    // Each of these filters makes 128 bytes of two.
+    home.write("flood.pdf", pdf(&"/RunLengthDecode".repeat(6), &[0x81, 0x81]));
+    let outcome = home.json(4, &["run", "dredging at Aberdeen", "."]);
+    assert!(pairs(&outcome["evidence"], "source", "place").contains(&"scanned-page.pdf p.1".to_owned()));
+    assert_eq!(pairs(&outcome["unread"], "place", "reason"), ["p.2 no_text_layer"]);
+    let skipped =
+        ["flood.pdf too_large", "truncated.docx damaged", "user-password.pdf encrypted", "~$ntract.docx binary"];
+    assert_eq!(pairs(&outcome["skipped"], "source", "reason"), skipped);
+    assert!(home.run(&["text", "user-password.pdf"]).stderr.contains("needs a password"));
+}
+
+#[test]
+fn a_file_that_is_all_scan_is_no_empty_success() {
+    let home = home_with(&[]);
+    home.write("scan.pdf", pdf("", b"600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI"));
+    for kind in ["extract", "summarize", "translate"] {
+        let outcome = home.configure("mock", "").json(4, &["run", "--kind", kind, "What is the fee?", "scan.pdf"]);
+        assert_eq!(pairs(&outcome["unread"], "place", "reason"), ["p.1 no_text_layer"], "{kind}");
+    }
+    let printed = home.run(&["text", "scan.pdf"]);
+    assert!(printed.code == 4 && printed.stderr.contains("p.1"), "{printed:?}");
+}
+
+#[test]
+fn a_key_that_is_split_across_runs_is_masked_and_never_kept() {
+    let home = home_with(&[]);
+    let half = "aB3dE6".repeat(3);
+    home.write(
+        "key.pdf",
+        pdf("", format!("BT /F 10 Tf 50 700 Td (Use gh) Tj (p_{half}) Tj ({half} here.) Tj ET").as_bytes()),
+    );
+    for _ in 0..2 {
+        let text = home.run(&["text", "key.pdf"]).stdout;
+        assert!(text.starts_with("Use [REDACTED-") && !text.contains("aB3d"), "{text}");
+    }
+    let entry = fs::read_to_string(&kept(&home)[0]).unwrap();
+    assert!(entry.contains("here.") && !entry.contains("aB3d"));
+    assert_eq!(home.json(0, &["run", "Use here", "key.pdf"])["redacted"], 1);
+}
+
+#[test]
+fn text_is_extracted_once_and_goes_with_prune_or_its_root() {
+    let home = home_with(&["contract.docx"]);
+    let text = || home.run(&["text", "contract.docx"]).stdout;
+    assert!(text().contains("seventy"));
+    let entry = kept(&home).remove(0);
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&entry.metadata().unwrap()) & 0o077, 0);
+    fs::write(&entry, fs::read_to_string(&entry).unwrap().replace("seventy", "SEVENTY")).unwrap();
+    assert!(text().contains("SEVENTY"));
+    home.write("contract.docx", trap("clauses.docx"));
+    assert!(text().contains("sixty days"));
+
+    let project = home.project();
+    for command in [&["cache", "prune", "--older-than-days", "0"][..], &["roots", "remove", project.to_str().unwrap()]]
+    {
+        text();
+        assert!(!kept(&home).is_empty());
+        home.json(0, command);
+        assert!(kept(&home).is_empty(), "{command:?}");
+    }
+}
+
+#[test]
+fn limits_count_extracted_characters() {
+    let home = home_with(&["deck.pptx", "running-header.pdf"]);
+    home.configure("mock", "max_input_chars = 2000\npart_chars = 1000");
+    home.json(0, &["run", "--kind", "summarize", "Sum it up", "deck.pptx"]);
+    let refused = home.json(3, &["run", "--kind", "rewrite", "Shorten it", "running-header.pdf"]);
+    assert!(refused.to_string().contains("input_too_large"), "{refused}");
+}
+
+#[test]
+fn markup_is_read_when_it_is_asked_for_or_written_back() {
+    let home = home_with(&[]);
+    let page = "<html><body><p>Please <a href=\"/login\">sign in</a> first.</p></body></html>\n";
+    home.write("a.html", page);
+    assert_eq!(home.run(&["text", "a.html"]).stdout, "Please sign in first.\n");
+    assert_eq!(home.run(&["text", "--raw", "a.html"]).stdout, page);
+    let outcome = home.json(0, &["run", "--raw", "href login", "a.html"]);
+    assert!(outcome["evidence"][0]["quote"].as_str().unwrap().contains("href=\"/login\""), "{outcome}");
+    let translated = home.configure("mock", "").run(&["run", "--kind", "translate", "Into English", "a.html"]);
+    assert!(translated.stdout.contains("<a href=\"/login\">"), "{translated:?}");
+
+    home.write("gbk.html", encoding_rs::GBK.encode("<p>全额退款。</p>").0);
+    assert_eq!(home.run(&["text", "--encoding", "gbk", "gbk.html"]).stdout, "全额退款。\n");
+}
+
+#[test]
+fn a_recalled_answer_is_checked_against_the_document() {
+    let home = home_with(&["contract.docx"]);
+    home.json(0, &["run", "fee seventy euros", "contract.docx"]);
+    assert!(home.run(&["recall", "fee euros"]).stdout.contains("seventy euros"));
+    home.write("contract.docx", trap("clauses.docx"));
+    assert!(!home.run(&["recall", "fee euros"]).stdout.contains("seventy euros per berth"));
+}
+
+#[test]
+fn the_read_guard_points_from_a_document_to_delegate() {
+    let home = home_with(&["clauses-lo.pdf"]);
+    let file = home.project().join("clauses-lo.pdf");
+    let event =
+        json!({ "tool_name": "Read", "session_id": "s", "cwd": home.project(), "tool_input": { "file_path": file } });
+    let hook = || home.run_with_input(&["hook", "pre-tool-use"], event.to_string().as_bytes()).stdout;
+    assert!(hook().contains("delegate text"));
+    assert_eq!(hook(), "");
+}
+
+#[test]
+fn the_server_reports_each_document_that_it_extracts() {
+    let home = home_with(&["contract.docx", "budget.xlsx"]);
+    let mut client = home.mcp();
+    let arguments = json!({ "instruction": "fee", "files": ["."], "risk": "low" });
+    client
+        .request("tools/call", json!({ "name": "delegate", "arguments": arguments, "_meta": { "progressToken": 1 } }));
+    assert!(
+        client.inbox.iter().any(|message| message.to_string().contains("of 2 documents read")),
+        "{:?}",
+        client.inbox
+    );
+}
