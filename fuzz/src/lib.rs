@@ -1,5 +1,7 @@
 //! Fuzz targets. Each panics if its input breaks a promise. `fuzz/run` runs them, and the tests replay `fuzz/seeds`.
 
+mod counted;
+
 use std::sync::{Arc, Mutex};
 
 use delegate_backend_codebuddy::{Answer, Event};
@@ -13,8 +15,15 @@ use delegate_process::JsonLines;
 pub type Target = fn(&[u8]);
 
 /// Every target, by the name of its folder of seeds.
-pub const TARGETS: [(&str, Target); 5] =
-    [("documents", documents), ("reply", reply), ("stream", stream), ("quotes", quotes), ("split", split)];
+pub const TARGETS: [(&str, Target); 7] = [
+    ("documents", documents),
+    ("reply", reply),
+    ("stream", stream),
+    ("quotes", quotes),
+    ("split", split),
+    ("log", counted::log),
+    ("table", counted::table),
+];
 
 /// Any bytes give an error, or a document whose places and sections lie within its text.
 /// They are also read as the content of a PDF's page, which a fuzzer would seldom get to by itself.

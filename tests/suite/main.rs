@@ -19,6 +19,7 @@ mod http;
 mod library;
 #[cfg(unix)]
 mod login_workers;
+mod logs;
 mod masking;
 mod mcp;
 mod memory;
@@ -31,6 +32,7 @@ mod real_clients;
 mod replies;
 mod responsive;
 mod retries;
+mod rows;
 mod sandbox;
 mod store;
 mod structured;

@@ -1,6 +1,7 @@
 //! What the mock answers when no step says otherwise.
 
 use delegate_core::{Assignment, Draft, DraftItem, Kind, Passage};
+use serde_json::Value;
 
 const MAX_QUOTES: usize = 3;
 const MAX_WORDS: usize = 12;
@@ -12,14 +13,18 @@ pub(crate) fn draft(assignment: &Assignment) -> Draft {
         Kind::Translate | Kind::Rewrite => {
             Draft::answer(assignment.passages.first().map_or(&*assignment.instruction, Passage::text))
         }
+        _ if assignment.rows => {
+            let value =
+                |text: &str| assignment.schema.as_ref().map_or_else(|| label_for(assignment, text).into(), simplest);
+            let rows = assignment.numbered_rows().map(|(number, text)| (number.to_string(), value(text)));
+            Draft { rows: rows.collect(), ..Draft::default() }
+        }
         // No value can be made up for an arbitrary schema.
         _ if assignment.schema.is_some() => Draft::default(),
         _ if !assignment.labels.is_empty() => {
             let items = quotes().map(|(passage, quote)| {
-                let text = passage.text().to_lowercase();
-                let mentioned = assignment.labels.iter().find(|label| text.contains(&label.to_lowercase()));
-                let label = mentioned.unwrap_or(&assignment.labels[0]);
-                DraftItem { value: label.as_str().into(), source: passage.name().to_owned(), quote: quote.to_owned() }
+                let label = label_for(assignment, passage.text());
+                DraftItem { value: label.into(), source: passage.name().to_owned(), quote: quote.to_owned() }
             });
             Draft { items: items.collect(), ..Draft::default() }
         }
@@ -29,6 +34,26 @@ pub(crate) fn draft(assignment: &Assignment) -> Draft {
                 .take(MAX_QUOTES)
                 .fold(Draft { answer, ..Draft::default() }, |draft, (passage, quote)| draft.cite(passage.name(), quote))
         }
+    }
+}
+
+/// The first label that `text` mentions, or else the first of all.
+fn label_for<'a>(assignment: &'a Assignment, text: &str) -> &'a str {
+    let text = text.to_lowercase();
+    let mentioned = assignment.labels.iter().find(|label| text.contains(&label.to_lowercase()));
+    mentioned.or(assignment.labels.first()).map_or("", String::as_str)
+}
+
+/// A value of the type that a schema names. It may still break the schema's other rules.
+fn simplest(schema: &Value) -> Value {
+    let fields = schema["properties"].as_object().into_iter().flatten();
+    match schema["type"].as_str().or(schema["type"][0].as_str()) {
+        _ if schema["enum"].is_array() => schema["enum"][0].clone(),
+        Some("string") => "mock".into(),
+        Some("number" | "integer") => schema.get("minimum").cloned().unwrap_or(0.into()),
+        Some("boolean") => false.into(),
+        Some("array") => Value::Array(Vec::new()),
+        _ => fields.map(|(name, field)| (name.clone(), simplest(field))).collect(),
     }
 }
 

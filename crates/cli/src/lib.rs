@@ -11,6 +11,7 @@ mod hosts;
 mod interrupt;
 mod live_settings;
 mod output;
+mod piped;
 mod settings;
 mod workers;
 

@@ -29,6 +29,9 @@ pub struct Assignment {
     /// Whether the passages are numbered rows, each of which wants a label or the schema's fields.
     #[serde(default)]
     pub rows: bool,
+    /// Whether a passage holds what we counted in a log, on lines that start with `# `.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_counts: bool,
     /// Phrases in the sources' own words that say what is looked for.
     #[serde(default)]
     pub search: Vec<String>,
@@ -77,6 +80,7 @@ impl Assignment {
             labels: task.labels.iter().map(|label| label.trim().to_owned()).collect(),
             rows: task.rows,
             search: task.search.iter().map(|phrase| masked(phrase)).collect(),
+            has_counts: false,
             is_part: false,
             findings: Vec::new(),
             repair: None,
@@ -89,6 +93,14 @@ impl Assignment {
     /// Whether a chat model is asked for one JSON object, and not for text.
     pub fn wants_json(&self) -> bool {
         self.kind.is_reading()
+    }
+
+    /// The number and the text of each row, if the assignment asks about [`rows`](Self::rows).
+    pub fn numbered_rows(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.passages.iter().filter(|_| self.rows).flat_map(|passage| passage.text().lines()).filter_map(|line| {
+            let (number, text) = line.strip_prefix('[')?.split_once("] ")?;
+            Some((number.parse().ok()?, text))
+        })
     }
 
     /// How long the pipeline will still wait for this call.

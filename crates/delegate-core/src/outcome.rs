@@ -26,6 +26,12 @@ pub struct Outcome {
     /// How many rows have each label, counted by us.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub totals: BTreeMap<String, usize>,
+    /// The patterns of a log, with exact counts. Those that bear most on the instruction come first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub patterns: Vec<crate::Pattern>,
+    /// How many lines of a log hold each search phrase, and each address or id that the instruction names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub matches: BTreeMap<String, usize>,
     /// The text for each source, when several were translated or rewritten.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<Output>,

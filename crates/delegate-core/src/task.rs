@@ -173,6 +173,8 @@ pub struct Task {
     /// of their files is no longer allowed.
     #[serde(skip)]
     pub builds_on: Vec<String>,
+    #[serde(skip)]
+    pub(crate) piped: Option<crate::piped::Piped>,
 }
 
 impl Task {
@@ -214,6 +216,19 @@ impl Task {
     pub fn text(mut self, text: impl Into<String>) -> Self {
         self.text = Some(text.into());
         self
+    }
+
+    /// Sets a log of any size, plain or gzip, that is folded as it is read. It stands in place of
+    /// [`text`](Self::text), serves one run, and goes only with a question: no schema, labels or writing.
+    #[must_use]
+    pub fn piped(mut self, log: impl std::io::Read + Send + 'static) -> Self {
+        self.piped = Some(crate::piped::Piped::new(log));
+        self
+    }
+
+    /// Whether it asks about its sources, and wants one answer.
+    pub fn is_question(&self) -> bool {
+        self.kind.is_reading() && self.labels.is_empty() && self.item_schema().is_none()
     }
 
     /// Sets where relative paths start.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use delegate_core::display::shell_word;
-use delegate_core::load::{PlainText, max_bytes};
+use delegate_core::load::max_bytes;
 use delegate_core::{
     Code, Delegate, Error, Kind, Outcome, Result, Risk, RunOptions, Task, files, parse_arguments, report,
 };
@@ -17,13 +17,14 @@ use serde_json::{Map, Value};
 use crate::context::{Context, WorkerChoice};
 use crate::interrupt::unless_interrupted;
 use crate::output::Exit;
+use crate::piped;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// What to find or do
     #[arg(required_unless_present = "job")]
     instruction: Option<String>,
-    /// Files, folders or globs
+    /// Files, folders or globs. With none, what is piped in is read
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
     /// Take the task from a JSON file with the MCP tool's argument names
@@ -78,20 +79,24 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit> {
-    let delegate = context.delegate(&args.worker, &args.allow).await?;
-    let max_chars = delegate.settings().max_input_chars;
+    let settings = context.settings()?;
+    let max_chars = settings.max_input_chars;
     let (mut task, job_is_dry) = match &args.job {
         Some(job) => task_from_job(job, max_chars)?,
         None => (task_from_flags(&args, max_chars)?, false),
     };
     task.workspace = args.workspace.or(task.workspace);
     task.no_cache |= args.no_cache;
+    let stand_in = piped::stand_in(&task, &args.worker, &settings);
+    let delegate = context.delegate(stand_in.as_ref().unwrap_or(&args.worker), &args.allow).await?;
     if args.dry_run || job_is_dry {
         let dry_run = delegate.dry_run(&task).await?;
         return context.printer.show(&dry_run, || report::dry_run(&dry_run, report::WHOLE));
     }
-    let outcome = unless_interrupted(run_with_bar(&delegate, &task)).await?;
-    context.printer.show(&outcome, || report::outcome(&outcome, report::WHOLE, None))?;
+    let mut outcome = unless_interrupted(run_with_bar(&delegate, &task)).await?;
+    outcome.notes.extend(stand_in.map(|_| piped::NO_MODEL_NOTE.to_owned()));
+    let limit = if task.rows { settings.reply_bytes } else { report::WHOLE };
+    context.printer.show(&outcome, || report::outcome(&outcome, limit, None))?;
     if let Some(id) = outcome.id.as_ref().filter(|_| !outcome.kind.is_reading() && !context.printer.json) {
         let allow: String = args.allow.iter().map(|folder| format!(" --allow {}", shell_word(folder))).collect();
         context
@@ -139,14 +144,12 @@ fn task_from_flags(args: &Args, max_chars: usize) -> Result<Task> {
         // A Chinese keyboard types the second comma.
         task.labels = labels.trim_end_matches([',', '，']).split([',', '，']).map(str::to_owned).collect();
     }
-    task.text = match args.text.as_deref() {
-        Some("-") => {
-            let bytes = read_within(io::stdin(), "Standard input", max_chars)?;
-            Some(PlainText::new(args.encoding.as_deref())?.decode("Standard input", bytes)?.0)
-        }
-        text => text.map(str::to_owned),
-    };
-    Ok(task)
+    task.text = args.text.clone().filter(|text| text != "-");
+    if args.text.as_deref() == Some("-") || piped::is_implied(&task) {
+        piped::attach(task, max_chars)
+    } else {
+        Ok(task)
+    }
 }
 
 /// The task, and whether the file asks for a dry run.

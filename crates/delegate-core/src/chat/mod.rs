@@ -8,6 +8,7 @@ mod markers;
 mod picking;
 mod prompt;
 mod reply;
+mod rows;
 mod transport;
 
 pub use json::JsonInProse;

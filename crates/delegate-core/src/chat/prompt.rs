@@ -5,6 +5,7 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::markers::{code_for, push_marked};
+use super::rows;
 use crate::{Assignment, Kind, Passage};
 
 /// The system prompt. It is the same for every task, so a process can start before its task is known.
@@ -44,7 +45,11 @@ pub fn write_prompt(assignment: &Assignment) -> String {
 
     let size: usize = passages.clone().map(|passage| passage.text().len() + 64).sum();
     let mut prompt = String::with_capacity(size + 2_048);
-    prompt.push_str(if assignment.kind.is_reading() { READING_FORM } else { WRITING_FORM });
+    prompt.push_str(match assignment.kind.is_reading() {
+        true if assignment.rows => rows::FORM,
+        true => READING_FORM,
+        false => WRITING_FORM,
+    });
     for passage in passages {
         push_marked(&mut prompt, "source", &code, Passage::name(passage), passage.text());
     }
@@ -66,6 +71,9 @@ pub fn write_prompt(assignment: &Assignment) -> String {
 fn guidance(assignment: &Assignment) -> String {
     const ITEMS: &str =
         r#"Add "items" to the reply: [{"value": VALUE, "source": "its name", "quote": "exact words"}]."#;
+    if assignment.rows {
+        return rows::guidance(assignment);
+    }
     if let Some(schema) = &assignment.schema {
         return format!(
             "{ITEMS} List every match in the sources, in order, one item each, and miss none. \
@@ -101,7 +109,7 @@ fn guidance(assignment: &Assignment) -> String {
         }
         (true, false) => " You see one part of a longer text. Do not introduce or complete it.",
     };
-    format!("{guidance}{scope}")
+    format!("{guidance}{scope}{}", if assignment.has_counts { rows::COUNTS } else { "" })
 }
 
 #[cfg(test)]

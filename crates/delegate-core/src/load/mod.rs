@@ -5,6 +5,7 @@ mod decode;
 mod documents;
 mod kept;
 mod source;
+mod stream;
 mod unsupported;
 
 use std::fmt;
@@ -18,6 +19,8 @@ use self::documents::Tally;
 pub(crate) use self::kept::Kept;
 pub use self::kept::forget_documents;
 pub(crate) use self::source::{Source, with_line_feeds};
+pub use self::stream::is_gzip;
+pub(crate) use self::stream::{Bytes, Stream, Streamed};
 use crate::sandbox::{Found, Opener, Sandbox, unreadable};
 use crate::{Code, Document, Error, Kind, Reader, Result};
 
@@ -78,7 +81,10 @@ impl Loader {
     pub(crate) fn unmasked(&self, opener: &mut Opener, file: &Found) -> Result<Document> {
         let name = &file.name;
         let Some(reader) = self.reader_of(name) else {
-            let bytes = self.plain_bytes(opener, file, max_bytes(self.max_chars));
+            let bytes = match stream::is_packed_log(name) {
+                true => self.unpacked_bytes(opener, file),
+                false => self.plain_bytes(opener, file, max_bytes(self.max_chars)),
+            };
             let document = bytes.and_then(|bytes| self.plain.read(name, bytes));
             return document.map_err(|error| unsupported::explain(name, error));
         };

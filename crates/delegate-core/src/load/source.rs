@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::Streamed;
 use crate::evidence::Folded;
 use crate::{Document, Gap, Kind, Place, mask, mask_source};
 
@@ -17,6 +18,8 @@ pub(crate) struct Source {
     /// Masked, its places included.
     document: Document,
     redacted: usize,
+    /// Set if the text only sums up a source that was too large to keep.
+    stands_for: Option<Box<Streamed>>,
     block_lines: OnceLock<Vec<usize>>,
     folded: OnceLock<Folded>,
 }
@@ -41,7 +44,16 @@ impl Source {
                 *words = mask(std::mem::take(words)).text;
             }
         }
-        Self { name, path, document, redacted, block_lines: OnceLock::new(), folded: OnceLock::new() }
+        Self { name, path, document, redacted, stands_for: None, block_lines: OnceLock::new(), folded: OnceLock::new() }
+    }
+
+    pub(super) fn standing_for(self, whole: Streamed) -> Self {
+        Self { redacted: whole.redacted, stands_for: Some(Box::new(whole)), ..self }
+    }
+
+    /// What was read, if the text only sums that up.
+    pub(crate) fn stands_for(&self) -> Option<&Streamed> {
+        self.stands_for.as_deref()
     }
 
     /// For a document that [`new`](Self::new) has masked, and that was kept.

@@ -15,7 +15,7 @@ use crate::store::{Key, Request};
 use crate::{Assignment, Code, Delegate, Error, Passage, Result, RunOptions, Skipped, Stop, Task};
 
 /// What evidence calls the source that was given directly.
-const TEXT_NAME: &str = "text";
+pub(crate) const TEXT_NAME: &str = "text";
 
 pub(crate) struct Job {
     pub delegate: Delegate,
@@ -33,6 +33,8 @@ pub(crate) struct Job {
     pub sources: Vec<Arc<Source>>,
     pub skipped: Vec<Skipped>,
     pub ignored: Ignored,
+    /// The figures that we counted ourselves, as text. An answer may give them without a quote.
+    pub counted: String,
     /// Raised if the task ends while it is still being prepared.
     pub stop: Stop,
     pub(super) earlier: Earlier,
@@ -64,6 +66,7 @@ impl Job {
             skipped: listing.skipped,
             ignored: listing.ignored,
             sources: Vec::new(),
+            counted: String::new(),
             stop: stop.clone(),
             piece_hits: AtomicUsize::new(0),
             delegate,
@@ -104,7 +107,6 @@ impl Job {
 
     /// The value that a worker of this task gave for each piece, if it is cached. An id must hold all
     /// that the value depends on, the instruction included. It blocks.
-    #[allow(dead_code)]
     pub fn cached_pieces<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Vec<Option<Value>>> {
         let values =
             self.delegate.store().pieces(&self.request(ids.into_iter().map(Key::of_piece).collect(), false))?;

@@ -21,6 +21,7 @@ pub(crate) mod record;
 pub(crate) mod rules;
 mod send;
 mod stored;
+mod table;
 pub(crate) mod way;
 
 pub use gate::Plan;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::job::Job;
 use super::rules::Answered;
+use crate::load::Streamed;
 use crate::store::{Origin, OriginFile, OriginPart};
 use crate::{Code, Coverage, Error, ErrorStatus, Outcome, OutcomeStatus, Passage, Result, SkipReason, Span, Unread};
 
@@ -114,7 +115,15 @@ pub(super) fn notes(job: &Job) -> Vec<String> {
         let (name, encoding) = (crate::display::source_name(source.name()), plain.encoding());
         notes.push(format!("{name} is ambiguous: it was read as UTF-8, and is valid {encoding} too."));
     }
-    let bytes: usize = job.sources.iter().map(|source| source.text().len()).sum();
+    if let [only] = &job.sources[..]
+        && !job.blank.labels.is_empty()
+        && !job.blank.rows
+        && crate::table::is_table_name(only.name())
+    {
+        notes.push("The table gets one label as a whole. You probably meant one for each row: set `rows`.".to_owned());
+    }
+    let bytes: usize =
+        job.sources.iter().map(|source| source.stands_for().map_or(source.text().len(), |whole| whole.chars)).sum();
     if job.blank.kind.is_reading() && !job.earlier.ids.is_empty() {
         notes.push("A source named `draft` and an id is an earlier result: it holds a worker's words.".to_owned());
     } else if job.blank.kind.is_reading() && bytes < BREAK_EVEN_BYTES {
@@ -134,7 +143,7 @@ fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
             name: source.name().to_owned(),
             // JSON cannot hold a path that is not Unicode. The lossy form still lies under the same root.
             path: source.path()?.to_string_lossy().into_owned().into(),
-            digest: OriginFile::digest(source.text()),
+            digest: source.stands_for().map_or_else(|| OriginFile::digest(source.text()), Streamed::digest),
             redacted: source.redacted(),
         })
     });

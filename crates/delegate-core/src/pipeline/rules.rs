@@ -37,7 +37,6 @@ pub(crate) enum Keep {
     /// The draft, for the same assignment.
     Whole,
     /// Values under ids of the way's own, for [`Job::cached_pieces`](super::job::Job::cached_pieces).
-    #[allow(dead_code)]
     Pieces(Vec<(String, Value)>),
 }
 

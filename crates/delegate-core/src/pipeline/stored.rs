@@ -86,7 +86,7 @@ impl Delegate {
 }
 
 /// A result's file with the masks that the worker saw, whichever release made them. `None` if it has changed.
-fn masked_as_then(loader: &Loader, file: &OriginFile) -> Result<Option<Masked>> {
+pub(super) fn masked_as_then(loader: &Loader, file: &OriginFile) -> Result<Option<Masked>> {
     let found = loader.find(&file.path)?;
     let mut text = loader.unmasked(&mut loader.sandbox.opener(), &found)?.text;
     if loader.kind.is_reading() {

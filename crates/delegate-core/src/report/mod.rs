@@ -5,6 +5,7 @@
 
 mod outcome;
 mod page;
+mod rows;
 mod status;
 
 pub(crate) use outcome::entries;

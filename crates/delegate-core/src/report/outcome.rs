@@ -10,6 +10,9 @@ use crate::{Outcome, OutcomeStatus, Paths};
 /// If they do not fit, the warnings stay, as counts if need be, and the reply says how to get the
 /// rest. `paths` goes into the command that saves it.
 pub fn outcome(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> String {
+    if let Some(brief) = (limit != super::WHOLE).then(|| super::rows::with_examples(outcome)).flatten() {
+        return self::outcome(&brief, limit, paths);
+    }
     let heading = heading(outcome);
     let (mut answer, title) = (with_margin("> ", prefix(&outcome.answer, limit)), title(outcome));
     let entry_count = outcome.evidence.len() + outcome.items.len();

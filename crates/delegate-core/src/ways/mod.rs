@@ -2,21 +2,34 @@
 
 mod answer;
 mod items;
+mod log;
 mod quoting;
+mod rows;
 mod value;
 mod written;
 
 use self::answer::Answer;
 use self::items::Items;
+use self::log::Log;
+use self::rows::Rows;
 use self::value::ValueRule;
 use self::written::Written;
 use crate::pipeline::job::Job;
 use crate::pipeline::way::Way;
-use crate::{Result, Task};
+use crate::{Code, Error, Result, Task};
 
 /// Refuses arguments that no way of working takes.
 pub(crate) fn check(task: &Task) -> Result<()> {
-    ValueRule::of(task).map(drop)
+    let invalid = |message: &str, action: &str| Err(Error::refused(Code::InvalidArgument, message, action));
+    match ValueRule::of(task)? {
+        None if task.rows => {
+            invalid("`rows` needs labels or a schema.", "Give one, or leave `rows` out to ask a question.")
+        }
+        _ if task.piped.is_some() && !task.is_question() => {
+            invalid("A piped log goes only with a question.", "Give it as a file.")
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The way of working for a task whose files have been listed.
@@ -25,7 +38,9 @@ pub(crate) fn choose(job: &Job) -> Result<Box<dyn Way>> {
         return Ok(Box::<Written>::default());
     }
     Ok(match ValueRule::of(&job.task)? {
+        Some(rule) if job.task.rows => Box::new(Rows::new(rule)),
         Some(rule) => Box::new(Items(rule)),
+        None if Log::suits(job) => Box::new(Log::around(Answer)),
         None => Box::new(Answer),
     })
 }

@@ -124,5 +124,5 @@ fn write_answer(job: &Job, findings: Vec<Finding>, outcome: &mut Outcome) {
         if evidence.source.contains(['.', '/']) { claims.replace(&evidence.source, " ") } else { claims }
     });
     let quotes = outcome.evidence.iter().map(|evidence| evidence.quote.as_str());
-    outcome.unsupported = unsupported(&claims, quotes.chain([job.blank.instruction.as_str()]));
+    outcome.unsupported = unsupported(&claims, quotes.chain([job.blank.instruction.as_str(), &job.counted]));
 }

@@ -1,0 +1,53 @@
+//! `COMMAND | delegate run`: standard input, and a host's sandbox that has no network.
+
+use std::io::{self, Cursor, IsTerminal, Read};
+
+use delegate_core::load::{PlainText, is_gzip, max_bytes};
+use delegate_core::{Code, Error, Result, Settings, Task};
+
+use crate::context::WorkerChoice;
+
+const NAME: &str = "Standard input";
+
+/// Codex sets this for a command that it runs with no network.
+const NO_NETWORK: &str = "CODEX_SANDBOX_NETWORK_DISABLED";
+
+pub const NO_MODEL_NOTE: &str = "No model was asked, because this command runs in a sandbox with no network. \
+    For a model's answer, send the output to a file and give that to the `delegate` tool, which runs outside.";
+
+/// Whether standard input is the source of a task that names none.
+pub fn is_implied(task: &Task) -> bool {
+    task.kind.is_reading() && task.files.is_empty() && task.text.is_none() && !io::stdin().is_terminal()
+}
+
+/// Makes standard input the task's text. For a question, what is too large to hold is folded as a log.
+pub fn attach(mut task: Task, max_chars: usize) -> Result<Task> {
+    let limit = max_bytes(max_chars);
+    let mut bytes = Vec::new();
+    io::stdin().take(limit + 1).read_to_end(&mut bytes).map_err(|error| {
+        Error::refused(Code::Unreadable, format!("{NAME} could not be read: {error}."), "Check it and try again.")
+    })?;
+    let is_too_large = bytes.len() as u64 > limit;
+    if (is_too_large || is_gzip(&bytes)) && task.is_question() {
+        return Ok(task.piped(Cursor::new(bytes).chain(io::stdin())));
+    }
+    if is_too_large {
+        return Err(Error::refused(
+            Code::InputTooLarge,
+            format!("{NAME} is over max_input_chars."),
+            "Send less at a time.",
+        ));
+    }
+    task.text = Some(PlainText::new(task.encoding.as_deref())?.decode(NAME, bytes)?.0);
+    Ok(task)
+}
+
+/// The worker that needs no model, if the chosen one could not be reached from here and that one can stand in.
+pub fn stand_in(task: &Task, choice: &WorkerChoice, settings: &Settings) -> Option<WorkerChoice> {
+    let name = choice.worker.as_deref().unwrap_or(&settings.worker);
+    let may_work_offline = matches!(settings.worker_settings(name).backend_of(name), "excerpt" | "mock" | "plugin");
+    let is_offline = std::env::var_os(NO_NETWORK).is_some_and(|value| value == "1");
+    let can_stand_in = task.is_question() && task.kind != delegate_core::Kind::Classify;
+    (is_offline && can_stand_in && !may_work_offline)
+        .then(|| WorkerChoice { worker: Some("excerpt".to_owned()), model: None })
+}

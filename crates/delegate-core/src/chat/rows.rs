@@ -1,0 +1,24 @@
+//! What a model is told about rows, and about a log's counts.
+
+use serde_json::json;
+
+use crate::Assignment;
+
+pub(super) const FORM: &str = r#"Each line of the source that starts with a number in brackets is one row of a table. Judge each row on its own, by the instruction at the end. Reply with one JSON object and nothing else: {"rows": {"NUMBER": VALUE}}. Give every row exactly one value, under the number in its brackets. The numbers may have gaps. Do not copy the rows.
+
+Example. The rows are "[4] apple" and "[9] leek", and the labels are fruit and vegetable. The reply is:
+{"rows":{"4":"fruit","9":"vegetable"}}
+
+"#;
+
+pub(super) fn guidance(assignment: &Assignment) -> String {
+    let rows = assignment.numbered_rows().count();
+    match &assignment.schema {
+        Some(schema) => format!("There are {rows} rows. Each VALUE must fit this JSON Schema: {schema}"),
+        None => format!("There are {rows} rows. Each VALUE must be one of these labels: {}", json!(assignment.labels)),
+    }
+}
+
+pub(super) const COUNTS: &str = " A program read every line of the log and wrote the lines that start with \"# \". \
+    There, \"12×\" or \"×12\" means 12 lines, and <*> stands for a value that varies. Those counts are exact: \
+    use them, and never count lines yourself. The other lines are the log's own. Quote those.";

@@ -1,0 +1,170 @@
+//! Decides whether a task's sources are logs, and folds them all into one digest.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use delegate_search::logs::{self, Digest, Folder, Line, Matches, Watch};
+use tokio::time::Instant;
+
+use crate::display::prefix;
+use crate::load::{Stream, Streamed};
+use crate::pipeline::job::{Job, TEXT_NAME};
+use crate::sandbox::Found;
+use crate::{Code, Result, Skipped, mask};
+
+const SAMPLE_BYTES: usize = 48 << 10;
+const LAST_LINES: usize = 8;
+
+/// Whether logs make up nine tenths of the sources. The rest, such as a folder's README, is folded with them.
+pub(super) fn are_logs(job: &Job) -> bool {
+    if job.task.piped.is_some() {
+        return true;
+    }
+    if !job.task.builds_on.is_empty() || job.files.iter().any(|file| job.loader.reader_of(&file.name).is_some()) {
+        return false;
+    }
+    let question = &job.blank.instruction;
+    let given = || job.given.iter().map(|source| source.text());
+    let total =
+        job.files.iter().map(|file| file.bytes).sum::<u64>() + given().map(|text| text.len() as u64).sum::<u64>();
+    let (possible, others): (Vec<&Found>, Vec<&Found>) =
+        job.files.iter().partition(|file| logs::may_be_log(&file.name));
+    // A file that was named beside the logs is meant to be read.
+    if others.iter().any(|file| file.is_named) {
+        return false;
+    }
+    let mut other_bytes: u64 = others.iter().map(|file| file.bytes).sum();
+    for file in possible {
+        if other_bytes * 10 > total {
+            return false;
+        }
+        let is_log = job
+            .loader
+            .sample(file)
+            .is_some_and(|sample| logs::is_log_name(&file.name) || logs::is_log(&without_colours(&sample), question));
+        if !is_log && file.is_named && file.bytes > 0 {
+            return false;
+        }
+        other_bytes += if is_log { 0 } else { file.bytes };
+    }
+    let is_log = |text: &str| {
+        let (head, rest) = text.split_at(prefix(text, SAMPLE_BYTES).len());
+        let tail = &rest[rest.floor_char_boundary(rest.len().saturating_sub(SAMPLE_BYTES / 2))..];
+        logs::is_log(&without_colours(&[head, tail].concat()), question)
+    };
+    total > 0 && other_bytes * 10 <= total && given().all(is_log)
+}
+
+/// One of the logs.
+pub(super) struct Log {
+    pub name: String,
+    pub path: Option<PathBuf>,
+    pub read: Streamed,
+    /// The lines of the logs before it. The digest numbers the lines of all logs in one run.
+    pub lines_before: usize,
+    pub lines: usize,
+    /// How many of its lines are warnings or worse.
+    pub troubled: usize,
+    pub last_lines: Vec<Line>,
+    /// Why the rest of it was not read.
+    pub broke_off: Option<Code>,
+}
+
+pub(super) struct Folded {
+    pub logs: Vec<Log>,
+    pub digest: Digest,
+    pub matches: Vec<Matches>,
+}
+
+impl Folded {
+    /// Reads every source. When `until` comes, it gives what it has.
+    pub fn of(job: &Job, phrases: &[String], until: Option<Instant>) -> Result<(Self, Vec<Skipped>)> {
+        let watch = Watch::new(phrases, &job.blank.instruction);
+        let mut folding = Folding { job, until, folder: Folder::default(), watch, logs: Vec::new() };
+        let mut skipped = Vec::new();
+        for file in &job.files {
+            match job.loader.stream(file) {
+                Ok(stream) => folding.stream(&file.name, Some(file.path.as_path().to_owned()), stream)?,
+                Err(error) if file.is_named => return Err(error),
+                Err(error) => skipped.push(Skipped { source: file.name.clone(), reason: error.code.into() }),
+            }
+        }
+        for source in &job.given {
+            let mut log = folding.start(source.name(), None);
+            folding.push(&mut log, source.text());
+            folding.logs.push(Log { read: Streamed::of(source), ..log });
+        }
+        if let Some(piped) = &job.task.piped {
+            folding.stream(TEXT_NAME, None, Stream::new(TEXT_NAME, piped.take()?, job.loader.plain())?)?;
+        }
+        let Folding { folder, watch, logs, .. } = folding;
+        Ok((Self { logs, digest: folder.finish(), matches: watch.finish() }, skipped))
+    }
+
+    /// The position of the log that has a line of the digest, and the line's number there.
+    pub fn find(&self, line: &Line) -> (usize, usize) {
+        let log = self.logs.partition_point(|log| log.lines_before < line.number).saturating_sub(1);
+        (log, line.number - self.logs[log].lines_before)
+    }
+}
+
+struct Folding<'a> {
+    job: &'a Job,
+    until: Option<Instant>,
+    folder: Folder,
+    watch: Watch,
+    logs: Vec<Log>,
+}
+
+impl Folding<'_> {
+    fn start(&mut self, name: &str, path: Option<PathBuf>) -> Log {
+        self.folder.start_file();
+        let (name, read, lines_before) = (name.to_owned(), Streamed::default(), self.folder.lines());
+        Log { name, path, read, lines_before, lines: 0, troubled: 0, last_lines: Vec::new(), broke_off: None }
+    }
+
+    fn stream(&mut self, name: &str, path: Option<PathBuf>, mut stream: Stream) -> Result<()> {
+        let mut log = self.start(name, path);
+        while log.broke_off.is_none() {
+            self.job.stop.check()?;
+            match stream.next_block() {
+                Ok(None) => break,
+                Ok(Some(_)) if self.until.is_some_and(|until| Instant::now() >= until) && self.folder.lines() > 0 => {
+                    log.broke_off = Some(Code::DeadlineExceeded);
+                }
+                Ok(Some(block)) => self.push(&mut log, &block),
+                Err(error) => log.broke_off = Some(error.code),
+            }
+        }
+        self.logs.push(Log { read: stream.read, ..log });
+        Ok(())
+    }
+
+    fn push(&mut self, log: &mut Log, block: &str) {
+        let block = match without_colours(block) {
+            // A colour code may have stood in the middle of a secret.
+            Cow::Owned(plain) => Cow::Owned(mask(plain).text),
+            block => block,
+        };
+        let troubled = self.folder.troubled();
+        self.watch.scan(&block, self.folder.lines() + 1);
+        block.lines().for_each(|line| self.folder.push(line));
+        log.lines = self.folder.lines() - log.lines_before;
+        log.troubled += self.folder.troubled() - troubled;
+        let last = block.lines().rev().zip((1..=self.folder.lines()).rev()).filter(|(text, _)| !text.trim().is_empty());
+        log.last_lines = last.take(LAST_LINES).map(|(text, number)| Line::new(number, prefix(text, 400))).collect();
+    }
+}
+
+/// `text` without a terminal's codes. Each line is stripped alone, as an unfinished code would swallow line ends.
+fn without_colours(text: &str) -> Cow<'_, str> {
+    if !text.contains('\x1B') {
+        return Cow::Borrowed(text);
+    }
+    let mut plain = String::with_capacity(text.len());
+    for line in text.lines() {
+        plain.extend(anstream::adapter::strip_str(line));
+        plain.push('\n');
+    }
+    Cow::Owned(plain)
+}

@@ -1,0 +1,106 @@
+//! What a model is given in place of logs: for each, a sheet of our counts and of the lines that matter.
+
+use std::collections::HashSet;
+
+use delegate_search::logs::{Finding, Line};
+
+use super::fold::Folded;
+use super::wording::{Detail, matching};
+use crate::display::prefix;
+
+const DETAIL: Detail = Detail { pattern_bytes: 300, fields: 5, values: 5 };
+const LINE_BYTES: usize = 600;
+const BLOCK_BYTES: usize = 2_000;
+/// What starts a line of ours.
+const OURS: &str = "# ";
+
+#[derive(Default)]
+pub(super) struct Sheet {
+    pub text: String,
+    /// For each line of the text, the log's line that it is or that it speaks of.
+    pub lines: Vec<Option<Line>>,
+}
+
+/// A line of ours, and the log's lines under it.
+struct Entry<'a> {
+    said: String,
+    lines: Vec<&'a Line>,
+}
+
+/// One sheet for each log, together within `bytes`. With `counts_only`, one sheet that quotes no line.
+pub(super) fn write(folded: &Folded, ranked: &[Finding], bytes: usize, counts_only: bool) -> Vec<Sheet> {
+    let mut sheets: Vec<Sheet> = folded.logs.iter().map(|_| Sheet::default()).collect();
+    let mut room = bytes;
+    let mut seen = HashSet::new();
+    let mut add = |Entry { said, lines }: Entry| {
+        let quoted: Vec<&Line> =
+            lines.iter().copied().filter(|line| !counts_only && !seen.contains(&line.number)).collect();
+        let size = said.len() + 3 + quoted.iter().map(|line| line.text.len().min(LINE_BYTES) + 1).sum::<usize>();
+        let Some(left) = room.checked_sub(size) else { return false };
+        room = left;
+        let sheet_of = |line: Option<&Line>| line.filter(|_| !counts_only).map_or(0, |line| folded.find(line).0);
+        sheets[sheet_of(lines.first().copied())].say(&said, lines.first().copied());
+        for line in quoted {
+            seen.insert(line.number);
+            sheets[sheet_of(Some(line))].push(prefix(&line.text, LINE_BYTES), Some(line));
+        }
+        true
+    };
+
+    let best = ranked.first().and_then(|finding| finding.first());
+    for said in folded.overview() {
+        add(Entry { said, lines: best.into_iter().collect() });
+    }
+    let share = bytes / 3 / folded.matches.len().max(1);
+    for matches in folded.matches.iter().filter(|matches| matches.is_named || !counts_only) {
+        let mut used = 0;
+        let fits = |line: &&Line| {
+            used += line.text.len().min(LINE_BYTES) + 1;
+            used <= share
+        };
+        let mut lines: Vec<&Line> = matches.lines.iter().take_while(fits).collect();
+        lines.extend(matches.lines.last().filter(|_| lines.len() < matches.lines.len()));
+        add(Entry { said: matching(matches), lines });
+    }
+    if let Some(log) = folded.logs.last().filter(|_| !counts_only) {
+        let lines = log.last_lines.iter().rev().filter(|line| line.text.len() < bytes / 100).collect();
+        add(Entry { said: "The log ends so:".to_owned(), lines });
+    }
+    let mut left_out = 0;
+    for finding in ranked {
+        let entry = match *finding {
+            _ if left_out > 20 => None,
+            Finding::Pattern(pattern) if pattern.count == 1 && counts_only => continue,
+            Finding::Pattern(pattern) if pattern.count == 1 => Some(Entry {
+                said: format!("Once, at {}:", folded.place_of(&pattern.first)),
+                lines: vec![&pattern.first],
+            }),
+            Finding::Pattern(pattern) => {
+                Some(Entry { said: folded.describe(pattern, DETAIL), lines: vec![&pattern.first, &pattern.last] })
+            }
+            Finding::Block(_) if counts_only => continue,
+            Finding::Block(block) => block.first().map(|first| Entry {
+                said: format!("{}× lines like these, first at {}:", block.count, folded.place_of(first)),
+                lines: block.excerpt(BLOCK_BYTES.min(bytes / 6)),
+            }),
+        };
+        left_out += usize::from(!entry.is_some_and(&mut add));
+    }
+    if left_out > 0 {
+        sheets[0].say(&format!("{left_out} more patterns did not fit."), None);
+    }
+    sheets
+}
+
+impl Sheet {
+    fn say(&mut self, said: &str, about: Option<&Line>) {
+        self.push(&format!("{OURS}{said}"), about);
+    }
+
+    fn push(&mut self, text: &str, line: Option<&Line>) {
+        // A progress bar redraws its line with these, and a phrase may hold one.
+        self.text.push_str(&text.replace(['\r', '\n'], " "));
+        self.text.push('\n');
+        self.lines.push(line.cloned());
+    }
+}

@@ -1,0 +1,101 @@
+//! Tells a log or a command's output from other text.
+
+use super::Folder;
+use super::header::Header;
+
+/// Whether `name` is that of a log, also a rotated or compressed one such as `app.log.2.gz`.
+pub fn is_log_name(name: &str) -> bool {
+    let file = file_of(name);
+    extension_of(&file) == Some("log")
+        || matches!(file.as_str(), "syslog" | "access_log" | "error_log" | "nohup.out" | "catalina.out")
+}
+
+/// Whether a file called `name` can be a log, so that [`is_log`] is worth asking.
+pub fn may_be_log(name: &str) -> bool {
+    let kinds = ["log", "txt", "out", "err", "output", "stdout", "stderr", "jsonl", "ndjson"];
+    extension_of(&file_of(name)).is_none_or(|extension| kinds.contains(&extension))
+}
+
+/// The last part of `name` in lower case, without what rotation and compression add.
+fn file_of(name: &str) -> String {
+    let file = name.rsplit(['/', '\\']).next().unwrap_or(name).to_lowercase();
+    let file = file.strip_suffix(".gz").unwrap_or(&file);
+    file.trim_end_matches(|c: char| c.is_ascii_digit() || ".-_".contains(c)).to_owned()
+}
+
+fn extension_of(file: &str) -> Option<&str> {
+    file.rsplit_once('.').map(|(_, extension)| extension)
+}
+
+/// Whether `sample`, which is a text or its start and end, reads as a log or as a tool's output.
+///
+/// A transcript has times too, and a manual may show an error. So times count only with levels or
+/// with lines that repeat, and errors only outside prose. A `question` about a failure lowers the bar.
+pub fn is_log(sample: &str, question: &str) -> bool {
+    let (mut lines, mut timed, mut levelled, mut reports, mut prose) = (0, 0, 0, 0, 0);
+    for line in sample.lines().filter(|line| !line.trim().is_empty()) {
+        let header = Header::of(line);
+        let is_record = (line.starts_with('{') && line.contains("\"level\"")) || line.contains(" level=");
+        lines += 1;
+        timed += usize::from(header.message > 0 || is_record);
+        levelled += usize::from(header.level.is_some() || is_record);
+        reports += usize::from(is_tool_report(line[header.time_end.unwrap_or(0)..].trim()));
+        prose += usize::from(header.message == 0 && is_prose(line));
+    }
+    let has_little_prose = prose * 5 <= lines;
+    if (timed >= 3 && levelled * 5 >= lines) || (reports > 0 && has_little_prose) {
+        return true;
+    }
+    let question = question.to_lowercase();
+    let asks_why = FAILURE_WORDS.iter().any(|word| question.contains(word));
+    let is_timed = timed * 2 >= lines;
+    if lines < 20 || !has_little_prose || !(is_timed || asks_why) {
+        return false;
+    }
+    let mut folder = Folder::default();
+    sample.lines().for_each(|line| folder.push(line));
+    let has_trouble = folder.troubled() > 0;
+    folder.finish().patterns.len() * 2 <= lines && (is_timed || has_trouble)
+}
+
+const FAILURE_WORDS: [&str; 8] = ["fail", "error", "wrong", "crash", "broke", "失败", "错", "异常"];
+
+/// Whether a compiler, a test runner or a build tool wrote `line`.
+fn is_tool_report(line: &str) -> bool {
+    const STARTS: [&str; 19] = [
+        "test result: ",
+        "error[E",
+        "error: ",
+        "Error: ",
+        "Traceback (most recent",
+        "Test Suites: ",
+        "Test Files ",
+        "--- FAIL: ",
+        "FAILED ",
+        "FAIL ",
+        "FAIL\t",
+        "npm error ",
+        "npm ERR! ",
+        "make: *** ",
+        "BUILD FAILED",
+        "[ERROR] ",
+        "Exception in thread ",
+        "##[error]",
+        "ERROR: ",
+    ];
+    STARTS.iter().any(|start| line.starts_with(start))
+        || (line.starts_with("test ") && line.ends_with(" ... ok"))
+        || (line.contains("error")
+            && [": error ", ": error: ", " - error TS", ": fatal error"].iter().any(|part| line.contains(part)))
+        || line.contains("' panicked at ")
+        || (line.starts_with("==") && (line.contains(" test session starts ") || line.contains(" passed")))
+}
+
+/// A line of sentences, or of Markdown.
+fn is_prose(line: &str) -> bool {
+    let is_sentence = line.ends_with(['.', '?', '!'])
+        && line.split(' ').count() >= 8
+        && !line.starts_with(' ')
+        && !line.contains("error");
+    is_sentence || line.ends_with(['。', '？', '！']) || line.starts_with("```")
+}

@@ -1,0 +1,79 @@
+//! What folding a log gives.
+
+use super::{Block, Counted, Severity, header};
+
+/// One log, folded.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Digest {
+    /// How many lines it has.
+    pub lines: usize,
+    /// How many of them are in no pattern, because there were too many patterns to keep.
+    pub unfolded: usize,
+    /// Its patterns, in the order of their first lines.
+    pub patterns: Vec<Pattern>,
+    /// Its stack traces, diagnostics and failed tests, in order.
+    pub blocks: Vec<Block>,
+    /// The IP addresses that stand on the most lines with a warning or worse.
+    pub addresses: Vec<Counted>,
+}
+
+/// What some lines have in common.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Pattern {
+    /// The message, with `<*>` for each value that varies.
+    pub text: String,
+    /// How many lines have it. This is exact.
+    pub count: usize,
+    /// How bad those lines are.
+    pub severity: Severity,
+    /// The first of them.
+    pub first: Line,
+    /// The last of them.
+    pub last: Line,
+    /// The values that vary, from left to right.
+    pub fields: Vec<Field>,
+    /// Whether every one of its lines continues a [`Block`], as a stack frame does.
+    pub is_inside_blocks: bool,
+}
+
+/// A place in a pattern where values vary.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Field {
+    /// The word before it. It is empty at the start of a line.
+    pub after: String,
+    /// How many different values it has, unless there were too many to keep.
+    pub distinct: Option<usize>,
+    /// Its commonest values, commonest first.
+    pub values: Vec<Counted>,
+}
+
+/// A line of the log. Of a very long one, this is the start.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Line {
+    /// Its number, from 1.
+    pub number: usize,
+    /// Its text.
+    pub text: String,
+}
+
+impl Line {
+    /// The line with this number and text.
+    pub fn new(number: usize, text: &str) -> Self {
+        Self { number, text: text.to_owned() }
+    }
+
+    /// Its time, as it is written there.
+    pub fn time(&self) -> Option<&str> {
+        header::time_in(&self.text)
+    }
+
+    pub(super) fn set(&mut self, number: usize, text: &str) {
+        self.number = number;
+        self.text.clear();
+        self.text.push_str(text);
+    }
+}

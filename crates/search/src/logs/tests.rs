@@ -1,0 +1,175 @@
+use std::fmt::Write;
+
+use super::*;
+
+fn fold(text: &str) -> Digest {
+    let mut folder = Folder::default();
+    text.lines().for_each(|line| folder.push(line));
+    folder.finish()
+}
+
+fn patterns(text: &str) -> Vec<(String, usize)> {
+    fold(text).patterns.into_iter().map(|pattern| (pattern.text, pattern.count)).collect()
+}
+
+/// The text of what ranks first.
+fn best(text: &str, question: &str) -> String {
+    match fold(text).ranked(question)[0] {
+        Finding::Pattern(pattern) => pattern.text.clone(),
+        Finding::Block(block) => block.excerpt(400).iter().map(|line| format!("{}\n", line.text)).collect(),
+    }
+}
+
+/// Letters that differ for each number.
+fn name(number: usize) -> String {
+    number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'q')).collect()
+}
+
+#[test]
+fn headers_of_common_loggers_are_left_out_of_patterns() {
+    for (header, time) in [
+        ("Mar  3 09:00:01 gate sshd[71]: ", "Mar  3 09:00:01"),
+        ("2026-03-03 09:00:01,250 INFO [pool 1] com.shop.Cart: ", "2026-03-03 09:00:01"),
+        ("2026-03-03T09:00:01.250Z  INFO shop::cart: ", "2026-03-03T09:00:01"),
+        ("[Tue Mar 03 09:00:01 2026] [notice] ", "Mar 03 09:00:01"),
+        ("09:00:01.250 [main] INFO  c.s.Cart - ", "09:00:01"),
+        ("web-1  | 2026/03/03 09:00:01 ", "2026/03/03 09:00:01"),
+    ] {
+        let digest = fold(&format!("{header}Sold 3 pens\n{header}Sold 14 pens"));
+        assert_eq!((digest.patterns[0].text.as_str(), digest.patterns.len()), ("Sold <*> pens", 1), "{header}");
+        assert_eq!(digest.patterns[0].first.time(), Some(time));
+    }
+}
+
+#[test]
+fn names_become_values_and_keep_their_counts() {
+    let mut log = String::new();
+    for line in 0..40_000 {
+        let user = if line % 4 == 0 { "root".to_owned() } else { name(line) };
+        writeln!(
+            log,
+            "Mar  3 09:00:01 gate sshd[{line}]: Failed password for {user} from 10.0.0.{} port {line}",
+            line % 5
+        )
+        .unwrap();
+    }
+    let digest = fold(&log);
+    let [pattern] = &digest.patterns[..] else { panic!("{} patterns", digest.patterns.len()) };
+    assert_eq!((pattern.text.as_str(), pattern.count), ("Failed password for <*> from <*> port <*>", 40_000));
+    assert_eq!((pattern.first.number, pattern.last.number), (1, 40_000));
+    assert_eq!(pattern.fields[0].values[0], Counted { value: "root".into(), count: 10_000, is_exact: true });
+    assert_eq!((pattern.fields[1].distinct, digest.addresses[0].count), (Some(5), 8_000));
+}
+
+#[test]
+fn failure_is_never_folded_in_with_success() {
+    let outcomes = ["done", "queued", "started", "paused", "resumed", "failed"];
+    let log: String = outcomes.iter().map(|outcome| format!("The nightly backup job {outcome}\n")).collect();
+    assert_eq!(patterns(&log), [("The nightly backup job <*>".into(), 5), ("The nightly backup job failed".into(), 1)]);
+
+    let request = |status| format!("10.0.0.1 - - [03/Mar/2026:09:00:01 +0000] \"GET /a HTTP/1.1\" {status} 17\n");
+    let digest = fold(&[request(200), request(304), request(502)].concat());
+    let found: Vec<_> = digest.patterns.iter().map(|pattern| (pattern.count, pattern.severity)).collect();
+    assert_eq!(found, [(2, Severity::Plain), (1, Severity::Error)]);
+    assert_eq!(digest.addresses[0].value, "10.0.0.1");
+}
+
+#[test]
+fn severity_follows_levels_words_and_language() {
+    for (line, severity) in [
+        ("test parser::reports_error ... ok", Severity::Routine),
+        ("  ✓ shows an error when it failed", Severity::Routine),
+        ("Finished with 0 errors", Severity::Plain),
+        ("Worker 0 failed", Severity::Error),
+        (r#"{"time":"09:00:01","level":"warn","msg":"slow"}"#, Severity::Warning),
+        ("2026-03-03 09:00:01 INFO the call failed", Severity::Warning),
+        ("用户1024登录失败", Severity::Error),
+        ("java.io.IOException: closed", Severity::Error),
+    ] {
+        assert_eq!(fold(line).patterns[0].severity, severity, "{line}");
+    }
+    assert_eq!(patterns("用户1024登录失败\n用户7登录失败"), [("用户<*>登录失败".into(), 2)]);
+    assert_eq!(fold("Refused fe80::1c:2 twice").addresses[0].value, "fe80::1c:2");
+}
+
+#[test]
+fn a_stack_trace_keeps_its_cause_and_is_counted() {
+    let frames = "\tat com.shop.Cart.add(Cart.java:12)\n".repeat(200);
+    let trace = |second| {
+        format!(
+            "2026-03-03 09:00:0{second} ERROR Checkout broke\njava.lang.IllegalStateException\n{frames}Caused by: disk full\n{frames}"
+        )
+    };
+    let log = format!("{}2026-03-03 09:00:02 INFO Idle\n{}", trace(1), trace(3));
+    let digest = fold(&log);
+    assert_eq!((digest.blocks.len(), digest.blocks[0].count, digest.blocks[0].end), (1, 2, 403));
+    assert!(best(&log, "Why?").contains("Caused by: disk full"));
+
+    let python = "Traceback (most recent call last):\n  File \"a.py\", line 1\n    go()\nKeyError: 'qty'\nBye\n";
+    assert!(best(python, "Why?").ends_with("KeyError: 'qty'\n"));
+}
+
+#[test]
+fn a_failed_test_is_found_under_the_times_that_a_ci_service_adds() {
+    let output = "test a ... ok\n---- b stdout ----\n\nthread 'b' panicked at a.rs:1:2:\nno such price\n\nfailures:\n";
+    let log: String = output.lines().map(|line| format!("2026-03-03T09:00:01.1234567Z {line}\n")).collect();
+    let block = best(&log, "Why did it fail?");
+    assert!(block.contains("b stdout") && block.contains("no such price") && !block.contains("failures:"), "{block}");
+}
+
+#[test]
+fn the_question_outranks_severity() {
+    let log = "Backup finished in 12 s\nDisk failed\nServed 3 pages\n";
+    assert_eq!(best(log, "What went wrong?"), "Disk failed");
+    assert_eq!(best(log, "How long did backups take?"), "Backup finished in 12 s");
+    assert_eq!(rank::named_values("What did 10.0.0.7 do after \"disk full\" in 2026?"), ["disk full", "10.0.0.7"]);
+}
+
+#[test]
+fn a_phrase_counts_lines_and_never_matches_part_of_a_number() {
+    let mut watch = Watch::new(&["DISK full".to_owned()], "What did 10.0.0.7 do?");
+    watch.scan("disk full, disk full\n10.0.0.71\n\n10.0.0.72 10.0.0.7\n", 1);
+    watch.scan("Disk full", 5);
+    let lines = |matches: &Matches| matches.lines.iter().map(|line| line.number).collect::<Vec<_>>();
+    let found: Vec<_> = watch.finish().iter().map(|matches| (matches.count, lines(matches))).collect();
+    assert_eq!(found, [(2, vec![1, 5]), (1, vec![4])]);
+}
+
+#[test]
+fn lines_that_never_repeat_are_counted_and_leave_room_for_an_error() {
+    let mut folder = Folder::default();
+    for line in 0..30_000 {
+        folder.push(&format!("{0}a {0}b {0}c {0}d", name(line)));
+    }
+    folder.push("Disk failed");
+    let digest = folder.finish();
+    assert!(digest.unfolded > 0);
+    assert_eq!(digest.patterns.iter().map(|pattern| pattern.count).sum::<usize>() + digest.unfolded, 30_001);
+    assert_eq!(digest.patterns.last().unwrap().text, "Disk failed");
+}
+
+#[test]
+fn a_count_that_may_be_short_says_so() {
+    let mut tally = tally::Tally::default();
+    [("kept", 5), ("dropped", 1)].iter().for_each(|(value, count)| tally.add(value, *count));
+    tally.shrink(1);
+    [("kept", 1), ("dropped", 9)].iter().for_each(|(value, count)| tally.add(value, *count));
+    let found: Vec<_> = tally.commonest(2).iter().map(|counted| (counted.count, counted.is_exact)).collect();
+    assert_eq!((found, tally.distinct()), (vec![(9, false), (6, true)], None));
+}
+
+#[test]
+fn logs_are_told_from_prose_transcripts_and_tables() {
+    for name in ["a/App.LOG", "app.log.2.gz", "app.log-20260303", "syslog.1"] {
+        assert!(is_log_name(name), "{name}");
+    }
+    assert!(!is_log_name("changelog.md") && !may_be_log("main.rs") && may_be_log("out.txt"));
+    assert!(is_log(&"2026-03-03 09:00:01 INFO Started\n".repeat(3), "When?"));
+    assert!(is_log("src/a.ts(3,14): error TS2322: Type 'string' is not assignable to type 'number'.\n", "Why?"));
+    let transcript: String =
+        (0..40).map(|turn| format!("[00:01:{turn:02}] Ann: {0}a {0}b {0}c\n", name(turn))).collect();
+    let manual = "If the tool stops, read what it printed before you try again.\n```\nerror: no such file\n```\n";
+    for text in [&transcript, manual, &"7,pen,2026-03-03,4.50\n".repeat(40)] {
+        assert!(!is_log(text, "What went wrong?"), "{text}");
+    }
+}

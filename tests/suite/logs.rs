@@ -1,0 +1,217 @@
+//! Logs and command output: we count, with or without a model.
+
+use std::io::Write;
+use std::sync::{Arc, Mutex};
+
+use delegate_backend_excerpt::Excerpt;
+use delegate_core::{Code, Delegate, Kind, Outcome, OutcomeStatus, Passage, Policy, Refusal, Task, report};
+use delegate_tests::{Home, ModelReply, ScriptedModel};
+use serde_json::json;
+
+use crate::home;
+use crate::library::{Rig, model, recorder};
+
+const QUESTION: &str = "What went wrong, how often, and from where?";
+
+/// Of each 100 lines, 19 are failed logins from one host and 7 from another.
+fn logins(lines: usize) -> String {
+    let line = |line: usize| {
+        let message = match line % 100 {
+            0..19 => format!("Failed password for root from 10.0.0.7 port {}", 40_000 + line),
+            19..26 => format!("Failed password for {} from 10.0.0.71 port 22", ["admin", "guest", "pi"][line % 3]),
+            _ => format!("Session {} opened", 70_000 + line),
+        };
+        format!("Mar  3 08:39:{:02} gate sshd[{}]: {message}\n", line % 60, 9_000 + line)
+    };
+    (0..lines).map(line).collect()
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(text.as_bytes()).unwrap();
+    packer.finish().unwrap()
+}
+
+fn unaided(home: &Home) -> Delegate {
+    Delegate::builder(Excerpt::default()).allow(home.project()).build().unwrap()
+}
+
+fn question(home: &Home, path: &str) -> Task {
+    Task::new(Kind::Extract, QUESTION).workspace(home.project()).file(path)
+}
+
+#[track_caller]
+fn assert_evidence_is_from(text: &str, outcome: &Outcome) {
+    let lines: Vec<&str> = text.lines().collect();
+    assert!(!outcome.evidence.is_empty());
+    for evidence in &outcome.evidence {
+        assert!(lines[evidence.line - 1..evidence.end_line].join("\n").contains(&evidence.quote), "{evidence:?}");
+    }
+}
+
+#[tokio::test]
+async fn with_no_model_the_counts_are_the_answer_however_the_log_was_saved() {
+    let (home, log) = (home(), logins(2_000));
+    let utf16: Vec<u8> = format!("\u{FEFF}{log}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let saved = [
+        ("a.log", log.clone().into_bytes()),
+        ("windows.txt", log.replace('\n', "\r\n").into_bytes()),
+        ("powershell.txt", utf16),
+        ("a.log.2.gz", gzip(&log)),
+    ];
+    for (name, bytes) in saved {
+        home.write(name, bytes);
+        let delegate = unaided(&home);
+        let outcome = delegate.run(&question(&home, name).search("FROM 10.0.0.71")).await.unwrap();
+        let reply = report::outcome(&outcome, 4_000, None);
+        for expected in ["520× Failed password for <*> from <*>", "10.0.0.7 ×380, 10.0.0.71 ×140", "140 lines with"]
+        {
+            assert!(reply.contains(expected), "{name}: {reply}");
+        }
+        assert!(!reply.contains("Cut to fit") && !reply.contains("under 10 KB"), "{reply}");
+        let top = &outcome.patterns[0];
+        assert_eq!((top.count, top.line, top.last_line, top.time.as_deref()), (520, 1, 1_926, Some("Mar  3 08:39:00")));
+        assert_eq!((outcome.matches["FROM 10.0.0.71"], outcome.status), (140, OutcomeStatus::Complete));
+        assert_evidence_is_from(&log, &outcome);
+        let stored = delegate.result(outcome.id.as_ref().unwrap()).unwrap();
+        assert!(!delegate.source(&stored, name).unwrap().changed, "{name}");
+    }
+}
+
+#[tokio::test]
+async fn rotated_logs_are_counted_as_one_and_a_cut_one_is_named() {
+    let home = home();
+    home.write("logs/a.log", logins(200));
+    home.write("logs/a.log.1.gz", gzip(&logins(100)));
+    let outcome = unaided(&home).run(&question(&home, "logs/*")).await.unwrap();
+    let top = &outcome.patterns[0];
+    assert_eq!((top.count, top.last_source.as_deref(), top.last_line), (78, Some("logs/a.log.1.gz"), 26));
+
+    home.write("cut.log.gz", &gzip(&logins(2_000))[..5_000]);
+    assert_eq!(unaided(&home).run(&question(&home, "cut.log.gz")).await.unwrap_err().code, Code::Damaged);
+}
+
+#[tokio::test]
+async fn a_model_gets_our_counts_in_one_call_and_its_quotes_are_the_logs_own_lines() {
+    for (lines, count) in [(300, 57), (5_000, 950)] {
+        let rig = Rig::new(model(move |sources, _| {
+            let (name, text) = sources.last().unwrap();
+            assert!(text.contains(&format!("10.0.0.7 ×{count}")), "{text}");
+            let answer = format!("10.0.0.7 failed {count} times. Another failed 4321 times.");
+            json!({"answer": answer, "evidence": [{"source": name, "quote": "Failed password for <*> from <*>"}]})
+                .to_string()
+        }));
+        let log = logins(lines);
+        rig.write("a.log", &log);
+        let outcome = rig.delegate.run(&question(&rig.home, "a.log")).await.unwrap();
+        assert_eq!((outcome.usage.calls, &outcome.unsupported[..]), (1, &["4321".to_owned()][..]));
+        assert_eq!((outcome.evidence[0].source.as_str(), outcome.evidence[0].line), ("a.log", 1));
+        assert_evidence_is_from(&log, &outcome);
+        assert_eq!(outcome.coverage.searched.map(|searched| searched.chars), (lines > 300).then_some(log.len()));
+    }
+}
+
+#[tokio::test]
+async fn a_line_that_the_question_names_is_sent_and_a_schema_still_reads_every_line() {
+    let (mock, seen) = recorder();
+    let rig = Rig::new(mock);
+    rig.write("a.log.gz", gzip(&logins(3_000)));
+    let task =
+        Task::new(Kind::Extract, "When was session 71550 opened?").workspace(rig.home.project()).file("a.log.gz");
+    rig.delegate.run(&task).await.unwrap();
+    assert!(seen.lock().unwrap().pop().unwrap().contains("sshd[10550]: Session 71550 opened"));
+
+    rig.delegate.run(&task.schema(json!({"type": "string"}))).await.unwrap();
+    let sent = seen.lock().unwrap().concat();
+    assert!(logins(3_000).lines().step_by(37).all(|line| sent.contains(line)));
+}
+
+#[tokio::test]
+async fn a_key_across_the_border_of_two_blocks_is_masked_and_a_policy_sees_what_is_sent() {
+    struct Watcher(Arc<Mutex<String>>);
+    impl Policy for Watcher {
+        fn before_sending(&self, _: &Task, sources: &[Passage]) -> Result<(), Refusal> {
+            *self.0.lock().unwrap() = sources.iter().map(Passage::text).collect();
+            Ok(())
+        }
+    }
+    let (home, (mock, seen), screened) = (home(), recorder(), Arc::new(Mutex::new(String::new())));
+    let key = format!(
+        "-----BEGIN RSA {0} KEY-----\n{1}-----END RSA {0} KEY-----\n",
+        "PRIVATE",
+        "MIIEowIBAAKCAQEAxq7Zr\n".repeat(900)
+    );
+    let before = format!("{}\n", "idle ".repeat(100)).repeat(2_090);
+    let log = format!("{before}{key}Disk failed\n");
+    home.write("a.log", &log);
+    let delegate = Delegate::builder(mock).allow(home.project()).policy(Watcher(screened.clone())).build().unwrap();
+    let outcome = delegate.run(&question(&home, "a.log")).await.unwrap();
+
+    let sent = seen.lock().unwrap().concat();
+    assert_eq!(sent, *screened.lock().unwrap());
+    assert!(!sent.contains("MIIE") && !serde_json::to_string(&outcome).unwrap().contains("MIIE"), "{sent}");
+    assert_eq!((outcome.redacted, outcome.patterns[0].line), (1, log.lines().count()));
+}
+
+/// Each tool's real output, a passing line to bury it in, and what the reply must hold.
+const RUNS: [(&str, &str, [&str; 3]); 4] = [
+    (
+        include_str!("output/cargo.txt"),
+        "test tests::returns_error_N ... ok",
+        ["member_discount_is_ten_percent", "left: 170", "NotFound"],
+    ),
+    (
+        include_str!("output/pytest.txt"),
+        "test_shop.py::test_fails_N PASSED [ 5%]",
+        ["test_total_without_quantity", "KeyError: 'qty'", "assert 2 == 3"],
+    ),
+    (
+        include_str!("output/jest.txt"),
+        "    ✓ shows an error for cart N (1 ms)",
+        ["ships abroad for ten", "Received: 12", "reading 'country'"],
+    ),
+    (
+        include_str!("output/tsc.txt"),
+        "/shop/node_modules/errors/N.d.ts",
+        ["main.ts(3,14)", "'string' is not assignable to type 'number'", "TS2339"],
+    ),
+];
+
+#[test]
+fn a_failing_run_that_is_piped_in_gives_the_test_and_its_cause() {
+    let home = home();
+    home.configure("excerpt", "");
+    for (output, noise, expected) in RUNS {
+        let noise: String = (0..3_500).map(|number| noise.replace('N', &number.to_string()) + "\n").collect();
+        let output = output.replace("NOISE\n", &noise);
+        assert!(output.len() > 100_000);
+        let ran = home.run_with_input(&["run", "Why did it fail?"], output.as_bytes());
+        assert!(ran.code == 0 && ran.stdout.len() <= 4_000, "{ran:?}");
+        assert!(expected.iter().all(|words| ran.stdout.contains(words)), "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn piped_input_may_be_larger_than_any_limit_and_compressed() {
+    let home = home();
+    home.configure("excerpt", "max_input_chars = 10000");
+    for input in [logins(2_000).into_bytes(), gzip(&logins(2_000))] {
+        assert_eq!(home.run_with_input(&["--json", "run", QUESTION], &input).json()["patterns"][0]["count"], 520);
+    }
+}
+
+#[test]
+fn a_sandbox_with_no_network_gets_the_digest_and_the_reason() {
+    let (home, endpoint) = (home(), ScriptedModel::start(|request| ModelReply::obliging(&request.prompt())));
+    home.configure(
+        "own",
+        &format!("[workers.own]\ntype = 'openai'\nmodel = 'm'\nbase_url = '{}'", endpoint.base_url()),
+    );
+    let input = std::fs::File::open(home.write("out.txt", logins(200))).unwrap();
+    let mut command = home.command(&["run", QUESTION]);
+    let reply =
+        String::from_utf8(command.env("CODEX_SANDBOX_NETWORK_DISABLED", "1").stdin(input).output().unwrap().stdout)
+            .unwrap();
+    assert!(reply.contains("52× Failed password") && reply.contains("sandbox with no network"), "{reply}");
+    assert!(endpoint.requests().is_empty());
+}
