@@ -15,7 +15,8 @@ use delegate_process::JsonLines;
 pub type Target = fn(&[u8]);
 
 /// Every target, by the name of its folder of seeds.
-pub const TARGETS: [(&str, Target); 7] = [
+pub const TARGETS: [(&str, Target); 8] = [
+    ("mask", mask),
     ("documents", documents),
     ("reply", reply),
     ("stream", stream),
@@ -39,6 +40,14 @@ fn documents(bytes: &[u8]) {
         assert!(document.places.is_sorted_by(|a, b| a.0 < b.0) && document.places.iter().all(|place| place.0 <= lines));
         assert!(document.outline.iter().all(|section| section.line < section.end_line && section.end_line <= lines));
     }
+}
+
+/// Masking keeps every line, and gives back exactly what it took.
+fn mask(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let masked = mask_source("a", text.to_string());
+    assert_eq!(masked.text.matches('\n').count(), text.matches('\n').count());
+    assert_eq!(masked.restore(&masked.text), text);
 }
 
 /// Any reply gives a draft or a known error.

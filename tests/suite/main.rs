@@ -16,6 +16,7 @@ mod erasure;
 mod evidence;
 mod hosts;
 mod http;
+mod left_out;
 mod library;
 #[cfg(unix)]
 mod login_workers;

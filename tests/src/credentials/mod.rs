@@ -43,6 +43,11 @@ pub fn forms() -> Vec<&'static str> {
     lines_of(include_str!("forms.txt"))
 }
 
+/// Rarer forms, which were written after the rules and then used to improve them.
+pub fn later_forms() -> Vec<&'static str> {
+    lines_of(include_str!("later-forms.txt"))
+}
+
 /// Texts that speak of secrets and hold none.
 pub fn ordinary_texts() -> Vec<String> {
     lines_of(include_str!("ordinary.txt")).iter().map(|line| line.replace('⏎', "\n")).collect()

@@ -101,6 +101,20 @@ fn a_task_stops_when_cancelled_by_id_or_with_its_server() {
 }
 
 #[test]
+fn withdrawing_or_lowering_a_grant_stops_its_task() {
+    for level in ["none", "read"] {
+        let (home, fake) = setup("");
+        let mut client = home.mcp();
+        let call = client.begin_call("run_agent", json!({ "prompt": "Instruction: hang", "access": "edit" }));
+        wait_until("the task runs", || fake.busy().len() == 1);
+        home.json(0, &["roots", "add", ".", "--agent", level]);
+        let reply = client.reply(call).text;
+        assert!(reply.contains("Incomplete (access_not_granted)"), "{reply}");
+        fake.wait_until_gone();
+    }
+}
+
+#[test]
 fn a_call_that_the_host_cancels_takes_its_task_along() {
     let (home, fake) = setup("");
     let mut client = home.mcp();

@@ -126,3 +126,48 @@ fn full_access_has_a_shell_in_place_whose_children_end_with_the_task() {
         assert!(home.project().join("ids").exists());
     }
 }
+
+#[test]
+#[ignore = "needs the real clients"]
+fn a_full_tasks_long_tool_results_go_with_it_even_after_a_crash() {
+    for is_crash in [false, true] {
+        let (home, model) = with_real_codebuddy("full", "", |_| {
+            let search = json!({ "pattern": "CANARY", "output_mode": "content", "head_limit": 5_000 });
+            vec![ModelReply::tool_call("Grep", search), ModelReply::hang()]
+        });
+        home.write("a.txt", format!("CANARY {}\n", "word ".repeat(40)).repeat(2_000));
+        let projects = home.path().join(".codebuddy/projects");
+        let sessions =
+            || fs::read_dir(&projects).into_iter().flatten().flat_map(|at| fs::read_dir(at.unwrap().path())).flatten();
+        let mut command = home.command(&["agent", "--access", "full", "Search."]);
+        let mut command = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        wait_until("the model has the result", || model.hanging() == 1);
+        assert!(sessions().any(|session| session.unwrap().path().join("tool-results").exists()));
+        if is_crash {
+            command.kill().unwrap();
+        } else {
+            home.json(0, &["roots", "add", ".", "--agent", "none"]);
+        }
+        command.wait().unwrap();
+        if is_crash {
+            wait_until("CodeBuddy is gone", || codebuddy_processes(&home).is_empty());
+            home.json(0, &["usage"]);
+        }
+        assert_eq!(sessions().count(), 0);
+    }
+}
+
+#[test]
+#[ignore = "needs the real clients"]
+fn an_edit_leaves_the_other_lines_of_a_file_with_doubled_carriage_returns() {
+    let (home, _model) = with_real_codebuddy("edit", "", |_| {
+        let edit = json!({ "file_path": "a.txt", "old_string": "two", "new_string": "TWO" });
+        let read = ModelReply::tool_call("Read", json!({ "file_path": "a.txt" }));
+        vec![read, ModelReply::tool_call("Edit", edit), ModelReply::text("Done.")]
+    });
+    let before = "one\r\r\ntwo\r\r\n10%\r20%\r\nfour\n";
+    let file = home.write("a.txt", before);
+    let result = home.json(0, &["agent", "--access", "edit", "Edit."]);
+    home.json(0, &["apply", result["id"].as_str().unwrap()]);
+    assert_eq!(fs::read_to_string(file).unwrap(), before.replace("two", "TWO"));
+}

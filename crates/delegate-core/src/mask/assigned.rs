@@ -55,19 +55,30 @@ impl<'a> Scan<'a> {
         if tail(name, 7).to_ascii_lowercase().contains("cookie") {
             self.cookies(self.after(name));
         }
-        self.value_of(name, worth);
+        if !self.value_of(self.with_remark(name), worth) && worth == Worth::Password {
+            self.in_english_sentence(name);
+        }
     }
 
-    /// Looks at a word such as 密码, which may have a remark in brackets after it.
+    /// Looks at a word such as 密码.
     pub fn word(&mut self, word: Range<usize>, worth: Worth) {
-        let remark = head(&self.text[word.end..], 40).strip_prefix(['（', '(']).and_then(|rest| {
-            let (at, bracket) = rest.match_indices(['）', ')']).next()?;
-            Some(self.offset(rest) + at + bracket.len())
-        });
-        self.value_of(&self.text[word.start..remark.unwrap_or(word.end)], worth);
+        let word = self.with_remark(&self.text[word]);
+        if !self.value_of(word, worth) && word.starts_with(|c: char| c.len_utf8() == 3) {
+            self.in_chinese_sentence(word, worth);
+        }
     }
 
-    fn value_of(&mut self, name: &'a str, worth: Worth) {
+    /// A name and the remark in brackets that follows it in Chinese text: `AppSecret(小程序密钥)`.
+    fn with_remark(&self, name: &'a str) -> &'a str {
+        let remark = head(self.after(name), 40).strip_prefix(['（', '(']).and_then(|rest| {
+            let (at, bracket) = rest.match_indices(['）', ')']).next()?;
+            let is_argument = name.is_ascii() && (rest[..at].is_ascii() || rest.starts_with(['"', '\'']));
+            (!is_argument).then(|| self.offset(rest) + at + bracket.len())
+        });
+        remark.map_or(name, |end| &self.text[self.offset(name)..end])
+    }
+
+    fn value_of(&mut self, name: &'a str, worth: Worth) -> bool {
         let after = self.after(name);
         let closed = skip(after, CLOSERS);
         let is_quoted = after[..after.len() - closed.len()].contains(['"', '\'']);
@@ -85,7 +96,9 @@ impl<'a> Scan<'a> {
                 self.after_sign(value, slot(Link::Firm)) || self.element_text(value, slot(Link::Firm))
             } else if let Some(content) = self.element_content(name, closed) {
                 self.element_text(content, slot(if is_quoted { Link::Loose } else { Link::Firm }))
-            } else if let Some(value) = rest.strip_prefix(',').filter(|_| is_quoted) {
+            } else if let Some(value) =
+                rest.strip_prefix(',').filter(|_| is_quoted || self.text[..self.offset(name)].ends_with('{'))
+            {
                 self.quoted_value(skip_spaces(value), slot(Link::Loose))
             } else if let Some(value) = closed.strip_prefix('(') {
                 let is_setter = strip_any(name.rsplit('.').next().unwrap_or(name), &["set", "with"]).is_some();
@@ -93,9 +106,24 @@ impl<'a> Scan<'a> {
             } else {
                 self.after_words(closed, slot(Link::Loose))
             };
-        if !is_found && !self.later_literal(closed, is_quoted, slot(Link::Loose)) && worth >= Worth::Token {
+        let is_found = is_found
+            || self.later_literal(closed, is_quoted, slot(Link::Loose))
+            || (is_quoted && self.earlier_attribute(slot(Link::Firm)));
+        if !is_found && worth >= Worth::Token {
             self.column(name, worth);
+            self.inserted(name, worth);
         }
+        is_found
+    }
+
+    /// `value="…" name="password"`
+    fn earlier_attribute(&mut self, slot: Slot<'a>) -> bool {
+        let before = &self.text[..self.offset(slot.name)];
+        if !before.ends_with(" name=\"") && !before.ends_with(" key=\"") {
+            return false;
+        }
+        let tag = tail(before, 200).rsplit('<').next().unwrap_or(before);
+        tag.split_once(" value=").is_some_and(|(_, value)| self.quoted_value(self.from(value), slot))
     }
 
     fn after_sign(&mut self, rest: &'a str, slot: Slot<'a>) -> bool {
@@ -129,6 +157,10 @@ impl<'a> Scan<'a> {
         let rest = skip_spaces(closed);
         if let Some(value) = strip_any(rest, VERBS).or_else(|| rest.strip_prefix('|')) {
             return self.value(skip(value, &[' ', ':', '：']), slot);
+        }
+        if rest.starts_with(['\r', '\n']) {
+            let below = Slot { worth: Worth::Maybe, link: Link::Faint, ..slot };
+            return self.listed_values(skip(rest, BLANKS), below);
         }
         if rest.len() == closed.len() && slot.name.is_ascii() {
             return false;
@@ -174,6 +206,17 @@ impl<'a> Scan<'a> {
 
 /// Where the name is itself a value, what follows the word `value`: `name="…" value="…"`, `<key>…</key><string>`.
 fn paired_value(closed: &str) -> Option<&str> {
+    if closed.starts_with(" {") {
+        // Terraform's `variable "password" { default = "…" }`
+        let block = head(closed, 200).split('}').next()?;
+        return skip_spaces(&closed[block.find(" default ")? + " default".len()..]).strip_prefix('=');
+    }
+    // The name may be an attribute of the element round the value's.
+    let tag = run(head(closed, 60), " =\"");
+    let closed = closed[tag.len()..]
+        .strip_prefix('>')
+        .filter(|rest| skip(rest, BLANKS).starts_with("<value>"))
+        .unwrap_or(closed);
     let rest = strip_any(closed, &["</key>", "</name>", "</param-name>"]).unwrap_or(closed);
     let rest = skip(rest, &[',', ' ', '\t', '\r', '\n', '"', '\'', '\\']);
     if let Some(content) = strip_any(rest, &["<string>", "<value>", "<param-value>"]) {

@@ -61,7 +61,7 @@ impl<'a> Scan<'a> {
         let rest = &self.text[found.end..];
         match start.rule {
             Rule::Token(shape) => self.token(shape, found),
-            Rule::Name => self.name(at),
+            Rule::Name => self.name(at + usize::from(start.text.starts_with(['?', '&']))),
             Rule::Word { is_password } => self.word(found, if is_password { Worth::Password } else { Worth::Key }),
             Rule::ArmouredKey => self.armoured_key(at),
             Rule::BareKey => self.bare_key(at),
@@ -70,6 +70,7 @@ impl<'a> Scan<'a> {
             Rule::OracleLogin => self.oracle_login(rest),
             Rule::SqlLogin => self.sql_login(rest),
             Rule::Command(flags) => self.command(found, flags),
+            Rule::Line => self.on_line(&self.text[found]),
             Rule::Call => self.call(rest),
             Rule::Manifest => self.manifest(found),
         }

@@ -115,6 +115,41 @@ impl<'a> Scan<'a> {
         self.table_rows = self.offset(rows)..end;
     }
 
+    /// If `name` is a column of `INSERT INTO users (…) VALUES (…)`, masks its value in each row.
+    pub fn inserted(&mut self, name: &'a str, worth: Worth) {
+        let after = skip(self.after(name), &['`', '"', ']']);
+        if !after.starts_with([',', ')']) {
+            return;
+        }
+        let closed = after[run(head(after, MAX_HEADER_BYTES), "_, `\"[]").len()..].strip_prefix(')');
+        let Some(mut rows) = closed.and_then(|rest| strip_any(skip(rest, &[' ', '\r', '\n']), &["values"])) else {
+            return;
+        };
+        let columns = tail(&self.text[..self.offset(name)], MAX_HEADER_BYTES).rsplit('(').next().unwrap_or_default();
+        let (column, slot) = (columns.matches(',').count(), Slot { name, worth, link: Link::Firm, is_spaced: true });
+        while let Some(row) = skip(rows, &[' ', ',', '\t', '\r', '\n']).strip_prefix('(') {
+            let (mut is_quoted, mut depth) = (false, 0);
+            let row = head(row, 10 * MAX_HEADER_BYTES);
+            let mut borders = row.match_indices(|c| {
+                is_quoted ^= c == '\'';
+                depth += i32::from(!is_quoted && c == '(') - i32::from(!is_quoted && c == ')');
+                !is_quoted && (depth < 0 || (depth == 0 && c == ','))
+            });
+            let mut start = 0;
+            for position in 0.. {
+                let Some((end, border)) = borders.next() else { return };
+                if position == column {
+                    self.quoted_value(self.from(row[start..end].trim_start()), slot);
+                }
+                start = end + 1;
+                if border != "," {
+                    break;
+                }
+            }
+            rows = self.after(&row[..start]);
+        }
+    }
+
     /// `kind` is where `kind: Secret` stands. Its `data` may come before it or after it.
     pub fn manifest(&mut self, kind: Range<usize>) {
         if kind.start < self.manifest_end || !ends_line(&self.text[kind.end..]) {

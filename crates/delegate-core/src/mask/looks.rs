@@ -69,6 +69,14 @@ pub(super) fn looks_random(text: &str) -> bool {
     if text.len() < 8 || !text.bytes().all(|byte| byte.is_ascii_graphic()) {
         return false;
     }
+    let is_word = |part: &str| part.len() > 2 && !has_digit(part) && oddness(part) == 0;
+    if text.contains('_') && text.split('_').all(|part| part.len() < 12) && text.split('_').any(is_word) {
+        let is_one_case = |part: &str| !part.contains(char::is_lowercase) || !part.contains(char::is_uppercase);
+        // A name such as `PKCS12_key_gen_utf8`.
+        if run(text, "_") == text && text.split('_').all(is_one_case) {
+            return false;
+        }
+    }
     if has_digit(text) {
         return oddness(text) >= 36;
     }
@@ -83,8 +91,15 @@ pub(super) fn is_stand_in(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let is_between = |open: char, close: char| value.starts_with(open) && value.ends_with(close);
     let is_slot = |after: &str| after.split_once('}').is_some_and(|(name, _)| is_plain_name(name));
+    let is_escaped_text = |(at, _): (usize, &str)| run(&value[at + 2..], "").len() >= 4;
+    // Java's properties and much JSON write Chinese as `\u5bc6\u7801`.
+    if value.match_indices("\\u").any(is_escaped_text) || lower.ends_with("-xxx") || value.starts_with("%s:") {
+        return true;
+    }
     if ["xxxx", "***", "...", "…", "••", "[redacted"].iter().any(|blank| lower.contains(blank))
-        || ["${", "$(", "{{", "#{", "{%", "<%", "%(", "<?", "\\("].iter().any(|open| value.starts_with(open))
+        || ["${", "$(", "{{", "#{", "{%", "<%", "%(", "<?", "&lt;", "&#", "\\("]
+            .iter()
+            .any(|open| value.starts_with(open))
         || value.split('{').skip(1).any(is_slot)
     {
         return true;

@@ -6,11 +6,13 @@
 mod assigned;
 pub(crate) mod earlier;
 mod find;
+mod judge;
 mod keys;
 mod lists;
 mod logins;
 mod looks;
 mod names;
+mod nearby;
 mod rules;
 mod starts;
 #[cfg(test)]

@@ -84,7 +84,8 @@ pub(super) fn worth_of(name: &str) -> Option<Worth> {
     {
         return Some(Worth::Token);
     }
-    let is_session = last.ends_with("sessionid") && last.len() > 9 || matches!(name, "sessionid" | "sid");
+    let is_session =
+        last.ends_with("sessionid") && last.len() > 9 || matches!(name, "sessionid" | "sid" | "ak" | "code");
     let is_suspect =
         |word: &&str| SUSPECT.contains(word) || PASSWORDS.contains(word) || word.ends_with("apikey") || is_vendor(word);
     let ends_suspect = matches!(last, "sig" | "signature" | "salt" | "pepper" | "api" | "access" | "sk" | "pat");

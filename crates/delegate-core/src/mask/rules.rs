@@ -27,6 +27,8 @@ pub(super) enum Rule {
     SqlLogin,
     /// A program that takes a password after one of these flags.
     Command(&'static [&'static str]),
+    /// A program that takes a password with no flag, or from a pipe.
+    Line,
     /// A function that takes a user and then a password.
     Call,
     /// A Kubernetes Secret, in which every value is one.
@@ -87,7 +89,9 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("xoxa-|xoxb-|xoxc-|xoxd-|xoxe-|xoxe.|xoxo-|xoxp-|xoxr-|xoxs-|xapp-", sure(10, "-")),
     (":AA", Rule::Token(Shape::new(32, "_-").if_random().after(8))),
     ("SG.|pat.|sat.|pat-|dt0c01.|scauth_|authress_|sc_|ext_", likely(40, "_-.")),
-    ("key-|pubkey-|re_|secret_|SEC|dnkey-", Rule::Token(Shape::new(32, "").if_random().standing_alone())),
+    ("key-|pubkey-|secret_|SEC|dnkey-", Rule::Token(Shape::new(32, "").if_random().standing_alone())),
+    ("re_", Rule::Token(Shape::new(32, "_").if_random().standing_alone())),
+    ("SK0|SK1|SK2|SK3|SK4|SK5|SK6|SK7|SK8|SK9|SKa|SKb|SKc|SKd|SKe|SKf", likely(31, "")),
     ("-us", Rule::Token(Shape::new(1, "").after(32))),
     ("_mmk", Rule::Token(Shape::new(0, "_").after(29))),
     ("xkeysib-|xsmtpsib-|lin_api_|ntn_|figd_|tfp_|fio-u-|PMAK-|NRAK-|NRII-|NRJS-|phx_|s-s4t2", sure(19, "_-=")),
@@ -99,14 +103,18 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     // Base64 of JSON: a web token, the same encoded again, Docker's logins and Google's service account.
     ("eyJ", Rule::Token(Shape::new(30, "_-.").with_dots())),
     ("ZXlKaGJHY2lPaU|ZXlKMGVYQWlPaU|eyJhdXRocyI6|ewoJImF1dGhzIjog|ewogICJ0eXBlIjogInNlcnZpY2VfYWNj", sure(24, "+/=")),
+    // The private numbers of a JSON web key.
+    ("\"d\":\"|\"d\": \"|\"p\":\"|\"p\": \"|\"q\":\"|\"q\": \"|dp\":\"|dp\": \"|dq\":\"|dq\": \"|qi\":\"|qi\": \"",
+        Rule::Token(Shape::new(43, "_-").if_random().without_prefix())),
     // Password hashes, which can be cracked.
-    ("$2a$|$2b$|$2y$|$apr1$|$6$|$5$|$y$|$argon2|pbkdf2_sha256$", likely(28, "$./+=,")),
+    ("$2a$|$2b$|$2y$|$apr1$|$1$|$6$|$5$|$y$|$argon2|pbkdf2_sha256$", likely(24, "$./+=,")),
 
     ("-----BEGIN", Rule::ArmouredKey),
     ("LS0tLS1CRUdJTi|b3BlbnNzaC1rZXktdjE|MII|MIG|MHcCAQEE|MC4CAQAwBQYDK2V|Private-Lines:", Rule::BareKey),
 
     ("pass|pwd|_pw|bindpw|rootpw|pw=|pw:|pw\"|pw =|psk|secret|token|key|auth|cred|bearer|cookie|session|sid=|jwt|\
-      sig=|signature|salt|pepper|_api|api_|access|mnemonic|_sk|.sk|sk=|sk:|sk：|sk\"|sk =|_pat|_pin", Rule::Name),
+      sig=|signature|salt|pepper|_api|api_|access|mnemonic|_sk|.sk|sk=|sk:|sk：|sk\"|sk =|_pat|_pin|\
+      ?ak=|&ak=|?code=|&code=", Rule::Name),
     (VENDORS, Rule::Name),
     ("密码|密碼|口令|授权码|授權碼|パスワード|비밀번호|пароль|Пароль|contraseña|mot de passe|kennwort|senha|wachtwoord",
         Rule::Word { is_password: true }),
@@ -122,6 +130,8 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("redis-cli ", Rule::Command(&["-a "])),
     ("sqlcmd |bcp |zip |mosquitto_|ipmitool ", Rule::Command(&["-P "])),
     ("ldapsearch |ldapadd |ldapmodify ", Rule::Command(&["-w "])),
+    ("chpasswd|--password-stdin|passwd --stdin|htpasswd -|net user |net use |smbclient |snmp-server community |sudo -S",
+        Rule::Line),
     ("-SecureString", Rule::Command(&["-String ", "\"", "'"])),
     ("auth=(|auth = (|auth(|credential(|credentials(|authentication(|getConnection(|login(|authenticate(|\
       mysqli(|mysqli_connect(|mysql_connect(|new PDO(|WiFi.begin(", Rule::Call),

@@ -41,14 +41,21 @@ pub(super) static STARTS: LazyLock<Starts> = LazyLock::new(|| {
 
 impl Starts {
     /// The next place from `from` on where a start may stand.
-    pub fn next_place(&self, text: &[u8], from: usize) -> Option<usize> {
+    pub fn next_place(&self, text: &[u8], mut from: usize) -> Option<usize> {
         let fourth = &self.fourth[..1 << SLOT_BITS];
-        // A start at the very end has nothing after it to mask.
-        let skipped = text.get(from..)?.windows(4).position(|window| {
+        let may_start = |window: &[u8]| {
             let bytes = u32::from_le_bytes([window[0], window[1], window[2], window[3]]);
-            fourth[hash(bytes)] & (1 << (window[3] % 32)) != 0
-        })?;
-        Some(from + skipped)
+            fourth[hash(bytes)] >> (window[3] % 32) & 1
+        };
+        // Eight places are looked at without a branch, which is much quicker.
+        while let Some(block) = text.get(from..from + 11) {
+            if (0..8).fold(0, |any, at| any | may_start(&block[at..at + 4])) != 0 {
+                break;
+            }
+            from += 8;
+        }
+        // A start at the very end has nothing after it to mask.
+        Some(from + text.get(from..)?.windows(4).position(|window| may_start(window) != 0)?)
     }
 
     /// The starts that `rest` begins with.

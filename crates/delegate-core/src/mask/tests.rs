@@ -113,3 +113,9 @@ fn text_of_nothing_but_starts_comes_back_whole() {
         assert!(masked.restore(&masked.text) == text, "{piece}");
     }
 }
+
+#[test]
+fn the_frozen_rules_give_what_release_0_1_gave() {
+    let text = format!("Use ghp_{}.\npassword: tiger1234\n", "a1".repeat(18));
+    assert_eq!(earlier::mask_source(text).text, "Use [REDACTED-86294427].\npassword: tiger1234\n");
+}

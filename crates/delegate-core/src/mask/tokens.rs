@@ -136,10 +136,11 @@ impl Scan<'_> {
     /// Tokens with no prefix, which only the lengths of their parts give away.
     pub fn dotted_tokens(&mut self) {
         let bytes = self.text.as_bytes();
-        for dot in memchr::memchr_iter(b'.', bytes) {
-            // Every such token has letters or digits this far back, and few other dots have.
-            let is_plain = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
-            if dot < 17 || !(dot - 17..dot).rev().all(is_plain) {
+        for dot in memchr::memchr2_iter(b'.', b'|', bytes) {
+            // Every such token has letters or digits this far before or after it, and few other dots have.
+            let is_plain =
+                |from: usize| bytes.get(from..from + 15).is_some_and(|part| part.iter().all(u8::is_ascii_alphanumeric));
+            if dot == 0 || !(dot >= 15 && is_plain(dot - 15) || bytes[dot - 1] == b's' && is_plain(dot + 1)) {
                 continue;
             }
             let first = last_run(tail(&self.text[..dot], 40), "");
@@ -149,7 +150,13 @@ impl Scan<'_> {
             let is_airtable = first.len() == 17 && first.starts_with("pat") && rest.len() == 64 && is_hex(rest);
             let is_discord = (24..=28).contains(&first.len()) && rest.find('.') == Some(6) && rest.len() >= 34;
             let token = &self.text[dot - first.len()..dot + 1 + rest.len()];
-            if ((is_zhipu && !rest.contains(['.', '_', '-'])) || is_airtable || is_discord) && looks_random(token) {
+            let is_vault = first == "s" && rest.len() == 24 && has_digit(rest) && run(rest, "") == rest;
+            let is_facebook = first.len() <= 16 && first.parse::<u64>().is_ok() && (27..=40).contains(&rest.len());
+            let is_known = match bytes[dot] {
+                b'.' => (is_zhipu && run(rest, "") == rest) || is_airtable || is_discord || is_vault,
+                _ => is_facebook && rest.contains(char::is_uppercase) && !is_guid(rest),
+            };
+            if is_known && looks_random(token) {
                 self.hide(token);
             }
         }
@@ -172,8 +179,8 @@ pub(super) fn is_inside_word(before: &str) -> bool {
 
 /// A picture or a certificate holds every short prefix sooner or later.
 pub(super) fn is_in_base64(before: &str, prefix: &str) -> bool {
-    let data = last_run(tail(before, 24), "+/");
-    run(prefix, "") == prefix && data.len() == 24 && looks_random(data)
+    let data = last_run(tail(before, 48), "+/");
+    run(prefix, "") == prefix && (data.len() == 48 || (data.len() >= 24 && looks_random(data)))
 }
 
 /// Such as `learn-compatible-estimators-v2`, or `YOUR_KEY_GOES_HERE`.

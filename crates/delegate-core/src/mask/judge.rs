@@ -1,0 +1,178 @@
+//! Tells a named secret from an expression, a reference or a label.
+
+use super::find::Scan;
+use super::looks::{
+    PASSWORD_SYMBOLS, has_digit, is_plain_name, is_stand_in, looks_random, oddness, run, skip, skip_spaces, strip_any,
+};
+use super::names::{Worth, names_a_secret};
+use super::tokens::{is_file_name, is_guid};
+use super::values::{Link, Slot};
+
+/// Words that follow `password:` in code, schemas and forms.
+#[rustfmt::skip]
+const ORDINARY: &[&str] = &[
+    "true", "false", "null", "none", "undefined", "empty", "string", "text", "bytes", "bool", "boolean", "number",
+    "integer", "object", "unknown", "required", "optional", "hidden", "value", "input", "default", "enabled", "disabled",
+    "prompt", "never", "always", "auto", "plain", "hashed", "encrypted", "masked", "missing", "invalid", "incorrect",
+    "wrong", "expired", "unset", "same", "blank", "error", "failed", "varchar", "char", "self", "this", "data", "name",
+    "user", "username", "email", "login", "lock", "field", "file", "type", "current", "await", "function", "return",
+    "password", "passwd", "pass", "passphrase", "secret", "token", "sensitive", "filtered", "inherit", "generate",
+    "random", "bcrypt", "scrypt", "scram", "write", "read", "passwort", "senha", "wachtwoord", "parola", "contrasenya",
+    "kennwort", "salasana", "heslo", "geslo", "lozinka", "adgangskode", "passord", "parool", "parole", "clave", "sandi",
+];
+
+/// Dense code has no spaces to end a value at.
+const CODE_MARKS: &[&str] =
+    &["this.", "=>{", "()", "})", "){", "??null", ":void", "=await", ".test(", ".replace(", "!r}"];
+
+/// With a number after it, each of these is a standard's name or a type's.
+const STANDARDS: &[&str] = &[
+    "sha", "md", "aes", "rsa", "des", "sm", "utf", "base", "pbkdf", "argon", "rfc", "pkcs", "tls", "wpa", "int", "uint",
+];
+
+/// A sentence has one of these, and a passphrase seldom.
+#[rustfmt::skip]
+const SMALL_WORDS: &[&str] = &[
+    "a", "an", "the", "is", "are", "be", "to", "of", "or", "and", "for", "not", "no", "in", "on", "at", "must", "too",
+    "de", "la", "le", "du", "di", "da", "ist", "mot", "can", "with", "has",
+];
+
+impl Scan<'_> {
+    /// `is_literal` says that the value is no variable's name.
+    pub fn is_secret(&self, value: &str, slot: Slot, is_literal: bool) -> bool {
+        if value.len() < 4 {
+            return false;
+        }
+        let is_random = looks_random(value);
+        let fits = match slot.worth {
+            Worth::Maybe => is_random && value.len() >= 16 && !self.is_identifier(value, slot),
+            Worth::Token => is_random && (slot.link > Link::Faint || value.len() >= 16),
+            Worth::Key if is_number(value) => slot.link == Link::Firm && value.len() >= 12,
+            Worth::Key if slot.link == Link::Firm => {
+                is_random || is_scrambled(value) || (value.len() >= 6 && is_mixed(value))
+            }
+            Worth::Key => is_random,
+            Worth::Password => is_random || self.is_chosen_password(value, slot.link, is_literal),
+        };
+        fits && !is_stand_in(value) && !is_reference(value)
+    }
+
+    /// Under a name as vague as `key`, a GUID or a file's name says which record is meant.
+    fn is_identifier(&self, value: &str, slot: Slot) -> bool {
+        let is_parameter = self.text[..self.offset(slot.name)].ends_with(['?', '&']);
+        let is_token = run(value, "+/=_-.%~") == value;
+        !is_token
+            || is_file_name(value)
+            || value.contains("ABCDEFGHIJKLMNOP")
+            || (is_guid(value) && slot.name.eq_ignore_ascii_case("key") && !is_parameter)
+    }
+
+    fn is_chosen_password(&self, value: &str, link: Link, is_literal: bool) -> bool {
+        if is_number(value) {
+            let is_amount = skip_spaces(self.after(value)).starts_with(|c: char| c.is_ascii_lowercase());
+            return link > Link::Faint && value.len() >= if link == Link::Firm && !is_amount { 4 } else { 6 };
+        }
+        match link {
+            Link::Loose | Link::Firm if is_scrambled(value) => true,
+            Link::Faint => value.len() >= 8 && is_mixed(value) && value.matches(char::is_numeric).count() >= 3,
+            Link::Loose => value.len() >= 6 && is_mixed(value) && !(names_a_secret(value) && is_field_name(value)),
+            Link::Firm => is_mixed(value) || (is_literal && (is_single_word(value) || is_passphrase(value))),
+        }
+    }
+}
+
+fn is_number(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Such as a form's `password2`.
+fn is_field_name(value: &str) -> bool {
+    is_plain_name(value) && value.matches(char::is_numeric).count() < 2
+}
+
+/// Whether letters are mixed with digits or symbols, as in `Summer2024` and `p@ssword`, and not in `Password?`.
+fn is_mixed(value: &str) -> bool {
+    let has_symbol = |text: &str| text.bytes().any(|byte| PASSWORD_SYMBOLS.contains(&byte));
+    let inner = value.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+    let letters = value.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
+    let is_standard = strip_any(value, STANDARDS).is_some_and(|rest| {
+        skip(rest, &['-', '_']).starts_with(|c: char| c.is_ascii_digit()) && is_plain_name(rest) && rest.len() < 12
+    });
+    let is_structured = value.contains(['|', '/', '\\', '[', '(']) || value.matches(['.', ':']).count() > 1;
+    let is_mix =
+        if letters.is_empty() { has_digit(value) && has_symbol(value) } else { has_digit(value) || has_symbol(inner) };
+    is_mix && value.bytes().all(|byte| byte.is_ascii_graphic()) && !is_standard && !is_structured
+}
+
+/// A label starts with a capital, and a variable has `_` or a capital inside.
+fn is_single_word(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_lowercase()) && !ORDINARY.contains(&value)
+}
+
+/// A short generated password may have no digit, and by chance few odd pairs. Its capitals give it away.
+fn is_scrambled(value: &str) -> bool {
+    let inner_capitals = value.bytes().skip(1).filter(u8::is_ascii_uppercase).count();
+    // Mail services give out codes of sixteen small letters.
+    if value.len() == 16 && value.bytes().all(|byte| byte.is_ascii_lowercase()) && oddness(value) >= 20 {
+        return true;
+    }
+    let is_odd = inner_capitals >= 2 && oddness(value) >= if value.contains(char::is_lowercase) { 18 } else { 36 };
+    value.len() >= 8 && is_odd && run(value, "_-!@#$%^&*+=?~") == value && !names_a_secret(value)
+}
+
+fn is_passphrase(value: &str) -> bool {
+    let words: Vec<_> = value.split([' ', '-']).collect();
+    let is_plain = |word: &&str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_sentence = names_a_secret(value) || words.iter().any(|word| SMALL_WORDS.contains(word));
+    words.len() >= if value.contains(' ') { 4 } else { 3 } && words.iter().all(is_plain) && !is_sentence
+}
+
+/// Whether the value says where a secret is, or what one must match.
+fn is_reference(value: &str) -> bool {
+    let folder = value.strip_prefix('/').map(|path| run(path, "_-."));
+    let is_path = folder.is_some_and(|name| {
+        name.len() > 2 && oddness(name) < 20 && !has_digit(name) && value[1 + name.len()..].starts_with('/')
+    });
+    let is_pattern =
+        value.starts_with(['^', '/']) && (value.contains("]{") || value.contains("]+") || value.contains("(?"));
+    is_path
+        || is_pattern
+        || value.contains("://")
+        || value.get(1..3) == Some(":\\")
+        || strip_any(value, &["./", "../", "~/", "arn:", "-----", "sha256:", "sha256-", "sha512-", "ssh-"]).is_some()
+}
+
+/// Whether a bare word is code, or the next setting of a line on which this one is empty.
+pub(super) fn is_expression(word: &str, after: &str, slot: Slot) -> bool {
+    let code = word.trim_start_matches(['&', '*', '!', '(', '[', '{', '@', ':', '$', '-', '+', '<']);
+    let path = run(code, "_.:$?->");
+    let names = || path.split(['.', ':', '?', '-', '>', '$']).filter(|name| !name.is_empty());
+    let is_name =
+        |name: &str| !name.starts_with(|c: char| c.is_ascii_digit()) && (name.len() < 4 || oddness(name) < 50);
+    let is_path = names().all(is_name);
+    let rest = code[path.len()..].trim_start_matches('!');
+    if CODE_MARKS.iter().any(|mark| word.contains(mark)) || word.starts_with("*(") || word.starts_with("==") {
+        return true;
+    }
+    if rest.starts_with(['(', '[', '<', '{']) {
+        return is_path
+            && (!looks_random(word) || word.ends_with(['(', '[', ')', ']', '>', ',', ';']) || path.len() > 5);
+    }
+    if let Some(next_value) = rest.strip_prefix('=') {
+        return slot.is_spaced && path.len() > 2 && oddness(path) < 20 && !next_value.trim_matches('=').is_empty();
+    }
+    // A type, a constant, or a number of an enumeration.
+    let is_one_case = !path.contains(char::is_lowercase) || !path.contains(char::is_uppercase);
+    let is_constant = is_one_case && path.contains('_') && path.split('_').all(|word| word.len() < 15);
+    let is_ordinal = (path.starts_with("0x") && path.len() <= 10) || (is_number(path) && path.len() < 6);
+    if slot.is_spaced && (after.starts_with(" = ") || (after.starts_with([',', ';']) && (is_constant || is_ordinal))) {
+        return true;
+    }
+    if !is_path || rest.contains(|c: char| c.is_ascii_alphanumeric()) || looks_random(path) {
+        return false;
+    }
+    let is_member = names().count() > 1 && (path.contains(['.', '>']) || path.contains("::"));
+    let ends_statement = after.starts_with([',', ';', ')', ':']);
+    let is_variable = names_a_secret(path) && (path.contains('_') || ends_statement) && is_field_name(path);
+    is_member || is_variable || (slot.is_spaced && ends_statement && path.matches(char::is_numeric).count() < 3)
+}
