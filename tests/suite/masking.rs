@@ -18,7 +18,10 @@ fn every_form_of_credential_is_masked_and_comes_back() {
         for text in [planted.text.clone(), format!("前文\r\n{}\r\n后文", planted.text.replace('\n', "\r\n"))] {
             let masked = mask(text.clone());
             assert!(!planted.shows_in(&masked.text), "{}", masked.text);
-            assert_eq!((masked.text.lines().count(), masked.restore(&masked.text)), (text.lines().count(), text));
+            assert_eq!(
+                (masked.text.split('\n').count(), masked.restore(&masked.text)),
+                (text.split('\n').count(), text)
+            );
         }
     }
 }

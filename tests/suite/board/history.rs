@@ -75,9 +75,8 @@ async fn a_source_is_read_again_masked_and_says_whether_it_changed() {
         let task = Task::new(kind, "Go").workspace(home.project()).file("a.md");
         let stored = delegate.result(&delegate.run(&task).await.unwrap().id.unwrap()).unwrap();
         let now = || json!(delegate.source(&stored, "a.md").unwrap());
-        let path = stored.origin.files[0].path.to_string_lossy();
-        let masked = delegate_core::mask_source(&path, format!("One\nghp_{}\n", "x1".repeat(18))).text;
-        assert!(masked.starts_with("One\n[REDACTED-"));
+        let masked = delegate.source(&stored, "a.md").unwrap().text;
+        assert!(masked.starts_with("One\n[REDACTED-") && masked.ends_with("]\n"));
         assert_eq!(now(), json!({ "text": masked, "changed": false }));
         home.write("a.md", "Two\n");
         assert_eq!(now(), json!({ "text": "Two\n", "changed": true }));

@@ -19,6 +19,7 @@ const COMPARISONS: &[&str] = &["===", "!==", "==", "!=", ".equals("];
 const VERBS: &[&str] = &[
     "is set to ",
     "is now ",
+    "is:",
     "is ",
     "was ",
     "to ",
@@ -130,7 +131,7 @@ impl<'a> Scan<'a> {
         // `${NAME:-default}`, and `**Name:** value`
         let is_default = self.text[..self.offset(slot.name)].ends_with("${");
         let rest = rest.strip_prefix(if is_default { "-" } else { "** " }).unwrap_or(rest);
-        let value = skip_spaces(rest);
+        let value = without_yaml_marks(skip_spaces(rest));
         let slot = Slot { is_spaced: value.len() < rest.len(), ..slot };
 
         let block = value.strip_prefix(['|', '>']).map(|rest| skip(rest, &['-', '+']));
@@ -160,7 +161,9 @@ impl<'a> Scan<'a> {
         }
         if rest.starts_with(['\r', '\n']) {
             let below = Slot { worth: Worth::Maybe, link: Link::Faint, ..slot };
-            return self.listed_values(skip(rest, BLANKS), below);
+            // The name must be a label, and not the end of a line of Base64 or of its marker.
+            let is_label = slot.name.len() < 24 && !slot.name.ends_with('-');
+            return is_label && self.listed_values(skip(rest, BLANKS), below);
         }
         if rest.len() == closed.len() && slot.name.is_ascii() {
             return false;
@@ -229,6 +232,14 @@ fn paired_value(closed: &str) -> Option<&str> {
 /// The literal in a call that only changes its type, such as `String::from("…")`.
 fn unwrapped(value: &str) -> Option<&str> {
     let callee = run(head(value, 40), "_.: ");
-    let wraps = ["Some", "from", "new", "of", "Str", "String", "Secret", "Bytes", "encode"];
+    let wraps = ["Some", "from", "new", "of", "Str", "String", "Secret", "Bytes", "ncoder.encode"];
     value[callee.len()..].strip_prefix('(').filter(|_| wraps.iter().any(|wrap| callee.ends_with(wrap)))
+}
+
+/// What follows a tag or an anchor: `!!str value`, `&shared value`.
+fn without_yaml_marks(value: &str) -> &str {
+    let Some(mark) = value.strip_prefix("!!").or_else(|| value.strip_prefix('&')) else { return value };
+    let name = run(head(mark, 40), "_-");
+    let rest = mark[name.len()..].strip_prefix(' ').filter(|rest| !rest.starts_with(['=', '#']));
+    rest.filter(|_| !matches!(name, "str" | "mut") || value.starts_with('!')).unwrap_or(value)
 }

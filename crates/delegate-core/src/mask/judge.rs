@@ -27,7 +27,8 @@ const CODE_MARKS: &[&str] =
 
 /// With a number after it, each of these is a standard's name or a type's.
 const STANDARDS: &[&str] = &[
-    "sha", "md", "aes", "rsa", "des", "sm", "utf", "base", "pbkdf", "argon", "rfc", "pkcs", "tls", "wpa", "int", "uint",
+    "sha", "md", "aes", "rsa", "des", "sm", "utf", "base", "pbkdf", "argon", "rfc", "pkcs", "socks", "latin", "tls",
+    "wpa", "int", "uint",
 ];
 
 /// A sentence has one of these, and a passphrase seldom.
@@ -54,7 +55,7 @@ impl Scan<'_> {
             Worth::Key => is_random,
             Worth::Password => is_random || self.is_chosen_password(value, slot.link, is_literal),
         };
-        fits && !is_stand_in(value) && !is_reference(value)
+        fits && !is_standard(value) && !is_stand_in(value) && !is_reference(value)
     }
 
     /// Under a name as vague as `key`, a GUID or a file's name says which record is meant.
@@ -74,11 +75,21 @@ impl Scan<'_> {
         }
         match link {
             Link::Loose | Link::Firm if is_scrambled(value) => true,
-            Link::Faint => value.len() >= 8 && is_mixed(value) && value.matches(char::is_numeric).count() >= 3,
+            Link::Faint => value.len() >= 8 && is_mixed(value) && value.matches(char::is_numeric).count() >= 2,
             Link::Loose => value.len() >= 6 && is_mixed(value) && !(names_a_secret(value) && is_field_name(value)),
             Link::Firm => is_mixed(value) || (is_literal && (is_single_word(value) || is_passphrase(value))),
         }
     }
+}
+
+/// Such as `utf8`, `PKCS#8` or `PBKDF2-SHA256`.
+fn is_standard(value: &str) -> bool {
+    let is_version = |rest: &str| {
+        let mut parts = skip(rest, &['-', '_', '#', 'v']).split(['-', '_', '.']);
+        let is_part = |part: &str| part.len() < 9 && (is_number(part) || oddness(part) < 20);
+        parts.next().is_some_and(|number| (1..=4).contains(&number.len()) && is_number(number)) && parts.all(is_part)
+    };
+    strip_any(value, STANDARDS).is_some_and(is_version)
 }
 
 fn is_number(value: &str) -> bool {
@@ -95,13 +106,10 @@ fn is_mixed(value: &str) -> bool {
     let has_symbol = |text: &str| text.bytes().any(|byte| PASSWORD_SYMBOLS.contains(&byte));
     let inner = value.trim_matches(|c: char| !c.is_ascii_alphanumeric());
     let letters = value.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
-    let is_standard = strip_any(value, STANDARDS).is_some_and(|rest| {
-        skip(rest, &['-', '_']).starts_with(|c: char| c.is_ascii_digit()) && is_plain_name(rest) && rest.len() < 12
-    });
     let is_structured = value.contains(['|', '/', '\\', '[', '(']) || value.matches(['.', ':']).count() > 1;
     let is_mix =
         if letters.is_empty() { has_digit(value) && has_symbol(value) } else { has_digit(value) || has_symbol(inner) };
-    is_mix && value.bytes().all(|byte| byte.is_ascii_graphic()) && !is_standard && !is_structured
+    is_mix && value.bytes().all(|byte| byte.is_ascii_graphic()) && !is_structured
 }
 
 /// A label starts with a capital, and a variable has `_` or a capital inside.

@@ -93,7 +93,11 @@ pub(super) fn is_stand_in(value: &str) -> bool {
     let is_slot = |after: &str| after.split_once('}').is_some_and(|(name, _)| is_plain_name(name));
     let is_escaped_text = |(at, _): (usize, &str)| run(&value[at + 2..], "").len() >= 4;
     // Java's properties and much JSON write Chinese as `\u5bc6\u7801`.
-    if value.match_indices("\\u").any(is_escaped_text) || lower.ends_with("-xxx") || value.starts_with("%s:") {
+    if value.match_indices("\\u").any(is_escaped_text)
+        || lower.ends_with("-xxx")
+        || value.starts_with("%s:")
+        || (value.len() == 4 && value.starts_with('%'))
+    {
         return true;
     }
     if ["xxxx", "***", "...", "…", "••", "[redacted"].iter().any(|blank| lower.contains(blank))

@@ -43,7 +43,7 @@ impl<'a> Scan<'a> {
         let mut words = part.split(|c: char| !c.is_ascii_graphic() || "/:%\"'`|(),;".contains(c));
         let is_secret = |word: &&str| {
             let is_in_address = self.text[..self.offset(word)].ends_with("//") || word.contains('.');
-            !is_in_address && !word.starts_with('-') && self.is_secret(word, slot, false)
+            !is_in_address && !word.contains('-') && self.is_secret(word, slot, false)
         };
         if let Some(word) = words.rfind(is_secret) {
             // The part may have ended in the middle of it.

@@ -130,7 +130,7 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("redis-cli ", Rule::Command(&["-a "])),
     ("sqlcmd |bcp |zip |mosquitto_|ipmitool ", Rule::Command(&["-P "])),
     ("ldapsearch |ldapadd |ldapmodify ", Rule::Command(&["-w "])),
-    ("chpasswd|--password-stdin|passwd --stdin|htpasswd -|net user |net use |smbclient |snmp-server community |sudo -S",
+    ("chpasswd|vault login |--password-stdin|passwd --stdin|htpasswd -|net user |net use |smbclient |snmp-server community |sudo -S",
         Rule::Line),
     ("-SecureString", Rule::Command(&["-String ", "\"", "'"])),
     ("auth=(|auth = (|auth(|credential(|credentials(|authentication(|getConnection(|login(|authenticate(|\

@@ -41,21 +41,21 @@ pub(super) static STARTS: LazyLock<Starts> = LazyLock::new(|| {
 
 impl Starts {
     /// The next place from `from` on where a start may stand.
-    pub fn next_place(&self, text: &[u8], mut from: usize) -> Option<usize> {
+    pub fn next_place(&self, text: &[u8], from: usize) -> Option<usize> {
         let fourth = &self.fourth[..1 << SLOT_BITS];
-        let may_start = |window: &[u8]| {
-            let bytes = u32::from_le_bytes([window[0], window[1], window[2], window[3]]);
-            fourth[hash(bytes)] >> (window[3] % 32) & 1
-        };
-        // Eight places are looked at without a branch, which is much quicker.
-        while let Some(block) = text.get(from..from + 11) {
-            if (0..8).fold(0, |any, at| any | may_start(&block[at..at + 4])) != 0 {
+        let may_start = |bytes: u32| fourth[hash(bytes)].wrapping_shr(bytes >> 24) & 1;
+        // One load serves five places, and they need no branch between them.
+        let mut rest = text.get(from..)?;
+        while let Some(&block) = rest.first_chunk() {
+            let block = u64::from_le_bytes(block);
+            if (0..5).fold(0, |any, at| any | may_start((block >> (8 * at)) as u32)) != 0 {
                 break;
             }
-            from += 8;
+            rest = &rest[5..];
         }
         // A start at the very end has nothing after it to mask.
-        Some(from + text.get(from..)?.windows(4).position(|window| may_start(window) != 0)?)
+        let is_place = |four: &[u8]| may_start(u32::from_le_bytes([four[0], four[1], four[2], four[3]])) != 0;
+        Some(text.len() - rest.len() + rest.windows(4).position(is_place)?)
     }
 
     /// The starts that `rest` begins with.

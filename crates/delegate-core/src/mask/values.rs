@@ -37,7 +37,6 @@ const SCHEMES: &[&str] = &[
     "NTLM ",
     "Negotiate ",
     "APPCODE ",
-    "OAuth ",
     "Api-Key ",
     "token=",
 ];
@@ -113,7 +112,11 @@ impl<'a> Scan<'a> {
         let (name_to_value, after) = (&self.text[self.offset(slot.name)..self.offset(value)], self.after(value));
         if !slot.is_spaced {
             let is_argument = after.starts_with([',', ')']);
-            return !is_argument && (ends_line(after) || name_to_value.ends_with('=') || !slot.name.is_ascii());
+            // A translated label may go on with more words, where a setting goes on with another or a command.
+            let next = head(after, 40).strip_prefix(' ').map(|next| next.split([' ', '\n']).next().unwrap_or(next));
+            let is_label = next.is_some_and(|word| !word.contains('=')) && slot.name.contains(char::is_lowercase);
+            let is_set = name_to_value.ends_with('=') || !slot.name.is_ascii();
+            return !is_argument && (ends_line(after) || (is_set && !is_label));
         }
         let margin = before.rsplit('\n').next().unwrap_or(before);
         let is_ini = margin.is_empty() && !slot.name.starts_with("self.");
