@@ -18,7 +18,12 @@ impl<'a> Scan<'a> {
     pub fn address(&mut self, rest: &'a str) {
         let address = until_blank(head(rest, 2 * JUDGED_BYTES));
         let Some(first_at) = address.find('@') else { return };
-        let host_end = address[first_at..].find(['/', '?', ',']).map_or(address.len(), |end| first_at + end);
+        let ends_host = |&at: &usize| match address.as_bytes()[at] {
+            b'/' => true,
+            b'?' | b',' => address[first_at..at].contains(['.', ':']),
+            _ => false,
+        };
+        let host_end = (first_at..address.len()).find(ends_host).unwrap_or(address.len());
         let login = address[..host_end].rsplit_once('@').map_or(address, |(login, _)| login);
         match login.split_once(':') {
             Some((user, _)) if user.contains(['/', '?', '#', '[']) => {}

@@ -81,7 +81,7 @@ pub(super) fn looks_random(text: &str) -> bool {
         return oddness(text) >= 36;
     }
     // Abbreviations such as `ctx_jwt_cfg` are odd too.
-    let is_mixed = text.contains(char::is_lowercase) && text.contains(char::is_uppercase);
+    let is_mixed = text.contains(char::is_lowercase) && text[1..].contains(char::is_uppercase);
     let longest_word = text.split(['_', '-', '.', '/', ':']).map(str::len).max().unwrap_or(0);
     longest_word >= if is_mixed { 9 } else { 14 } && oddness(text) >= if text.len() < 16 { 45 } else { 36 }
 }
@@ -95,7 +95,7 @@ pub(super) fn is_stand_in(value: &str) -> bool {
     // Java's properties and much JSON write Chinese as `\u5bc6\u7801`.
     if value.match_indices("\\u").any(is_escaped_text)
         || lower.ends_with("-xxx")
-        || value.starts_with("%s:")
+        || value.matches("%s").count() > 1
         || (value.len() == 4 && value.starts_with('%'))
     {
         return true;

@@ -99,7 +99,10 @@ impl<'a> Scan<'a> {
         }
         // In 密码为6-20位, the number belongs to the sentence.
         let is_counted = self.after(value).starts_with(['位', '个', '個', '天', '次', '年']);
-        let is_secret = !is_counted && self.is_secret(value, slot, self.is_whole_setting(value, slot));
+        // A word such as "contraseña" goes on after its ASCII letters.
+        let goes_on =
+            self.after(value).starts_with(|c: char| c.is_alphabetic() && c.len_utf8() == 2) && !has_digit(value);
+        let is_secret = !is_counted && !goes_on && self.is_secret(value, slot, self.is_whole_setting(value, slot));
         if is_secret {
             self.hide(without_punctuation(until_delimiter(rest, opener)));
         }
@@ -156,7 +159,7 @@ fn until_delimiter(rest: &str, opener: char) -> &str {
         b'&' => matches!(opener, '?' | '&') || starts_setting(at),
         b';' | b',' | b'|' => opener == char::from(bytes[at]) || starts_setting(at),
         b'}' => opener == '{',
-        b'?' => opener == ';' && starts_parameter(at),
+        b'?' => opener == ';' && starts_parameter(at) && !bytes.get(at + 1).is_some_and(u8::is_ascii_uppercase),
         byte => !byte.is_ascii_graphic(),
     };
     &rest[..(0..bytes.len()).find(|&at| ends(at)).unwrap_or(bytes.len())]
