@@ -12,6 +12,7 @@ mod interrupt;
 mod live_settings;
 mod output;
 mod piped;
+mod save;
 mod settings;
 mod workers;
 

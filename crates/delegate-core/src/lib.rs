@@ -81,7 +81,7 @@ pub use outcome::{
     Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
     SkipReason, Skipped, TaskUsage, Unread,
 };
-pub use pipeline::{DryRun, DryRunFile, Plan, Readiness, SourceNow, Status};
+pub use pipeline::{DryRun, DryRunFile, ExportedFile, Plan, Readiness, SourceNow, Status};
 pub use place::{Place, Span, place};
 pub use policy::{Policy, Refusal};
 pub use progress::{Progress, RunOptions};

@@ -18,8 +18,13 @@ enum Piece {
     LineBreak,
     Whole(Role),
     /// Becomes an ordered piece if it is never closed.
-    Open { role: Role, is_closed: bool },
-    Close { respelled: Option<String> },
+    Open {
+        role: Role,
+        is_closed: bool,
+    },
+    Close {
+        respelled: Option<String>,
+    },
 }
 
 /// Pieces are added in order. Whatever lies between two of them is text.
@@ -71,9 +76,14 @@ impl<'a> Builder<'a> {
         self.open.truncate(depth);
         if html::is_code(name) || !self.has_words(&self.pieces[first..]) {
             let whole = self.pieces[first].0.start..range.end;
-            let is_picture = self.base[whole.clone()].contains("![") || self.base[whole.clone()].contains("<img");
+            let is_ordered = self.pieces[first..].iter().any(|(_, piece)| matches!(piece, Piece::Whole(Role::Ordered)));
+            let role = match &self.base[whole.clone()] {
+                _ if is_ordered => Role::Ordered,
+                markup if markup.contains("![") || markup.contains("<img") => Role::Markup,
+                _ => Role::Word,
+            };
             self.pieces.truncate(first);
-            self.pieces.push((whole, Piece::Whole(if is_picture { Role::Markup } else { Role::Word })));
+            self.pieces.push((whole, Piece::Whole(role)));
             self.end = range.end;
         } else {
             if let Piece::Open { is_closed, .. } = &mut self.pieces[first].1 {
@@ -86,7 +96,8 @@ impl<'a> Builder<'a> {
     /// A tag of HTML, or of something like it.
     pub fn tag(&mut self, range: Range<usize>) {
         let tag = &self.base[range.clone()];
-        let name = tag.trim_start_matches(['<', '/']).split([' ', '\t', '\r', '\n', '/', '>', '.']).next().unwrap_or("");
+        let name =
+            tag.trim_start_matches(['<', '/']).split([' ', '\t', '\r', '\n', '/', '>', '.']).next().unwrap_or("");
         if tag.starts_with("</") {
             self.close(range, name, None);
         } else if tag.ends_with("/>") || tag.starts_with("<!") || html::is_void(name) {

@@ -57,10 +57,13 @@ impl Skeleton {
     /// `range` of the source, with the segments from `first` on that lie in it replaced.
     fn splice(&self, source: &str, range: Range<usize>, first: usize, written: &[Option<String>]) -> String {
         let first = first + self.segments[first..].partition_point(|segment| segment.range.start < range.start);
-        let within = self.segments.iter().zip(written).skip(first).take_while(|(segment, _)| segment.range.start < range.end);
+        let within =
+            self.segments.iter().zip(written).skip(first).take_while(|(segment, _)| segment.range.start < range.end);
         let (mut stretches, mut copied) = (Vec::new(), range.start);
         for (segment, text) in within {
-            if let Some(text) = text.as_ref().filter(|_| segment.range.start >= copied && segment.range.end <= range.end) {
+            if let Some(text) =
+                text.as_ref().filter(|_| segment.range.start >= copied && segment.range.end <= range.end)
+            {
                 stretches.extend([&source[copied..segment.range.start], text]);
                 copied = segment.range.end;
             }
@@ -71,11 +74,14 @@ impl Skeleton {
 
     /// In the other formats, escaping alone keeps text from being read as structure.
     fn may_change_structure(&self, written: &[Option<String>]) -> bool {
-        let mut changed = self.segments.iter().zip(written).filter_map(|(segment, text)| Some((segment, text.as_ref()?)));
+        let mut changed =
+            self.segments.iter().zip(written).filter_map(|(segment, text)| Some((segment, text.as_ref()?)));
         match self.format {
             Format::Yaml => changed.next().is_some(),
             Format::Markdown if self.segments.iter().any(|segment| segment.is_free()) => false,
-            Format::Markdown => changed.any(|(segment, text)| segment.syntax != Syntax::Paragraph || !inline::is_inert(text)),
+            Format::Markdown => {
+                changed.any(|(segment, text)| segment.syntax != Syntax::Paragraph || !inline::is_inert(text))
+            }
             _ => false,
         }
     }

@@ -82,7 +82,9 @@ impl Skeleton {
             spelled.collect()
         };
         Ok(match &segment.syntax {
-            Syntax::Paragraph | Syntax::Heading | Syntax::Cell => inline::render(self, segment, original, &tokens, spell)?,
+            Syntax::Paragraph | Syntax::Heading | Syntax::Cell => {
+                inline::render(self, segment, original, &tokens, spell)?
+            }
             Syntax::FreeMarkdown => inline::render_free(segment, &source[segment.range()], &tokens)?,
             Syntax::Cue if text.contains("-->") => return Err(Misfit::Structure),
             Syntax::Lines | Syntax::Cue | Syntax::FreeText => written(&str::to_owned),
@@ -91,7 +93,9 @@ impl Skeleton {
                 let value = written(&|text| escape_html(text).replace('"', "&quot;").replace('\'', "&#39;"));
                 if *needs_quotes { format!("\"{value}\"") } else { value }
             }
-            Syntax::Value(value) => value.quoting.spell(&[&*value.before, &written(&str::to_owned), &value.after].concat()),
+            Syntax::Value(value) => {
+                value.quoting.spell(&[&*value.before, &written(&str::to_owned), &value.after].concat())
+            }
         })
     }
 }

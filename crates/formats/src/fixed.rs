@@ -111,7 +111,8 @@ fn percent(before: &str, rest: &str) -> Option<(usize, Fixed)> {
     if name > 2 && rest[1 + name..].starts_with('%') && !rest.as_bytes()[1].is_ascii_digit() {
         return Some((name + 2, Fixed::Variable));
     }
-    let mut length = if rest.starts_with("%(") { through(rest, ")").filter(|end| !rest[..*end].contains(' '))? } else { 1 };
+    let mut length =
+        if rest.starts_with("%(") { through(rest, ")").filter(|end| !rest[..*end].contains(' '))? } else { 1 };
     length += run(&rest[length..], |byte| byte.is_ascii_digit() || b"$.-+#*".contains(&byte));
     length += run(&rest[length..], |byte| b"lhz".contains(&byte));
     let converts = rest[length..].starts_with(|c| "sdifuxXeEgGcpoqrvS@".contains(c));
@@ -130,7 +131,8 @@ fn dollar(before: &str, rest: &str) -> Option<usize> {
     }
     let name = run(&rest[1..], is_name);
     let is_currency = matches!(&rest[1..=name], "US" | "USD" | "CA" | "CAD" | "AU" | "AUD");
-    let is_variable = name > 1 && !rest.as_bytes()[1].is_ascii_digit() && !before.ends_with(|c: char| c.is_ascii_digit());
+    let is_variable =
+        name > 1 && !rest.as_bytes()[1].is_ascii_digit() && !before.ends_with(|c: char| c.is_ascii_digit());
     (is_variable && !is_currency).then(|| 1 + name + usize::from(rest[1 + name..].starts_with('$')))
 }
 
@@ -209,18 +211,20 @@ mod tests {
 
     #[test]
     fn finds_variables_of_the_usual_libraries() {
-        let variables = ["{{count}}", "{name}", "{0,number}", "%s", "%1$.2f", "%(n)d", "%{n}", "${a}", "$HOME", ":field"];
+        let variables =
+            ["{{count}}", "{name}", "{0,number}", "%s", "%1$.2f", "%(n)d", "%{n}", "${a}", "$HOME", ":field"];
         assert_eq!(found(&variables.join(" and ")), variables);
-        assert_eq!(found("见https://a.example/x_(y)。(http://b.example), me@c.example."), [
-            "https://a.example/x_(y)",
-            "http://b.example",
-            "me@c.example"
-        ]);
+        assert_eq!(
+            found("见https://a.example/x_(y)。(http://b.example), me@c.example."),
+            ["https://a.example/x_(y)", "http://b.example", "me@c.example"]
+        );
     }
 
     #[test]
     fn leaves_ordinary_sentences_whole() {
-        for text in ["20% off, 5%ige, $5 or US$7", "if a <b and c> d", "at 10:30 {see the note} [sic]", "R&D; AT&T @ home"] {
+        for text in
+            ["20% off, 5%ige, $5 or US$7", "if a <b and c> d", "at 10:30 {see the note} [sic]", "R&D; AT&T @ home"]
+        {
             assert_eq!(found(text), [""; 0], "{text}");
         }
     }

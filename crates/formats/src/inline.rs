@@ -46,7 +46,8 @@ pub(crate) fn render(
     if deliberate(&markup_of(changed, Aids::default())) > deliberate(&wanted) {
         return Err(Misfit::Structure);
     }
-    let choices = [Aids::default(), Aids { escapes: false, spaces: true }, escapes, Aids { escapes: true, spaces: true }];
+    let choices =
+        [Aids::default(), Aids { escapes: false, spaces: true }, escapes, Aids { escapes: true, spaces: true }];
     let aids = choices.into_iter().find(|aids| markup_of(changed, *aids) == wanted).ok_or(Misfit::Structure)?;
     Ok(write(segment, changed, aids, segment.line_break.as_deref().unwrap_or(" "), spell))
 }

@@ -9,9 +9,17 @@ pub(crate) enum Quoting {
     /// JSON's, which YAML and TOML read too.
     Double,
     YamlSingle,
-    YamlPlain { in_flow: bool },
-    Gettext { line_end: &'static str },
-    Properties { escapes_unicode: bool },
+    YamlPlain {
+        in_flow: bool,
+    },
+    Gettext {
+        line_end: &'static str,
+    },
+    /// A message with arguments is read by Java's `MessageFormat`, which drops a single apostrophe.
+    Properties {
+        escapes_unicode: bool,
+        doubles_apostrophes: bool,
+    },
 }
 
 impl Quoting {
@@ -23,7 +31,10 @@ impl Quoting {
             }
             Self::Double | Self::YamlPlain { .. } | Self::YamlSingle => serde_json::Value::from(value).to_string(),
             Self::Gettext { line_end } => gettext(value, line_end),
-            Self::Properties { escapes_unicode } => properties(value, *escapes_unicode),
+            Self::Properties { escapes_unicode, doubles_apostrophes: true } => {
+                properties(&value.replace("''", "'").replace('\'', "''"), *escapes_unicode)
+            }
+            Self::Properties { escapes_unicode, .. } => properties(value, *escapes_unicode),
         }
     }
 }

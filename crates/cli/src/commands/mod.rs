@@ -9,7 +9,7 @@ mod checks;
 pub mod completions;
 pub mod config;
 pub mod doctor;
-mod export;
+pub mod export;
 pub mod hook;
 mod host_checks;
 pub mod install;

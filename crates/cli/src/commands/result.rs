@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use delegate_core::display::source_name;
-use delegate_core::store::Origin;
+use delegate_core::store::{Origin, StoredResult};
 use delegate_core::{Code, Error, Outcome, Result, report};
 
 use super::export;
 use crate::context::Context;
 use crate::output::Exit;
+use crate::save::Destination;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,12 +22,14 @@ pub struct Args {
     /// Print only what belongs to this source
     #[arg(long, value_name = "NAME")]
     source: Option<String>,
-    /// Restore masked secrets from the source files
+    /// Print the text with its masked secrets restored. To save it use --out, as `>` would empty a source first
     #[arg(long)]
     unmask: bool,
     /// Allow a folder for this command alone, as the run did
     #[arg(long, value_name = "DIR")]
     allow: Vec<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -38,8 +41,8 @@ enum Format {
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let delegate = context.reader(&args.allow)?;
     if let Some(state) = delegate_agent::look_up(&delegate, &args.id)? {
-        if args.format.is_some() || args.source.is_some() || args.unmask {
-            let message = "--format, --source and --unmask do not apply to an agent task.";
+        if args.format.is_some() || args.source.is_some() || args.unmask || args.destination.out.is_some() {
+            let message = "--format, --source, --unmask and --out do not apply to an agent task.";
             return Err(Error::refused(
                 Code::InvalidArgument,
                 message,
@@ -48,23 +51,23 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         }
         return super::agent::show(args.id.trim(), &state, context);
     }
-    let stored = delegate.result(&args.id)?;
+    let mut stored = delegate.result(&args.id)?;
     let source = args.source.map(|name| known_source(&name, &stored.origin)).transpose()?;
+    if args.destination.out.is_some() {
+        if let Some(source) = source {
+            narrow(&mut stored.outcome, &source);
+            keep_only(&mut stored, &source);
+        }
+        let rendered = args.format.map(|format| rows(&stored.outcome, format)).transpose()?;
+        return args.destination.save(&delegate, stored, rendered, context);
+    }
     let mut outcome = if args.unmask { delegate.unmask(stored)? } else { stored.outcome };
     if let Some(source) = source {
         narrow(&mut outcome, &source);
     }
     let printer = context.printer;
     let bare = match args.format {
-        Some(_) if !outcome.kind.is_reading() => {
-            return Err(Error::refused(
-                Code::InvalidArgument,
-                "This result is text, and has no rows.",
-                "Leave --format out.",
-            ));
-        }
-        Some(Format::Jsonl) => export::jsonl(&outcome),
-        Some(Format::Csv) => export::csv(&outcome)?,
+        Some(format) => rows(&outcome, format)?,
         None if !printer.json && !outcome.kind.is_reading() => std::mem::take(&mut outcome.answer),
         None => {
             return printer
@@ -75,6 +78,28 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     printer.data(&bare)?;
     printer.aside(&report::warnings(&outcome).collect::<String>());
     Ok(Exit::from(&outcome))
+}
+
+fn rows(outcome: &Outcome, format: Format) -> Result<String> {
+    if !outcome.kind.is_reading() {
+        return Err(Error::refused(
+            Code::InvalidArgument,
+            "This result is text, and has no rows.",
+            "Leave --format out.",
+        ));
+    }
+    match format {
+        Format::Jsonl => Ok(export::jsonl(outcome)),
+        Format::Csv => export::csv(outcome),
+    }
+}
+
+/// Makes a result's origin that of a task over one of its sources.
+fn keep_only(StoredResult { origin, outcome, .. }: &mut StoredResult, source: &str) {
+    let others = origin.files.extract_if(.., |file| file.name != source);
+    outcome.redacted = outcome.redacted.saturating_sub(others.map(|file| file.redacted).sum());
+    // What named a range still tells that the text is not the whole file's.
+    origin.named.retain(|named| named.starts_with(source));
 }
 
 /// The result's own name for a source, however the user typed its separators.

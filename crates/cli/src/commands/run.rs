@@ -18,6 +18,7 @@ use crate::context::{Context, WorkerChoice};
 use crate::interrupt::unless_interrupted;
 use crate::output::Exit;
 use crate::piped;
+use crate::save::{Destination, REPORT_BYTES};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -70,6 +71,8 @@ pub struct Args {
     allow: Vec<PathBuf>,
     #[command(flatten)]
     worker: WorkerChoice,
+    #[command(flatten)]
+    destination: Destination,
     /// List the files, parts, calls and cache hits, and send nothing
     #[arg(long)]
     dry_run: bool,
@@ -89,6 +92,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     task.no_cache |= args.no_cache;
     let stand_in = piped::stand_in(&task, &args.worker, &settings);
     let delegate = context.delegate(stand_in.as_ref().unwrap_or(&args.worker), &args.allow).await?;
+    args.destination.check(context)?;
     if args.dry_run || job_is_dry {
         let dry_run = delegate.dry_run(&task).await?;
         return context.printer.show(&dry_run, || report::dry_run(&dry_run, report::WHOLE));
@@ -96,12 +100,35 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let mut outcome = unless_interrupted(run_with_bar(&delegate, &task)).await?;
     outcome.notes.extend(stand_in.map(|_| piped::NO_MODEL_NOTE.to_owned()));
     let limit = if task.rows { settings.reply_bytes } else { report::WHOLE };
-    context.printer.show(&outcome, || report::outcome(&outcome, limit, None))?;
-    if let Some(id) = outcome.id.as_ref().filter(|_| !outcome.kind.is_reading() && !context.printer.json) {
-        let allow: String = args.allow.iter().map(|folder| format!(" --allow {}", shell_word(folder))).collect();
-        context
-            .printer
-            .aside(&format!("Save the bare text: {} > FILE\n", context.paths.command(&format!("result {id}{allow}"))));
+    let allow: String = args.allow.iter().map(|folder| format!(" --allow {}", shell_word(folder))).collect();
+    let save_command = |id: &str| context.paths.command(&format!("result {id} --out PATH{allow}"));
+    match (&args.destination.out, &outcome.id) {
+        // Half a translation must not replace a whole one.
+        (Some(_), Some(id)) if outcome.cause.is_some() && !outcome.kind.is_reading() => {
+            context.printer.show(&outcome, || report::brief(&outcome, REPORT_BYTES))?;
+            let advice =
+                format!("Run it again to send only what is missing, or save it as it is: {}", save_command(id));
+            context.printer.aside(&format!("Nothing was written. {advice}\n"));
+        }
+        (Some(_), Some(id)) => {
+            let id = id.clone();
+            drop(outcome);
+            return args.destination.save(&delegate, delegate.result(&id)?, None, context).map_err(|mut error| {
+                error.action = format!("{} The result is kept: {}", error.action, save_command(&id));
+                error.sent(None)
+            });
+        }
+        (Some(_), None) => {
+            context.printer.show(&outcome, || report::outcome(&outcome, report::WHOLE, None))?;
+            context.printer.aside("Nothing was written, because the result could not be stored.\n");
+            return Ok(Exit::Failed);
+        }
+        (None, id) => {
+            context.printer.show(&outcome, || report::outcome(&outcome, limit, None))?;
+            if let Some(id) = id.as_ref().filter(|_| !outcome.kind.is_reading() && !context.printer.json) {
+                context.printer.aside(&format!("Save it: {}\n", save_command(id)));
+            }
+        }
     }
     Ok(Exit::from(&outcome))
 }

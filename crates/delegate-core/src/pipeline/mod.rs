@@ -13,6 +13,7 @@
 
 pub(crate) mod calls;
 mod earlier;
+mod export;
 mod gate;
 pub(crate) mod job;
 mod prepare;
@@ -24,6 +25,7 @@ mod stored;
 mod table;
 pub(crate) mod way;
 
+pub use export::ExportedFile;
 pub use gate::Plan;
 pub use preview::{DryRun, DryRunFile, Readiness, Status};
 pub use stored::SourceNow;

@@ -155,6 +155,7 @@ fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
     Origin {
         instruction: job.blank.instruction.clone(),
         workspace: job.workspace.to_string_lossy().into_owned(),
+        named: job.task.files.clone(),
         encoding: job.task.encoding.clone(),
         raw: job.task.raw,
         files: job.earlier.after(files.collect()),

@@ -7,11 +7,13 @@ mod outcome;
 mod page;
 mod rows;
 mod status;
+mod written;
 
 pub(crate) use outcome::entries;
 pub use outcome::{outcome, warnings};
 pub use page::{DEFAULT_PAGE_CHARS, MAX_PAGE_BYTES, page};
 pub use status::{dry_run, error, plan, status, usage};
+pub use written::brief;
 
 /// The limit that never cuts anything.
 pub const WHOLE: usize = usize::MAX;

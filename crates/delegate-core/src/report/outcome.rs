@@ -13,6 +13,9 @@ pub fn outcome(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> String
     if let Some(brief) = (limit != super::WHOLE).then(|| super::rows::with_examples(outcome)).flatten() {
         return self::outcome(&brief, limit, paths);
     }
+    if let Some(summary) = super::written::summary(outcome, limit, paths) {
+        return summary;
+    }
     let heading = heading(outcome);
     let (mut answer, title) = (with_margin("> ", prefix(&outcome.answer, limit)), title(outcome));
     let entry_count = outcome.evidence.len() + outcome.items.len();
@@ -41,7 +44,7 @@ pub fn outcome(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> String
     shortened(&reply, limit).into_owned()
 }
 
-fn heading(outcome: &Outcome) -> String {
+pub(super) fn heading(outcome: &Outcome) -> String {
     let state = match outcome.status {
         OutcomeStatus::Complete => "Draft to judge",
         OutcomeStatus::Partial => "Partial draft to judge",
@@ -106,7 +109,7 @@ pub fn warnings(outcome: &Outcome) -> impl Iterator<Item = String> {
     let skipped =
         outcome.skipped.iter().map(|skipped| format!("Skipped ({}): {}", skipped.reason, source_name(&skipped.source)));
     let uncertain = outcome.uncertainties.iter().map(|uncertainty| format!("Uncertain: {uncertainty}"));
-    let restore = if outcome.kind.is_transforming() { " `delegate result --unmask` restores them." } else { "" };
+    let restore = if outcome.kind.is_transforming() { " Saving the result with `--out` restores them." } else { "" };
     let masked = (outcome.redacted > 0).then(|| format!("Masked: {}.{restore}", counted(outcome.redacted, "secret")));
     let uncited = outcome
         .uncited
@@ -140,7 +143,7 @@ fn counts(outcome: &Outcome, room: usize) -> String {
 fn footer(outcome: &Outcome, hidden: usize, paths: Option<&Paths>) -> String {
     let hidden = if hidden > 0 { format!(" ({hidden} more not shown)") } else { String::new() };
     let Some(id) = &outcome.id else { return format!("Cut to fit{hidden}.\n") };
-    let arguments = format!("result {id}");
+    let arguments = format!("result {id} --out PATH");
     let command = paths.map_or_else(|| format!("delegate {arguments}"), |paths| paths.command(&arguments));
-    format!("Cut to fit{hidden}. Page it with read_result, or save it all: {} > FILE\n", one_line(&command))
+    format!("Cut to fit{hidden}. Page it with read_result, or save it all: {}\n", one_line(&command))
 }

@@ -18,6 +18,9 @@ pub struct Origin {
     pub instruction: String,
     /// Where relative paths started.
     pub workspace: String,
+    /// The files, folders and globs that the task named.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub named: Vec<String>,
     /// The encoding that the task named.
     pub encoding: Option<String>,
     /// Whether the task read its files with their markup.

@@ -34,7 +34,14 @@ impl FrontMatter {
         if !self.is_toml {
             // Front matter that is not valid YAML is left as it is.
             let mut found = Vec::new();
-            if yaml::read(source, self.fields.clone(), |keys, _| is_prose_key(keys.last().map_or("", |key| key)), &mut found).is_ok() {
+            if yaml::read(
+                source,
+                self.fields.clone(),
+                |keys, _| is_prose_key(keys.last().map_or("", |key| key)),
+                &mut found,
+            )
+            .is_ok()
+            {
                 segments.append(&mut found);
             }
             return;

@@ -56,7 +56,9 @@ fn fields(source: &str, range: Range<usize>) -> Result<Vec<Field<'_>>, ParseErro
                 field.value.push_str(&value);
                 field.range.end = range.end;
             }
-            _ if keyword.starts_with("msg") => fields.push(Field { keyword, value, range, comment: std::mem::take(&mut comment) }),
+            _ if keyword.starts_with("msg") => {
+                fields.push(Field { keyword, value, range, comment: std::mem::take(&mut comment) })
+            }
             _ => return Err(invalid()),
         }
     }

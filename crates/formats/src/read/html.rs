@@ -16,7 +16,8 @@ const INLINE: &[&str] = &[
     "q", "s", "small", "span", "strike", "strong", "sub", "sup", "time", "u", "wbr",
 ];
 const INLINE_CODE: &[&str] = &["code", "kbd", "samp", "tt", "var", "math"];
-const BLOCK_CODE: &[&str] = &["pre", "script", "style", "textarea", "svg", "xmp", "iframe", "noscript", "noembed", "noframes"];
+const BLOCK_CODE: &[&str] =
+    &["pre", "script", "style", "textarea", "svg", "xmp", "iframe", "noscript", "noembed", "noframes"];
 const VOID: &[&str] =
     &["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
 const PROSE_ATTRIBUTES: &[&str] = &["alt", "title", "placeholder", "aria-label", "aria-description", "label"];
@@ -94,14 +95,17 @@ struct Reader<'a, 's> {
 }
 
 pub(crate) fn read(source: &str, range: Range<usize>, segments: &mut Vec<Segment>) {
-    let mut reader = Reader { source, segments, builder: Builder::new(source, range.start, Syntax::Html), skipped: None };
+    let mut reader =
+        Reader { source, segments, builder: Builder::new(source, range.start, Syntax::Html), skipped: None };
     let mut tag = StartTag::default();
     let mut text_end = range.start;
     tokenize(&source[range.clone()], |event, at| {
         let at = range.start + at.start..(range.start + at.end).min(range.end);
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         match event {
-            CallbackEvent::OpenStartTag { name } => tag = StartTag { name: text(name), start: at.start, attributes: Vec::new() },
+            CallbackEvent::OpenStartTag { name } => {
+                tag = StartTag { name: text(name), start: at.start, attributes: Vec::new() }
+            }
             CallbackEvent::AttributeName { name } => tag.attributes.push((text(name), String::new(), 0)),
             CallbackEvent::AttributeValue { value } => {
                 if let Some((_, found, start)) = tag.attributes.last_mut() {
@@ -168,7 +172,8 @@ fn read_attribute(source: &str, name: &str, near: usize) -> Option<Segment> {
     let value = source[equals + 1..].trim_ascii_start();
     let quote = value.chars().next().filter(|c| matches!(c, '"' | '\''));
     let start = source.len() - value.len() + usize::from(quote.is_some());
-    let length = source[start..].find(|c: char| quote.map_or(c.is_ascii_whitespace() || c == '>', |quote| c == quote))?;
+    let length =
+        source[start..].find(|c: char| quote.map_or(c.is_ascii_whitespace() || c == '>', |quote| c == quote))?;
     let segment = Builder::of(source, start..start + length, Syntax::Attribute { needs_quotes: quote.is_none() })?;
     (quote.is_some() || segment.range.len() == length).then(|| Segment { key: Some(name.into()), ..segment })
 }

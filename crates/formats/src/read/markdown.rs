@@ -33,14 +33,15 @@ pub(crate) fn read(source: &str, mut start: usize, freedom: Freedom, skeleton: &
         skeleton.labels.insert(label.to_lowercase());
         definitions.push(shifted(definition.span.clone()));
     }
-    let events = parser.into_offset_iter().map(|(event, range)| (event, shifted(range))).inspect(|(event, _)| match event {
-        Event::Start(Tag::Link { dest_url, .. }) => skeleton.fragments.extend(anchors::fragment(dest_url)),
-        Event::Html(html) | Event::InlineHtml(html) => {
-            let targets = html.split("href=").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
-            skeleton.fragments.extend(targets.filter_map(anchors::fragment));
-        }
-        _ => {}
-    });
+    let events =
+        parser.into_offset_iter().map(|(event, range)| (event, shifted(range))).inspect(|(event, _)| match event {
+            Event::Start(Tag::Link { dest_url, .. }) => skeleton.fragments.extend(anchors::fragment(dest_url)),
+            Event::Html(html) | Event::InlineHtml(html) => {
+                let targets = html.split("href=").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
+                skeleton.fragments.extend(targets.filter_map(anchors::fragment));
+            }
+            _ => {}
+        });
     if freedom == Freedom::Prose {
         return sections::read(source, start, events, definitions, &mut skeleton.segments);
     }
@@ -97,7 +98,8 @@ impl<'a> Run<'a> {
             Event::Start(Tag::Link { link_type, id, .. } | Tag::Image { link_type, id, .. }) => {
                 end = range.start + 1 + usize::from(source[range.start..].starts_with('!'));
                 self.builder.open(range.start..end, "[", Role::Markup);
-                self.labels.push(matches!(link_type, LinkType::Shortcut | LinkType::Collapsed).then(|| format!("][{id}]")));
+                self.labels
+                    .push(matches!(link_type, LinkType::Shortcut | LinkType::Collapsed).then(|| format!("][{id}]")));
             }
             Event::End(TagEnd::Link | TagEnd::Image) => {
                 let label = self.labels.pop().flatten();

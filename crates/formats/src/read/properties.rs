@@ -11,7 +11,7 @@ use crate::quoting::{ESCAPES, Quoting};
 const BLANKS: [char; 3] = [' ', '\t', '\x0C'];
 
 pub(crate) fn read(source: &str, range: Range<usize>, segments: &mut Vec<Segment>) {
-    let quoting = Quoting::Properties { escapes_unicode: source.is_ascii() && source.contains("\\u") };
+    let escapes_unicode = source.is_ascii() && source.contains("\\u");
     let mut lines = lines(source, range);
     while let Some((start, mut line)) = lines.next() {
         if line.trim_start_matches(BLANKS).starts_with(['#', '!']) {
@@ -29,7 +29,9 @@ pub(crate) fn read(source: &str, range: Range<usize>, segments: &mut Vec<Segment
         let spelled = rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start_matches(BLANKS);
         let value = unescape(spelled);
         if values::is_prose(&[], &value) && !matches!(value.trim(), "true" | "false") {
-            segments.extend(values::segment(end - spelled.len()..end, &value, quoting.clone(), key));
+            let doubles_apostrophes = value.contains("{0") && !value.replace("''", "").contains('\'');
+            let quoting = Quoting::Properties { escapes_unicode, doubles_apostrophes };
+            segments.extend(values::segment(end - spelled.len()..end, &value, quoting, key));
         }
     }
 }
@@ -53,7 +55,9 @@ fn unescape(spelled: &str) -> String {
         rest = &escape[letter.len_utf8()..];
         if matches!(letter, '\r' | '\n') {
             rest = escape.trim_start_matches('\r').trim_start_matches('\n').trim_start_matches(BLANKS);
-        } else if let Some(unit) = rest.get(..4).filter(|_| letter == 'u').and_then(|hex| u16::from_str_radix(hex, 16).ok()) {
+        } else if let Some(unit) =
+            rest.get(..4).filter(|_| letter == 'u').and_then(|hex| u16::from_str_radix(hex, 16).ok())
+        {
             units.push(unit);
             rest = &rest[4..];
         } else {

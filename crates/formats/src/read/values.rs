@@ -14,7 +14,8 @@ const NAME_KEYS: &[&str] = &[
     "name", "image", "shell", "required", "enum",
 ];
 /// Under these keys, text that does not start like a sentence is code.
-const CODE_KEYS: &[&str] = &["run", "script", "scripts", "command", "cmd", "entrypoint", "if", "pattern", "regex", "sql"];
+const CODE_KEYS: &[&str] =
+    &["run", "script", "scripts", "command", "cmd", "entrypoint", "if", "pattern", "regex", "sql"];
 
 /// Whether a string under these keys is for people to read.
 pub(crate) fn is_prose(keys: &[String], value: &str) -> bool {
@@ -29,7 +30,8 @@ pub(crate) fn is_prose(keys: &[String], value: &str) -> bool {
     let word = value.trim_end_matches(['.', ':', '!', '?']);
     let is_camel_case = !starts_like_prose && word.contains(char::is_uppercase);
     let is_path = word.contains('/') && !starts_like_prose;
-    let is_identifier = is_camel_case || is_path || word.contains(|c: char| c.is_ascii_digit() || "_.:@#\\=$*".contains(c));
+    let is_identifier =
+        is_camel_case || is_path || word.contains(|c: char| c.is_ascii_digit() || "_.:@#\\=$*".contains(c));
     !is_identifier && (starts_like_prose || !NAME_KEYS.contains(&key))
 }
 
@@ -46,7 +48,8 @@ pub(super) fn segment(range: Range<usize>, value: &str, quoting: Quoting, key: &
         kept.opening.at = None;
         kept.closing.iter_mut().for_each(|closing| closing.at = None);
     }
-    let (syntax, key) = (Syntax::Value(Box::new(Value { quoting, before, after })), (!key.is_empty()).then(|| key.into()));
+    let (syntax, key) =
+        (Syntax::Value(Box::new(Value { quoting, before, after })), (!key.is_empty()).then(|| key.into()));
     Some(Segment { range, syntax, key, ..segment })
 }
 

@@ -66,7 +66,8 @@ pub(crate) fn read(
     let text = values::disguise_masks(&source[range.clone()]);
     let mut position = Position::default();
     for parsed in Parser::new_from_str(&text) {
-        let (event, span) = parsed.map_err(|error| ParseError { line: error.marker().line(), message: error.info() })?;
+        let (event, span) =
+            parsed.map_err(|error| ParseError { line: error.marker().line(), message: error.info() })?;
         let (true, Event::Scalar { value, style, tag: None, .. }, Some(at)) =
             (position.is_value(&event), &event, span.byte_range())
         else {
