@@ -15,8 +15,9 @@ use delegate_process::JsonLines;
 pub type Target = fn(&[u8]);
 
 /// Every target, by the name of its folder of seeds.
-pub const TARGETS: [(&str, Target); 8] = [
+pub const TARGETS: [(&str, Target); 9] = [
     ("mask", mask),
+    ("formats", formats),
     ("documents", documents),
     ("reply", reply),
     ("stream", stream),
@@ -140,6 +141,24 @@ fn split(bytes: &[u8]) {
     }
     assert_eq!(covered, read.len());
     delegate.store().prune(0).unwrap();
+}
+
+/// In every format, a file comes back whole from its own segments, and still parses with the first line added to each.
+fn formats(bytes: &[u8]) {
+    use delegate_formats::{Format, Freedom, Skeleton};
+    let text = String::from_utf8_lossy(bytes);
+    let Some((added, source)) = text.split_once('\n') else { return };
+    for format in ["a.md", "a.html", "a.json", "a.yml", "a.po", "a.properties", "a.srt", "a.txt"].map(Format::of) {
+        for freedom in [Freedom::Words, Freedom::Prose] {
+            let Ok(skeleton) = Skeleton::parse(source, format, freedom) else { continue };
+            let filled = |added: &str| {
+                let texts = skeleton.segments().iter().map(|segment| Some(segment.text(source).to_owned() + added));
+                skeleton.fill(source, &texts.collect::<Vec<_>>(), &Default::default()).text
+            };
+            assert!(filled("") == source || format == Format::Gettext);
+            Skeleton::parse(&filled(added), format, freedom).unwrap();
+        }
+    }
 }
 
 #[cfg(test)]

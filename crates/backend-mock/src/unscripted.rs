@@ -1,6 +1,6 @@
 //! What the mock answers when no step says otherwise.
 
-use delegate_core::{Assignment, Draft, DraftItem, Kind, Passage};
+use delegate_core::{Assignment, Draft, DraftItem, Kind, Passage, chat};
 use serde_json::Value;
 
 const MAX_QUOTES: usize = 3;
@@ -11,7 +11,7 @@ pub(crate) fn draft(assignment: &Assignment) -> Draft {
     match assignment.kind {
         Kind::CodeDraft => Draft::answer(format!("// Mock draft: {}", assignment.instruction.replace('\n', " "))),
         Kind::Translate | Kind::Rewrite => {
-            Draft::answer(assignment.passages.first().map_or(&*assignment.instruction, Passage::text))
+            Draft::answer(chat::unchanged(assignment.passages.first().map_or(&*assignment.instruction, Passage::text)))
         }
         _ if assignment.rows => {
             let value =

@@ -1,5 +1,6 @@
 //! What a worker is given for one call.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -35,6 +36,12 @@ pub struct Assignment {
     /// Phrases in the sources' own words that say what is looked for.
     #[serde(default)]
     pub search: Vec<String>,
+    /// For a translation or a rewrite: the files, headings and keys that its numbered segments stand under.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub context: Vec<String>,
+    /// How the other parts of a translation render the terms in this one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub terms: BTreeMap<String, String>,
     /// Whether other calls get the rest of the sources.
     #[serde(default)]
     pub is_part: bool,
@@ -81,6 +88,8 @@ impl Assignment {
             rows: task.rows,
             search: task.search.iter().map(|phrase| masked(phrase)).collect(),
             has_counts: false,
+            context: Vec::new(),
+            terms: BTreeMap::new(),
             is_part: false,
             findings: Vec::new(),
             repair: None,
@@ -121,6 +130,11 @@ impl Passage {
     pub(crate) fn whole(source: impl Into<Arc<Source>>) -> Self {
         let source = source.into();
         Self { range: 0..source.text().len(), source }
+    }
+
+    /// Text that was put together from sources, whose secrets are masked already.
+    pub(crate) fn of_masked(name: &str, text: String) -> Self {
+        Self::whole(Source::composed(name, text))
     }
 
     /// The name of the source, to cite it by.

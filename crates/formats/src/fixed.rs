@@ -79,9 +79,9 @@ fn through(rest: &str, end: &str) -> Option<usize> {
 
 /// `{name}`, `{0,number}`, `{{count}}`, `{% if %}`, `{\an8}`, and whatever looks like a placeholder of ours.
 fn braces(rest: &str) -> Option<(usize, Fixed)> {
-    if rest.starts_with("{{") {
+    if let Some(inner) = rest.strip_prefix("{{") {
         let length = through(rest, if rest.starts_with("{{{") { "}}}" } else { "}}" })?;
-        let is_statement = rest[2..].starts_with(['#', '/', '^', '<', '%']);
+        let is_statement = inner.starts_with(['#', '/', '^', '<', '%']);
         return Some((length, if is_statement { Fixed::Ordered } else { Fixed::Variable }));
     }
     if rest.starts_with("{%") {

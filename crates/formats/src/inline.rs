@@ -36,8 +36,9 @@ pub(crate) fn render(
     }
     let on_one_line = |markup: &Markup| markup.text.replace(['\r', '\n'], " ");
     let markup_of = |tokens: &[Token], aids| {
-        let start = if segment.syntax == Syntax::Paragraph { "" } else { "# " };
-        markup(skeleton, &(start.to_owned() + &write(segment, tokens, aids, "\n", &on_one_line)))
+        // In a list's item, `[x]` has a meaning too.
+        let start = if segment.syntax == Syntax::Paragraph { "+ " } else { "# " };
+        markup(skeleton, &(start.to_owned() + &write(segment, tokens, aids, "\n  ", &on_one_line)))
     };
     let escapes = Aids { escapes: true, spaces: false };
     let wanted = markup_of(&tokens(segment, original)?, escapes);
@@ -101,7 +102,7 @@ fn push_line(written: &mut String, line: &str, escapes: bool, starts_line: bool,
             continue;
         }
         let starts_block = starts_line && at == digits && (if digits > 0 { ".)" } else { ">+-=:" }).contains(c);
-        if (c == '|' && is_cell) || (escapes && (starts_block || "\\`*_[]<#|~$".contains(c))) {
+        if (c == '|' && is_cell) || (escapes && (starts_block || "\\`*_[]<#|~${".contains(c))) {
             written.push('\\');
         }
         written.push(c);

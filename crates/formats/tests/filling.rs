@@ -38,6 +38,7 @@ fn text_that_looks_like_syntax_stays_text() {
         ("a.md", "From A to B\n", "3~5 和 7~9 <x", "3~5 和 7~9 <x\n"),
         ("a.md", "| Name |\n|---|\n", "a | b\nc", "| a \\| b c |\n|---|\n"),
         ("a.md", "**Note:** wait\n", "{1}注意：{/1}请等待", "**注意：** 请等待\n"),
+        ("a.md", "- Done", "[x] Fait", "- \\[x\\] Fait"),
         ("a.html", "<p>Less</p>", "<script> & co", "<p>&lt;script&gt; &amp; co</p>"),
         ("a.html", "<img alt='Pen'>", "l'\"x\"", "<img alt='l&#39;&quot;x&quot;'>"),
         ("a.json", r#"["Say it"]"#, r#"Dis "ça"\"#, r#"["Dis \"ça\"\\"]"#),
@@ -57,7 +58,6 @@ fn what_cannot_fit_is_named() {
     assert_eq!(replaced("a.md", "Run `x` now", "Lance"), Err(Misfit::Missing(1)));
     assert_eq!(replaced("a.md", "See [it](a.md)", "{/1}Voir{1}"), Err(Misfit::Misplaced(1)));
     assert_eq!(replaced("a.md", "See it", "Voir [ça](b.md)"), Err(Misfit::Structure));
-    assert_eq!(replaced("a.md", "- Done", "[x] Fait"), Err(Misfit::Structure));
     assert_eq!(replaced("a.json", r#"["%s has <b>%d</b>"]"#, "{2} à {1}"), Err(Misfit::Misplaced(1)));
     assert_eq!(replaced("a.json", r#"["Some items"]"#, "{{数量}} 项"), Err(Misfit::Added("{{数量}}".into())));
     assert_eq!(replaced("a.srt", "1\n0:01 --> 0:02\nA\n", "0:03 --> 0:04"), Err(Misfit::Structure));

@@ -99,7 +99,9 @@ fn keep_only(StoredResult { origin, outcome, .. }: &mut StoredResult, source: &s
     let others = origin.files.extract_if(.., |file| file.name != source);
     outcome.redacted = outcome.redacted.saturating_sub(others.map(|file| file.redacted).sum());
     // What named a range still tells that the text is not the whole file's.
-    origin.named.retain(|named| named.starts_with(source));
+    for named in origin.named.iter_mut().filter(|named| !named.contains(&format!("{source}:"))) {
+        source.clone_into(named);
+    }
 }
 
 /// The result's own name for a source, however the user typed its separators.

@@ -93,6 +93,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let stand_in = piped::stand_in(&task, &args.worker, &settings);
     let delegate = context.delegate(stand_in.as_ref().unwrap_or(&args.worker), &args.allow).await?;
     args.destination.check(context)?;
+    task.exclude.extend(args.destination.exclusion(&task));
     if args.dry_run || job_is_dry {
         let dry_run = delegate.dry_run(&task).await?;
         return context.printer.show(&dry_run, || report::dry_run(&dry_run, report::WHOLE));

@@ -7,8 +7,9 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 use delegate_core::display::{counted, shell_word};
+use delegate_core::sandbox::real_path;
 use delegate_core::store::StoredResult;
-use delegate_core::{Code, Delegate, Error, Outcome, Result, report};
+use delegate_core::{Code, Delegate, Error, Outcome, Result, Task, report};
 use serde::Serialize;
 
 use self::writer::NewFile;
@@ -43,6 +44,16 @@ impl Destination {
         let Some(out) = &self.out else { return Ok(()) };
         let path = place::resolve(out, &context.paths)?;
         if path.is_dir() { Ok(()) } else { place::check_free(&path, self.force).map(drop) }
+    }
+
+    /// The glob that keeps an earlier run's output out of the sources, as for `docs --out docs/zh`.
+    pub fn exclusion(&self, task: &Task) -> Option<String> {
+        let (out, workspace) =
+            (real_path(self.out.as_ref()?), real_path(task.workspace.as_deref().unwrap_or(Path::new("."))));
+        let is_in_place = task.files.iter().any(|named| real_path(&workspace.join(named)).starts_with(&out));
+        let within = out.strip_prefix(&workspace).ok().filter(|_| !is_in_place && out.is_dir())?;
+        let names = within.iter().map(|name| name.to_string_lossy().replace('[', "\\[").replace('{', "\\{"));
+        Some(format!("/{}/", names.collect::<Vec<_>>().join("/")))
     }
 
     /// Writes a result, and tells what was written. `rendered` is given where a flag chose the format.

@@ -9,10 +9,13 @@ mod picking;
 mod prompt;
 mod reply;
 mod rows;
+pub(crate) mod segments;
 mod transport;
+mod writing;
 
 pub use json::JsonInProse;
 pub use markers::{MarkedText, marked_texts};
 pub use prompt::{SYSTEM_PROMPT, write_prompt};
 pub use reply::{MAX_REPLY_BYTES, has_too_many_values, read_reply, without_reasoning};
+pub use segments::unchanged;
 pub use transport::{Chat, Reply, Request, Transport};

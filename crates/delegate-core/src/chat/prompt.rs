@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::markers::{code_for, push_marked};
 use super::rows;
+use super::writing;
 use crate::{Assignment, Kind, Passage};
 
 /// The system prompt. It is the same for every task, so a process can start before its task is known.
@@ -22,11 +23,6 @@ If the sources hold nothing relevant, reply {"answer": null, "evidence": [], "un
 Example. A source named example/shop.txt says: The kiosk opens at nine. From Friday it will open at ten instead.
 For the instruction "When does the kiosk open?" the reply is:
 {"answer": "At ten from Friday; at nine until then.", "evidence": [{"source": "example/shop.txt", "quote": "From Friday it will open at ten"}], "uncertainties": []}
-
-"#;
-
-/// It has no example: a small model returns the example as its text, and nothing could catch that.
-const WRITING_FORM: &str = r#"Follow the instruction at the end. Reply with the resulting text itself: no JSON, no preface, no remarks and no marker lines. Copy placeholders that start with [REDACTED- unchanged.
 
 "#;
 
@@ -48,7 +44,7 @@ pub fn write_prompt(assignment: &Assignment) -> String {
     prompt.push_str(match assignment.kind.is_reading() {
         true if assignment.rows => rows::FORM,
         true => READING_FORM,
-        false => WRITING_FORM,
+        false => writing::form(assignment),
     });
     for passage in passages {
         push_marked(&mut prompt, "source", &code, Passage::name(passage), passage.text());
@@ -73,6 +69,9 @@ fn guidance(assignment: &Assignment) -> String {
         r#"Add "items" to the reply: [{"value": VALUE, "source": "its name", "quote": "exact words"}]."#;
     if assignment.rows {
         return rows::guidance(assignment);
+    }
+    if let Some(guidance) = writing::guidance(assignment) {
+        return guidance;
     }
     if let Some(schema) = &assignment.schema {
         return format!(

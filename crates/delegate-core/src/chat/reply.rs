@@ -3,9 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::json::JsonInProse;
-use super::markers::marked_texts;
-use super::picking;
-use crate::{Assignment, Citation, Code, Draft, DraftItem, Kind, Passage, WorkerError};
+use super::{picking, writing};
+use crate::{Assignment, Citation, Code, Draft, DraftItem, Passage, WorkerError};
 
 /// The largest reply that a backend should take in.
 pub const MAX_REPLY_BYTES: usize = 4 << 20;
@@ -36,11 +35,9 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
         return Err(fault(Code::EmptyReply, "The model's reply was empty."));
     }
     if !assignment.wants_json() {
-        let text = written_text(assignment.kind, source, body);
-        if repeats_the_prompt(assignment, text) {
-            return Err(fault(Code::MalformedReply, "The reply repeated pieces of the prompt.").action(STRONGER_MODEL));
-        }
-        return Ok(Draft::answer(text));
+        let repeated =
+            || fault(Code::MalformedReply, "The reply repeated pieces of the prompt.").action(STRONGER_MODEL);
+        return writing::unwrapped(assignment, body).map(Draft::answer).ok_or_else(repeated);
     }
     if has_too_many_values(body.as_bytes()) {
         return Err(fault(Code::ReplyTooLarge, "The reply held far more values than any answer needs."));
@@ -99,34 +96,6 @@ pub fn without_reasoning(reply: &str) -> Option<&str> {
         Some((reasoning, body)) if !reasoning.contains("<think>") => Some(body),
         _ => Some(reply),
     }
-}
-
-/// Drops wrapping that the model added and the source did not have.
-fn written_text<'a>(kind: Kind, source: &str, body: &'a str) -> &'a str {
-    let trimmed = body.trim();
-    if !source.contains("<<<source ")
-        && trimmed.starts_with("<<<source ")
-        && let (texts, "") = marked_texts(trimmed)
-        && let [only] = texts[..]
-    {
-        return only.text;
-    }
-    if (kind == Kind::CodeDraft || !source.contains("```"))
-        && let Some(fenced) = trimmed.strip_prefix("```").and_then(|rest| rest.strip_suffix("\n```"))
-        && let Some((_language, inner)) = fenced.split_once('\n')
-        && !inner.contains("```")
-    {
-        return inner;
-    }
-    body.trim_start_matches(['\r', '\n']).trim_end()
-}
-
-/// Whether written text has lines of our prompt that are not the task's own.
-fn repeats_the_prompt(assignment: &Assignment, text: &str) -> bool {
-    let given = || assignment.passages.iter().map(Passage::text).chain([assignment.instruction.as_str()]);
-    let kind_line = format!("Kind: {}. ", assignment.kind);
-    let mut ours = ["<<<source ", "<<<end ", &kind_line].into_iter();
-    ours.any(|start| text.lines().any(|line| line.starts_with(start)) && !given().any(|text| text.contains(start)))
 }
 
 /// The reply among the objects in a text. A model that corrects itself means the last one.
@@ -204,6 +173,7 @@ fn text_of(value: Value) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Kind;
 
     const GOOD: &str = r#"{"answer": "March", "evidence": [{"source": "a.md", "quote": "in {March}"}]}"#;
 

@@ -29,6 +29,11 @@ impl Source {
         Self::new(name.to_owned(), None, Document::new(text), kind)
     }
 
+    /// Text that was put together from sources, whose secrets are masked already.
+    pub(crate) fn composed(name: &str, text: String) -> Self {
+        Self { document: Document::new(text), ..Self::inline(name, "", Kind::Rewrite) }
+    }
+
     pub(super) fn new(name: String, path: Option<PathBuf>, mut document: Document, kind: Kind) -> Self {
         // An answer must not depend on line ends. Text that is written back keeps them.
         if kind.is_reading() && document.text.contains('\r') {

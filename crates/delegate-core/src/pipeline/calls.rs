@@ -93,10 +93,16 @@ impl Calls {
         report: impl Fn(usize),
     ) -> Vec<Answered> {
         let mut answers = self.take_hits(&parts, cached).await;
+        let gate = &tokio::sync::Mutex::new(());
         let mut pending = Vec::new();
         for (position, part) in parts.iter().enumerate().filter(|(position, _)| answers[*position].is_empty()) {
             let place = self.sender.first().join_queue();
+            let held = self.rules.goes_first(&part.assignment).then(|| gate.try_lock());
             let answer = async move {
+                if held.is_none() {
+                    drop(gate.lock().await);
+                }
+                let _held = held;
                 let _turn = place.turn().await;
                 (position, self.answer_whole_or_halved(part).await)
             };
@@ -226,6 +232,7 @@ impl Calls {
             }
             None => Assignment::clone(&part.assignment),
         };
+        self.rules.brief(&mut asked);
         if retry == Retry::Repair {
             let problems = best.iter().flat_map(|failed| &failed.problems).map(|problem| &problem.message);
             let problems = failure.map(|failure| &failure.message).into_iter().chain(problems);

@@ -45,6 +45,14 @@ pub(crate) trait Rules: Send + Sync + 'static {
     /// The built-in checks. The program's own run after them.
     fn checks(&self) -> Vec<&dyn Check>;
 
+    /// Whether the first part must be answered before the others start.
+    fn goes_first(&self, _part: &Assignment) -> bool {
+        false
+    }
+
+    /// Adds what earlier answers have settled to a request that is about to be sent. It must not block.
+    fn brief(&self, _asked: &mut Assignment) {}
+
     /// The request that should mend a draft's problems. The pipeline adds their messages to a repair.
     fn retry(&self, part: &Assignment, _failed: &Checked, _retry: Retry) -> Assignment {
         part.clone()

@@ -143,7 +143,7 @@ fn counts(outcome: &Outcome, room: usize) -> String {
 fn footer(outcome: &Outcome, hidden: usize, paths: Option<&Paths>) -> String {
     let hidden = if hidden > 0 { format!(" ({hidden} more not shown)") } else { String::new() };
     let Some(id) = &outcome.id else { return format!("Cut to fit{hidden}.\n") };
-    let arguments = format!("result {id} --out PATH");
+    let arguments = format!("result {id}");
     let command = paths.map_or_else(|| format!("delegate {arguments}"), |paths| paths.command(&arguments));
-    format!("Cut to fit{hidden}. Page it with read_result, or save it all: {}\n", one_line(&command))
+    format!("Cut to fit{hidden}. Page it with read_result, or save it all: {} > FILE\n", one_line(&command))
 }

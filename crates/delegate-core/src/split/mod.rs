@@ -1,25 +1,15 @@
 //! Divides sources into parts, at places that depend on content, so that an edit moves only nearby cuts.
 
 mod cut;
-mod fences;
 
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Passage;
-use crate::load::Source;
 
 /// What a further source costs in a prompt besides its name and text.
 const MARKER_CHARS: usize = 44;
-
-/// A piece of a source that is to be translated or rewritten.
-#[derive(Clone, Debug)]
-pub(crate) struct Piece {
-    pub passage: Passage,
-    /// A code block that is too large for any call, and is copied as it is.
-    pub is_copied: bool,
-}
 
 /// Parts of at most `limit` characters and `max_sources` sources. Cuts inside a source overlap a little.
 pub(crate) fn for_reading(passages: &[Passage], limit: usize, max_sources: usize) -> Vec<Vec<Passage>> {
@@ -56,37 +46,9 @@ fn first_part_length(passages: &[Passage], limit: usize, max_sources: usize) -> 
     passages.len()
 }
 
-/// The most characters to translate or rewrite in one call, so that the reply fits in the 4,096
-/// output tokens that small models allow. Latin script takes under half the tokens that Chinese does.
-fn writing_size(text: &str) -> usize {
-    let chars = text.chars().count();
-    if text.len() < chars + chars / 4 { 8_000 } else { 4_000 }
-}
-
-/// Small pieces that add up to each source. A code block stays whole, so a large one is a piece of
-/// its own, and one over `limit` characters is copied.
-pub(crate) fn for_transforming(sources: &[Arc<Source>], limit: usize) -> Vec<Piece> {
-    let mut pieces = Vec::new();
-    for source in sources.iter().filter(|source| !source.text().trim().is_empty()) {
-        let text = source.text();
-        let mut push =
-            |range, is_copied| pieces.push(Piece { passage: Passage { source: source.clone(), range }, is_copied });
-        let size = writing_size(text).min(limit);
-        let blocks = fences::code_blocks(text);
-        let mut start = 0;
-        for block in &blocks {
-            let chars = text[block.clone()].chars().count();
-            if chars > size {
-                cut::ranges(text, start..block.start, size, 0, &blocks)
-                    .into_iter()
-                    .for_each(|range| push(range, false));
-                push(block.clone(), chars > limit);
-                start = block.end;
-            }
-        }
-        cut::ranges(text, start..text.len(), size, 0, &blocks).into_iter().for_each(|range| push(range, false));
-    }
-    pieces
+/// Ranges of at most `limit` characters that add up to `text`.
+pub(crate) fn ranges_of(text: &str, limit: usize) -> Vec<std::ops::Range<usize>> {
+    cut::ranges(text, 0..text.len(), limit, 0, &[])
 }
 
 pub(crate) fn with_text(passages: &[Passage]) -> impl Iterator<Item = &Passage> {

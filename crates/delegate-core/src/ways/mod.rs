@@ -6,6 +6,7 @@ mod log;
 mod quoting;
 mod rows;
 mod value;
+mod whole;
 mod written;
 
 use self::answer::Answer;
@@ -13,6 +14,7 @@ use self::items::Items;
 use self::log::Log;
 use self::rows::Rows;
 use self::value::ValueRule;
+use self::whole::Whole;
 use self::written::Written;
 use crate::pipeline::job::Job;
 use crate::pipeline::way::Way;
@@ -34,8 +36,11 @@ pub(crate) fn check(task: &Task) -> Result<()> {
 
 /// The way of working for a task whose files have been listed.
 pub(crate) fn choose(job: &Job) -> Result<Box<dyn Way>> {
-    if !job.task.kind.is_reading() {
+    if job.task.kind.is_transforming() && !(job.task.files.is_empty() && job.given.is_empty()) {
         return Ok(Box::<Written>::default());
+    }
+    if !job.task.kind.is_reading() {
+        return Ok(Box::new(Whole));
     }
     Ok(match ValueRule::of(&job.task)? {
         Some(rule) if job.task.rows => Box::new(Rows::new(rule)),

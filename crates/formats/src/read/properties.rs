@@ -11,7 +11,7 @@ use crate::quoting::{ESCAPES, Quoting};
 const BLANKS: [char; 3] = [' ', '\t', '\x0C'];
 
 pub(crate) fn read(source: &str, range: Range<usize>, segments: &mut Vec<Segment>) {
-    let escapes_unicode = source.is_ascii() && source.contains("\\u");
+    let escapes_unicode = source[range.clone()].is_ascii() && source.contains("\\u");
     let mut lines = lines(source, range);
     while let Some((start, mut line)) = lines.next() {
         if line.trim_start_matches(BLANKS).starts_with(['#', '!']) {

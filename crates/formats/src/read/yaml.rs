@@ -25,7 +25,7 @@ impl Position {
     fn is_value(&mut self, event: &Event) -> bool {
         let is_value = matches!(event, Event::Scalar { .. }) && !self.levels.contains(&Some(true));
         if let Event::MappingStart { style, .. } | Event::SequenceStart { style, .. } = event {
-            self.flow_depth += usize::from(self.flow_depth > 0 || matches!(style, StructureStyle::Flow { .. }));
+            self.flow_depth += usize::from(self.flow_depth > 0 || matches!(style, StructureStyle::Flow));
         }
         match event {
             Event::MappingStart { .. } => {

@@ -1,43 +1,54 @@
-//! New text: a draft of code, or each source translated or rewritten in pieces and put back in order.
+//! Translations and rewrites. The worker gets numbered segments, and we keep each file's structure.
+//!
+//! `plan` finds the segments that are not cached and packs them into calls, `checks` judges each
+//! segment of a reply, and `assemble` puts those that passed back into their files.
 
+mod assemble;
+mod checks;
+mod figures;
+mod measure;
+mod phrases;
+mod plan;
+mod terms;
+
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use crate::display::{counted, source_name};
-use crate::mask::masks_in;
+use self::checks::{SegmentCheck, failed_segment};
+use self::plan::Plan;
+use crate::chat::segments;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
-use crate::pipeline::rules::{Answered, Checked, Rules};
+use crate::pipeline::rules::{Answered, Checked, Keep, Retry, Rules};
 use crate::pipeline::way::Way;
-use crate::split::{self, Piece};
-use crate::{Assignment, Check, Code, Draft, Error, Kind, Outcome, Output, Passage, Problem, Result, place};
+use crate::{Assignment, Check, Draft, Passage, Result};
 
-/// A draft of code has no pieces.
 #[derive(Default)]
 pub(super) struct Written {
-    pieces: Vec<Piece>,
+    plan: Arc<Plan>,
+    checks: Vec<SegmentCheck>,
 }
 
 #[async_trait]
 impl Way for Written {
     fn split(&mut self, job: &Job, passages: Vec<Passage>) -> Result<Vec<Assignment>> {
-        let with_text: Vec<_> = split::with_text(&passages).cloned().collect();
-        if job.task.kind == Kind::CodeDraft || with_text.is_empty() {
-            let chars = with_text.iter().map(|passage| passage.text().chars().count()).sum();
-            if chars > job.part_chars() {
-                return Err(code_draft_too_large(chars, job.part_chars()));
-            }
-            return Ok(job.assignments(vec![with_text]));
-        }
-        self.pieces = split::for_transforming(&job.sources, job.part_chars());
-        Ok(job.assignments(self.pieces.iter().filter_map(Piece::to_send).map(|passage| vec![passage]).collect()))
+        let (plan, parts) = Plan::new(job, passages)?;
+        self.plan = Arc::new(plan);
+        self.checks = SegmentCheck::all(&self.plan);
+        Ok(parts)
+    }
+
+    /// The list of terms is only an aid, so its failure is no gap in the result.
+    async fn ask_more(&self, _calls: &Calls, answers: &mut Vec<Answered>) {
+        answers.retain(|answered| !self.plan.terms.is_list(&answered.assignment));
     }
 
     async fn combine(self: Arc<Self>, calls: &Calls, answers: Vec<Answered>, mut record: Record) -> Result<Record> {
         let assembled = move |job: &Job| {
-            assemble(job, &self.pieces, answers, &mut record.outcome);
+            assemble::assemble(job, &self.plan, answers, &mut record);
             record
         };
         calls.compute(assembled).await
@@ -46,123 +57,64 @@ impl Way for Written {
 
 impl Rules for Written {
     fn checks(&self) -> Vec<&dyn Check> {
-        vec![&Length]
+        self.checks.iter().map(|check| -> &dyn Check { check }).collect()
     }
 
-    fn give_up(&self, _part: &Assignment, failed: &Checked) -> Option<Error> {
-        let too_short = failed.problems.iter().find(|problem| problem.check == Length.name())?;
-        Some(Error::failed(Code::ReplyCut, &too_short.message, crate::error::DO_IT_YOURSELF).sent(Some(true)))
-    }
-}
-
-fn code_draft_too_large(chars: usize, part_chars: usize) -> Error {
-    Error::refused(
-        Code::InputTooLarge,
-        format!(
-            "code_draft needs its sources in one part: they have {chars} characters, and part_chars is {part_chars}."
-        ),
-        "Name only the files that the code depends on, or do the work yourself.",
-    )
-}
-
-impl Piece {
-    /// The piece without the white space around it, which models do not keep. `None` if there is nothing to send.
-    fn to_send(&self) -> Option<Passage> {
-        let text = self.passage.text();
-        let start = self.passage.range.end - text.trim_start().len();
-        let range = start..start + text.trim().len();
-        (!self.is_copied && !range.is_empty()).then(|| Passage { source: self.passage.source.clone(), range })
-    }
-}
-
-/// Fails a draft that cannot be the text that was asked for, such as an apology in place of a page.
-struct Length;
-
-impl Check for Length {
-    fn name(&self) -> &str {
-        "length"
+    fn goes_first(&self, part: &Assignment) -> bool {
+        self.plan.terms.is_list(part)
     }
 
-    fn check(&self, assignment: &Assignment, draft: &Draft) -> Vec<Problem> {
-        let written = draft.answer.as_deref().unwrap_or_default().trim().len();
-        let source: usize = assignment.passages.iter().map(|passage| passage.text().len()).sum();
-        let message = format!("The worker gave {written} bytes for {source}, which cannot be a whole translation.");
-        let is_too_short = assignment.kind == Kind::Translate && source > 1_000 && written < source / 12;
-        is_too_short.then(|| Problem::new(message)).into_iter().collect()
+    fn brief(&self, asked: &mut Assignment) {
+        asked.terms = self.plan.terms.used_in(asked.passages[0].text());
     }
-}
 
-fn assemble(job: &Job, pieces: &[Piece], answers: Vec<Answered>, outcome: &mut Outcome) {
-    let mut texts = answers.into_iter().map(|answered| answered.result.ok().and_then(|checked| checked.draft.answer));
-    if pieces.is_empty() {
-        outcome.answer = texts.next().flatten().unwrap_or_default();
-        return;
-    }
-    let mut pieces = pieces.iter().peekable();
-    let mut lost_masks = 0;
-    for source in &job.sources {
-        // A source of nothing but white space has no pieces.
-        let mut output = if source.text().trim().is_empty() {
-            source.text().to_owned()
-        } else {
-            String::with_capacity(source.text().len())
-        };
-        while let Some(piece) = pieces.next_if(|piece| piece.passage.name() == source.name()) {
-            let Some(sent) = piece.to_send() else {
-                output.push_str(piece.passage.text());
-                let (line, end_line) = piece.passage.lines();
-                let note = || {
-                    format!(
-                        "The code block at {} is over part_chars, and was copied as it is.",
-                        place(source.name(), line, end_line)
-                    )
-                };
-                outcome.notes.extend(piece.is_copied.then(note));
-                continue;
-            };
-            output.push_str(&source.text()[piece.passage.range.start..sent.range.start]);
-            match texts.next().flatten() {
-                Some(text) => {
-                    lost_masks +=
-                        masks_in(sent.text()).filter(|mask| !text.contains(&sent.text()[mask.clone()])).count();
-                    push_with_line_ends_of(&mut output, text.trim(), sent.text());
-                }
-                None => {
-                    let (line, end_line) = sent.lines();
-                    output.push_str(&format!("[delegate: lines {line}-{end_line} of the source are missing here]"));
-                }
+    /// Only the segments that failed, under their old numbers.
+    fn retry(&self, part: &Assignment, failed: &Checked, _retry: Retry) -> Assignment {
+        let Some(numbers) = failed_segments(failed) else { return part.clone() };
+        let mut text = String::new();
+        for (number, segment) in segments::read(part.passages[0].text()) {
+            if numbers.contains(&number) {
+                segments::push(&mut text, number, segment.text, false);
             }
-            output.push_str(&source.text()[sent.range.end..piece.passage.range.end]);
         }
-        outcome.outputs.push(Output { source: source.name().to_owned(), text: output });
+        plan::with_passage(part, Passage::of_masked(part.passages[0].name(), text))
     }
-    if lost_masks > 0 {
-        outcome
-            .notes
-            .push(format!("The worker dropped {}, which cannot be put back.", counted(lost_masks, "masked secret")));
-    }
-    outcome.answer = match outcome.outputs.len() {
-        1 => outcome.outputs.remove(0).text,
-        _ => Output::join(&outcome.outputs),
-    };
-}
 
-/// Models write bare line feeds, whatever they were given.
-fn push_with_line_ends_of(output: &mut String, text: &str, source: &str) {
-    let line_ends = source.matches('\n').count();
-    if line_ends > 0 && source.matches("\r\n").count() == line_ends && !text.contains('\r') {
-        output.push_str(&text.replace('\n', "\r\n"));
-    } else {
-        output.push_str(text);
-    }
-}
-
-impl Output {
-    /// Several outputs as one text, each under its source's name.
-    pub(crate) fn join(outputs: &[Self]) -> String {
-        let sections = outputs
+    fn mend(&self, part: &Assignment, failed: &mut Checked, asked: &Assignment, mut reply: Draft) {
+        let (numbers, old) = (plan::numbers(asked), failed.draft.answer.take().unwrap_or_default());
+        let new = reply.answer.take().unwrap_or_default();
+        let mut joined = segments::read_reply(&old, &plan::numbers(part));
+        joined.extend(segments::read_reply(&new, &numbers).into_iter().filter(|(number, _)| numbers.contains(number)));
+        let mut text = String::new();
+        joined
             .iter()
-            .map(|output| format!("==> {} <==\n{}\n", source_name(&output.source), output.text.trim_end()));
-        sections.collect::<Vec<_>>().join("\n")
+            .for_each(|(number, segment)| segments::push(&mut text, *number, segment.text, segment.is_intended));
+        reply.uncertainties.append(&mut failed.draft.uncertainties);
+        failed.draft = Draft { answer: Some(text), ..reply };
     }
+
+    fn halve(&self, part: &Assignment) -> Option<[Assignment; 2]> {
+        let passage = &part.passages[0];
+        let ranges: Vec<_> = segments::read(passage.text()).into_values().map(|segment| segment.range).collect();
+        let (first, second) = ranges.split_at(ranges.len() / 2);
+        let half = |ranges: &[std::ops::Range<usize>]| {
+            let range = passage.range.start + ranges.first()?.start..passage.range.start + ranges.last()?.end;
+            Some(plan::with_passage(part, passage.with_range(range)))
+        };
+        Some([half(first)?, half(second)?])
+    }
+
+    fn keep(&self, part: &Assignment, checked: &Checked) -> Keep {
+        if self.plan.terms.is_list(part) {
+            return Keep::Pieces(self.plan.terms.learn(part, &checked.draft));
+        }
+        let Some(failed) = failed_segments(checked) else { return Keep::Nothing };
+        let passed = self.plan.replies(part, &checked.draft).filter(|reply| !failed.contains(&reply.number));
+        Keep::Pieces(passed.filter_map(|reply| Some((self.plan.id(reply.unit), reply.written?.into()))).collect())
+    }
+}
+
+/// The numbers of the segments that have problems. `None` if a check of the program's own failed the whole draft.
+fn failed_segments(checked: &Checked) -> Option<BTreeSet<usize>> {
+    checked.problems.iter().map(|problem| Some(failed_segment(problem)?.0)).collect()
 }

@@ -1,0 +1,214 @@
+//! Puts the segments that passed back into their files, and says where the others stand.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use delegate_formats::Skeleton;
+
+use super::checks::{self, Test, failed_segment};
+use super::measure;
+use super::plan::{File, Piece, Plan};
+use crate::display::{counted, source_name};
+use crate::pipeline::job::Job;
+use crate::pipeline::record::Record;
+use crate::pipeline::rules::{Answered, Checked};
+use crate::{Code, Kind, Outcome, Output, Problem, Span, Unread};
+
+/// What came of each unit.
+struct Results<'a> {
+    /// `None` where the source's text stays.
+    texts: Vec<Option<Cow<'a, str>>>,
+    /// The name of a check, and its message.
+    problems: HashMap<usize, Vec<(String, String)>>,
+    unread: HashMap<usize, Code>,
+}
+
+pub(super) fn assemble(job: &Job, plan: &Plan, answers: Vec<Answered>, record: &mut Record) {
+    let Record { outcome, origin } = record;
+    // So far these name lines of the text that was sent, not of the sources.
+    outcome.problems.clear();
+    outcome.unread.truncate(job.sources.iter().map(|source| source.gaps().len()).sum());
+
+    let texts = plan.units.iter().map(|unit| unit.cached.as_deref().map(Cow::Borrowed)).collect();
+    let mut results = Results { texts, problems: HashMap::new(), unread: HashMap::new() };
+    for (answered, part) in answers.into_iter().zip(&mut origin.parts) {
+        part.spans = results.add(plan, answered, outcome);
+    }
+    results.add_asked_for(plan);
+
+    let skeletons = plan.files.iter().flat_map(|file| &file.skeleton);
+    let linked: HashSet<_> = skeletons.flat_map(Skeleton::linked_fragments).cloned().collect();
+    for file in &plan.files {
+        let (name, text) = (file.passage.name(), results.fill(file, &linked, outcome));
+        match outcome.outputs.last_mut() {
+            // Several ranges of one file.
+            Some(last) if last.source == name => last.text.push_str(&text),
+            _ => outcome.outputs.push(Output { source: name.to_owned(), text }),
+        }
+    }
+    add_notes(job, plan, &results, outcome);
+    drop(results);
+    outcome.answer =
+        if outcome.outputs.len() == 1 { outcome.outputs.remove(0).text } else { Output::join(&outcome.outputs) };
+}
+
+impl<'a> Results<'a> {
+    /// Takes in one call's answer, and gives the lines that it was about.
+    fn add(&mut self, plan: &'a Plan, Answered { assignment, result }: Answered, outcome: &mut Outcome) -> Vec<Span> {
+        let failure = result.as_ref().err().map(|error| error.code);
+        let Checked { draft, problems, .. } = result.unwrap_or_default();
+        let mut spans: Vec<Span> = Vec::new();
+        for reply in plan.replies(&assignment, &draft) {
+            let (file, piece) = plan.piece(reply.unit);
+            match (spans.last_mut(), file.span(piece)) {
+                (Some(last), next) if last.source == next.source => extend(last, next),
+                (_, next) => spans.push(next),
+            }
+            self.unread.extend(failure.map(|code| (reply.unit, code)));
+            let own = problems.iter().filter_map(|problem| {
+                let (_, message) = failed_segment(problem).filter(|(number, _)| *number == reply.number)?;
+                Some((problem.check.clone(), message.to_owned()))
+            });
+            let own: Vec<_> = own.collect();
+            let may_be_intended = |check: &str| check == Test::Numbers.name() || check == Test::Length.name();
+            let is_used = own.iter().all(|(check, _)| reply.is_intended && may_be_intended(check));
+            self.texts[reply.unit] = reply.written.filter(|_| is_used).map(|text| match text == reply.source {
+                true => Cow::Borrowed(plan.text(reply.unit)),
+                false => Cow::Owned(text.to_owned()),
+            });
+            if !own.is_empty() {
+                self.problems.insert(reply.unit, own);
+            }
+        }
+        // A check of the program's own speaks of the whole call.
+        for problem in problems.iter().filter(|problem| failed_segment(problem).is_none()) {
+            outcome.problems.extend(spans.first().map(|span| Problem { span: span.clone(), ..problem.clone() }));
+        }
+        spans
+    }
+
+    fn add_asked_for(&mut self, plan: &Plan) {
+        for (unit, text) in self.texts.iter().enumerate() {
+            for (test, message) in text.iter().flat_map(|text| checks::asked_for(plan, unit, text)) {
+                self.problems.entry(unit).or_default().push((test.name().to_owned(), message));
+            }
+        }
+    }
+
+    fn text(&self, piece: &Piece) -> Option<&str> {
+        self.texts[piece.unit?].as_deref()
+    }
+
+    fn fill(&self, file: &File, linked: &HashSet<String>, outcome: &mut Outcome) -> String {
+        let source = file.passage.text();
+        let skeleton = match &file.skeleton {
+            Ok(skeleton) => skeleton,
+            Err(error) => {
+                let line = file.passage.lines().0 + error.line.saturating_sub(1);
+                let span = Span { line, end_line: line, ..file.passage.span() };
+                let message =
+                    format!("the file is not valid {:?}, and was copied as it is: {}", file.format, error.message);
+                outcome.problems.push(Problem { check: "syntax".to_owned(), span, message });
+                return source.to_owned();
+            }
+        };
+        file.pieces.iter().for_each(|piece| self.report(file, piece, outcome));
+        let by_segment = || file.pieces.chunk_by(|a, b| a.segment == b.segment);
+        let texts: Vec<_> = by_segment().map(|pieces| self.joined(file, pieces)).collect();
+        let filled = skeleton.fill(source, &texts, linked);
+        for (segment, misfit) in filled.misfits {
+            let span = file.span(&Piece { segment, range: 0..file.text_of(segment).len(), unit: None });
+            let message = format!("{misfit}, so the source's text stays");
+            outcome.problems.push(Problem { check: Test::Placeholders.name().to_owned(), span, message });
+        }
+        filled.text
+    }
+
+    /// A segment's new text. A piece that has none keeps the source's.
+    fn joined(&self, file: &File, pieces: &[Piece]) -> Option<Cow<'_, str>> {
+        if let [whole] = pieces {
+            return self.text(whole).map(Cow::Borrowed);
+        }
+        let source = file.text_of(pieces[0].segment);
+        let (mut joined, mut copied) = (String::with_capacity(source.len()), 0);
+        for (piece, text) in pieces.iter().filter_map(|piece| Some((piece, self.text(piece)?))) {
+            joined.extend([&source[copied..piece.range.start], text]);
+            copied = piece.range.end;
+        }
+        Some(Cow::Owned(joined + &source[copied..]))
+    }
+
+    fn report(&self, file: &File, piece: &Piece, outcome: &mut Outcome) {
+        let Some(unit) = piece.unit else {
+            let message = "it holds a secret written with escapes, so it was not sent".to_owned();
+            return outcome.problems.push(Problem { check: "secrets".to_owned(), span: file.span(piece), message });
+        };
+        if let Some(&reason) = self.unread.get(&unit) {
+            let span = file.span(piece);
+            match outcome.unread.last_mut() {
+                Some(last) if last.source == span.source && last.reason == reason && span.line <= last.end_line + 2 => {
+                    last.end_line = span.end_line.max(last.end_line);
+                    last.place = last.place.take().zip(span.place).map(|(first, last)| first.through(&last));
+                }
+                _ => outcome.unread.push(Unread::new(span, reason)),
+            }
+        }
+        // Of a text that is not used, the gravest problem says enough.
+        let (shown, stays) =
+            if self.texts[unit].is_some() { (usize::MAX, "; the worker's text is used") } else { (1, "") };
+        for (check, message) in self.problems.get(&unit).into_iter().flatten().take(shown) {
+            outcome.problems.push(Problem {
+                check: check.clone(),
+                span: file.span(piece),
+                message: format!("{message}{stays}"),
+            });
+        }
+    }
+}
+
+fn extend(span: &mut Span, next: Span) {
+    span.end_line = span.end_line.max(next.end_line);
+    span.place = span.place.take().zip(next.place).map(|(first, last)| first.through(&last));
+}
+
+fn add_notes(job: &Job, plan: &Plan, results: &Results, outcome: &mut Outcome) {
+    let is_unchanged = |(unit, text): &(usize, &Option<Cow<str>>)| {
+        text.as_deref() == Some(plan.text(*unit)) && measure::is_a_sentence(plan.text(*unit))
+    };
+    let unchanged = results.texts.iter().enumerate().filter(is_unchanged).count();
+    if unchanged > 0 && plan.kind == Kind::Translate {
+        outcome
+            .notes
+            .push(format!("The worker left {} unchanged, and said that this is right.", counted(unchanged, "segment")));
+    }
+    let documents: Vec<_> =
+        outcome.outputs.iter().filter(|output| job.loader.reader_of(&output.source).is_some()).collect();
+    if let Some(first) = documents.first() {
+        let others = if documents.len() > 1 {
+            format!(" So are {} more documents.", documents.len() - 1)
+        } else {
+            String::new()
+        };
+        outcome
+            .notes
+            .push(format!("{} is given back as Markdown, without its layout.{others}", source_name(&first.source)));
+    }
+    if plan.units.is_empty() && outcome.problems.is_empty() {
+        outcome
+            .notes
+            .push("The sources have no sentences outside their code and keys, so nothing was sent.".to_owned());
+    }
+}
+
+impl Output {
+    /// Several outputs as one text, each under its source's name.
+    pub(crate) fn join(outputs: &[Self]) -> String {
+        let mut joined =
+            String::with_capacity(outputs.iter().map(|output| output.source.len() + output.text.len() + 12).sum());
+        for Self { source, text } in outputs {
+            let gap = if joined.is_empty() { "" } else { "\n" };
+            joined.extend([gap, "==> ", &source_name(source), " <==\n", text.trim_end(), "\n"]);
+        }
+        joined
+    }
+}

@@ -1,0 +1,314 @@
+//! Finds each source's segments, and packs those that are not cached into calls.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use delegate_formats::{Format, Freedom, ParseError, Segment, Skeleton, placeholders};
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::phrases::Asked;
+use super::terms::Terms;
+use crate::chat::segments::{self, TAG_CHARS};
+use crate::display::shortened;
+use crate::pipeline::job::Job;
+use crate::{Assignment, Draft, Kind, Passage, Result, Span, mask, split};
+
+/// The most text in one call, by [`cost`], so that the reply fits in the 4,096 tokens that small models allow.
+const CALL_COST: usize = 8_000;
+
+/// Small models lose count beyond this.
+const CALL_SEGMENTS: usize = 100;
+
+/// Only a string shorter than this needs its key to be understood.
+const SHORT_STRING_BYTES: usize = 60;
+
+/// The cache is asked about this many units at a time, which bounds the memory for their ids.
+const LOOKUP_UNITS: usize = 1_024;
+
+/// Changes when the checks do, so that what passed the old ones is asked for again.
+const CHECKS_VERSION: u32 = 1;
+
+#[derive(Default)]
+pub(super) struct Plan {
+    pub kind: Kind,
+    pub asked: Asked,
+    pub files: Vec<File>,
+    pub units: Vec<Unit>,
+    pub terms: Terms,
+    /// What every id in the cache starts with.
+    task_id: String,
+    /// The units of each call, by the address of its text.
+    calls: HashMap<usize, Vec<usize>>,
+}
+
+pub(super) struct File {
+    pub passage: Passage,
+    pub format: Format,
+    pub skeleton: Result<Skeleton, ParseError>,
+    pub pieces: Vec<Piece>,
+}
+
+/// A segment, or a stretch of one that is too long for a call.
+pub(super) struct Piece {
+    pub segment: usize,
+    /// In the segment's text.
+    pub range: Range<usize>,
+    /// `None` if it must not be sent.
+    pub unit: Option<usize>,
+}
+
+/// A text to be written once, however many pieces have it.
+pub(super) struct Unit {
+    /// The first of those pieces.
+    file: usize,
+    piece: usize,
+    pub cached: Option<String>,
+}
+
+/// What a draft has for one unit.
+#[derive(Clone, Copy)]
+pub(super) struct Reply<'a> {
+    pub number: usize,
+    pub unit: usize,
+    pub source: &'a str,
+    pub written: Option<&'a str>,
+    pub is_intended: bool,
+}
+
+impl Plan {
+    pub fn new(job: &Job, passages: Vec<Passage>) -> Result<(Self, Vec<Assignment>)> {
+        let Assignment { kind, instruction, .. } = &job.blank;
+        let own_checks: Vec<_> = job.delegate.plugins().checks.iter().map(|check| check.name()).collect();
+        let task_id =
+            blake3::hash(format!("{CHECKS_VERSION} {kind} {own_checks:?} {instruction}").as_bytes()).to_string();
+        let read = |passage| job.stop.check().map(|()| File::read(job, passage));
+        let files = passages.into_par_iter().map(read).collect::<Result<_>>()?;
+        let mut plan =
+            Self { kind: *kind, asked: Asked::in_instruction(instruction), files, task_id, ..Self::default() };
+        plan.find_units();
+        plan.look_up(job)?;
+
+        let calls = plan.pack(job.part_chars());
+        let mut parts = Vec::new();
+        if *kind == Kind::Translate && !calls.is_empty() {
+            plan.terms = Terms::find(&plan);
+            parts.extend(plan.terms.look_up(job, &plan.task_id, calls.len() > 1)?);
+        }
+        let is_part = calls.len() > 1;
+        for units in calls {
+            let part = Assignment { is_part, ..plan.assignment(&job.blank, &units) };
+            plan.calls.insert(address(&part), units);
+            parts.push(part);
+        }
+        Ok((plan, parts))
+    }
+
+    /// Equal texts are one unit, so they come out alike and are paid for once.
+    fn find_units(&mut self) {
+        let mut known = HashMap::new();
+        for (index, File { passage, format, skeleton, pieces }) in self.files.iter_mut().enumerate() {
+            let Ok(skeleton) = skeleton else { continue };
+            for (position, piece) in pieces.iter_mut().enumerate().filter(|(_, piece)| piece.unit.is_some()) {
+                let segment = &skeleton.segments()[piece.segment];
+                let text = &segment.text(passage.text())[piece.range.clone()];
+                let key = (xxhash_rust::xxh3::xxh3_128(text.as_bytes()), *format as u8, segment.sense());
+                let unit = *known.entry(key).or_insert(self.units.len());
+                if unit == self.units.len() {
+                    self.units.push(Unit { file: index, piece: position, cached: None });
+                }
+                piece.unit = Some(unit);
+            }
+        }
+    }
+
+    fn look_up(&mut self, job: &Job) -> Result<()> {
+        for first in (0..self.units.len()).step_by(LOOKUP_UNITS) {
+            job.stop.check()?;
+            let ids: Vec<_> = (first..self.units.len()).take(LOOKUP_UNITS).map(|unit| self.id(unit)).collect();
+            for (unit, value) in self.units[first..].iter_mut().zip(job.cached_pieces(ids.iter().map(String::as_str))?)
+            {
+                if let Some(Value::String(text)) = value {
+                    unit.cached = Some(text);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn pack(&self, part_chars: usize) -> Vec<Vec<usize>> {
+        let mut calls: Vec<Vec<usize>> = Vec::new();
+        let mut filled = 0;
+        for unit in (0..self.units.len()).filter(|unit| self.units[*unit].cached.is_none()) {
+            let cost = cost(self.text(unit)) + TAG_CHARS;
+            filled += cost;
+            match calls.last_mut() {
+                Some(call) if filled <= CALL_COST.min(part_chars) && call.len() < CALL_SEGMENTS => call.push(unit),
+                _ => {
+                    calls.push(vec![unit]);
+                    filled = cost;
+                }
+            }
+        }
+        calls
+    }
+
+    fn assignment(&self, blank: &Assignment, units: &[usize]) -> Assignment {
+        let mut text = String::with_capacity(units.iter().map(|unit| self.text(*unit).len() + TAG_CHARS).sum());
+        let (mut context, mut names, mut last) = (Vec::new(), Vec::new(), None);
+        for (&unit, number) in units.iter().zip(1..) {
+            segments::push(&mut text, number, self.text(unit), false);
+            let (file, piece) = self.piece(unit);
+            let Unit { file: index, piece: position, .. } = self.units[unit];
+            let mut notes = Vec::new();
+            if last.is_none_or(|(last, _)| last != index) {
+                names.push(file.passage.name());
+                notes.extend((number > 1).then(|| format!("starts {}", file.passage.name())));
+            }
+            if last.replace((index, position + 1)) != Some((index, position)) {
+                notes.extend(
+                    file.heading_above(piece.segment).map(|heading| format!("under {}", shortened(heading, 80))),
+                );
+            }
+            let segment = &file.segments()[piece.segment];
+            let key = segment.key().filter(|_| piece.range.len() < SHORT_STRING_BYTES);
+            notes.extend(
+                key.into_iter().chain(segment.sense()).map(|note| mask(shortened(note, 120).into_owned()).text),
+            );
+            context.extend((!notes.is_empty()).then(|| format!("{number}: {}", notes.join(", "))));
+        }
+        let name = if names.len() > 1 { format!("{} and {} more", names[0], names.len() - 1) } else { names.concat() };
+        Assignment { passages: vec![Passage::of_masked(&name, text)], context, ..blank.clone() }
+    }
+
+    pub fn piece(&self, unit: usize) -> (&File, &Piece) {
+        let Unit { file, piece, .. } = self.units[unit];
+        (&self.files[file], &self.files[file].pieces[piece])
+    }
+
+    pub fn text(&self, unit: usize) -> &str {
+        let (file, piece) = self.piece(unit);
+        &file.text_of(piece.segment)[piece.range.clone()]
+    }
+
+    /// All that a unit's new text depends on.
+    pub fn id(&self, unit: usize) -> String {
+        let (file, piece) = self.piece(unit);
+        format!("{} {:?} {:?} {}", self.task_id, file.format, file.segments()[piece.segment].sense(), self.text(unit))
+    }
+
+    /// What `draft` has for each segment of `part`. The list of terms has none.
+    pub fn replies<'a>(&'a self, part: &Assignment, draft: &'a Draft) -> impl Iterator<Item = Reply<'a>> {
+        let (units, numbers) = (self.calls.get(&address(part)), numbers(part));
+        let written = segments::read_reply(draft.answer.as_deref().unwrap_or_default(), &numbers);
+        numbers.into_iter().filter_map(move |number| {
+            let (unit, segment) = (*units?.get(number.checked_sub(1)?)?, written.get(&number));
+            let written = segment.map(|segment| segment.text).filter(|text| !text.is_empty());
+            let is_intended = segment.is_some_and(|segment| segment.is_intended);
+            Some(Reply { number, unit, source: self.text(unit), written, is_intended })
+        })
+    }
+}
+
+/// The halves of a call share its text, and so its address.
+pub(super) fn address(part: &Assignment) -> usize {
+    part.passages.first().map_or(0, |passage| Arc::as_ptr(&passage.source).addr())
+}
+
+pub(super) fn numbers(part: &Assignment) -> Vec<usize> {
+    part.passages.iter().flat_map(|passage| segments::read(passage.text()).into_keys()).collect()
+}
+
+/// `part` with only some of its segments.
+pub(super) fn with_passage(part: &Assignment, passage: Passage) -> Assignment {
+    let mut narrowed = Assignment { passages: vec![passage], ..part.clone() };
+    let starts: Vec<_> = numbers(&narrowed).iter().map(|number| format!("{number}: ")).collect();
+    narrowed.context.retain(|note| starts.iter().any(|start| note.starts_with(start)));
+    narrowed
+}
+
+/// Characters, with a Chinese one counted twice, as it takes about twice the tokens.
+fn cost(text: &str) -> usize {
+    text.len().midpoint(text.chars().count())
+}
+
+impl File {
+    fn read(job: &Job, passage: Passage) -> Self {
+        let freedom = if job.blank.kind == Kind::Rewrite { Freedom::Prose } else { Freedom::Words };
+        let (name, text) = (passage.name(), passage.text());
+        let format = match passage.source.path() {
+            None if text.starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() => {
+                Format::Json
+            }
+            None => Format::Markdown,
+            // In extracted text, an indented line is not code.
+            Some(_)
+                if job.loader.reader_of(name).is_some() && (text.starts_with("    ") || text.contains("\n    ")) =>
+            {
+                Format::Plain
+            }
+            Some(_) if job.loader.reader_of(name).is_some() => Format::Markdown,
+            Some(_) => Format::of(name),
+        };
+        let skeleton = Skeleton::parse(text, format, freedom);
+        let mut pieces = Vec::new();
+        for (index, segment) in skeleton.iter().flat_map(Skeleton::segments).enumerate() {
+            let unit = (!hides_a_secret(segment, text)).then_some(0);
+            let ranges = stretches(segment.text(text), job.part_chars());
+            pieces.extend(ranges.into_iter().map(|range| Piece { segment: index, range, unit }));
+        }
+        Self { passage, format, skeleton, pieces }
+    }
+
+    pub fn segments(&self) -> &[Segment] {
+        self.skeleton.as_ref().map_or(&[], Skeleton::segments)
+    }
+
+    pub fn text_of(&self, segment: usize) -> &str {
+        self.segments()[segment].text(self.passage.text())
+    }
+
+    fn heading_above(&self, segment: usize) -> Option<&str> {
+        let nearby = segment.saturating_sub(50)..segment;
+        let heading = nearby.rev().find(|index| self.segments()[*index].is_heading())?;
+        self.text_of(heading).lines().next()
+    }
+
+    /// The lines of the source that a piece stands on.
+    pub fn span(&self, piece: &Piece) -> Span {
+        let whole = self.segments()[piece.segment].range();
+        let is_verbatim = std::ptr::eq(self.text_of(piece.segment), &self.passage.text()[whole.clone()]);
+        let within = if is_verbatim { whole.start + piece.range.start..whole.start + piece.range.end } else { whole };
+        let start = self.passage.range.start;
+        self.passage.with_range(start + within.start..start + within.end).span()
+    }
+}
+
+/// Whether undoing a segment's escapes shows a secret that masking could not see.
+fn hides_a_secret(segment: &Segment, source: &str) -> bool {
+    let (spelled, text) = (&source[segment.range()], segment.text(source));
+    let is_decoded =
+        !std::ptr::eq(spelled, text) && spelled.matches(['\\', '&']).count() > text.matches(['\\', '&']).count();
+    is_decoded && mask(super::measure::words(text).into_owned()).count() > 0
+}
+
+/// A segment's text in stretches that fit a call, cut outside placeholders and without white space at their ends.
+fn stretches(text: &str, part_chars: usize) -> Vec<Range<usize>> {
+    let room = CALL_COST.min(part_chars).saturating_sub(TAG_CHARS).max(1);
+    if text.len() <= room || cost(text) <= room {
+        return std::iter::once(0..text.len()).collect();
+    }
+    let mut kept = placeholders(text).peekable();
+    let (mut stretches, mut start) = (Vec::new(), 0);
+    for Range { mut end, .. } in split::ranges_of(text, room * text.chars().count() / cost(text)) {
+        while let Some(placeholder) = kept.next_if(|placeholder| placeholder.range.start < end) {
+            end = end.max(placeholder.range.end);
+        }
+        let stretch = &text[start..end.max(start)];
+        let first = start + stretch.len() - stretch.trim_start().len();
+        stretches.extend((!stretch.trim().is_empty()).then(|| first..first + stretch.trim().len()));
+        start += stretch.len();
+    }
+    stretches
+}
