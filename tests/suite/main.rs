@@ -24,6 +24,7 @@ mod logs;
 mod masking;
 mod mcp;
 mod memory;
+mod openai;
 mod parts;
 mod pipeline;
 mod plugins;

@@ -4,6 +4,8 @@
 //! [`inherited`] variables only, and talks to it as a [`Child`]. It wraps that in a [`Session`], and
 //! [`Spares`] keeps sessions ready ahead of their task.
 //!
+//! A program that only has to run to its end is a [`Running`].
+//!
 //! Beneath them, a [`Tree`] is a process that cannot outlive us. No other crate signals a process.
 
 mod child;
@@ -13,6 +15,7 @@ pub mod discovery;
 mod environment;
 mod folder;
 mod lines;
+mod run;
 mod spares;
 mod tree;
 
@@ -21,5 +24,6 @@ pub use cli::{Cli, CliSettings, model_name};
 pub use discovery::Executable;
 pub use environment::{ACCESS_VARIABLES, inherited};
 pub use lines::JsonLines;
+pub use run::{Ended, Running};
 pub use spares::{Session, Spares};
 pub use tree::{Leftovers, Pipes, Tree};

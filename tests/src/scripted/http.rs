@@ -32,7 +32,7 @@ pub(super) fn read_request(input: &mut impl BufRead) -> io::Result<Option<ModelR
         }
     }
     let (bytes, body) = (body.len(), serde_json::from_slice(&body).unwrap_or_default());
-    Ok(Some(ModelRequest { number: 0, path, headers, bytes, body }))
+    Ok(Some(ModelRequest { number: 0, connection: 0, path, headers, bytes, body }))
 }
 
 fn read_line(input: &mut impl BufRead) -> io::Result<String> {
@@ -42,10 +42,17 @@ fn read_line(input: &mut impl BufRead) -> io::Result<String> {
 }
 
 /// Writes in one piece. A response that is not whole stops after its first event, or else in the middle.
-pub(super) fn write_response(mut output: impl Write, response: &Response, is_whole: bool) -> io::Result<()> {
+pub(super) fn write_response(
+    mut output: impl Write,
+    response: &Response,
+    headers: &str,
+    is_whole: bool,
+) -> io::Result<()> {
     let Response { status, content_type, body } = response;
-    let head =
-        format!("HTTP/1.1 {status} Scripted\r\ncontent-type: {content_type}\r\ncontent-length: {}\r\n\r\n", body.len());
+    let head = format!(
+        "HTTP/1.1 {status} Scripted\r\n{headers}content-type: {content_type}\r\ncontent-length: {}\r\n\r\n",
+        body.len()
+    );
     let end = if is_whole { body.len() } else { body.find("\n\n").map_or(body.len() / 2, |at| at + 2) };
     output.write_all(&[head.as_bytes(), &body.as_bytes()[..end]].concat())
 }

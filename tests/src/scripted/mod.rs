@@ -8,7 +8,7 @@ mod reply;
 mod request;
 mod wire;
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -43,9 +43,10 @@ impl ScriptedModel {
         });
         let model = Self { address: listener.local_addr().unwrap(), shared: Arc::clone(&shared) };
         thread::spawn(move || {
-            for connection in listener.incoming().flatten().take_while(|_| !shared.is_stopped.load(Ordering::SeqCst)) {
+            let connections = listener.incoming().flatten().take_while(|_| !shared.is_stopped.load(Ordering::SeqCst));
+            for (number, connection) in connections.enumerate() {
                 let shared = Arc::clone(&shared);
-                thread::spawn(move || shared.serve(&connection));
+                thread::spawn(move || shared.serve(&connection, number));
             }
         });
         model
@@ -81,17 +82,17 @@ impl Drop for ScriptedModel {
 }
 
 impl Shared {
-    fn serve(&self, connection: &TcpStream) -> io::Result<()> {
+    fn serve(&self, mut connection: &TcpStream, number: usize) -> io::Result<()> {
         connection.set_nodelay(true)?;
         let mut input = BufReader::new(connection);
         while let Some(mut request) = http::read_request(&mut input)? {
             if !request.is_for_a_model() {
-                http::write_response(connection, &wire::other(&request.path), true)?;
+                http::write_response(connection, &wire::other(&request.path), "", true)?;
                 continue;
             }
             let request = {
                 let mut requests = self.requests.lock().unwrap();
-                request.number = requests.len();
+                (request.number, request.connection) = (requests.len(), number);
                 requests.push(Arc::new(request));
                 Arc::clone(&requests[requests.len() - 1])
             };
@@ -103,7 +104,16 @@ impl Shared {
                 self.hanging.fetch_sub(1, Ordering::SeqCst);
                 return closed.map(drop);
             }
-            http::write_response(connection, &wire::response(&request, &reply), reply.is_whole)?;
+            match reply.content {
+                Content::HangUp => break,
+                Content::Endless => {
+                    connection.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
+                    io::copy(&mut io::repeat(b' '), &mut connection)?;
+                }
+                _ => {
+                    http::write_response(connection, &wire::response(&request, &reply), &reply.headers, reply.is_whole)?
+                }
+            }
             if !reply.is_whole {
                 break;
             }

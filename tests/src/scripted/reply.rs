@@ -14,6 +14,7 @@ pub struct ModelReply {
     pub(super) usage: Option<(u64, u64)>,
     pub(super) delay: Duration,
     pub(super) is_whole: bool,
+    pub(super) headers: String,
 }
 
 #[derive(Clone, Debug)]
@@ -22,12 +23,22 @@ pub(super) enum Content {
     Call { namespace: Option<String>, name: String, arguments: Value },
     Script(String),
     Error { status: u16, message: String },
+    Exactly { status: u16, body: String },
     Hang,
+    HangUp,
+    Endless,
 }
 
 impl ModelReply {
     fn of(content: Content) -> Self {
-        Self { content, finish_reason: None, usage: None, delay: Duration::ZERO, is_whole: true }
+        Self {
+            content,
+            finish_reason: None,
+            usage: None,
+            delay: Duration::ZERO,
+            is_whole: true,
+            headers: String::new(),
+        }
     }
 
     /// This text.
@@ -87,6 +98,41 @@ impl ModelReply {
     /// An HTTP error in OpenAI's form. The message is its code too.
     pub fn error(status: u16, message: &str) -> Self {
         Self::of(Content::Error { status, message: message.to_owned() })
+    }
+
+    /// This status and this body, as they are.
+    pub fn status(status: u16, body: impl ToString) -> Self {
+        Self::of(Content::Exactly { status, body: body.to_string() })
+    }
+
+    /// A chat completion that holds nothing but this message and this finish reason.
+    pub fn choice(message: Value, finish_reason: &str) -> Self {
+        Self::status(200, json!({"choices": [{"message": message, "finish_reason": finish_reason}]}))
+    }
+
+    /// A chat completion of this text that reports no usage.
+    pub fn uncounted(text: &str) -> Self {
+        Self::choice(json!({"content": text}), "stop")
+    }
+
+    /// A chat completion of this text, from the model `small-0314`, with this `usage` object.
+    pub fn counted(text: &str, usage: Value) -> Self {
+        Self::status(200, json!({"model": "small-0314", "choices": [{"message": {"content": text}}], "usage": usage}))
+    }
+
+    /// A body that never ends.
+    pub fn endless() -> Self {
+        Self::of(Content::Endless)
+    }
+
+    /// Closes the connection without a word.
+    pub fn hang_up() -> Self {
+        Self::of(Content::HangUp)
+    }
+
+    /// Adds a header, such as `Retry-After: 1`.
+    pub fn header(self, line: &str) -> Self {
+        Self { headers: format!("{}{line}\r\n", self.headers), ..self }
     }
 
     /// Nothing, until the client closes the connection.

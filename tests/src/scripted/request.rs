@@ -9,6 +9,8 @@ use serde_json::Value;
 pub struct ModelRequest {
     /// How many came before it.
     pub number: usize,
+    /// How many connections were made before the one that it came on.
+    pub connection: usize,
     /// Such as `/v1/chat/completions`.
     pub path: String,
     /// The headers, by their names in lower case.

@@ -10,7 +10,10 @@ pub(super) fn response(request: &ModelRequest, reply: &ModelReply) -> Response {
         Content::Error { status, message } => return error(*status, message),
         Content::Text(text) | Content::Script(text) => text.len(),
         Content::Call { arguments, .. } => arguments.to_string().len(),
-        Content::Hang => 0,
+        Content::Exactly { status, body } => {
+            return Response { status: *status, content_type: "application/json", body: body.clone() };
+        }
+        Content::Hang | Content::HangUp | Content::Endless => 0,
     };
     let tokens = reply.usage.unwrap_or((request.bytes as u64 / 4, written.div_ceil(4) as u64));
     if request.is_messages_api() {

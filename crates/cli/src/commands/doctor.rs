@@ -43,7 +43,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
         if let Some(advice) = no_model::advice(&settings, context).await.filter(|_| !is_chosen_by_flag) {
             checks.push(Check::warning("model", "none is set up, so tasks only find passages", advice));
         }
-        checks.extend(host_checks::hosts(context).unwrap_or_else(|error| vec![Check::of("hosts", Err(error))]));
+        checks.extend(host_checks::hosts(context).await.unwrap_or_else(|error| vec![Check::of("hosts", Err(error))]));
     }
     checks::print(&checks, context.printer)
 }

@@ -15,7 +15,7 @@ use crate::hosts::{codebuddy_named, setup};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub fn hosts(context: &Context) -> Result<Vec<Check>> {
+pub async fn hosts(context: &Context) -> Result<Vec<Check>> {
     let machine = Machine::current()?;
     let setup = setup(&machine, context, false)?;
     let mut greeted = HashMap::<Launch, _>::new();
@@ -25,7 +25,10 @@ pub fn hosts(context: &Context) -> Result<Vec<Check>> {
         let install = context.paths.command(&format!("install {}", host.name));
         match inspect(&machine, host, &setup) {
             Ok(Some(connection)) => {
-                let version = greeted.entry(connection.launch.clone()).or_insert_with_key(handshake);
+                if !greeted.contains_key(&connection.launch) {
+                    greeted.insert(connection.launch.clone(), handshake(&connection.launch).await);
+                }
+                let version = &greeted[&connection.launch];
                 checks.extend(connected(host, &connection, version, &context.paths, &install));
                 if connection.hooks.contains(&prompt_hook::NAME) && version.is_ok() {
                     hook_programs.insert(connection.launch.program);
@@ -42,7 +45,9 @@ pub fn hosts(context: &Context) -> Result<Vec<Check>> {
         checks.push(Check::warning("memory", "no host runs the prompt hook", context.paths.command("install --hooks")));
         hook_programs.insert(setup.program);
     }
-    checks.extend(hook_programs.iter().map(|program| Check::of("memory", round_trip(program, context))));
+    for program in &hook_programs {
+        checks.push(Check::of("memory", round_trip(program, context).await));
+    }
     Ok(checks)
 }
 

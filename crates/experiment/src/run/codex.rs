@@ -10,7 +10,6 @@ use tokio::process::Command;
 
 use super::Runner;
 use super::login::{Lent, Login};
-use super::process::ask;
 use super::scratch::{Scratch, is_ours};
 use crate::task::Pack;
 use crate::{Arm, Frozen, disk};
@@ -60,7 +59,7 @@ pub(super) async fn check_login(runner: &Runner, frozen: &Frozen) -> Result<()> 
     let scratch = Scratch::new(&Pack::default(), None)?;
     let mut status = runner.lead_command(&frozen.experiment, &frozen.plan().lead)?;
     let _lent = move_in(status.args(["login", "status"]), &config, &login, &scratch)?;
-    let Some(problem) = ask(status, scratch.workspace()).await?.problem(None) else { return Ok(()) };
+    let Some(problem) = scratch.ask(status).await?.problem(None) else { return Ok(()) };
     Err(Error::refused(
         Code::LoginRequired,
         format!("Codex has no login that a fresh home can use: {problem}."),

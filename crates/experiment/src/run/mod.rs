@@ -4,7 +4,6 @@ mod codex;
 mod command;
 mod controls;
 mod login;
-mod process;
 mod scratch;
 mod transcript;
 mod versions;
@@ -16,7 +15,6 @@ use delegate_core::display::{one_line, shortened};
 use delegate_core::{Code, Error, Result, Settings, mask};
 
 pub(crate) use self::login::users_codex_model;
-use self::process::Running;
 use self::scratch::Scratch;
 pub(crate) use self::scratch::isolated;
 pub(crate) use self::versions::THIS_PROGRAM;
@@ -117,7 +115,7 @@ impl Runner {
             LeadType::Command => command::prepare(&mut lead, self, plan, arm, &scratch).map(|()| None)?,
         };
 
-        let (started, lead) = (Instant::now(), Running::start(lead, scratch.workspace())?);
+        let (started, lead) = (Instant::now(), scratch.start(lead)?);
         records.append(Record::Started { run: run.clone(), at: freeze::now() })?;
         let ended = lead.finish(&prompt::write(plan, task, pack, arm), plan.time_limit()).await;
         let mut result = match plan.lead.kind {

@@ -6,6 +6,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use delegate_core::{Paths, Result, Settings, Store, files};
+use delegate_process::{Ended, Running};
 use tempfile::TempDir;
 use tokio::process::Command;
 
@@ -66,6 +67,17 @@ impl Scratch {
 
     pub fn workspace(&self) -> &Path {
         &self.workspace
+    }
+
+    /// Starts a program in the workspace.
+    pub fn start(&self, mut command: Command) -> Result<Running> {
+        command.current_dir(&self.workspace);
+        Running::start(command)
+    }
+
+    /// Runs a program that reads nothing and makes no model request.
+    pub async fn ask(&self, command: Command) -> Result<Ended> {
+        Ok(self.start(command)?.finish("", std::time::Duration::from_secs(120)).await)
     }
 
     /// A folder for the lead's own settings and logs.

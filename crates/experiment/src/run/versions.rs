@@ -9,7 +9,6 @@ use tokio::process::Command;
 
 use super::Runner;
 use super::login::Login;
-use super::process::{Ended, ask};
 use super::scratch::{Scratch, program};
 use crate::experiment::{Contents, PLAN, SETTINGS};
 use crate::freeze::Named;
@@ -30,7 +29,7 @@ impl Runner {
         let mut command = self.lead_command(experiment, lead)?;
         if lead.kind == LeadType::Codex {
             command.arg("--version").env("CODEX_HOME", scratch.private());
-            let ended = ask(command, scratch.workspace()).await?;
+            let ended = scratch.ask(command).await?;
             if let Some(problem) = ended.problem(None) {
                 return Err(no_lead(format!("`{} --version` failed: {problem}.", lead.command.join(" "))));
             }
@@ -61,7 +60,7 @@ impl Runner {
     pub(super) async fn delegate(&self, scratch: &Scratch, name: &str, arguments: &[&str]) -> Result<Value> {
         let mut command = program(&self.program);
         command.args(scratch.delegate_arguments(name).unwrap_or_default()).arg("--json").args(arguments);
-        let Ended { output, .. } = ask(command, scratch.workspace()).await?;
+        let output = scratch.ask(command).await?.output;
         Ok(serde_json::from_str(&output).unwrap_or_default())
     }
 

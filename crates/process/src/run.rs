@@ -5,10 +5,11 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use delegate_core::{Code, Error, Result};
-use delegate_process::{Pipes, Tree};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::time::{sleep, timeout};
+
+use crate::{Pipes, Tree};
 
 /// The most that is kept of a stream. It is the end, where the answer and the usage are.
 const KEPT_BYTES: usize = 32 << 20;
@@ -16,32 +17,35 @@ const KEPT_BYTES: usize = 32 << 20;
 /// Something that left the process tree can hold a pipe open for ever.
 const LINGER: Duration = Duration::from_secs(4);
 
-/// For a program that makes no model request.
-const QUICK: Duration = Duration::from_secs(120);
-
-pub(super) struct Running {
+/// A program that has been started. Dropping it ends the program and all that it started.
+pub struct Running {
     tree: Tree,
     pipes: Pipes,
 }
 
-pub(super) struct Ended {
+/// What a program did.
+pub struct Ended {
     /// `None` at the time limit.
     pub status: Option<ExitStatus>,
+    /// The end of its standard output.
     pub output: String,
+    /// The end of its standard error.
     pub errors: String,
 }
 
 impl Running {
-    pub fn start(mut command: Command, folder: &Path) -> Result<Self> {
+    /// Starts it with all three streams piped.
+    pub fn start(mut command: Command) -> Result<Self> {
         let program = Path::new(command.as_std().get_program()).to_owned();
-        command.current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (tree, pipes) = Tree::spawn(command, None).map_err(|error| {
             let message = format!("{} could not be started: {error}.", program.display());
-            Error::failed(Code::Io, message, "Check that it runs in a terminal.")
+            Error::failed(Code::Io, message, "Check that it runs in a terminal.").caused_by(error)
         })?;
         Ok(Self { tree, pipes })
     }
 
+    /// Gives it `text` as its whole input, and waits for its end, or for `limit`.
     pub async fn finish(self, text: &str, limit: Duration) -> Ended {
         let Self { mut tree, pipes: Pipes { mut input, output, errors } } = self;
         let (mut status, mut printed, mut complained) = (None, Vec::new(), Vec::new());
@@ -63,11 +67,6 @@ impl Running {
         let [output, errors] = [printed, complained].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ended { status, output, errors }
     }
-}
-
-/// Runs a program that reads nothing and answers at once.
-pub(super) async fn ask(command: Command, folder: &Path) -> Result<Ended> {
-    Ok(Running::start(command, folder)?.finish("", QUICK).await)
 }
 
 impl Ended {

@@ -2,13 +2,14 @@
 
 use delegate_backend_openai::{OpenAi, OpenAiSettings};
 use delegate_core::{Assignment, Code, Kind, Worker};
+use delegate_tests::ModelReply;
 use serde_json::{Value, json};
 
-use crate::server::{Reply, Server};
-use crate::{GOOD, SOURCE, ask};
+use super::server::Server;
+use super::{GOOD, SOURCE, ask};
 
-fn refusal(status: u16, message: &str) -> Reply {
-    Reply::status(status, json!({"error": {"message": message}}))
+fn refusal(status: u16, message: &str) -> ModelReply {
+    ModelReply::status(status, json!({"error": {"message": message}}))
 }
 
 /// What each request held beside the model and the messages.
@@ -45,7 +46,7 @@ async fn a_refused_field_is_changed_and_that_is_remembered() {
         ),
         ("API 调用参数有误，请检查文档。", json!({})),
     ] {
-        let server = Server::new([refusal(400, message), Reply::text(GOOD)]);
+        let server = Server::new([refusal(400, message), ModelReply::uncounted(GOOD)]);
         let worker = server.worker();
         for _ in 0..2 {
             ask(&worker).await.unwrap();
@@ -56,7 +57,7 @@ async fn a_refused_field_is_changed_and_that_is_remembered() {
 
 #[tokio::test]
 async fn a_refusal_that_no_field_mends_teaches_nothing() {
-    let server = Server::new([refusal(400, "No"), refusal(400, "No"), Reply::text(GOOD)]);
+    let server = Server::new([refusal(400, "No"), refusal(400, "No"), ModelReply::uncounted(GOOD)]);
     let worker = server.worker();
     assert_eq!(ask(&worker).await.unwrap_err().code, Code::ServiceError);
     ask(&worker).await.unwrap();
@@ -69,7 +70,7 @@ async fn thinking_is_turned_off_in_the_words_of_the_models_maker() {
         ("Qwen/Qwen3-8B", "enable_thinking", json!(false)),
         ("deepseek-flash", "thinking", json!({"type": "disabled"})),
     ] {
-        let server = Server::new([Reply::text(GOOD)]);
+        let server = Server::new([ModelReply::uncounted(GOOD)]);
         ask(&OpenAi::at(&server.url, model)).await.unwrap();
         assert_eq!(fields(&server)[0][field], value);
     }
@@ -79,7 +80,7 @@ async fn thinking_is_turned_off_in_the_words_of_the_models_maker() {
 async fn the_limit_is_lowered_to_what_the_credit_covers() {
     let short_of_credit =
         |tokens| refusal(402, &format!("You requested up to 8192 tokens, but can only afford {tokens}."));
-    let server = Server::new([short_of_credit(3_919), Reply::text(GOOD), short_of_credit(12)]);
+    let server = Server::new([short_of_credit(3_919), ModelReply::uncounted(GOOD), short_of_credit(12)]);
     let worker = server.worker();
     ask(&worker).await.unwrap();
     assert_eq!(ask(&worker).await.unwrap_err().code, Code::QuotaExhausted);
@@ -88,7 +89,7 @@ async fn the_limit_is_lowered_to_what_the_credit_covers() {
 
 #[tokio::test]
 async fn written_text_is_not_asked_for_as_json_and_has_room_for_its_source() {
-    let (server, source) = (Server::new([Reply::text("译文")]), SOURCE.repeat(1_000));
+    let (server, source) = (Server::new([ModelReply::uncounted("译文")]), SOURCE.repeat(1_000));
     server.worker().work(&Assignment::new(Kind::Translate, "Into Chinese", [("a.md", &*source)])).await.unwrap();
     let sent = &fields(&server)[0];
     assert!(sent.get("response_format").is_none() && sent["max_tokens"].as_u64().unwrap() > 20_000, "{sent}");

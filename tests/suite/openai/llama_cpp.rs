@@ -1,17 +1,18 @@
 //! Responses recorded from llama.cpp, serving SmolLM2-360M-Instruct with a context of 4,096 tokens.
 
 use delegate_core::{Assignment, Code, Delegate, Error, Kind, Outcome, Result, Task, Worker};
+use delegate_tests::ModelReply;
 
-use crate::SOURCE;
-use crate::server::{Reply, Server};
+use super::SOURCE;
+use super::server::Server;
 
 macro_rules! recorded {
     ($status:literal, $name:literal) => {
-        Reply::status($status, include_str!(concat!("llama_cpp/", $name, ".json")))
+        ModelReply::status($status, include_str!(concat!("llama_cpp/", $name, ".json")))
     };
 }
 
-async fn run(replies: impl Into<Vec<Reply>>, kind: Kind, source: &str) -> Result<Outcome> {
+async fn run(replies: impl Into<Vec<ModelReply>>, kind: Kind, source: &str) -> Result<Outcome> {
     Delegate::builder(Server::new(replies).worker()).build()?.run(&Task::new(kind, "Do it").text(source)).await
 }
 

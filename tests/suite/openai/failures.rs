@@ -5,23 +5,24 @@ use std::time::Duration;
 
 use delegate_backend_openai::OpenAi;
 use delegate_core::{Code, Worker};
+use delegate_tests::ModelReply;
 use serde_json::json;
 
-use crate::server::{Reply, Server};
-use crate::{GOOD, ask};
+use super::server::Server;
+use super::{GOOD, ask};
 
-fn error(status: u16, message: &str) -> Reply {
-    Reply::status(status, json!({"error": {"message": message}}))
+fn error(status: u16, message: &str) -> ModelReply {
+    ModelReply::status(status, json!({"error": {"message": message}}))
 }
 
 #[tokio::test]
 async fn each_rejection_has_its_code_and_is_not_repeated() {
     for (reply, code) in [
         (error(401, "No"), Code::LoginRequired),
-        (Reply::status(400, json!([{"error": {"message": "API key not valid."}}])), Code::LoginRequired),
+        (ModelReply::status(400, json!([{"error": {"message": "API key not valid."}}])), Code::LoginRequired),
         (error(402, "Insufficient Balance"), Code::QuotaExhausted),
         (
-            Reply::status(429, json!({"error": {"code": "insufficient_quota"}})).header("Retry-After: 0"),
+            ModelReply::status(429, json!({"error": {"code": "insufficient_quota"}})).header("Retry-After: 0"),
             Code::QuotaExhausted,
         ),
         (error(429, "Slow down"), Code::RateLimited),
@@ -31,17 +32,17 @@ async fn each_rejection_has_its_code_and_is_not_repeated() {
         ),
         (error(429, "quotaId GenerateRequestsPerDayPerProjectPerModel-FreeTier"), Code::QuotaExhausted),
         (
-            Reply::status(403, json!({"code": 30001, "message": "Sorry, your account balance is insufficient"})),
+            ModelReply::status(403, json!({"code": 30001, "message": "Sorry, your account balance is insufficient"})),
             Code::QuotaExhausted,
         ),
         (error(404, "model \"small\" not found, try pulling it first"), Code::ModelNotFound),
         (error(400, "Model Not Exist"), Code::ModelNotFound),
-        (Reply::status(404, "404 page not found"), Code::InvalidSettings),
-        (Reply::status(413, "<html>Too large</html>"), Code::ContextTooSmall),
-        (Reply::status(400, json!({"error": {"code": "content_filter"}})), Code::ReplyFiltered),
+        (ModelReply::status(404, "404 page not found"), Code::InvalidSettings),
+        (ModelReply::status(413, "<html>Too large</html>"), Code::ContextTooSmall),
+        (ModelReply::status(400, json!({"error": {"code": "content_filter"}})), Code::ReplyFiltered),
         (error(500, "Oops").header("Retry-After: 0"), Code::ServiceError),
-        (Reply::status(200, json!({"error": {"code": 402, "message": "Pay"}})), Code::QuotaExhausted),
-        (Reply::status(200, json!({"choices": [{"error": {"code": 502}}]})), Code::ServiceError),
+        (ModelReply::status(200, json!({"error": {"code": 402, "message": "Pay"}})), Code::QuotaExhausted),
+        (ModelReply::status(200, json!({"choices": [{"error": {"code": 502}}]})), Code::ServiceError),
     ] {
         let server = Server::new([reply]);
         let error = ask(&server.worker()).await.unwrap_err();
@@ -53,8 +54,8 @@ async fn each_rejection_has_its_code_and_is_not_repeated() {
 async fn a_small_context_is_named_with_the_setting_that_mends_it() {
     for reply in [
         error(400, "This model's maximum context length is 4096 tokens. However, you requested 9000 tokens."),
-        Reply::status(400, json!({"object": "error", "message": "The maximum context length is 4096 tokens."})),
-        Reply::status(200, json!({"error": "Greater than the context length (n_keep: 9000>= n_ctx: 4096)."})),
+        ModelReply::status(400, json!({"object": "error", "message": "The maximum context length is 4096 tokens."})),
+        ModelReply::status(200, json!({"error": "Greater than the context length (n_keep: 9000>= n_ctx: 4096)."})),
     ] {
         let error = ask(&Server::new([reply]).worker()).await.unwrap_err();
         assert_eq!(error.code, Code::ContextTooSmall);
@@ -70,7 +71,7 @@ async fn the_wait_is_read_from_the_header_or_the_body() {
         (error(429, "Busy").header("retry-after-ms: 50"), 50),
         (error(503, "Busy").header("Retry-After: Wed, 21 Oct 2015 07:28:00 GMT"), 0),
         (error(429, "Slow down"), 0),
-        (Reply::status(429, gemini), 31_000),
+        (ModelReply::status(429, gemini), 31_000),
         (error(429, "Max RPM: 3, please try again after 1 seconds"), 1_000),
         (error(429, "Please try again in 250ms."), 250),
     ] {
@@ -91,10 +92,10 @@ async fn the_fallback_answers_only_for_a_request_that_was_not_billed() {
         (error(503, "Overloaded"), true),
         (error(401, "No"), false),
         (error(504, "Timed out"), false),
-        (Reply::choice(json!({}), "length"), false),
-        (Reply::HangUp, false),
+        (ModelReply::choice(json!({}), "length"), false),
+        (ModelReply::hang_up(), false),
     ] {
-        let server = Server::new([first, Reply::text(GOOD)]);
+        let server = Server::new([first, ModelReply::uncounted(GOOD)]);
         let answered_by = ask(&server.worker().fallback_model("spare")).await.ok().and_then(|draft| draft.model);
         assert_eq!(answered_by.as_deref(), falls_back.then_some("spare"));
         let asked: Vec<_> = server.requests().iter().map(|request| request.body["model"].clone()).collect();
@@ -107,7 +108,7 @@ async fn only_a_failure_to_connect_counts_as_unsent() {
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let refused = ask(&OpenAi::at(format!("http://{closed}/v1"), "small")).await.unwrap_err();
     assert_eq!((refused.code, refused.request_sent), (Code::Network, Some(false)));
-    let broken = ask(&Server::new([Reply::HangUp]).worker()).await.unwrap_err();
+    let broken = ask(&Server::new([ModelReply::hang_up()]).worker()).await.unwrap_err();
     assert_eq!((broken.code, broken.request_sent), (Code::Network, None));
 }
 

@@ -1,5 +1,4 @@
 //! The worker against scripted servers on loopback.
-#![cfg(test)]
 
 mod failures;
 mod fields;
