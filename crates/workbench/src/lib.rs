@@ -22,6 +22,9 @@ pub trait Setup: Send + Sync + 'static {
     /// The sandbox and the store. It is asked for often, and never sends anything, so it needs no real worker.
     fn reader(&self) -> Result<Delegate>;
 
+    /// The command line that runs `arguments` on these settings.
+    fn command(&self, arguments: &str) -> String;
+
     /// The pipeline that runs the board's delegations.
     async fn runner(&self) -> Result<Delegate>;
 }

@@ -10,7 +10,8 @@ use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use delegate_board::{Board, Rejection, report};
-use delegate_core::{Code, Error, ErrorStatus, Result, apart, parse_arguments};
+use delegate_core::display::shell_word;
+use delegate_core::{Code, Error, ErrorStatus, Hint, Result, apart, parse_arguments};
 use delegate_loopback::Loopback;
 use serde_json::{Map, Value, json};
 use tokio::task::JoinError;
@@ -69,8 +70,9 @@ async fn file(Path(name): Path<String>) -> Response {
 }
 
 async fn view(State(setup): Shared, Path(name): Path<String>, RawQuery(query): RawQuery) -> Response {
-    let read = move || Ok(views::named(&setup.reader()?, &name, query.as_deref().unwrap_or_default())?);
-    respond(tokio::task::spawn_blocking(read).await)
+    let own = setup.clone();
+    let read = move || Ok(views::named(&own.reader()?, &name, query.as_deref().unwrap_or_default())?);
+    respond(&*setup, tokio::task::spawn_blocking(read).await)
 }
 
 /// Takes what the `board_update` tool takes. It is a task of its own, so closing the page does not stop a run.
@@ -78,7 +80,8 @@ async fn write(State(setup): Shared, Path(name): Path<String>, body: Bytes) -> R
     if name != "board" {
         return StatusCode::NOT_FOUND.into_response();
     }
-    respond(tokio::spawn(apart(async move { change(&*setup, &body).await })).await)
+    let own = setup.clone();
+    respond(&*setup, tokio::spawn(apart(async move { change(&*own, &body).await })).await)
 }
 
 async fn change(setup: &dyn Setup, body: &[u8]) -> Result<String, Rejection> {
@@ -97,13 +100,23 @@ async fn change(setup: &dyn Setup, body: &[u8]) -> Result<String, Rejection> {
     Ok(json!({ "text": text }).to_string())
 }
 
-fn respond(finished: Result<Result<String, Rejection>, JoinError>) -> Response {
+fn respond(setup: &dyn Setup, finished: Result<Result<String, Rejection>, JoinError>) -> Response {
     let stopped = |error| Err(Error::failed(Code::Io, format!("The request stopped: {error}."), "Try again.").into());
     let (status, body) = match finished.unwrap_or_else(stopped) {
         Ok(body) => (StatusCode::OK, body),
-        Err(rejection) => (status_of(&rejection.error), json!(rejection).to_string()),
+        Err(mut rejection) => {
+            word_for_a_person(&mut rejection.error, setup);
+            (status_of(&rejection.error), json!(rejection).to_string())
+        }
     };
     (status, [(header::CONTENT_TYPE, JSON)], body).into_response()
+}
+
+/// The core's advice is for a lead, which must ask the user. Here the reader is that user.
+fn word_for_a_person(error: &mut Error, setup: &dyn Setup) {
+    if let Some(Hint::AllowFolder { folder, .. }) = error.hint.as_deref() {
+        error.action = format!("To allow it, run: {}", setup.command(&format!("roots add {}", shell_word(folder))));
+    }
 }
 
 fn status_of(error: &Error) -> StatusCode {

@@ -55,6 +55,10 @@ impl Setup for LiveSettings {
         self.context.reader(&self.allow)
     }
 
+    fn command(&self, arguments: &str) -> String {
+        self.context.paths.command(arguments)
+    }
+
     async fn runner(&self) -> Result<Delegate> {
         self.context.delegate(&WorkerChoice::default(), &self.allow).await
     }

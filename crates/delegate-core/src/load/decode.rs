@@ -49,7 +49,8 @@ impl PlainText {
             None if has_zeros => Err(not_text(name)),
             None => {
                 let action = "Name its `encoding`, such as gbk, big5 or windows-1252.";
-                Err(Error::refused(Code::Undecodable, format!("{name} is not valid {}.", form.name()), action))
+                Err(Error::refused(Code::Undecodable, format!("{name} is not valid {}.", form.name()), action)
+                    .hint(crate::Hint::NameEncoding))
             }
         }
     }

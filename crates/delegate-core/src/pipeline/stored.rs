@@ -54,7 +54,10 @@ impl Delegate {
     /// A translated or rewritten result with its masked secrets restored from the source files.
     pub fn unmask(&self, stored: StoredResult) -> Result<Outcome> {
         let StoredResult { origin, mut outcome, .. } = stored;
-        let invalid = |message: &str| Err(Error::refused(Code::InvalidArgument, message, "Read the result as it is."));
+        let invalid = |message: &str| {
+            Err(Error::refused(Code::InvalidArgument, message, "Read the result as it is.")
+                .hint(crate::Hint::KeepMasks))
+        };
         if !outcome.kind.is_transforming() {
             return invalid("Only translate and rewrite results can be unmasked.");
         }

@@ -163,6 +163,14 @@ fn read_newer(connection: &Connection, id: &str, than_ms: i64) -> Result<Option<
 }
 
 impl Store {
+    /// Each distinct `model` of the stored results.
+    pub fn models_that_answered(&self) -> Result<Vec<String>> {
+        self.read(|connection| {
+            let mut query = connection.prepare("SELECT DISTINCT coalesce(outcome ->> 'model', '') FROM results")?;
+            Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })
+    }
+
     /// A result that has not expired. [`Delegate::result`](crate::Delegate::result) also checks its roots.
     pub(crate) fn result(&self, id: &str, retention_days: u64) -> Result<Option<StoredResult>> {
         self.read(|connection| read_newer(connection, id, days_ago(retention_days)))

@@ -110,10 +110,7 @@ fn read_ledger(state_dir: &Path) -> Result<WorkerUse> {
     let store = Store::open(state_dir)?;
     // A run can pass midnight.
     let total = store.usage(3)?.total;
-    let answered_by = store.read(|connection| {
-        let mut query = connection.prepare("SELECT DISTINCT coalesce(outcome ->> 'model', '') FROM results")?;
-        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?)
-    })?;
+    let answered_by = store.models_that_answered()?;
     let models = answered_by.iter().flat_map(|models| models.split(", ")).filter(|model| !model.is_empty());
     let reported = Tokens {
         input_tokens: total.reported.input_tokens,
