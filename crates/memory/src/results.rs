@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use delegate_backend_excerpt::terms;
 use delegate_core::display::prefix;
-use delegate_core::store::{Fault, StoredResult, arrivals, read_result};
+use delegate_core::store::{Fault, StoredResult, arrivals, newest_serial, read_result};
 use delegate_core::{Result, Store};
 use rusqlite::{Connection, params};
 
@@ -47,11 +47,8 @@ impl Memory<'_> {
 
 /// Does one batch, or less if it is `until`, and says whether more may be left.
 pub(crate) fn index_some(store: &Store, until: Option<Instant>) -> Result<bool> {
-    if store.read(|connection| Ok(!arrivals(connection, last_serial(connection)?, 1)?.is_empty()))?
-        && store.write(|transaction| take_in_arrivals(transaction))?
-    {
-        return Ok(true);
-    }
+    let has_arrivals = store.read(|connection| Ok(!arrivals(connection, last_serial(connection)?, 1)?.is_empty()))?;
+    let has_backlog = has_arrivals && store.write(|transaction| take_in_arrivals(transaction))?;
     let (pending, mut batch) = (store.read(pending)?, Vec::new());
     for (id, named_scope) in &pending {
         // A result that no longer parses is left out.
@@ -64,7 +61,7 @@ pub(crate) fn index_some(store: &Store, until: Option<Instant>) -> Result<bool> 
             break;
         }
     }
-    let is_more_left = batch.len() < pending.len() || pending.len() == BATCH as usize;
+    let is_more_left = has_backlog || batch.len() < pending.len() || pending.len() == BATCH as usize;
     if !batch.is_empty() {
         store.write(|transaction| batch.into_iter().try_for_each(|(id, new)| index(transaction, id, new)))?;
     }
@@ -80,12 +77,16 @@ fn take_in_arrivals(connection: &Connection) -> Result<bool, Fault> {
     let new = arrivals(connection, last_serial(connection)?, ARRIVALS_BATCH)?;
     let mut queue = connection
         .prepare_cached("INSERT OR IGNORE INTO memory_results (result, named_scope, serial) VALUES (?, ?, ?)")?;
-    for arrival in &new {
+    // Behind a long backlog, the newest are still the first to be indexed.
+    let has_backlog = new.len() == ARRIVALS_BATCH as usize;
+    let ahead = if has_backlog { ARRIVALS_BATCH } else { 0 };
+    let newest = arrivals(connection, newest_serial(connection)? - i64::from(ahead), ahead)?;
+    for arrival in new.iter().chain(&newest) {
         queue.execute(params![arrival.id, arrival.scope, arrival.serial])?;
     }
     connection
         .execute("UPDATE memory_progress SET serial = ifnull(?, serial)", [new.last().map(|last| last.serial)])?;
-    Ok(new.len() == ARRIVALS_BATCH as usize)
+    Ok(has_backlog)
 }
 
 /// The newest results that wait, each with the scope that was named for it.

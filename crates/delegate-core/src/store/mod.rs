@@ -27,7 +27,7 @@ pub(crate) use cache::{Cached, Key};
 pub use erase::{Pruned, forget_results, is_being_erased, mark_erasure};
 pub use history::History;
 pub use ledger::{Account, DayUsage, UsageReport, UsageTotals};
-pub use results::{Arrival, arrivals, hold_result, read_result};
+pub use results::{Arrival, arrivals, hold_result, newest_serial, read_result};
 pub use results::{Origin, OriginFile, OriginPart, StoredResult, put_result};
 pub use schema::Tables;
 

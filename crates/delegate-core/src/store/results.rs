@@ -144,6 +144,11 @@ pub fn arrivals(connection: &Connection, after: i64, limit: u32) -> Result<Vec<A
     Ok(rows.collect::<Result<_, _>>()?)
 }
 
+/// The serial number of the newest result.
+pub fn newest_serial(connection: &Connection) -> Result<i64, Fault> {
+    Ok(connection.query_one("SELECT serial FROM counters", [], |row| row.get(0))?)
+}
+
 /// A result, whatever its age and the roots. To show one, use [`Delegate::result`](crate::Delegate::result).
 pub fn read_result(connection: &Connection, id: &str) -> Result<Option<StoredResult>, Fault> {
     read_newer(connection, id, i64::MIN)
