@@ -159,7 +159,11 @@ impl Tool for StatusTool {
     }
 
     async fn call(&self, call: Call) -> Result<String> {
-        Ok(report::status(&call.setup.status().await?, call.reply_bytes()))
+        let status = call.setup.status().await?;
+        let command =
+            status.paths.as_ref().filter(|_| status.roots.is_empty()).map(|paths| paths.command("roots add DIR"));
+        let hint = command.map(|command| format!("The user allows a folder with: {command}\n")).unwrap_or_default();
+        Ok(report::status(&status, call.reply_bytes().saturating_sub(hint.len())) + &hint)
     }
 }
 

@@ -59,7 +59,7 @@ pub fn status(status: &Status, limit: usize) -> String {
     }
     lines.extend(status.roots.iter().map(|root| format!("Root: {}", root.display())));
     if status.roots.is_empty() {
-        lines.push("Roots: none. The user allows a folder with `delegate roots add DIR`.".to_owned());
+        lines.push("Roots: none.".to_owned());
     }
     let others = status.workers.iter().filter(|other| other.worker != status.readiness.worker);
     lines.extend(others.map(|other| format!("Other worker: {}", readiness(other))));
