@@ -14,7 +14,7 @@ fn refusal(status: u16, message: &str) -> ModelReply {
 
 /// What each request held beside the model and the messages.
 fn fields(server: &Server) -> Vec<Value> {
-    let mut bodies: Vec<_> = server.requests().into_iter().map(|request| request.body).collect();
+    let mut bodies: Vec<_> = server.requests().into_iter().map(|request| request.body.clone()).collect();
     for body in &mut bodies {
         body.as_object_mut().unwrap().retain(|field, _| !["model", "messages", "stream"].contains(&field.as_str()));
     }
