@@ -81,7 +81,7 @@ fn what_cannot_be_read_is_named_and_costs_only_itself() {
     assert!(pairs(&outcome["evidence"], "source", "place").contains(&"scanned-page.pdf p.1".to_owned()));
     assert_eq!(pairs(&outcome["unread"], "place", "reason"), ["p.2 no_text_layer"]);
     let skipped =
-        ["flood.pdf too_large", "truncated.docx damaged", "user-password.pdf encrypted", "~$ntract.docx binary"];
+        ["flood.pdf too_large", "truncated.docx damaged", "user-password.pdf encrypted", "~$ntract.docx generated"];
     assert_eq!(pairs(&outcome["skipped"], "source", "reason"), skipped);
     assert!(home.run(&["text", "user-password.pdf"]).stderr.contains("needs a password"));
 }
@@ -195,4 +195,13 @@ fn the_server_reports_each_document_that_it_extracts() {
         "{:?}",
         client.inbox
     );
+}
+
+#[test]
+fn a_board_task_reads_a_document() {
+    let home = home_with(&["deck.pptx"]);
+    home.json(0, &["board", "add", "Find it", "--instruction", "launch slips", "--file", "deck.pptx"]);
+    home.json(0, &["board", "run"]);
+    let shown = home.run(&["board", "show", "t-1"]);
+    assert!(shown.stdout.contains("slips to April"), "{shown:?}");
 }

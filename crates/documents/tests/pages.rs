@@ -70,6 +70,13 @@ fn a_raised_digit_does_not_join_its_number() {
 }
 
 #[test]
+fn a_key_that_wraps_is_one_word_again() {
+    let first = format!("sk-proj-{}", "aB3dE6".repeat(12));
+    let text = pdf(&drawn(&[(50, 100, &first), (50, 112, "xY7zW9 is the key.")]), "").unwrap().text;
+    assert_eq!(text, format!("{first}xY7zW9 is the key.\n"));
+}
+
+#[test]
 fn comments_and_form_fields_are_marked() {
     let notes = "/Annots[<</Subtype/Text/T(Ines)/Contents(Too high.)>><</Subtype/Widget/T(Name)/V(Olu)>>]";
     let text = pdf(&drawn(&[(50, 100, "The fee is 70.")]), notes).unwrap().text;

@@ -132,3 +132,18 @@ impl Question {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lead_gets_the_document_and_the_score_its_text() {
+        let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/documents");
+        let (pack, workspace) = (Pack::read(&examples).unwrap(), tempfile::tempdir().unwrap());
+        assert!(Sources::new(&pack).find("board-report.pdf", "confirmed 16 March").is_some());
+        pack.write(workspace.path()).unwrap();
+        let bytes = |folder: &Path| std::fs::read(folder.join("board-report.pdf")).unwrap();
+        assert_eq!(bytes(workspace.path()), bytes(&examples));
+    }
+}

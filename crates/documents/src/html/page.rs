@@ -10,7 +10,7 @@ use crate::writer::{Writer, one_line, picture};
 /// Browsers stop nesting at this depth too.
 const MAX_DEPTH: usize = 512;
 
-const UNSEEN: [&str; 8] = ["script", "style", "template", "noscript", "iframe", "noembed", "noframes", "rp"];
+const UNSEEN: [&str; 9] = ["annotation", "script", "style", "template", "noscript", "iframe", "noembed", "noframes", "rp"];
 const VOID: [&str; 14] =
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"];
 const BLOCKS: [&str; 36] = [
@@ -68,8 +68,8 @@ pub(super) struct Page {
     /// The marker of a list item whose text is yet to come.
     marker: Option<String>,
     cells: Vec<String>,
-    has_body_text: bool,
-    has_template_marks: bool,
+    body_bytes: usize,
+    template_marks: usize,
 }
 
 impl Page {
@@ -90,9 +90,9 @@ impl Page {
         page
     }
 
-    /// Whether there is nothing to see, or this is a piece of a template and no finished page.
+    /// Whether there is nothing to see, or this is a template. A long page may mention a template's marks.
     pub fn is_code(&self) -> bool {
-        !self.has_body_text || self.has_template_marks
+        self.body_bytes <= self.template_marks * 2_000
     }
 
     pub fn finish(self) -> Result<Document, Fault> {
@@ -116,9 +116,9 @@ impl Page {
             return;
         }
         if !text.trim().is_empty() {
-            self.has_body_text |= self.innermost(&["title"]).is_none();
+            self.body_bytes += if self.innermost(&["title"]).is_none() { text.trim().len() } else { 0 };
             let has_mark = TEMPLATE_MARKS.iter().any(|mark| text.contains(mark));
-            self.has_template_marks |= has_mark && self.innermost(&["pre", "code", "textarea"]).is_none();
+            self.template_marks += usize::from(has_mark && self.innermost(&["pre", "code", "textarea"]).is_none());
         }
         if self.innermost(&["pre", "textarea"]).is_some() {
             return self.text.push_str(text);

@@ -38,7 +38,9 @@ pub(super) fn lines(region: Rows, joiner: &Joiner) -> Vec<Line> {
         Line { cells, is_full, starts_with_marker }
     };
     let mut lines: Vec<Line> = bands(unwrap_cells(region, joiner)).into_iter().map(line).collect();
-    lines.split_mut(|line| line.cells.len() == 1 && line.is_full).for_each(fill_blank_cells);
+    // One short line may be a label within a table. Two, or a full one, end it.
+    let is_same_table = |a: &Line, b: &Line| a.cells.len() > 1 || (b.cells.len() > 1 && !a.is_full && !a.cells[0].is_bold);
+    lines.chunk_by_mut(is_same_table).for_each(fill_blank_cells);
     lines
 }
 
@@ -65,21 +67,25 @@ fn fill_blank_cells(table: &mut [Line]) {
     }
 }
 
-/// Whether a row is one justified line, whose words have been moved far apart by equal gaps.
-fn is_justified(row: &[Span]) -> bool {
-    let mut gaps = row.windows(2).map(|pair| (pair[1].left - pair[0].right) / pair[0].size);
-    let is_wordy =
-        row.iter().any(|span| starts_lowercase(&span.text)) && !row.iter().any(|span| span.text.contains(' '));
-    row.len() > 3
-        && is_wordy
-        && gaps.next().is_some_and(|first| first < 4.0 && gaps.all(|gap| (gap - first).abs() < 0.08))
+/// Which of a row's gaps lie within a justified line, whose single words have been moved equally far apart.
+fn justified_gaps(row: &[Span]) -> Vec<bool> {
+    let gaps: Vec<&[Span]> = row.windows(2).collect();
+    let width = |gap: &[Span]| (gap[1].left - gap[0].right) / gap[0].size;
+    let is_between_words = |gap: &[Span]| gap.iter().all(|span| !span.text.contains(' ') && !is_amount(&span.text));
+    let is_prose = |span: &Span| starts_lowercase(&span.text) || span.text.ends_with(',');
+    let mut justified = Vec::with_capacity(gaps.len());
+    for run in gaps.chunk_by(|a, b| (width(a) - width(b)).abs() < 0.08) {
+        let is_line = run.len() > 2 && width(run[0]) < 4.0 && run.iter().all(|gap| is_between_words(gap));
+        justified.resize(justified.len() + run.len(), is_line && run.iter().any(|gap| gap.iter().any(is_prose)));
+    }
+    justified
 }
 
 /// Joins the spans of a row that belong to one cell, though they were drawn apart.
 fn join_neighbours(row: Vec<Span>) -> Vec<Span> {
     let mut cells: Vec<Span> = Vec::with_capacity(row.len());
-    let is_one_line = is_justified(&row);
-    for span in row {
+    let justified = std::iter::once(false).chain(justified_gaps(&row));
+    for (span, is_one_line) in row.into_iter().zip(justified) {
         let Some(last) = cells.last_mut() else {
             cells.push(span);
             continue;
@@ -143,7 +149,9 @@ fn unwrap_cells(region: Rows, joiner: &Joiner) -> Vec<Cell> {
             let (above, below) = (&pair[0].span, &pair[1].span);
             let is_item = starts_uppercase(&below.text) && pair.iter().all(|cell| figure_rows[cell.rows.0]);
             let goes_on = starts_lowercase(&below.text) || (!is_column && (!is_item || stack.len() <= 3));
-            goes_on && (is_parted(above, below) || is_filled(above, below, widest))
+            // A header of two or three lines may be centred, and so fill none of them.
+            let is_brief = stack.len() <= 3 || starts_lowercase(&below.text);
+            goes_on && (is_filled(above, below, widest) || (is_brief && is_parted(above, below)))
         };
         // Lines that nothing parts are joined later, as a paragraph.
         let is_cell = stack.windows(2).any(|pair| is_parted(&pair[0].span, &pair[1].span));

@@ -12,6 +12,9 @@ pub(super) const SPACE_EMS: f32 = 0.12;
 /// A wider gap may part two cells or two columns.
 pub(super) const BREAK_EMS: f32 = 0.8;
 
+/// The stroke that turns = into ≠.
+const NOT: char = '\u{338}';
+
 /// Text on one line. The page is turned so that it runs from `left` to `right`, and `y` grows downwards.
 #[derive(Clone, Debug)]
 pub(super) struct Span {
@@ -89,15 +92,17 @@ impl Spans {
         }
         let (before, after) = (span.text.chars().next_back().unwrap_or(' '), text.chars().next().unwrap_or(' '));
         // TeX draws an accent as a glyph of its own, and then the letter under it.
-        if let Some(letter) = (left < span.right - 0.2 * size).then(|| accented(after, before)).flatten() {
+        if let Some(letter) = (left < span.right - 0.2 * size || before == NOT).then(|| accented(after, before)).flatten() {
             span.text.pop();
-            span.text.push(letter);
+            span.text.push_str(&letter);
             span.right = right;
             return;
         }
         let gap = (left - span.right) / size.max(last_size);
         let has_space = space.is_some_and(|at| at < left + 0.1 * size) && gap > 0.02;
-        if has_space || (gap > SPACE_EMS && !(is_cjk(before) && is_cjk(after))) {
+        // An index or a power stands closer than a word does.
+        let is_apart = gap > SPACE_EMS || (gap > 0.035 && (y - last_y).abs() > 0.1 * size && size != last_size);
+        if has_space || (is_apart && !(is_cjk(before) && is_cjk(after))) {
             span.text.push(' ');
         } else if before.is_ascii_digit() && after.is_ascii_digit() && is_raised((last_y, last_size), (y, size)) {
             // A power or a footnote's mark must not become one more digit.

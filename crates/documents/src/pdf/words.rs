@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Words that keep their hyphen when they begin a compound.
 const COMPOUND_STARTS: [&str; 16] = [
     "long", "short", "non", "self", "well", "third", "high", "low", "full", "half", "cross", "year", "one", "two",
@@ -15,11 +17,12 @@ pub(super) fn is_cjk(c: char) -> bool {
 }
 
 /// `letter` with an accent that was given as a sign of its own.
-pub(super) fn accented(letter: char, sign: char) -> Option<char> {
+pub(super) fn accented(letter: char, sign: char) -> Option<String> {
     let signs = ['`', '´', 'ˆ', '˜', '¯', '˘', '˙', '¨', '˚', '˝', 'ˇ', '¸'];
     let marks = [0x300, 0x301, 0x302, 0x303, 0x304, 0x306, 0x307, 0x308, 0x30A, 0x30B, 0x30C, 0x327];
-    let mark = char::from_u32(marks[signs.iter().position(|known| *known == sign)?])?;
-    unicode_normalization::char::compose(if letter == 'ı' { 'i' } else { letter }, mark)
+    let is_mark = |c: char| ('\u{300}'..='\u{36F}').contains(&c);
+    let mark = if is_mark(sign) { sign } else { char::from_u32(marks[signs.iter().position(|known| *known == sign)?])? };
+    (!is_mark(letter)).then(|| [if letter == 'ı' { 'i' } else { letter }, mark].into_iter().nfc().collect())
 }
 
 /// Hebrew and Arabic are drawn from left to right like all else. This gives them in the order of reading.
@@ -36,7 +39,7 @@ pub(super) fn in_reading_order(text: &str) -> Option<String> {
             run[first..=last].reverse();
         }
     }
-    Some(unicode_normalization::UnicodeNormalization::nfkc(reversed.into_iter()).collect())
+    Some(reversed.into_iter().nfkc().collect())
 }
 
 /// Whether `text` is a figure with nothing but signs round it, or the dash that stands for none.
@@ -82,7 +85,7 @@ impl Joiner {
             Some(_) if next.starts_with("and ") || next.starts_with("or ") => text.push(' '),
             Some(stem) if self.is_broken_word(stem, next) => drop(text.pop()),
             Some(_) => {}
-            None if before == ' ' || is_cjk(before) || is_cjk(after) => {}
+            None if before == ' ' || is_cjk(before) || is_cjk(after) || is_broken_key(text, next) => {}
             None => text.push(' '),
         }
         text.push_str(next);
@@ -109,6 +112,13 @@ impl Joiner {
         let is_word = first.len() > 3 && knows(&[first]);
         !is_word && !COMPOUND_STARTS.iter().any(|start| start.eq_ignore_ascii_case(first))
     }
+}
+
+/// Whether a key or an address was too long for one line. In halves, the mask would not know it.
+fn is_broken_key(text: &str, next: &str) -> bool {
+    let (first, second) = (text.rsplit(' ').next().unwrap_or_default(), next.split(' ').next().unwrap_or_default());
+    let is_coded = |token: &str| token.bytes().skip(1).any(|b| b.is_ascii_digit() || b.is_ascii_uppercase());
+    first.len() >= 40 && first.is_ascii() && second.len() < first.len() && is_coded(first) && is_coded(second)
 }
 
 /// A hash of the parts as one word, blind to the case of ASCII letters.
