@@ -1,7 +1,5 @@
 //! Jupyter notebooks: each cell's source and the text of its output. Pictures are named, not read.
 
-use std::collections::BTreeMap;
-
 use delegate_core::{Document, Place};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -43,8 +41,12 @@ struct Data {
     html: Option<Text>,
     #[serde(rename = "text/plain")]
     plain: Option<Text>,
-    #[serde(flatten)]
-    others: BTreeMap<String, IgnoredAny>,
+    #[serde(rename = "image/png")]
+    png: Option<IgnoredAny>,
+    #[serde(rename = "image/jpeg")]
+    jpeg: Option<IgnoredAny>,
+    #[serde(rename = "image/svg+xml")]
+    svg: Option<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -100,27 +102,27 @@ fn write_markdown(source: &str, writer: &mut Writer) {
     }
 }
 
-/// Drops the Base64 of each picture that is pasted into a line.
+/// Drops the Base64 of each picture that is pasted into Markdown or HTML.
 fn without_embedded_data(line: &str) -> String {
     let mut pieces = line.split(";base64,");
     let first = pieces.next().unwrap_or_default().to_owned();
-    let is_data = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
-    pieces.fold(first, |line, piece| line + ";…" + piece.trim_start_matches(is_data))
+    let data_bytes = |piece: &str| piece.bytes().position(|b| matches!(b, b'"' | b'\'' | b')' | b' ' | b'>'));
+    pieces.fold(first, |line, piece| line + ";…" + &piece[data_bytes(piece).unwrap_or(piece.len())..])
 }
 
 fn output_text(output: &Output) -> String {
-    let Data { markdown, html, plain, others } = &output.data;
+    let Data { markdown, html, plain, png, jpeg, svg } = &output.data;
     if !output.traceback.is_empty() {
         return output.traceback.join("\n");
     }
     if !output.ename.is_empty() {
         return format!("{}: {}", output.ename, output.evalue);
     }
-    if others.keys().any(|kind| kind.starts_with("image/")) {
+    if png.or(*jpeg).or(*svg).is_some() {
         return "[Picture]".to_owned();
     }
     // The plain form of a table is wrapped or cut, and that of other HTML is only its class's name.
-    let shown = html.as_ref().and_then(|html| crate::html::visible_text(&html.joined()).ok()).map(|page| page.text);
+    let shown = html.as_ref().and_then(|html| crate::html::visible_text(&without_embedded_data(&html.joined())).ok()).map(|page| page.text);
     let shown = markdown.as_ref().map(Text::joined).or(shown.filter(|text| !text.is_empty()));
     shown.unwrap_or_else(|| plain.as_ref().unwrap_or(&output.text).joined())
 }
