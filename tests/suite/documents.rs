@@ -58,30 +58,31 @@ fn evidence_names_a_place_that_a_person_can_open() {
         assert!(pairs(&outcome["evidence"], "source", "place").contains(&place.to_owned()), "{outcome:#}");
     }
     let reply = home.mcp().call("delegate", json!({ "instruction": "launch slips", "files": ["."], "risk": "low" }));
-    assert!(reply.text.contains("deck.pptx slide 1"), "{reply:?}");
+    assert!(reply.text.contains("slips to April"), "{reply:?}");
 }
 
 #[test]
 fn the_example_folder_answers_from_its_pdf_and_its_word_file() {
     let (home, folder) = (home_with(&[]), repository().join("examples/documents"));
     let folder = folder.to_str().unwrap();
-    let reply = home.run(&["run", "--allow", folder, "When is the launch?", folder]);
-    assert!(
-        reply.stdout.contains("board-report.pdf p.2") && reply.stdout.contains("pilot-agreement.docx"),
-        "{reply:?}"
-    );
+    let evidence = home.json(0, &["run", "--allow", folder, "When is the launch?", folder])["evidence"].take();
+    let places: Vec<_> = evidence.as_array().unwrap().iter().filter_map(|quote| quote["place"].as_str()).collect();
+    assert!(places.contains(&"p.2") && places.contains(&"1. Term"), "{evidence:#}");
 }
 
 #[test]
 fn what_cannot_be_read_is_named_and_costs_only_itself() {
     let home = home_with(&["scanned-page.pdf", "user-password.pdf", "truncated.docx", "~$ntract.docx"]);
-    // Each of these filters makes 128 bytes of two.
-    home.write("flood.pdf", pdf(&"/RunLengthDecode".repeat(6), &[0x81, 0x81]));
+    // Each of these filters makes 128 bytes of two. The rest is the end mark that each needs.
+    home.write(
+        "flood.pdf",
+        pdf(&"/RunLengthDecode".repeat(6), &[0x81, 0x81, 8, 6, 4, 2, 0, 128, 128, 128, 128, 128, 128]),
+    );
     let outcome = home.json(4, &["run", "dredging at Aberdeen", "."]);
     assert!(pairs(&outcome["evidence"], "source", "place").contains(&"scanned-page.pdf p.1".to_owned()));
     assert_eq!(pairs(&outcome["unread"], "place", "reason"), ["p.2 no_text_layer"]);
     let skipped =
-        ["flood.pdf too_large", "truncated.docx damaged", "user-password.pdf encrypted", "~$ntract.docx generated"];
+        ["~$ntract.docx generated", "flood.pdf too_large", "truncated.docx damaged", "user-password.pdf encrypted"];
     assert_eq!(pairs(&outcome["skipped"], "source", "reason"), skipped);
     assert!(home.run(&["text", "user-password.pdf"]).stderr.contains("needs a password"));
 }
@@ -202,6 +203,6 @@ fn a_board_task_reads_a_document() {
     let home = home_with(&["deck.pptx"]);
     home.json(0, &["board", "add", "Find it", "--instruction", "launch slips", "--file", "deck.pptx"]);
     home.json(0, &["board", "run"]);
-    let shown = home.run(&["board", "show", "t-1"]);
-    assert!(shown.stdout.contains("slips to April"), "{shown:?}");
+    let task = home.json(0, &["board", "show", "t-1"]);
+    assert_eq!(home.json(0, &["result", task["result"].as_str().unwrap()])["evidence"][0]["place"], "slide 1");
 }

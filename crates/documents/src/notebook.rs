@@ -122,7 +122,10 @@ fn output_text(output: &Output) -> String {
         return "[Picture]".to_owned();
     }
     // The plain form of a table is wrapped or cut, and that of other HTML is only its class's name.
-    let shown = html.as_ref().and_then(|html| crate::html::visible_text(&without_embedded_data(&html.joined())).ok()).map(|page| page.text);
+    let shown = html
+        .as_ref()
+        .and_then(|html| crate::html::visible_text(&without_embedded_data(&html.joined())).ok())
+        .map(|page| page.text);
     let shown = markdown.as_ref().map(Text::joined).or(shown.filter(|text| !text.is_empty()));
     shown.unwrap_or_else(|| plain.as_ref().unwrap_or(&output.text).joined())
 }

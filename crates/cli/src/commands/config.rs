@@ -58,7 +58,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
                 return Err(Error::refused(Code::InvalidSettings, message, "Nothing was changed."));
             }
             let mut file = context.settings_file()?;
-            let roots = |file: &SettingsFile| file.settings().map(|settings| settings.allowed_roots).unwrap_or_default();
+            let roots =
+                |file: &SettingsFile| file.settings().map(|settings| settings.allowed_roots).unwrap_or_default();
             let before = roots(&file);
             file.set(&key, &value)?;
             if !before.iter().all(|root| roots(&file).contains(root)) {

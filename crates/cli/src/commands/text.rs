@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use delegate_core::display::one_line;
 use delegate_core::{Kind, Result};
 
 use crate::context::Context;
@@ -26,5 +27,11 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let loader = context.reader(&args.allow)?.loader(Kind::Extract, args.encoding.as_deref())?.raw(args.raw);
     let document = loader.text(&std::path::absolute(&args.file).unwrap_or_default())?;
-    context.printer.show(&document, || document.text.clone())
+    context.printer.show(&document, || document.text.clone())?;
+    for gap in document.gaps.iter().filter(|_| !context.printer.json) {
+        let place =
+            gap.place.as_ref().map_or("part of the file".to_owned(), |place| one_line(&place.to_string()).to_string());
+        context.printer.aside(&format!("Unread ({}): {place}\n", gap.reason));
+    }
+    Ok(if document.gaps.is_empty() { Exit::Done } else { Exit::Partial })
 }

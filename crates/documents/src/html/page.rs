@@ -10,7 +10,8 @@ use crate::writer::{Writer, one_line, picture};
 /// Browsers stop nesting at this depth too.
 const MAX_DEPTH: usize = 512;
 
-const UNSEEN: [&str; 9] = ["annotation", "script", "style", "template", "noscript", "iframe", "noembed", "noframes", "rp"];
+const UNSEEN: [&str; 9] =
+    ["annotation", "script", "style", "template", "noscript", "iframe", "noembed", "noframes", "rp"];
 const VOID: [&str; 14] =
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"];
 const BLOCKS: [&str; 36] = [

@@ -39,7 +39,8 @@ pub(super) fn lines(region: Rows, joiner: &Joiner) -> Vec<Line> {
     };
     let mut lines: Vec<Line> = bands(unwrap_cells(region, joiner)).into_iter().map(line).collect();
     // One short line may be a label within a table. Two, or a full one, end it.
-    let is_same_table = |a: &Line, b: &Line| a.cells.len() > 1 || (b.cells.len() > 1 && !a.is_full && !a.cells[0].is_bold);
+    let is_same_table =
+        |a: &Line, b: &Line| a.cells.len() > 1 || (b.cells.len() > 1 && !a.is_full && !a.cells[0].is_bold);
     lines.chunk_by_mut(is_same_table).for_each(fill_blank_cells);
     lines
 }

@@ -92,7 +92,9 @@ impl Spans {
         }
         let (before, after) = (span.text.chars().next_back().unwrap_or(' '), text.chars().next().unwrap_or(' '));
         // TeX draws an accent as a glyph of its own, and then the letter under it.
-        if let Some(letter) = (left < span.right - 0.2 * size || before == NOT).then(|| accented(after, before)).flatten() {
+        if let Some(letter) =
+            (left < span.right - 0.2 * size || before == NOT).then(|| accented(after, before)).flatten()
+        {
             span.text.pop();
             span.text.push_str(&letter);
             span.right = right;

@@ -21,7 +21,8 @@ pub(super) fn accented(letter: char, sign: char) -> Option<String> {
     let signs = ['`', '´', 'ˆ', '˜', '¯', '˘', '˙', '¨', '˚', '˝', 'ˇ', '¸'];
     let marks = [0x300, 0x301, 0x302, 0x303, 0x304, 0x306, 0x307, 0x308, 0x30A, 0x30B, 0x30C, 0x327];
     let is_mark = |c: char| ('\u{300}'..='\u{36F}').contains(&c);
-    let mark = if is_mark(sign) { sign } else { char::from_u32(marks[signs.iter().position(|known| *known == sign)?])? };
+    let mark =
+        if is_mark(sign) { sign } else { char::from_u32(marks[signs.iter().position(|known| *known == sign)?])? };
     (!is_mark(letter)).then(|| [if letter == 'ı' { 'i' } else { letter }, mark].into_iter().nfc().collect())
 }
 
