@@ -15,7 +15,8 @@ use delegate_process::JsonLines;
 pub type Target = fn(&[u8]);
 
 /// Every target, by the name of its folder of seeds.
-pub const TARGETS: [(&str, Target); 9] = [
+pub const TARGETS: [(&str, Target); 10] = [
+    ("figures", figures),
     ("mask", mask),
     ("formats", formats),
     ("documents", documents),
@@ -86,7 +87,7 @@ fn stream(bytes: &[u8]) {
 fn quotes(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let Some((quote, source)) = text.split_once('\n') else { return };
-    for name in ["a.md", "a.log"] {
+    for name in ["a.md", "a.log", "a.rs", "a.html", "a.csv"] {
         let passages = Assignment::new(Kind::Extract, "When?", [(name, source)]).passages;
         let source = passages[0].text();
         let cite = |quote: &str| Citation::new(name, quote);
@@ -95,10 +96,18 @@ fn quotes(bytes: &[u8]) {
             let lines: Vec<_> = source.split('\n').collect();
             assert!(lines[evidence.line - 1..evidence.end_line].join("\n").contains(&evidence.quote));
             assert!(evidence.occurrences > 0 && !evidence.quote.is_empty());
-            assert!(!source.is_ascii() || digits(&evidence.quote).contains(&digits(quote)));
+            // Marks may hold digits of their own, as an address or an escape does.
+            let has_marks = text.contains(['[', '<', '&', '\\', '\x1b', '`']);
+            assert!(!source.is_ascii() || has_marks || digits(&evidence.quote).contains(&digits(quote)));
         }
         assert!(!source.contains(char::is_alphanumeric) || !verify(&passages, &[cite(source)]).0.is_empty());
     }
+}
+
+/// Any text supports its own figures.
+fn figures(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    assert_eq!(delegate_core::Figures::of([&*text]).missing(&text), []);
 }
 
 /// Reading sends every character in parts that fit, and a model that echoes translates to the source itself.

@@ -6,6 +6,7 @@ mod agent;
 mod back_off;
 mod bench;
 mod board;
+mod claims;
 mod cli;
 mod codebuddy;
 mod conformance;
@@ -21,6 +22,7 @@ mod library;
 #[cfg(unix)]
 mod login_workers;
 mod logs;
+mod markup;
 mod masking;
 mod mcp;
 mod memory;
@@ -31,6 +33,7 @@ mod plugins;
 mod prompt_hook;
 #[cfg(unix)]
 mod real_clients;
+mod records;
 mod replies;
 mod responsive;
 mod retries;

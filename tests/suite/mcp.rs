@@ -22,7 +22,7 @@ fn the_definitions_are_small_flat_described_and_truthful() {
 
     let tools = tools.as_array().unwrap();
     assert!(tools.iter().map(|tool| &tool["name"]).eq(["delegate", "plan", "read_result", "status", "usage"]));
-    assert_eq!(tools[0]["inputSchema"]["required"], json!(["instruction", "kind", "risk"]));
+    assert_eq!(tools[0]["inputSchema"]["required"], json!(["instruction", "risk"]));
     for tool in tools {
         assert_eq!(tool["annotations"], json!({ "readOnlyHint": true, "openWorldHint": tool["name"] == "delegate" }));
         for argument in tool["inputSchema"]["properties"].as_object().unwrap().values() {
@@ -53,11 +53,11 @@ fn one_call_gives_the_answer_its_evidence_and_its_warnings() {
     let text = home.mcp().call("delegate", question(&["notes"])).text;
     let (heading, body) = text.split_once('\n').unwrap();
     assert!(heading.starts_with("Draft to judge (r-") && heading.ends_with(", mock, 1/1 parts read):"), "{heading}");
-    let expected = "> 14 March 2031.\n\
+    let expected = "> 14 March 2031 [not in the quotes: 14 March 2031].\n\
         Evidence, verified and copied from the sources:\n\
-        notes/jan.md:2 We moved the launch to 14 March.\n\
+        notes/jan.md:2 [1] (under January) We moved the launch to 14 March.\n\
+        Numbers not in the evidence: 14 March 2031\n\
         Rejected (not_in_source): 1 quote given for \"notes/jan.md\"\n\
-        Numbers not in the evidence: 2031\n\
         Note: These sources are under 10 KB: reading them directly costs less than delegating.\n";
     assert_eq!(body, expected);
 }
@@ -101,7 +101,7 @@ fn a_long_answer_is_cut_and_can_be_paged() {
     let mut client = home.mcp();
     let text = client.call("delegate", question(&["a.md"])).text;
     assert!(
-        text.len() <= 4_000 && text.contains("a.md:1 The launch is in May.") && text.contains("read_result"),
+        text.len() <= 4_000 && text.contains("a.md:1 [1] The launch is in May.") && text.contains("read_result"),
         "{text}"
     );
     let id = &text[text.find("r-").unwrap()..][..18];

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use delegate_core::display::{source_name, with_margin};
+use delegate_core::report::remark_bytes;
 use delegate_core::{Citation, Passage};
 
 use crate::sentences::Sentence;
@@ -50,7 +51,7 @@ impl<'a> Selection<'a> {
             room += span.bytes;
         }
         let text_bytes = with_margin("  ", &passage.text()[shown.clone()]).len();
-        let bytes = source_name(passage.name()).len() + LABEL_BYTES + text_bytes;
+        let bytes = source_name(passage.name()).len() + LABEL_BYTES + remark_bytes(passage, shown.start) + text_bytes;
         if bytes > room && !self.spans.is_empty() {
             return false;
         }

@@ -181,17 +181,21 @@ impl fmt::Debug for Passage {
 struct NamedText {
     name: String,
     text: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    context: String,
 }
 
 impl From<Passage> for NamedText {
     fn from(passage: Passage) -> Self {
-        Self { name: passage.name().to_owned(), text: passage.text().to_owned() }
+        Self { name: passage.name().to_owned(), text: passage.text().to_owned(), context: passage.context() }
     }
 }
 
 impl From<NamedText> for Passage {
     fn from(named: NamedText) -> Self {
         // Any kind that writes keeps line ends as they are.
-        Self::whole(Source::inline(&named.name, &named.text, Kind::Rewrite))
+        let whole = Self::whole(Source::inline(&named.name, &(named.context.clone() + &named.text), Kind::Rewrite));
+        let start = whole.source.line_start(named.context.lines().count() + 1).unwrap_or(0);
+        whole.with_range(start..whole.range.end)
     }
 }

@@ -201,6 +201,7 @@ impl Delegate {
             kept,
             tally: None,
             is_raw: false,
+            ranges: Default::default(),
             plain: PlainText::new(encoding)?,
             kind,
             max_chars,

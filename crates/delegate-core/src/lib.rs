@@ -46,6 +46,7 @@ pub mod files;
 pub mod load;
 mod mask;
 mod outcome;
+mod outline;
 mod pace;
 mod piped;
 mod pipeline;
@@ -74,14 +75,14 @@ pub use check::{Check, Problem};
 pub use counts::{Pattern, PatternValue};
 pub use delegate::{Builder, Delegate};
 pub use error::{Code, CodeName, Error, ErrorStatus, Hint, Result, WorkerError};
-pub use evidence::{Figure, Figures, verify};
+pub use evidence::{Anchor, Figure, Figures, QuoteNow, QuoteState, verify};
 pub use mask::earlier::mask_from as mask_from_0_1;
 pub use mask::{Masked, mask, mask_from, mask_source, masks_in};
 pub use outcome::{
     Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
     SkipReason, Skipped, TaskUsage, Unread,
 };
-pub use pipeline::{DryRun, DryRunFile, ExportedFile, Plan, Readiness, SourceNow, Status};
+pub use pipeline::{Around, DryRun, DryRunFile, ExportedFile, Plan, Readiness, SourceNow, Status};
 pub use place::{Place, Span, place};
 pub use policy::{Policy, Refusal};
 pub use progress::{Progress, RunOptions};

@@ -19,7 +19,7 @@ pub struct Outcome {
     pub id: Option<String>,
     /// The sort of work.
     pub kind: Kind,
-    /// The answer or, for a kind that writes, the text itself.
+    /// The answer, in which `[2]` points at the second of `evidence`. For a kind that writes, the text itself.
     pub answer: String,
     /// The items of a task with a schema or labels.
     pub items: Vec<Item>,
@@ -42,7 +42,7 @@ pub struct Outcome {
     pub uncited: Vec<Item>,
     /// The worker's quotes that were not accepted.
     pub rejected: Vec<Rejected>,
-    /// Numbers in the answer that are in neither the evidence nor the instruction.
+    /// Figures in the answer or the items that are in neither the evidence nor the instruction.
     pub unsupported: Vec<String>,
     /// What still failed a check after repair. Any makes the result partial.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -104,16 +104,16 @@ pub struct Evidence {
     pub line: usize,
     /// The last line.
     pub end_line: usize,
+    /// How often the worker's words occur in the source.
+    pub occurrences: usize,
+    /// The worker's words, widened to whole sentences.
+    pub quote: String,
     /// Where a person finds it, if the source is a document.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
     /// The heading, clause, function, speaker or table header that it stands under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub under: Option<String>,
-    /// How often the worker's words occur in the source.
-    pub occurrences: usize,
-    /// The worker's words, widened to whole sentences.
-    pub quote: String,
 }
 
 /// One extracted value, or one source's label.
@@ -126,14 +126,20 @@ pub struct Item {
     pub source: String,
     /// The quote's first line, counting from 1.
     pub line: usize,
-    /// Where a person finds it, if the source is a document.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub place: Option<Place>,
     /// Its number among the data rows of a table, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub row: Option<usize>,
     /// The source's own text.
     pub quote: String,
+    /// Where a person finds it, if the source is a document.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+    /// The heading, clause, function, speaker or table header that it stands under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub under: Option<String>,
+    /// Why to doubt it: a value that its record does not hold, or a line that may be another record's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<String>,
 }
 
 /// One source, translated or rewritten.

@@ -68,7 +68,7 @@ pub struct Arguments {
     /// Harm if wrong. Only low is accepted.
     #[schemars(with = "String", extend("enum" = Risk::ALL))]
     pub risk: Risk,
-    /// Files, folders or globs.
+    /// Files, folders, globs or a.md:10-20.
     pub files: Option<Vec<String>>,
     /// Phrases in the sources' own words. Sends only the best matches.
     pub search: Option<Vec<String>>,

@@ -77,8 +77,8 @@ struct PlanArguments {
     /// The task.
     instruction: String,
     /// Its kind.
-    #[schemars(with = "String", extend("enum" = Kind::ALL))]
-    kind: Kind,
+    #[schemars(with = "Option<String>", extend("enum" = Kind::ALL))]
+    kind: Option<Kind>,
     /// Harm if wrong.
     #[schemars(with = "String", extend("enum" = Risk::ALL))]
     risk: Risk,
@@ -102,7 +102,7 @@ impl Tool for PlanTool {
 
     async fn call(&self, mut call: Call) -> Result<String> {
         let PlanArguments { instruction, kind, risk } = call.arguments()?;
-        Ok(report::plan(&call.delegate.plan(&Task::new(kind, instruction).risk(risk)).await?))
+        Ok(report::plan(&call.delegate.plan(&Task::new(kind.unwrap_or(Kind::Extract), instruction).risk(risk)).await?))
     }
 }
 
@@ -115,6 +115,8 @@ struct ReadResultArguments {
     max_chars: Option<usize>,
     /// Character to start at.
     offset: Option<usize>,
+    /// Show the text round quote [N].
+    quote: Option<usize>,
 }
 
 struct ReadResultTool;
@@ -126,18 +128,28 @@ impl Tool for ReadResultTool {
     }
 
     fn definition(&self) -> Definition {
-        define::<ReadResultArguments>(self.name(), "Page through a result whose reply was cut.", Effect::Reads)
+        define::<ReadResultArguments>(
+            self.name(),
+            "Page through a cut result, or see a quote in context.",
+            Effect::Reads,
+        )
     }
 
     async fn call(&self, mut call: Call) -> Result<String> {
-        let ReadResultArguments { artifact, max_chars, offset } = call.arguments()?;
+        let ReadResultArguments { artifact, max_chars, offset, quote } = call.arguments()?;
         #[cfg(feature = "agent")]
         let of_agent = crate::agent::whole_result(&call, &artifact).await?;
         #[cfg(not(feature = "agent"))]
         let of_agent = None;
         let whole = match of_agent {
             Some(whole) => whole,
-            None => report::outcome(&call.delegate.result(&artifact)?.outcome, report::WHOLE, None),
+            None => {
+                let stored = call.delegate.result(&artifact)?;
+                match quote {
+                    Some(number) => report::around(&call.delegate.around_quote(&stored, number)?),
+                    None => report::outcome(&stored.outcome, report::WHOLE, None),
+                }
+            }
         };
         Ok(report::page(&whole, offset.unwrap_or(0), max_chars.unwrap_or(report::DEFAULT_PAGE_CHARS)))
     }

@@ -74,7 +74,8 @@ async fn a_source_is_read_again_masked_and_says_whether_it_changed() {
         home.write("a.md", format!("\u{FEFF}One\r\nghp_{}\r\n", "x1".repeat(18)));
         let task = Task::new(kind, "Go").workspace(home.project()).file("a.md");
         let stored = delegate.result(&delegate.run(&task).await.unwrap().id.unwrap()).unwrap();
-        let now = || json!(delegate.source(&stored, "a.md").unwrap());
+        let now =
+            || delegate.source(&stored, "a.md").map(|now| json!({ "text": now.text, "changed": now.changed })).unwrap();
         let masked = delegate.source(&stored, "a.md").unwrap().text;
         assert!(masked.starts_with("One\n[REDACTED-") && masked.ends_with("]\n"));
         assert_eq!(now(), json!({ "text": masked, "changed": false }));

@@ -56,8 +56,8 @@ async fn ready_tasks_run_together_and_the_next_is_given_their_checked_results() 
     assert_eq!((json!(tasks[2].id), json!(left)), (json!("t-3"), json!(["t-5"])));
     assert!(tasks.iter().all(|task| (task.status, task.source) == (Status::Done, Source::Observed)));
     let given = given.lock().unwrap();
-    assert_eq!(given[0], "About date\n\nVerified quotes:\ndate.md:1 The launch is in March.\n");
-    assert_eq!(given[1], "About price\n\nVerified quotes:\nprice.md:1 The price is 12 euros.\n");
+    assert_eq!(given[0], "About date\n\nVerified quotes:\ndate.md:1 [1] The launch is in March.\n");
+    assert_eq!(given[1], "About price\n\nVerified quotes:\nprice.md:1 [1] The price is 12 euros.\n");
     let last = delegate.result(tasks[2].result.as_ref().unwrap()).unwrap();
     let source = &last.outcome.evidence[0].source;
     assert!(source.starts_with("draft r-"), "{source}");

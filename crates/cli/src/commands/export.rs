@@ -37,6 +37,8 @@ pub fn csv(outcome: &Outcome) -> Result<String> {
 
 fn flattened(row: Value) -> Map<String, Value> {
     let Value::Object(mut row) = row else { return Map::new() };
+    // They are a list, which no cell holds well. The warnings name the marked items.
+    row.shift_remove("marks");
     let Some(Value::Object(fields)) = row.get_mut("value").filter(|value| value.is_object()).map(Value::take) else {
         return row;
     };

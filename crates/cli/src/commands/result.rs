@@ -22,6 +22,9 @@ pub struct Args {
     /// Print only what belongs to this source
     #[arg(long, value_name = "NAME")]
     source: Option<String>,
+    /// Print the text round the quote that the result numbers [N]
+    #[arg(long, value_name = "N", conflicts_with_all = ["format", "source", "unmask", "out"])]
+    quote: Option<usize>,
     /// Print the text with its masked secrets restored. To save it use --out, as `>` would empty a source first
     #[arg(long)]
     unmask: bool,
@@ -41,8 +44,9 @@ enum Format {
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let delegate = context.reader(&args.allow)?;
     if let Some(state) = delegate_agent::look_up(&delegate, &args.id)? {
-        if args.format.is_some() || args.source.is_some() || args.unmask || args.destination.out.is_some() {
-            let message = "--format, --source, --unmask and --out do not apply to an agent task.";
+        let is_narrowed = args.source.is_some() || args.quote.is_some();
+        if args.format.is_some() || is_narrowed || args.unmask || args.destination.out.is_some() {
+            let message = "--format, --source, --quote, --unmask and --out do not apply to an agent task.";
             return Err(Error::refused(
                 Code::InvalidArgument,
                 message,
@@ -52,6 +56,10 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         return super::agent::show(args.id.trim(), &state, context);
     }
     let mut stored = delegate.result(&args.id)?;
+    if let Some(number) = args.quote {
+        let around = delegate.around_quote(&stored, number)?;
+        return context.printer.show(&around, || report::around(&around));
+    }
     let source = args.source.map(|name| known_source(&name, &stored.origin)).transpose()?;
     if args.destination.out.is_some() {
         if let Some(source) = source {

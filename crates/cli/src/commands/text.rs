@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let loader = context.reader(&args.allow)?.loader(Kind::Extract, args.encoding.as_deref())?.raw(args.raw);
-    let document = loader.text(&std::path::absolute(&args.file).unwrap_or_default())?;
+    let document = loader.text_named(&std::env::current_dir().unwrap_or_default(), &args.file)?;
     context.printer.show(&document, || document.text.clone())?;
     for gap in document.gaps.iter().filter(|_| !context.printer.json) {
         let place =

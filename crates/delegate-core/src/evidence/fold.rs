@@ -13,19 +13,18 @@ use unicode_normalization::char::is_combining_mark;
 /// Offsets are mapped by folding again from the nearest mark. Marks are about this many bytes apart.
 const MARK_SPACING: usize = 256;
 
-/// A folded quote.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Needle(Vec<u8>);
+/// A quote, folded.
+pub(super) fn folded(quote: &str) -> Vec<u8> {
+    Folded::new(quote).bytes
+}
 
-impl Needle {
-    /// `None` for a quote with no letter or digit, which would match anywhere and prove nothing.
-    pub fn new(quote: &str) -> Option<Self> {
-        quote.chars().any(char::is_alphanumeric).then(|| Self(Folded::new(quote).bytes))
-    }
+/// How far apart two matches of a folded quote are at least. Neighbours share the space between them.
+pub(super) fn stride(needle: &[u8]) -> usize {
+    needle.len() - usize::from(needle.ends_with(b" "))
 }
 
 /// Folded text, with the way back to the original.
-pub(crate) struct Folded {
+pub(super) struct Folded {
     bytes: Vec<u8>,
     marks: Vec<Mark>,
 }
@@ -56,25 +55,28 @@ impl Folded {
         Self { bytes, marks }
     }
 
-    /// The first match that lies within `range` of `text`, the original.
-    pub fn find(&self, text: &str, range: Range<usize>, needle: &Needle) -> Option<Range<usize>> {
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The folded bytes that stand for `range` of `text`, the original.
+    pub fn window(&self, text: &str, range: Range<usize>) -> Range<usize> {
         // The space before a word belongs to that word, and the one after it to what follows.
-        let from = self.replay(text, |mark| mark.original <= range.start, |step, _| step.end > range.start).1.start;
-        let to = self.replay(text, |mark| mark.original <= range.end, |step, _| step.end > range.end).1.start;
-        let window = &self.bytes[from..self.bytes.len().min(to + 1)];
-        let start = from + memchr::memmem::find(window, &needle.0)?;
-        let first = start + usize::from(needle.0.starts_with(b" "));
-        let last = start + needle.0.len() - 1 - usize::from(needle.0.ends_with(b" "));
+        let folded = |at| self.replay(text, |mark| mark.original <= at, |step, _| step.end > at).1.start;
+        folded(range.start)..self.bytes.len().min(folded(range.end) + 1)
+    }
+
+    /// What the match of `needle` at `start` was in `text`, the original.
+    pub fn original(&self, text: &str, start: usize, needle: &[u8]) -> Range<usize> {
+        let (first, last) = (start + usize::from(needle.starts_with(b" ")), start + stride(needle) - 1);
         let original = |at| self.replay(text, |mark| mark.folded <= at, |_, folded| folded.end > at).0;
-        Some(original(first).start..original(last).end).filter(|found| found.end <= range.end)
+        original(first).start..original(last).end
     }
 
     /// How often the needle occurs, without overlap.
-    pub fn count(&self, needle: &Needle) -> usize {
-        let finder = Finder::new(&needle.0);
-        // Two neighbouring matches share the space between them.
-        let stride = needle.0.len() - usize::from(needle.0.ends_with(b" "));
-        let next = |from: usize| Some(from + finder.find(&self.bytes[from..])? + stride);
+    pub fn count(&self, needle: &[u8]) -> usize {
+        let finder = Finder::new(needle);
+        let next = |from: usize| Some(from + finder.find(&self.bytes[from..])? + stride(needle));
         std::iter::successors(next(0), |&from| next(from)).count()
     }
 
@@ -208,7 +210,7 @@ impl Folder {
 }
 
 /// The ASCII form of a space, a quotation mark, a dash or a full-width character.
-pub(super) fn plain_form(c: char) -> char {
+fn plain_form(c: char) -> char {
     match c {
         '\u{FF01}'..='\u{FF5E}' => char::from((c as u32 - 0xFEE0) as u8),
         '‘' | '’' | '‚' | '‛' | '′' | '『' | '』' => '\'',

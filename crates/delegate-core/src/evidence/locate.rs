@@ -1,144 +1,205 @@
 //! Finds where a quote stands.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
-use delegate_search::sentences::{is_line_based, widen};
-use serde_json::Value;
-
-use super::fold::Needle;
+use super::candidates::Candidates;
+use super::located::Located;
+use super::matching::{Batch, Form, MANY, Needle, Starts, View};
+use super::widen::widen;
 use crate::display::{one_line, shortened};
-use crate::{Citation, Evidence, Item, Passage, RejectReason, Rejected, Span};
+use crate::{Citation, Passage, RejectReason, Rejected};
 
-/// How many occurrences of one quote are compared, which bounds the work on repetitive text.
-const MAX_COMPARED: usize = 16;
+/// Below this many bytes, searching once for each quote is quick however many there are.
+const LARGE_TEXT: usize = 200_000;
 
-/// A quote that was found.
-#[derive(Clone, Debug)]
-pub(crate) struct Located {
-    /// The words that the worker pointed at.
-    pub words: Passage,
-    /// Those words, widened.
-    pub sentence: Passage,
-    needle: Needle,
-}
-
-impl Located {
-    pub fn to_evidence(&self) -> Evidence {
-        let Span { source, line, end_line, place } = self.sentence.span();
-        Evidence {
-            source,
-            line,
-            end_line,
-            place,
-            under: None,
-            occurrences: self.words.source.folded().count(&self.needle),
-            quote: self.sentence.text().to_owned(),
-        }
-    }
-
-    pub fn to_item(&self, value: Value) -> Item {
-        let Span { source, line, place, .. } = self.sentence.span();
-        Item { value, source, line, place, row: None, quote: self.sentence.text().to_owned() }
-    }
-
-    /// Keeps the first of each set of quotes that were widened to the same text.
-    pub fn keep_distinct(located: &mut Vec<Self>) {
-        let mut seen = HashSet::new();
-        located.retain(|quote| seen.insert((Arc::as_ptr(&quote.sentence.source), quote.sentence.range.clone())));
-    }
-}
-
-/// A passage's position in its assignment, and a match in that passage's source.
+/// A passage's position, and a match in that passage's source.
 type Hit = (usize, Range<usize>);
+
+/// The passages of one source.
+struct Named {
+    /// As the worker saw it.
+    name: String,
+    positions: Vec<usize>,
+}
+
+/// The source that holds a quote, the spelling that it holds, and the first match.
+struct Holder {
+    source: usize,
+    needle: Needle,
+    first: Hit,
+}
 
 /// Finds quotes in the passages of one assignment. Words quoted again lead to their next occurrence.
 pub(crate) struct Locator<'a> {
     passages: &'a [Passage],
-    /// The positions of each source's passages, by the name that the worker saw.
-    by_name: HashMap<String, Vec<usize>>,
+    sources: Vec<Named>,
+    by_name: HashMap<String, usize>,
     /// Where each quote was last found in each source.
     last: HashMap<(usize, Needle), Hit>,
+    candidates: HashMap<(usize, Needle), Candidates>,
+    batch: Option<Batch>,
+    batch_starts: RefCell<HashMap<(usize, Form), Starts>>,
 }
 
 impl<'a> Locator<'a> {
     pub fn new(passages: &'a [Passage]) -> Self {
-        let mut by_name = HashMap::<_, Vec<_>>::new();
+        let (mut sources, mut by_name) = (Vec::new(), HashMap::new());
         for (position, passage) in passages.iter().enumerate() {
-            by_name.entry(plain_name(passage.name())).or_default().push(position);
+            let source = *by_name.entry(plain_name(passage.name())).or_insert_with_key(|name| {
+                sources.push(Named { name: name.clone(), positions: Vec::new() });
+                sources.len() - 1
+            });
+            sources[source].positions.push(position);
         }
-        Self { passages, by_name, last: HashMap::new() }
+        let (last, candidates, batch_starts) = Default::default();
+        Self { passages, sources, by_name, last, candidates, batch: None, batch_starts }
     }
 
+    /// The distinct quotes that were found, and those that were not.
     pub fn locate_all(&mut self, citations: &[Citation]) -> (Vec<Located>, Vec<Rejected>) {
         let (mut located, mut rejected) = (Vec::new(), Vec::new());
-        for citation in citations {
-            match self.locate(citation, |_| 0) {
+        for found in self.locate_each(citations) {
+            match found {
                 Ok(found) => located.push(found),
-                Err(reason) => rejected.push(Rejected::new(&citation.source, &citation.quote, reason)),
+                Err(refusal) => rejected.push(refusal),
             }
         }
         Located::keep_distinct(&mut located);
         (located, rejected)
     }
 
-    /// Where the words occur several times, a sentence with fewer `mismatches` wins over the next in turn.
-    pub fn locate(&mut self, citation: &Citation, mismatches: impl Fn(&str) -> usize) -> Result<Located, RejectReason> {
-        let needle = Needle::new(&citation.quote).ok_or(RejectReason::Empty)?;
-        let named = self.by_name.get(&plain_name(&citation.source));
-        let (positions, first) = match named.and_then(|positions| self.first_in(positions, &needle)) {
-            Some(holder) => holder,
-            None => {
-                let mut holders = self.by_name.values().filter_map(|positions| self.first_in(positions, &needle));
-                let holder = holders.next().ok_or(RejectReason::NotInSource)?;
-                holders.next().map_or(Ok(holder), |_| Err(RejectReason::AmbiguousSource))?
-            }
-        };
-        let key = (positions[0], needle.clone());
-        let from_offset =
-            |offset: usize| self.find(first.0, self.passages[first.0].range.start.saturating_add(offset), &needle);
-        let in_turn = || {
-            self.last.get(&key).map(|last| self.next_after(positions, last, &needle).unwrap_or_else(|| last.clone()))
-        };
-        let in_turn = citation.offset.and_then(from_offset).or_else(in_turn).unwrap_or_else(|| first.clone());
-
-        let judged = |hit: Hit| {
-            let source = &self.passages[hit.0].source;
-            let sentence = Passage {
-                source: source.clone(),
-                range: widen(source.text(), hit.1.clone(), is_line_based(source.name())),
-            };
-            (mismatches(sentence.text()), hit, sentence)
-        };
-        let mut best = judged(in_turn);
-        if best.0 > 0 && self.next_after(positions, &first, &needle).is_some() {
-            let others = std::iter::successors(Some(first), |hit| self.next_after(positions, hit, &needle));
-            best = others
-                .take(MAX_COMPARED)
-                .map(judged)
-                .fold(best, |best, other| if other.0 < best.0 { other } else { best });
+    /// What became of each citation.
+    pub fn locate_each(&mut self, citations: &[Citation]) -> Vec<Result<Located, Rejected>> {
+        let bytes: usize = self.passages.iter().map(|passage| passage.range.len()).sum();
+        if citations.len() >= MANY && bytes / self.sources.len().max(1) >= LARGE_TEXT {
+            let spellings = |quote: &str| [Needle::new(quote, Form::Written), Needle::unmarked(quote)];
+            let needles: Vec<_> = citations.iter().flat_map(|citation| spellings(&citation.quote)).flatten().collect();
+            self.batch = Batch::new(needles.iter().map(|needle| &*needle.folded));
+            self.batch_starts.take();
         }
-        let (_, hit, sentence) = best;
+        let rejected = |citation: &Citation, reason| Rejected::new(&citation.source, &citation.quote, reason);
+        citations.iter().map(|citation| self.locate(citation).map_err(|reason| rejected(citation, reason))).collect()
+    }
+
+    pub fn locate(&mut self, citation: &Citation) -> Result<Located, RejectReason> {
+        let Holder { source, needle, first } = match self.holder(citation) {
+            Ok(holder) => holder,
+            Err(reason) => return self.in_context(citation).ok_or(reason),
+        };
+        let key = (source, needle.clone());
+        let at_offset = citation
+            .offset
+            .and_then(|offset| self.find(first.0, self.passages[first.0].range.start.saturating_add(offset), &needle));
+        let hit = match (at_offset, self.last.get(&key)) {
+            (Some(hit), _) => hit,
+            (None, Some(last)) => self.next_after(source, last, &needle).unwrap_or_else(|| last.clone()),
+            (None, None) => first,
+        };
         self.last.insert(key, hit.clone());
-        Ok(Located { words: Passage { source: sentence.source.clone(), range: hit.1 }, sentence, needle })
+        Ok(self.located(hit, needle))
     }
 
-    fn first_in<'p>(&self, positions: &'p [usize], needle: &Needle) -> Option<(&'p [usize], Hit)> {
-        positions.iter().find_map(|&position| self.find(position, 0, needle)).map(|found| (positions, found))
+    /// Where an item's words stand. If they stand in several records, its `fields` tell which is meant.
+    /// `items` is how many items of the draft quote these words.
+    pub fn locate_item(
+        &mut self,
+        citation: &Citation,
+        fields: &[String],
+        items: usize,
+    ) -> Result<Located, RejectReason> {
+        let Holder { source, needle, first } = match self.holder(citation) {
+            Ok(holder) => holder,
+            Err(reason) => return self.in_context(citation).ok_or(reason),
+        };
+        let key = (source, needle.clone());
+        let mut candidates = self.candidates.remove(&key).unwrap_or_else(|| {
+            let hits = std::iter::successors(Some(first), |hit| self.next_after(source, hit, &needle));
+            Candidates::new(hits.map(|hit| self.located(hit, needle.clone())).collect())
+        });
+        let chosen = candidates.choose(fields, items);
+        self.candidates.insert(key, candidates);
+        Ok(chosen)
     }
 
-    fn next_after(&self, positions: &[usize], last: &Hit, needle: &Needle) -> Option<Hit> {
-        let mut later = positions.iter().filter(|&&position| position >= last.0);
+    fn located(&self, (position, range): Hit, needle: Needle) -> Located {
+        let words = self.passages[position].with_range(range);
+        Located { sentence: widen(&words), words, needle, ambiguous_among: None }
+    }
+
+    /// The named source if it holds the quote, or else the only one that does.
+    fn holder(&self, citation: &Citation) -> Result<Holder, RejectReason> {
+        if !citation.quote.contains(char::is_alphanumeric) {
+            return Err(RejectReason::Empty);
+        }
+        let named = self.source_named(&citation.source);
+        if let Some(holder) = named.and_then(|source| self.first_in(source, &citation.quote)) {
+            return Ok(holder);
+        }
+        let others = (0..self.sources.len()).filter(|source| Some(*source) != named);
+        let mut holders = others.filter_map(|source| self.first_in(source, &citation.quote));
+        match (holders.next(), holders.next()) {
+            (Some(only), None) => Ok(only),
+            (Some(_), Some(_)) => Err(RejectReason::AmbiguousSource),
+            (None, _) => Err(RejectReason::NotInSource),
+        }
+    }
+
+    /// A worker is also shown the titles above each passage.
+    fn in_context(&self, citation: &Citation) -> Option<Located> {
+        let titles: Vec<_> = self.passages.iter().flat_map(Passage::titles_above).collect();
+        if titles.is_empty() {
+            return None;
+        }
+        let locator = Locator::new(&titles);
+        let Holder { needle, first, .. } = locator.holder(citation).ok()?;
+        Some(locator.located(first, needle))
+    }
+
+    /// Small models copy the marker with the name, add a line number, or leave out the folder.
+    fn source_named(&self, given: &str) -> Option<usize> {
+        let given = plain_name(given);
+        if let Some(source) = self.by_name.get(&given) {
+            return Some(*source);
+        }
+        let is_name_part = |c: char| c.is_alphanumeric() || "._-".contains(c);
+        let is_within = |name: &str| {
+            given.match_indices(name).any(|(at, _)| {
+                !given[..at].ends_with(is_name_part) && !given[at + name.len()..].starts_with(is_name_part)
+            })
+        };
+        let sources = || self.sources.iter().enumerate();
+        let within =
+            sources().filter(|(_, source)| is_within(&source.name)).max_by_key(|(_, source)| source.name.len());
+        let file = format!("/{}", given.trim_matches(['<', '>']).rsplit(": ").next().unwrap_or_default());
+        let mut in_folders = sources().filter(|(_, source)| source.name.ends_with(&file));
+        within.or_else(|| in_folders.next().filter(|_| in_folders.next().is_none())).map(|(source, _)| source)
+    }
+
+    fn first_in(&self, source: usize, quote: &str) -> Option<Holder> {
+        let positions = &self.sources[source].positions;
+        Needle::spellings(quote, &self.passages[positions[0]].source).find_map(|needle| {
+            let first = positions.iter().find_map(|&position| self.find(position, 0, &needle))?;
+            Some(Holder { source, needle, first })
+        })
+    }
+
+    fn next_after(&self, source: usize, last: &Hit, needle: &Needle) -> Option<Hit> {
+        let mut later = self.sources[source].positions.iter().filter(|&&position| position >= last.0);
         later.find_map(|&position| self.find(position, if position == last.0 { last.1.end } else { 0 }, needle))
     }
 
     fn find(&self, position: usize, from: usize, needle: &Needle) -> Option<Hit> {
         let Passage { source, range } = &self.passages[position];
-        source
-            .folded()
-            .find(source.text(), from.clamp(range.start, range.end)..range.end, needle)
-            .map(|found| (position, found))
+        let view = View::of(source, needle.form);
+        let mut batch_starts = self.batch_starts.borrow_mut();
+        let starts = self.batch.as_ref().and_then(|batch| {
+            let all =
+                batch_starts.entry((position, needle.form)).or_insert_with(|| batch.starts(&view, view.window(range)));
+            batch.of(all, &needle.folded)
+        });
+        view.find(from.clamp(range.start, range.end)..range.end, needle, starts).map(|found| (position, found))
     }
 }
 

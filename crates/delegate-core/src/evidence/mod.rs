@@ -1,17 +1,26 @@
 //! Checks a worker's quotes against the sources. The worker points; we copy.
 
+mod candidates;
 mod figures;
 mod fold;
 mod locate;
+mod located;
+mod markup;
+mod matching;
+mod now;
+mod widen;
 
 use std::ops::Range;
 
 use delegate_search::sentences;
 
-pub(crate) use figures::unsupported;
 pub use figures::{Figure, Figures};
-pub(crate) use fold::Folded;
-pub(crate) use locate::{Located, Locator};
+pub(crate) use locate::Locator;
+pub(crate) use located::Located;
+pub(crate) use markup::{Dialect, after_comment_leader, as_read};
+pub(crate) use matching::Forms;
+pub(crate) use now::Stored;
+pub use now::{Anchor, QuoteNow, QuoteState};
 
 use crate::{Citation, Evidence, Passage, Rejected};
 
@@ -20,10 +29,11 @@ use crate::{Citation, Evidence, Passage, Rejected};
 ///
 /// A quote matches when it equals source text after folding white space, line ends, Unicode normal
 /// forms, letter case, quotation marks, dashes and full-width forms, and neither starts nor ends
-/// inside a run of digits or Latin letters.
+/// inside a run of digits or Latin letters. It may leave out the source's markup, comment leaders,
+/// escapes and colour codes, but no word and no sign.
 pub fn verify(passages: &[Passage], citations: &[Citation]) -> (Vec<Evidence>, Vec<Rejected>) {
     let (located, rejected) = Locator::new(passages).locate_all(citations);
-    (located.iter().map(Located::to_evidence).collect(), rejected)
+    (Located::to_evidence(&located), rejected)
 }
 
 impl Passage {

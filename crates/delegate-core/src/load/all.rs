@@ -34,10 +34,10 @@ impl Loader {
         };
         let load = |opener: &mut Opener, file: &Found| {
             stop.check().and_then(|()| check_size())?;
-            match self.load(opener, file) {
-                Ok(source) => {
-                    chars.fetch_add(source.text().chars().count(), Ordering::Relaxed);
-                    Ok(Ok(Arc::new(source)))
+            match self.load_wanted(opener, file) {
+                Ok(wanted) => {
+                    chars.fetch_add(wanted.iter().map(|source| source.text().chars().count()).sum(), Ordering::Relaxed);
+                    Ok(Ok(wanted))
                 }
                 Err(error) if error.code == Code::InputTooLarge && self.reader_of(&file.name).is_none() => {
                     Err(too_large(files, self.max_chars))
@@ -56,7 +56,7 @@ impl Loader {
         let (mut sources, mut skipped) = (Vec::with_capacity(files.len()), Vec::new());
         for file in loaded? {
             match file {
-                Ok(source) => sources.push(source),
+                Ok(wanted) => sources.extend(wanted),
                 Err(left_out) => skipped.push(left_out),
             }
         }

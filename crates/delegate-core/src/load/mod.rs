@@ -4,6 +4,7 @@ mod all;
 mod decode;
 mod documents;
 mod kept;
+mod range;
 mod source;
 mod stream;
 mod unsupported;
@@ -18,6 +19,7 @@ pub use self::decode::{Form, PlainText};
 use self::documents::Tally;
 pub(crate) use self::kept::Kept;
 pub use self::kept::forget_documents;
+pub(crate) use self::range::Ranges;
 pub(crate) use self::source::{Source, with_line_feeds};
 pub use self::stream::is_gzip;
 pub(crate) use self::stream::{Bytes, Stream, Streamed};
@@ -46,9 +48,19 @@ pub struct Loader {
     pub(crate) kind: Kind,
     /// The most characters in one file, and in all that are held at once.
     pub(crate) max_chars: usize,
+    /// The files of which only some lines are wanted.
+    pub(crate) ranges: Ranges,
 }
 
 impl Loader {
+    /// The text of a file, or of a range such as `a.md:10-20`, as a worker would be given it.
+    pub fn text_named(&self, workspace: &Path, pattern: &str) -> Result<Document> {
+        let (paths, ranges) = Ranges::split_off(&self.sandbox, workspace, &[pattern.to_owned()])?;
+        let path = self.sandbox.resolve(workspace, Path::new(&paths[0]))?;
+        let (loader, file) = (Self { ranges, ..self.clone() }, self.find(path.as_path())?);
+        Ok(loader.load_wanted(&mut self.sandbox.opener(), &file)?[0].document().clone())
+    }
+
     /// One file as a worker would be given it: extracted and masked.
     pub fn text(&self, path: &Path) -> Result<Document> {
         Ok(self.load(&mut self.sandbox.opener(), &self.find(path)?)?.document().clone())
@@ -69,6 +81,17 @@ impl Loader {
         Ok(Found { name, path: self.sandbox.resolve(Path::new(""), path)?, bytes: 0, is_named: true })
     }
 
+    /// A source for each range of the file that is wanted, or one for all of it.
+    pub(crate) fn load_wanted(&self, opener: &mut Opener, file: &Found) -> Result<Vec<Arc<Source>>> {
+        self.ranges.cut(&file.path, self.load(opener, file)?)
+    }
+
+    /// All of a file that a result quotes, which may have been named with a range and be larger than a task may be.
+    pub(crate) fn load_quoted(&self, path: &Path) -> Result<Source> {
+        let loader = Self { max_chars: self.max_chars.max(MAX_DOCUMENT_BYTES as usize / 4), ..self.clone() };
+        loader.load(&mut self.sandbox.opener(), &self.find(path)?)
+    }
+
     pub(crate) fn load(&self, opener: &mut Opener, file: &Found) -> Result<Source> {
         if let Some(source) = self.load_kept(opener, file) {
             return source;
@@ -83,6 +106,7 @@ impl Loader {
         let Some(reader) = self.reader_of(name) else {
             let bytes = match stream::is_packed_log(name) {
                 true => self.unpacked_bytes(opener, file),
+                false if self.ranges.has(&file.path) => self.plain_bytes(opener, file, MAX_DOCUMENT_BYTES),
                 false => self.plain_bytes(opener, file, max_bytes(self.max_chars)),
             };
             let document = bytes.and_then(|bytes| self.plain.read(name, bytes));

@@ -1,12 +1,14 @@
 //! Text that has passed the sandbox and been masked.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::Streamed;
-use crate::evidence::Folded;
-use crate::{Document, Gap, Kind, Place, mask, mask_source};
+use crate::evidence::Forms;
+use crate::outline::Outline;
+use crate::{Document, Gap, Kind, Passage, Place, mask, mask_source, masks_in};
 
 /// Line numbers are kept for blocks of this many bytes, and counted within one.
 const LINE_BLOCK: usize = 4_096;
@@ -21,7 +23,10 @@ pub(crate) struct Source {
     /// Set if the text only sums up a source that was too large to keep.
     stands_for: Option<Box<Streamed>>,
     block_lines: OnceLock<Vec<usize>>,
-    folded: OnceLock<Folded>,
+    forms: Forms,
+    outline: OnceLock<Outline>,
+    /// If only a range of a file was asked for: all of the file, and the byte at which the range starts.
+    whole: Option<(Arc<Self>, usize)>,
 }
 
 impl Source {
@@ -49,7 +54,28 @@ impl Source {
                 *words = mask(std::mem::take(words)).text;
             }
         }
-        Self { name, path, document, redacted, stands_for: None, block_lines: OnceLock::new(), folded: OnceLock::new() }
+        Self::of_masked(name, path, document, redacted)
+    }
+
+    fn of_masked(name: String, path: Option<PathBuf>, document: Document, redacted: usize) -> Self {
+        let (block_lines, forms, outline) = Default::default();
+        Self { name, path, document, redacted, stands_for: None, block_lines, forms, outline, whole: None }
+    }
+
+    /// A source of just some lines, which keep their numbers and their places.
+    pub(super) fn part_of(whole: &Arc<Self>, lines: RangeInclusive<usize>) -> Self {
+        let start_of = |line| whole.line_start(line).unwrap_or(whole.text().len());
+        let start = start_of(*lines.start());
+        let mut document = Document::new(&whole.text()[start..start_of(lines.end() + 1)]);
+        document.gaps = whole.gaps().iter().filter(|gap| lines.contains(&gap.line)).cloned().collect();
+        let redacted = masks_in(&document.text).count();
+        let part = Self::of_masked(whole.name.clone(), whole.path.clone(), document, redacted);
+        Self { whole: Some((whole.clone(), start)), ..part }
+    }
+
+    /// All of the file, even if only a range was asked for.
+    pub(crate) fn whole(&self) -> &Self {
+        self.whole.as_ref().map_or(self, |(whole, _)| whole)
     }
 
     pub(super) fn standing_for(self, whole: Streamed) -> Self {
@@ -80,7 +106,7 @@ impl Source {
 
     /// Where a person finds these lines, if the source is a document.
     pub(crate) fn place_of(&self, line: usize, end_line: usize) -> Option<Place> {
-        let places = &self.document.places;
+        let places = &self.whole().document.places;
         let at = |line| places[..places.partition_point(|(start, _)| *start <= line)].last().map(|(_, place)| place);
         Some(at(line)?.through(at(end_line)?))
     }
@@ -101,23 +127,57 @@ impl Source {
         self.redacted
     }
 
-    pub(crate) fn folded(&self) -> &Folded {
-        self.folded.get_or_init(|| Folded::new(self.text()))
+    pub(crate) fn forms(&self) -> &Forms {
+        &self.forms
     }
 
-    /// The line that holds a byte, counting from 1.
+    pub(crate) fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(&self.name, &self.document))
+    }
+
+    /// The line that holds a byte, counting from 1 in the whole file.
     pub(crate) fn line_at(&self, offset: usize) -> usize {
-        let bytes = self.text().as_bytes();
-        let line_ends = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count();
-        let block_lines = self.block_lines.get_or_init(|| {
-            let later = bytes.chunks(LINE_BLOCK).scan(1, |line, block| {
+        if let Some((whole, start)) = &self.whole {
+            return whole.line_at(start + offset);
+        }
+        let block = offset / LINE_BLOCK;
+        self.block_lines()[block] + line_ends(&self.text().as_bytes()[block * LINE_BLOCK..offset])
+    }
+
+    /// The byte at which a line of this text starts, if it has so many.
+    pub(crate) fn line_start(&self, line: usize) -> Option<usize> {
+        let Some(block) = self.block_lines().partition_point(|first| *first < line).checked_sub(1) else {
+            return Some(0);
+        };
+        let mut ends = memchr::memchr_iter(b'\n', self.text().as_bytes().get(block * LINE_BLOCK..)?);
+        Some(block * LINE_BLOCK + ends.nth(line - self.block_lines()[block] - 1)? + 1)
+    }
+
+    /// The line in which each block starts.
+    fn block_lines(&self) -> &[usize] {
+        self.block_lines.get_or_init(|| {
+            let later = self.text().as_bytes().chunks(LINE_BLOCK).scan(1, |line, block| {
                 *line += line_ends(block);
                 Some(*line)
             });
             std::iter::once(1).chain(later).collect()
-        });
-        let block = offset / LINE_BLOCK;
-        block_lines[block] + line_ends(&bytes[block * LINE_BLOCK..offset])
+        })
+    }
+}
+
+fn line_ends(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
+}
+
+impl Passage {
+    /// The same text as a stretch of its whole file, even if only a range of that was asked for.
+    pub(crate) fn in_whole(&self) -> Self {
+        match &self.source.whole {
+            Some((whole, start)) => {
+                Self { source: whole.clone(), range: start + self.range.start..start + self.range.end }
+            }
+            None => self.clone(),
+        }
     }
 }
 

@@ -57,7 +57,7 @@ pub(super) fn name(id: &str) -> String {
 
 /// The answer with its verified quotes. What is to be translated or rewritten is the answer alone.
 pub(super) fn text(outcome: &Outcome, reader: Kind) -> String {
-    let entries: String = report::entries(outcome).collect();
+    let (entries, _) = report::entries(outcome, report::WHOLE);
     if reader.is_transforming() || entries.is_empty() {
         outcome.answer.clone()
     } else {

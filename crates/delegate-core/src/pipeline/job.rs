@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::earlier::Earlier;
 use crate::display::{counted, source_name};
-use crate::load::{Loader, Source};
+use crate::load::{Loader, Ranges, Source};
 use crate::sandbox::{Found, Ignored, unreadable};
 use crate::settings::expand_home;
 use crate::store::{Key, Request};
@@ -47,8 +47,10 @@ impl Job {
         let folder = task.workspace.as_deref().filter(|path| !path.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let workspace = std::path::absolute(expand_home(folder)).map_err(|error| unreadable(folder, &error))?;
         let earlier = Earlier::of(&delegate, &task)?;
+        let (patterns, ranges) = Ranges::split_off(&loader.sandbox, &workspace, &task.files)?;
+        loader.ranges = ranges;
         let mut listing =
-            loader.sandbox.list(&workspace, &task.files, &task.exclude, delegate.settings().max_files, stop)?;
+            loader.sandbox.list(&workspace, &patterns, &task.exclude, delegate.settings().max_files, stop)?;
         loader.report_to(&options, &listing.files);
 
         let mut given = Vec::new();

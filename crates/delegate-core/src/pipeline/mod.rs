@@ -18,6 +18,7 @@ mod gate;
 pub(crate) mod job;
 mod prepare;
 mod preview;
+mod quotes;
 pub(crate) mod record;
 pub(crate) mod rules;
 mod send;
@@ -28,6 +29,7 @@ pub(crate) mod way;
 pub use export::ExportedFile;
 pub use gate::Plan;
 pub use preview::{DryRun, DryRunFile, Readiness, Status};
+pub use quotes::Around;
 pub use stored::SourceNow;
 use tracing::Instrument;
 

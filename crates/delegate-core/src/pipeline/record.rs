@@ -143,8 +143,8 @@ fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
             name: source.name().to_owned(),
             // JSON cannot hold a path that is not Unicode. The lossy form still lies under the same root.
             path: source.path()?.to_string_lossy().into_owned().into(),
-            digest: source.stands_for().map_or_else(|| OriginFile::digest(source.text()), Streamed::digest),
-            redacted: source.redacted(),
+            digest: source.stands_for().map_or_else(|| OriginFile::digest(source.whole().text()), Streamed::digest),
+            redacted: source.whole().redacted(),
         })
     });
     let parts = answers.iter().map(|Answered { assignment, result }| OriginPart {
@@ -161,5 +161,6 @@ fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
         files: job.earlier.after(files.collect()),
         builds_on: job.earlier.ids.clone(),
         parts: parts.collect(),
+        anchors: Vec::new(),
     }
 }

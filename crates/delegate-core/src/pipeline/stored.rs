@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::earlier;
+use super::quotes::quotes_now;
 use crate::display::shortened;
-use crate::load::{Loader, with_line_feeds};
+use crate::load::{Loader, Source, with_line_feeds};
 use crate::mask::earlier as release_0_1;
 use crate::store::{OriginFile, StoredResult};
-use crate::{Code, Delegate, Error, Masked, Outcome, Output, Result, mask_source, masks_in};
+use crate::{Code, Delegate, Error, Kind, Masked, Outcome, Output, Passage, QuoteNow, Result, mask_source, masks_in};
 
 /// A source of a stored result, as it is now.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -17,6 +18,8 @@ pub struct SourceNow {
     pub text: String,
     /// Whether that differs from what the worker was given.
     pub changed: bool,
+    /// Where each of the result's quotes from this source stands in `text`.
+    pub quotes: Vec<QuoteNow>,
 }
 
 impl Delegate {
@@ -36,19 +39,28 @@ impl Delegate {
 
     /// One source of a result, read again through the sandbox.
     pub fn source(&self, stored: &StoredResult, name: &str) -> Result<SourceNow> {
+        let (source, changed) = self.load_again(stored, name)?;
+        Ok(SourceNow { quotes: quotes_now(stored, name, &source, changed), text: source.text().to_owned(), changed })
+    }
+
+    /// All of a source with LF line ends, and whether it has changed.
+    pub(super) fn load_again(&self, stored: &StoredResult, name: &str) -> Result<(Passage, bool)> {
         let StoredResult { origin, outcome, .. } = stored;
         if let Some(id) = origin.builds_on.iter().find(|id| earlier::name(id) == name) {
             let text = earlier::text(&self.result(id)?.outcome, outcome.kind);
-            return Ok(SourceNow { text: mask_source(name, with_line_feeds(&text)).text, changed: false });
+            return Ok((Passage::whole(Source::inline(name, &text, Kind::Extract)), false));
         }
         let file = origin.files.iter().find(|file| file.name == name).ok_or_else(|| {
             let message = format!("{:?} is not one of this result's files.", shortened(name, 120));
             Error::refused(Code::NotFound, message, "Text that was given directly is not kept.")
         })?;
         let loader = self.loader(outcome.kind, origin.encoding.as_deref())?.raw(origin.raw);
-        let text = loader.text(&file.path)?.text;
-        let changed = OriginFile::digest(&text) != file.digest && masked_as_then(&loader, file)?.is_none();
-        Ok(SourceNow { changed, text: with_line_feeds(&text) })
+        let source = loader.load_quoted(&file.path)?;
+        let changed = OriginFile::digest(source.text()) != file.digest && masked_as_then(&loader, file)?.is_none();
+        // Text that was written back kept its line ends.
+        let source =
+            if outcome.kind.is_reading() { source } else { Source::inline(name, source.text(), Kind::Extract) };
+        Ok((Passage::whole(source), changed))
     }
 
     /// A translated or rewritten result with its masked secrets restored from the source files.

@@ -1,18 +1,25 @@
 //! Results as compact plain text, for a lead or a person.
 //!
 //! Whatever a worker wrote stands behind a `> ` margin or after one of our own labels, on one line,
-//! and control characters are escaped. Only verified evidence starts a line with `path:line`.
+//! and control characters are escaped. Only verified evidence starts a line with `path:line`, or
+//! with `:line` where the file is that of the entry above.
 
+mod around;
+mod entries;
 mod outcome;
 mod page;
 mod rows;
 mod status;
+mod warnings;
 mod written;
 
-pub(crate) use outcome::entries;
-pub use outcome::{outcome, warnings};
+pub use around::around;
+pub(crate) use entries::entries;
+pub use entries::remark_bytes;
+pub use outcome::outcome;
 pub use page::{DEFAULT_PAGE_CHARS, MAX_PAGE_BYTES, page};
 pub use status::{dry_run, error, plan, status, usage};
+pub use warnings::warnings;
 pub use written::brief;
 
 /// The limit that never cuts anything.

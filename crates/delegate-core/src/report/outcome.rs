@@ -1,8 +1,9 @@
 //! The reply to a task, within a number of bytes.
 
-use super::{take_fitting, worker_and_model};
-use crate::display::{counted, one_line, prefix, shortened, source_name, with_margin};
-use crate::place;
+use super::entries::{entries, first_entries};
+use super::warnings::{counts, warnings};
+use super::{WHOLE, take_fitting, worker_and_model};
+use crate::display::{one_line, prefix, shortened, with_margin};
 use crate::{Outcome, OutcomeStatus, Paths};
 
 /// The answer, the evidence and the warnings in at most `limit` bytes.
@@ -19,7 +20,7 @@ pub fn outcome(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> String
     let heading = heading(outcome);
     let (mut answer, title) = (with_margin("> ", prefix(&outcome.answer, limit)), title(outcome));
     let entry_count = outcome.evidence.len() + outcome.items.len();
-    let (all_entries, taken) = take_fitting(entries(outcome), limit);
+    let (all_entries, taken) = entries(outcome, limit);
     let (details, detailed) = take_fitting(warnings(outcome), limit);
     let whole = [&*heading, &answer, title, &all_entries, &details].concat();
     let all_details = detailed == warnings(outcome).count();
@@ -33,8 +34,8 @@ pub fn outcome(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> String
     let paths = paths.filter(|paths| room_beside(&longest_footer(Some(paths))).is_some_and(|room| room > limit / 4));
     let room = room_beside(&longest_footer(paths)).unwrap_or(0);
     // A long answer leaves the evidence two fifths, or more if its best quote needs that.
-    let best_quote = entries(outcome).next().map_or(0, |entry| entry.len()).min(room * 4 / 5);
-    let (shown, taken) = take_fitting(entries(outcome), best_quote.max(room - answer.len().min(room * 3 / 5)));
+    let best_quote = first_entries(outcome, WHOLE, 1).0.len().min(room * 4 / 5);
+    let (shown, taken) = entries(outcome, best_quote.max(room - answer.len().min(room * 3 / 5)));
     if answer.len() > room - shown.len() {
         let kept = prefix(&answer, (room - shown.len()).saturating_sub("…\n".len())).trim_end_matches(['\n', '>', ' ']);
         answer = if kept.is_empty() { String::new() } else { format!("{kept}…\n") };
@@ -62,82 +63,6 @@ fn title(outcome: &Outcome) -> &'static str {
         (true, false) => "Evidence, verified and copied from the sources:\n",
         (true, true) => "",
     }
-}
-
-pub(crate) fn entries(outcome: &Outcome) -> impl Iterator<Item = String> {
-    // A quote's further lines are indented, so that none can start like an entry.
-    let quoted = |quote: &str| with_margin("  ", quote).split_off(quote.len().min(2));
-    let evidence = outcome.evidence.iter().map(move |evidence| {
-        let times = if evidence.occurrences > 1 {
-            format!(" (1 of {} occurrences)", evidence.occurrences)
-        } else {
-            String::new()
-        };
-        format!("{}{times} {}", place(&evidence.source, evidence.line, evidence.end_line), quoted(&evidence.quote))
-    });
-    let items = outcome.items.iter().map(move |item| {
-        format!(
-            "{} {}> {}\n",
-            place(&item.source, item.line, item.line),
-            quoted(&item.quote),
-            one_line(&item.value.to_string())
-        )
-    });
-    evidence.chain(items)
-}
-
-/// A line for each thing that was left unread, rejected, skipped or masked, and for each note.
-pub fn warnings(outcome: &Outcome) -> impl Iterator<Item = String> {
-    let cause =
-        outcome.cause.iter().map(|cause| format!("Incomplete ({}): {} {}", cause.code, cause.message, cause.action));
-    let unread = outcome
-        .unread
-        .iter()
-        .map(|gap| format!("Unread ({}): {}", gap.reason, place(&gap.source, gap.line, gap.end_line)));
-    // The words themselves stay in the JSON result: shown to a lead, an invented quote gets repeated.
-    let rejected = outcome.rejected.chunk_by(|a, b| (&a.source, a.reason) == (&b.source, b.reason)).map(|same| {
-        format!(
-            "Rejected ({}): {} given for {:?}",
-            same[0].reason,
-            counted(same.len(), "quote"),
-            shortened(&same[0].source, 120)
-        )
-    });
-    let unsupported = (!outcome.unsupported.is_empty())
-        .then(|| format!("Numbers not in the evidence: {}", outcome.unsupported.join("; ")));
-    let unlabelled = outcome.unlabelled.iter().map(|source| format!("Unlabelled: {}", source_name(source)));
-    let skipped =
-        outcome.skipped.iter().map(|skipped| format!("Skipped ({}): {}", skipped.reason, source_name(&skipped.source)));
-    let uncertain = outcome.uncertainties.iter().map(|uncertainty| format!("Uncertain: {uncertainty}"));
-    let restore = if outcome.kind.is_transforming() { " Saving the result with `--out` restores them." } else { "" };
-    let masked = (outcome.redacted > 0).then(|| format!("Masked: {}.{restore}", counted(outcome.redacted, "secret")));
-    let uncited = outcome
-        .uncited
-        .iter()
-        .map(|item| format!("Found but not cited: {} {}", place(&item.source, item.line, item.line), item.quote));
-    let notes = outcome.notes.iter().map(|note| format!("Note: {note}"));
-    let lines = cause.chain(unread).chain(rejected).chain(unsupported).chain(unlabelled).chain(skipped);
-    lines.chain(uncertain).chain(masked).chain(notes).chain(uncited).map(|line| format!("{}\n", one_line(&line)))
-}
-
-/// The warnings as counts, then as many of them as still fit in `room`.
-fn counts(outcome: &Outcome, room: usize) -> String {
-    let counts = [
-        (outcome.unread.len(), "unread"),
-        (outcome.rejected.len(), "rejected"),
-        (outcome.unsupported.len(), "unsupported"),
-        (outcome.unlabelled.len(), "unlabelled"),
-        (outcome.skipped.len(), "skipped"),
-        (outcome.uncertainties.len(), "uncertain"),
-        (outcome.redacted, "masked"),
-        (outcome.notes.len(), "noted"),
-        (outcome.uncited.len(), "found but not cited"),
-    ];
-    let counts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
-    let counts: Vec<_> = outcome.cause.iter().map(|cause| cause.code.to_string()).chain(counts).collect();
-    let line = format!("Warnings: {}.\n", counts.join(", "));
-    let first = take_fitting(warnings(outcome), room.saturating_sub(line.len())).0;
-    line + &first
 }
 
 fn footer(outcome: &Outcome, hidden: usize, paths: Option<&Paths>) -> String {

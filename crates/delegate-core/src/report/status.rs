@@ -1,9 +1,13 @@
 //! Everything but a task's answer.
 
-use super::{take_fitting, worker_and_model};
+use super::warnings::skipped_by_reason;
+use super::{WHOLE, take_fitting, worker_and_model};
 use crate::display::{counted, one_line, shortened, source_name};
 use crate::store::{Budget, UsageReport, UsageTotals};
-use crate::{DryRun, Error, Plan, Readiness, Status};
+use crate::{DryRun, DryRunFile, Error, Plan, Readiness, Status};
+
+/// How many sources a dry run names in a reply of limited size.
+const LARGEST_NAMED: usize = 3;
 
 /// A refusal or a failure. It starts with that word, because some hosts hide a result's error flag.
 pub fn error(error: &Error, limit: usize) -> String {
@@ -40,12 +44,21 @@ pub fn dry_run(run: &DryRun, limit: usize) -> String {
         run.skipped.len(),
     );
     let notes = run.notes.iter().map(|note| format!("Note: {note}"));
-    let skipped =
-        run.skipped.iter().map(|skipped| format!("Skipped ({}): {}", skipped.reason, source_name(&skipped.source)));
-    let files = run
-        .files
-        .iter()
-        .map(|file| format!("Source: {} ({})", source_name(&file.source), counted(file.chars, "character")));
+    let skipped = match limit {
+        WHOLE => run.skipped.iter().flat_map(|file| skipped_by_reason([file].into_iter())).collect(),
+        _ => skipped_by_reason(run.skipped.iter()),
+    };
+    let mut files: Vec<_> = run.files.iter().collect();
+    let described = |file: &DryRunFile| format!("{} ({})", source_name(&file.source), counted(file.chars, "character"));
+    // A person at a terminal wants every name. A lead pays for each, and wants to know only what to leave out.
+    let files = if limit == WHOLE || files.len() <= LARGEST_NAMED {
+        files.into_iter().map(|file| format!("Source: {}", described(file))).collect()
+    } else {
+        let chars: usize = files.iter().map(|file| file.chars).sum();
+        files.sort_by_key(|file| std::cmp::Reverse(file.chars));
+        let largest: Vec<_> = files.into_iter().take(LARGEST_NAMED).map(described).collect();
+        vec![format!("{} in all. The largest: {}.", counted(chars, "character"), largest.join(", "))]
+    };
     within(head, notes.chain(skipped).chain(files).collect(), limit)
 }
 

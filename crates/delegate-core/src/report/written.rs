@@ -1,7 +1,7 @@
 //! The reply for new text, which the lead should save and not read.
 
-use super::outcome::{heading, warnings};
-use super::take_fitting;
+use super::outcome::heading;
+use super::{take_fitting, warnings};
 use crate::display::{counted, one_line, shortened, with_margin};
 use crate::{Outcome, Paths};
 

@@ -1,12 +1,14 @@
 //! Cuts one text.
 //!
 //! Each cut falls in the second half of the room that a part has, at the best kind of place there
-//! is: a paragraph's end, a line's, a sentence's, a word's. Among those, a hash of the text around
+//! is: a paragraph's end, a record's, a line's, a sentence's, a word's. Among those, a hash of the text around
 //! each decides. An edit shifts the room a little, and the same place nearly always still wins.
 
 use std::ops::Range;
 
 use xxhash_rust::xxh3::xxh3_64;
+
+use crate::outline::record_indent;
 
 /// Ranges of at most `limit` characters that cover `span`. Each starts up to `overlap` characters
 /// before the last one ended. None ends inside one of `whole`, which are sorted runs of lines.
@@ -56,6 +58,7 @@ fn best_cut(text: &str, covered: usize, window: Range<usize>, whole: &[Range<usi
     let between_chars = |at: &usize| text.is_char_boundary(*at) && bytes[at - 1] != b'\r';
 
     highest(bytes, 192, line_ends(window.clone()).filter(ends_paragraph))
+        .or_else(|| highest(bytes, 192, record_starts(text, line_ends(window.clone())).into_iter()))
         .or_else(|| highest(bytes, 192, line_ends(window.clone())))
         .or_else(|| line_ends(covered..window.start).next_back())
         .or_else(|| highest(bytes, 64, marks().filter(ends_sentence)))
@@ -64,12 +67,19 @@ fn best_cut(text: &str, covered: usize, window: Range<usize>, whole: &[Range<usi
         .unwrap_or(window.end)
 }
 
+/// Those of `line_starts` that start the outermost records.
+fn record_starts(text: &str, line_starts: impl Iterator<Item = usize>) -> Vec<usize> {
+    let starts: Vec<_> = line_starts.filter_map(|at| Some((at, record_indent(text[at..].lines().next()?)?))).collect();
+    let outermost = starts.iter().map(|(_, indent)| *indent).min();
+    starts.into_iter().filter(|(_, indent)| Some(*indent) == outermost).map(|(at, _)| at).collect()
+}
+
 /// The place whose preceding `context` bytes hash highest.
 fn highest(bytes: &[u8], context: usize, places: impl Iterator<Item = usize>) -> Option<usize> {
     places.max_by_key(|&at| xxh3_64(&bytes[at.saturating_sub(context)..at]))
 }
 
-/// Where the range after `start..end` starts: at a line or else a word, near `overlap` characters back.
+/// Where the range after `start..end` starts: at a record, a line or else a word, near `overlap` characters back.
 fn overlap_start(text: &str, start: usize, end: usize, overlap: usize) -> usize {
     let Some((earliest, _)) = overlap.checked_sub(1).and_then(|last| text[start..end].char_indices().nth_back(last))
     else {
@@ -81,5 +91,12 @@ fn overlap_start(text: &str, start: usize, end: usize, overlap: usize) -> usize 
     }
     let earliest = start + earliest;
     let first_half = &text[earliest..text.floor_char_boundary(earliest.midpoint(end))];
+    let line_starts = text[earliest..end].match_indices('\n').map(|(at, _)| earliest + at + 1).filter(|at| *at < end);
+    let paragraph = line_starts.clone().find(|at| text[..*at].ends_with("\n\n"));
+    if let Some(start) =
+        record_starts(text, line_starts).first().copied().or(paragraph.filter(|at| *at < earliest + first_half.len()))
+    {
+        return start;
+    }
     earliest + first_half.find('\n').or_else(|| first_half.find(' ')).map_or(0, |at| at + 1)
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::ledger::{self, Entry};
 use super::{Fault, Reservation, Store, hours_ago, now_ms};
 use crate::settings::named_scope;
-use crate::{Code, Outcome, Result, Span};
+use crate::{Anchor, Code, Outcome, Result, Span};
 
 /// What a result was made from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +32,9 @@ pub struct Origin {
     pub builds_on: Vec<String>,
     /// How the sources were divided between worker calls.
     pub parts: Vec<OriginPart>,
+    /// What tells each quote from equal words elsewhere: the evidence first, and then the items.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<Anchor>,
 }
 
 /// What one worker call was given.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::chinese::chinese_whole;
 use super::text::Text;
 use super::value::{Decimal, Found, Value};
-use super::words::chinese_whole;
 
 /// English first. Then short forms, German, French, Spanish, Portuguese, Italian, Dutch and Russian.
 const MONTHS: [&str; 12] = [

@@ -1,6 +1,7 @@
 //! Compares figures by what they mean, not by how they are written.
 
 mod calendar;
+mod chinese;
 mod digits;
 mod scan;
 #[cfg(test)]
@@ -13,6 +14,12 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use value::{Decimal, Found, Value};
+
+use super::markup::{Dialect, as_read};
+use crate::Passage;
+
+/// How far above a row its table may state its unit.
+const UNIT_REACH: usize = 6_000;
 
 /// The figures of some texts: numbers, dates, times, versions and addresses.
 ///
@@ -55,7 +62,7 @@ impl Figures {
     }
 
     /// Adds the figures of `text` in the units that `heading` states, such as "(in millions)" or "单位：万元".
-    pub fn add_in_units_of(&mut self, text: &str, heading: &str) {
+    fn add_in_units_of(&mut self, text: &str, heading: &str) {
         let powers = words::stated_scales(heading);
         if powers.is_empty() {
             return;
@@ -65,6 +72,36 @@ impl Figures {
                 self.known.extend(powers.iter().map(|power| Value::Number(number.scaled(*power))));
             }
         });
+    }
+
+    /// Adds the figures of a quote as it is written and as it reads, and of what it stands under.
+    pub(crate) fn add_passage(&mut self, quote: &Passage) {
+        let (text, name) = (quote.text(), quote.name());
+        let plain = as_read(text, Dialect::of(name));
+        self.add(text);
+        if plain != text {
+            self.add(&plain);
+        }
+        if name.to_ascii_lowercase().ends_with(".csv") {
+            self.add(&text.replace([',', ';'], "\t"));
+        }
+        self.add(&quote.under().unwrap_or_default());
+
+        // A table says its unit and the years of its columns once, above its rows.
+        if is_row(text) {
+            let whole = quote.in_whole();
+            let above = &whole.source.text()[..whole.range.start];
+            let above = &above[above.floor_char_boundary(above.len().saturating_sub(UNIT_REACH))..];
+            self.add_in_units_of(text, above);
+            if let Some(years) = above.lines().rev().find(|line| words::names_years(line)) {
+                self.add(years);
+            }
+        }
+    }
+
+    /// How many of `claims` are not among these.
+    pub(super) fn lacks(&self, claims: &Claims) -> usize {
+        claims.0.iter().filter(|found| !self.supports(found)).count()
     }
 
     /// Adds a number that the caller counted.
@@ -100,6 +137,23 @@ impl Figures {
     }
 }
 
+/// The figures of a text, read once to be looked for in many places.
+pub(super) struct Claims(Vec<Found>);
+
+impl Claims {
+    pub fn of(text: &str) -> Self {
+        let mut claims = Vec::new();
+        scan::each_figure(text, |found, _| claims.extend(Some(found).filter(|found| found.is_claim)));
+        Self(claims)
+    }
+}
+
+/// Whether a line of `text` ends in a number, as a table's row does and a sentence does not.
+fn is_row(text: &str) -> bool {
+    text.lines()
+        .any(|line| line.trim_end_matches([' ', '|', ')', '%', '\t', '—']).ends_with(|c: char| c.is_ascii_digit()))
+}
+
 fn figures_where(text: &str, is_wanted: impl Fn(&Found) -> bool) -> Vec<Figure> {
     let mut figures = Vec::new();
     scan::each_figure(text, |found, range| {
@@ -108,11 +162,4 @@ fn figures_where(text: &str, is_wanted: impl Fn(&Found) -> bool) -> Vec<Figure> 
         }
     });
     figures
-}
-
-/// The figures of `answer`, as written there and once each, that are in none of the `support` texts.
-pub(crate) fn unsupported<'a>(answer: &str, support: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    let mut seen = HashSet::new();
-    let missing = Figures::of(support).missing(answer).into_iter().map(|figure| figure.written);
-    missing.filter(|written| seen.insert(written.clone())).collect()
 }

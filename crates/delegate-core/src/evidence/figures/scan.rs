@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::text::{Text, is_letter};
 use super::value::{Decimal, Found, Value};
-use super::{calendar, digits, words};
+use super::{calendar, chinese, digits, words};
 
 const CURRENCIES: &str = "$€£¥￥₹₩";
 const RANGE_WORDS: &[&str] = &["-", "—", "~", "～", "to", "and", "or", "through", "到", "至", "和", "或", "、"];
@@ -83,8 +83,8 @@ fn figure_at(text: &Text, at: usize) -> Option<Found> {
         digits::identifier(text, at).or_else(date_or_time).or_else(|| digits::number(text, at))
     } else if is_letter(c) {
         digits::identifier(text, at).or_else(|| calendar::date(text, at)).or_else(|| words::spelled(text, at))
-    } else if words::is_chinese_numeral(c) {
-        calendar::date(text, at).or_else(|| calendar::time(text, at)).or_else(|| words::chinese(text, at))
+    } else if chinese::is_chinese_numeral(c) {
+        calendar::date(text, at).or_else(|| calendar::time(text, at)).or_else(|| chinese::number(text, at))
     } else if c == '.' && text.at(at + 1).is_ascii_digit() && matches!(text.before(at), ' ' | '\0' | '$' | '(') {
         digits::number(text, at)
     } else {

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::*;
 
 fn missing(claim: &str, support: &str) -> Vec<String> {
-    unsupported(claim, [support])
+    Figures::of([support]).missing(claim).into_iter().map(|figure| figure.written).collect()
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn another_spelling_supports_a_figure() {
 #[test]
 fn a_figure_is_compared_as_a_whole() {
     for (claim, support, expected) in [
-        ("10 years, so 10", "Kept for 400 days.", "10"),
+        ("10 years", "Kept for 400 days.", "10"),
         ("保存十年", "保存400天", "十"),
         ("12%", "-12%", "12"),
         ("-12%", "12%", "-12"),

@@ -1,25 +1,47 @@
 //! A draft whose quotes have been looked up, and the check that it has some.
 
 use crate::evidence::{Located, Locator};
+use crate::ways::citations;
 use crate::ways::quoting::{QUOTES, no_usable_quote};
 use crate::{Assignment, Check, Draft, Problem, RejectReason, Rejected};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Finding {
-    /// `None` where the part held nothing relevant.
+    /// `None` where the part held nothing relevant. Its citations count in `evidence`.
     pub answer: Option<String>,
     pub evidence: Vec<Located>,
     pub rejected: Vec<Rejected>,
+    pub uncertainties: Vec<String>,
 }
 
 impl Finding {
     pub fn of(assignment: &Assignment, draft: &Draft) -> Self {
-        let (evidence, rejected) = Locator::new(&assignment.passages).locate_all(&draft.evidence);
-        Self { answer: answer_of(draft).map(str::to_owned), evidence, rejected }
+        let mut finding = Self { uncertainties: draft.uncertainties.clone(), ..Self::default() };
+        let mut positions = Vec::new();
+        for found in Locator::new(&assignment.passages).locate_each(&draft.evidence) {
+            positions.push(found.is_ok().then_some(finding.evidence.len()));
+            match found {
+                Ok(quote) => finding.evidence.push(quote),
+                Err(refusal) => finding.rejected.push(refusal),
+            }
+        }
+        let distinct = Located::keep_distinct(&mut finding.evidence);
+        let numbers: Vec<_> = positions.into_iter().map(|position| Some(distinct[position?] + 1)).collect();
+        finding.answer = answer_of(draft).map(|answer| citations::renumbered(answer, &finding.quotes(), &numbers));
+        finding
     }
 
     pub fn is_relevant(&self) -> bool {
         !self.evidence.is_empty()
+    }
+
+    pub fn quotes(&self) -> Vec<&str> {
+        self.evidence.iter().map(|quote| quote.sentence.text()).collect()
+    }
+
+    /// The answer, for use apart from this finding's own list of quotes.
+    pub fn answer_without_citations(&self) -> Option<String> {
+        self.answer.as_ref().map(|answer| citations::removed(answer, &self.quotes()))
     }
 }
 
@@ -44,7 +66,7 @@ impl Check for Quotes {
             return vec![no_usable_quote()];
         }
         for citation in &draft.evidence {
-            match locator.locate(citation, |_| 0) {
+            match locator.locate(citation) {
                 Ok(_) => return Vec::new(),
                 Err(reason) => abstains &= reason == RejectReason::Empty,
             }

@@ -1,6 +1,7 @@
 //! Has the worker combine the findings of several parts.
 
 use super::finding::Finding;
+use crate::display::shortened;
 use crate::evidence::Located;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;
@@ -9,6 +10,8 @@ use crate::{Assignment, ErrorStatus, Passage};
 
 /// What a passage or a finding costs in a prompt besides its text.
 const MARKER_CHARS: usize = 64;
+
+const MAX_TITLES_BYTES: usize = 300;
 
 /// Merges until one finding is left. If a merge fails, those that it was given stay as they are.
 pub(super) async fn in_rounds(calls: &Calls, mut findings: Vec<Finding>, record: &mut Record) -> Vec<Finding> {
@@ -48,8 +51,9 @@ fn group(findings: Vec<Finding>, limit: usize) -> Vec<Vec<Finding>> {
     let mut groups: Vec<Vec<Finding>> = Vec::new();
     let mut chars = 0;
     for finding in findings {
+        let told = described(&finding);
         let quotes = finding.evidence.iter().map(|quote| quote.sentence.text());
-        let size: usize = quotes.chain(finding.answer.as_deref()).map(|text| text.chars().count() + MARKER_CHARS).sum();
+        let size: usize = quotes.chain([&*told]).map(|text| text.chars().count() + MARKER_CHARS).sum();
         chars += size;
         match groups.last_mut() {
             Some(group) if group.len() < 2 || chars <= limit => group.push(finding),
@@ -66,10 +70,22 @@ fn assignment(job: &Job, group: &[Finding], is_part: bool) -> Assignment {
     let mut quotes = group.iter().flat_map(|finding| finding.evidence.iter().cloned()).collect();
     Located::keep_distinct(&mut quotes);
     let passages: Vec<Passage> = quotes.into_iter().map(|quote| quote.sentence).collect();
-    let findings = group.iter().map(|finding| {
-        let mut sources: Vec<_> = finding.evidence.iter().map(|quote| quote.sentence.name()).collect();
-        sources.dedup();
-        format!("From {}: {}", sources.join(", "), finding.answer.as_deref().unwrap_or("see the passages."))
-    });
-    Assignment { passages, findings: findings.collect(), is_part, ..job.blank.clone() }
+    Assignment { passages, findings: group.iter().map(described).collect(), is_part, ..job.blank.clone() }
+}
+
+/// A finding as the merging worker reads it. That worker numbers its own quotes, so the finding's numbers go.
+fn described(finding: &Finding) -> String {
+    let mut sources: Vec<_> = finding.evidence.iter().map(|quote| quote.sentence.name()).collect();
+    sources.dedup();
+    let answer = finding.answer_without_citations().unwrap_or_else(|| "see the passages.".to_owned());
+    let mut text = format!("From {}: {answer}", sources.join(", "));
+    let mut titles: Vec<_> = finding.evidence.iter().filter_map(|quote| quote.sentence.under()).collect();
+    titles.dedup();
+    if !titles.is_empty() {
+        text += &format!("\nIts quotes stand under: {}", shortened(&titles.join("; "), MAX_TITLES_BYTES));
+    }
+    if !finding.uncertainties.is_empty() {
+        text += &format!("\nUncertain: {}", finding.uncertainties.join(" "));
+    }
+    text
 }

@@ -3,20 +3,22 @@
 mod finding;
 mod merge;
 mod repair;
+mod support;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 
 use self::finding::{Finding, Quotes};
-use crate::evidence::{Located, unsupported};
+use crate::evidence::Located;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
 use crate::pipeline::rules::{Answered, Checked, Retry, Rules};
 use crate::pipeline::way::Way;
 use crate::ways::quoting::{self, lacks_quotes, no_verified_evidence, nothing_found, with_rejected};
-use crate::{Assignment, Check, Draft, Error, Item, Outcome, Passage, Progress, Result, split};
+use crate::ways::{caveats, citations};
+use crate::{Anchor, Assignment, Check, Draft, Error, Item, Outcome, Passage, Progress, Result, split};
 
 pub(super) struct Answer;
 
@@ -44,7 +46,8 @@ impl Way for Answer {
             findings = merged;
         }
         let written = move |job: &Job| {
-            write_answer(job, findings, &mut record.outcome);
+            settle_uncertainties(&findings, &mut record.outcome);
+            write_answer(job, findings, &mut record);
             record
         };
         calls.compute(written).await
@@ -98,10 +101,20 @@ fn uncited(findings: Vec<Finding>, merged: &[Finding]) -> Vec<Item> {
     let cited: Vec<_> = merged.iter().flat_map(|finding| &finding.evidence).collect();
     let is_cited = |own: &Located| cited.iter().any(|quote| quote.sentence.overlaps(&own.sentence));
     let left_out = findings.into_iter().filter(|finding| !finding.evidence.iter().any(is_cited));
-    left_out.filter_map(|finding| Some(finding.evidence.first()?.to_item(finding.answer.into()))).collect()
+    left_out
+        .filter_map(|finding| Some(finding.evidence.first()?.to_item(finding.answer_without_citations().into())))
+        .collect()
 }
 
-fn write_answer(job: &Job, findings: Vec<Finding>, outcome: &mut Outcome) {
+/// After a complete read, what a single part left open is settled, unless the final findings say it again.
+fn settle_uncertainties(findings: &[Finding], outcome: &mut Outcome) {
+    if caveats::are_all_parts_read(outcome) && !findings.is_empty() {
+        outcome.uncertainties.retain(|open| findings.iter().any(|finding| finding.uncertainties.contains(open)));
+    }
+    caveats::drop_about_parts(outcome);
+}
+
+fn write_answer(job: &Job, findings: Vec<Finding>, Record { outcome, origin, .. }: &mut Record) {
     if findings.is_empty() {
         outcome.answer = nothing_found(outcome.coverage);
         return;
@@ -112,17 +125,17 @@ fn write_answer(job: &Job, findings: Vec<Finding>, outcome: &mut Outcome) {
                 .to_owned(),
         );
     }
-    let answers: Vec<_> = findings.iter().filter_map(|finding| finding.answer.as_deref()).collect();
+    let mut quotes: Vec<_> = findings.iter().flat_map(|finding| finding.evidence.iter().cloned()).collect();
+    let mut positions = Located::keep_distinct(&mut quotes).into_iter();
+    let mut answers = Vec::new();
+    for finding in &findings {
+        let numbers: Vec<_> =
+            positions.by_ref().take(finding.evidence.len()).map(|position| Some(position + 1)).collect();
+        answers.extend(finding.answer.iter().map(|answer| citations::renumbered(answer, &finding.quotes(), &numbers)));
+    }
     outcome.answer =
         if answers.is_empty() { "The worker gave only these quotes.".to_owned() } else { answers.join("\n\n") };
-    let mut evidence = findings.into_iter().flat_map(|finding| finding.evidence).collect();
-    Located::keep_distinct(&mut evidence);
-    outcome.evidence = evidence.iter().map(Located::to_evidence).collect();
-
-    // A number in a source's name is no claim.
-    let claims = outcome.evidence.iter().fold(outcome.answer.clone(), |claims, evidence| {
-        if evidence.source.contains(['.', '/']) { claims.replace(&evidence.source, " ") } else { claims }
-    });
-    let quotes = outcome.evidence.iter().map(|evidence| evidence.quote.as_str());
-    outcome.unsupported = unsupported(&claims, quotes.chain([job.blank.instruction.as_str(), &job.counted]));
+    outcome.evidence = Located::to_evidence(&quotes);
+    origin.anchors = Anchor::of_all(&Vec::from_iter(&quotes), |position| outcome.evidence[position].occurrences == 1);
+    support::mark_figures([&job.blank.instruction, &job.counted], &quotes, outcome);
 }

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use delegate_search::{sentences, terms};
 
+use crate::ways::citations;
 use crate::{Assignment, Citation, Draft, Passage};
 
 /// How many sentences are offered for one quote, or for the answer.
@@ -27,7 +28,7 @@ fn shared(one: &Terms, other: &Terms) -> usize {
 
 /// The request to pick among the nearest sentences. `None` if no sentence is near.
 pub(super) fn request(part: &Assignment, failed: &Draft) -> Option<Assignment> {
-    let answer = failed.answer.as_deref().filter(|_| part.findings.is_empty())?;
+    let answer = &citations::removed(failed.answer.as_deref().filter(|_| part.findings.is_empty())?, &[]);
     let mut sentences = Vec::new();
     for passage in &part.passages {
         for sentence in sentences::split(passage.text(), passage.is_line_based()) {
@@ -71,6 +72,8 @@ fn nearest(sentences: &[(Terms, Passage)], claim: &Terms, question: &Terms) -> V
 /// The reply as a draft for the whole part. A number cannot fail to verify, so a picked sentence is
 /// kept only if it bears on the answer.
 pub(super) fn accept(part: &Assignment, asked: &Assignment, mut reply: Draft) -> Draft {
+    // A number in its answer would be that of an offered sentence, and not of a quote.
+    reply.answer = reply.answer.map(|answer| citations::removed(&answer, &[]));
     let Some(answer) = reply.answer.as_deref().filter(|answer| !answer.trim().is_empty()) else {
         let withdrawn = "The worker withdrew an answer for which it had no real quote.".to_owned();
         return Draft { evidence: Vec::new(), uncertainties: vec![withdrawn], ..reply };

@@ -1,6 +1,8 @@
 //! A list: every item that fits a schema, or a label for each source.
 
+mod borders;
 mod collect;
+mod marks;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -40,7 +42,7 @@ impl Way for Items {
                 record.outcome.rejected.extend(rejected);
                 per_part.push((&**assignment, items));
             }
-            collect(job, &self.0, per_part, &mut record.outcome);
+            collect(job, &self.0, per_part, &mut record);
             record
         };
         calls.compute(combined).await
@@ -95,8 +97,7 @@ impl Check for Items {
     fn check(&self, assignment: &Assignment, draft: &Draft) -> Vec<Problem> {
         let mut locator = Locator::new(&assignment.passages);
         let has_item = draft.items.iter().any(|item| {
-            self.0.accept(&item.value).is_some()
-                && locator.locate(&Citation::new(&item.source, &item.quote), |_| 0).is_ok()
+            self.0.accept(&item.value).is_some() && locator.locate(&Citation::new(&item.source, &item.quote)).is_ok()
         });
         // An answer or evidence without items means that the worker found something and ignored the form.
         let has_no_answer = draft.answer.as_deref().unwrap_or_default().trim().is_empty();
@@ -109,19 +110,20 @@ impl Items {
     fn locate(&self, assignment: &Assignment, draft: &Draft) -> (Vec<Found>, Vec<Rejected>) {
         let (mut items, mut rejected) = (Vec::new(), Vec::new());
         let mut locator = Locator::new(&assignment.passages);
-        let mut times_given = HashMap::<_, usize>::new();
-        draft.items.iter().for_each(|item| *times_given.entry((&item.value, &item.quote)).or_default() += 1);
+        let mut times_quoted = HashMap::<_, usize>::new();
         for item in &draft.items {
-            // Two items may quote the same words. Each belongs where its own value stands, and equal ones take turns.
-            let is_placed_by_value = assignment.schema.is_some() && times_given[&(&item.value, &item.quote)] == 1;
-            let fields = if is_placed_by_value { fields_of(&item.value) } else { Vec::new() };
-            let mismatches = |sentence: &str| {
-                let sentence = if fields.is_empty() { String::new() } else { sentence.to_lowercase() };
-                fields.iter().filter(|field| !sentence.contains(*field)).count()
+            *times_quoted.entry(&item.quote).or_default() += 1;
+        }
+        for item in &draft.items {
+            let citation = Citation::new(&item.source, &item.quote);
+            let mut locate = || match self.0 {
+                ValueRule::Schema(_) => {
+                    locator.locate_item(&citation, &fields_of(&item.value), times_quoted[&item.quote])
+                }
+                ValueRule::Labels(_) => locator.locate(&citation),
             };
             let value = self.0.accept(&item.value).ok_or(RejectReason::InvalidValue);
-            let citation = Citation::new(&item.source, &item.quote);
-            match value.and_then(|value| Ok((value, locator.locate(&citation, mismatches)?))) {
+            match value.and_then(|value| Ok((value, locate()?))) {
                 Ok(found) => items.push(found),
                 Err(reason) => rejected.push(Rejected::new(&item.source, &item.quote, reason)),
             }

@@ -23,6 +23,9 @@ pub(super) fn are_logs(job: &Job) -> bool {
     if !job.task.builds_on.is_empty() || job.files.iter().any(|file| job.loader.reader_of(&file.name).is_some()) {
         return false;
     }
+    if job.files.iter().any(|file| job.loader.ranges.has(&file.path)) {
+        return false;
+    }
     let question = &job.blank.instruction;
     let given = || job.given.iter().map(|source| source.text());
     let total =

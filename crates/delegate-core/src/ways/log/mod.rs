@@ -129,6 +129,9 @@ impl Log {
             (outcome.coverage.parts, outcome.coverage.read) = (1, 1);
         } else {
             self.trace_back(folded, outcome);
+            if !self.sheets.is_empty() {
+                origin.anchors.clear();
+            }
             outcome.notes.extend(named().map(|matches| format!("Counted: {}", wording::matching(matches))));
             if !self.is_sent_whole {
                 let chars = folded.logs.iter().map(|log| log.read.chars).sum();
@@ -164,15 +167,22 @@ impl Log {
     /// Replaces quotes of the sheets with the log's own lines.
     fn trace_back(&self, folded: &Folded, outcome: &mut Outcome) {
         let mut traced: Vec<Evidence> = Vec::new();
-        let mut seen = HashSet::new();
+        let (mut seen, mut numbers) = (HashSet::new(), Vec::new());
         for evidence in std::mem::take(&mut outcome.evidence) {
             let Some(sheet) = self.sheets.get(&evidence.source) else {
                 traced.push(evidence);
+                numbers.push(Some(traced.len()));
                 continue;
             };
             let lines = sheet.lines.iter().take(evidence.end_line).skip(evidence.line - 1).flatten();
+            let first = folded.to_evidence(lines.clone().take(1), 600).pop();
             traced.extend(folded.to_evidence(lines.filter(|line| seen.insert(line.number)), 600));
+            let holds = |own: &Evidence, first: &Evidence| {
+                own.source == first.source && (own.line..=own.end_line).contains(&first.line)
+            };
+            numbers.push(first.and_then(|first| Some(traced.iter().position(|own| holds(own, &first))? + 1)));
         }
+        outcome.answer = super::citations::moved(&outcome.answer, &numbers);
         outcome.evidence = traced;
         outcome.uncited.retain(|item| !self.sheets.contains_key(&item.source));
     }

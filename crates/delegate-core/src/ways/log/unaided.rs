@@ -67,7 +67,7 @@ impl<'a> Reply<'a> {
     fn add(&mut self, said: Option<String>, mut lines: Vec<&'a Line>) -> bool {
         lines.retain(|line| !self.seen.contains(&line.number));
         let evidence = self.folded.to_evidence(lines.iter().copied(), LINE_BYTES);
-        let quotes = evidence.iter().map(|evidence| evidence.source.len() + evidence.quote.len() + 12);
+        let quotes = evidence.iter().map(|evidence| evidence.source.len() + evidence.quote.len() + 16);
         let bytes = quotes.sum::<usize>() + 2 * lines.len() + said.as_ref().map_or(0, |said| said.len() + 3);
         let Some(room) = self.room.checked_sub(bytes) else { return false };
         self.room = room;

@@ -1,0 +1,39 @@
+//! Widens a match to whole sentences, so that "encrypted" cannot hide "not encrypted".
+
+use std::ops::Range;
+
+use delegate_search::sentences;
+
+use super::markup::after_comment_leader;
+use crate::Passage;
+
+/// A little more than the splitter ever adds.
+const REACH_BYTES: usize = 1_300;
+
+pub(super) fn widen(words: &Passage) -> Passage {
+    let (text, is_line_based) = (words.source.text(), words.is_line_based());
+    let lines = sentences::widen(text, words.range.clone(), is_line_based);
+    let is_comment = is_line_based && text[lines.clone()].lines().all(|line| after_comment_leader(line).is_some());
+    words.with_range(if is_comment { in_comment(text, lines, &words.range) } else { lines })
+}
+
+/// A comment in code is prose, whose sentences run over its lines.
+fn in_comment(text: &str, lines: Range<usize>, words: &Range<usize>) -> Range<usize> {
+    let start = text.floor_char_boundary(lines.start.saturating_sub(REACH_BYTES));
+    let end = text.floor_char_boundary(lines.end + REACH_BYTES);
+    // The same bytes, with spaces for leaders and empty lines for code.
+    let mut prose = String::with_capacity(end - start);
+    for line in text[start..end].split_inclusive('\n') {
+        let comment = after_comment_leader(line).unwrap_or(if line.ends_with('\n') { "\n" } else { "" });
+        prose.extend(std::iter::repeat_n(' ', line.len() - comment.len()));
+        prose.push_str(comment);
+    }
+    let sentence = sentences::widen(&prose, words.start - start..words.end - start, false);
+    // A sentence that starts its line keeps the leader.
+    let line_start = prose[..sentence.start].rfind('\n').map_or(0, |end| end + 1);
+    let is_first = prose[line_start..sentence.start].trim().is_empty();
+    let leader = text.len() - text[start + line_start..].trim_start().len();
+    let wider = (if is_first { leader } else { start + sentence.start }).min(lines.start)
+        ..(start + sentence.end).max(lines.end);
+    if text.get(wider.clone()).is_some() { wider } else { lines }
+}

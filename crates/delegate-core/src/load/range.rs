@@ -1,0 +1,135 @@
+//! A part of a file, named as results cite it: `a.md:160-170` or `report.pdf:p.12-14`.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Source;
+use crate::display::{counted, shortened, source_name};
+use crate::sandbox::{AllowedPath, Sandbox};
+use crate::{Code, Error, Place, Result};
+
+const FORMS: &str = "Write a range as 10-20 for lines, or as p.2-3, slide 4, cell 5 or Sheet!A1:C9 in a document.";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum FileRange {
+    Lines(usize, usize),
+    At(Place),
+}
+
+/// The ranges that a task names, by file.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Ranges(HashMap<AllowedPath, Vec<FileRange>>);
+
+impl Ranges {
+    /// The patterns without their ranges, and the ranges. A file that is also wanted whole has none.
+    pub fn split_off(sandbox: &Sandbox, workspace: &Path, patterns: &[String]) -> Result<(Vec<String>, Self)> {
+        let (mut paths, mut wholes, mut ranges) = (Vec::new(), Vec::new(), Self::default());
+        for pattern in patterns {
+            let Some((path, range)) = ranged(sandbox, workspace, pattern) else {
+                paths.push(pattern.clone());
+                wholes.push(Path::new(pattern));
+                continue;
+            };
+            let file = sandbox.resolve(workspace, Path::new(path))?;
+            if file.as_path().is_dir() {
+                let message = format!("{} is a folder, and only a file has a range.", source_name(path));
+                return Err(Error::refused(Code::InvalidArgument, message, "Name a file, or leave the range out."));
+            }
+            ranges.0.entry(file).or_default().push(range);
+            paths.push(path.to_owned());
+        }
+        if !ranges.0.is_empty() {
+            for whole in wholes.into_iter().filter_map(|whole| sandbox.resolve(workspace, whole).ok()) {
+                ranges.0.remove(&whole);
+            }
+        }
+        Ok((paths, ranges))
+    }
+
+    pub fn has(&self, file: &AllowedPath) -> bool {
+        self.0.contains_key(file)
+    }
+
+    /// A source for each range of the file, in order. Ranges that touch are joined.
+    pub fn cut(&self, file: &AllowedPath, whole: Source) -> Result<Vec<Arc<Source>>> {
+        let whole = Arc::new(whole);
+        let Some(ranges) = self.0.get(file) else { return Ok(vec![whole]) };
+        let mut lines = ranges.iter().map(|range| range.lines_in(&whole)).collect::<Result<Vec<_>>>()?;
+        lines.sort_by_key(|lines| *lines.start());
+        lines.dedup_by(|next, kept| {
+            let touches = *next.start() <= kept.end() + 1;
+            if touches {
+                *kept = *kept.start()..=*kept.end().max(next.end());
+            }
+            touches
+        });
+        Ok(lines.into_iter().map(|lines| Arc::new(Source::part_of(&whole, lines))).collect())
+    }
+}
+
+/// The path and the range of a pattern that has one. A file that really has the name wins.
+fn ranged<'a>(sandbox: &Sandbox, workspace: &Path, pattern: &'a str) -> Option<(&'a str, FileRange)> {
+    let exists = |path: &str| sandbox.resolve(workspace, Path::new(path)).is_ok();
+    let colons = pattern.match_indices(':').filter(|(at, _)| *at > 0);
+    let mut readings: Vec<_> =
+        colons.filter_map(|(at, _)| Some((&pattern[..at], FileRange::parse(&pattern[at + 1..])?))).collect();
+    if readings.is_empty() || exists(pattern) {
+        return None;
+    }
+    let best = readings.iter().rposition(|(path, _)| exists(path)).unwrap_or(readings.len() - 1);
+    Some(readings.swap_remove(best))
+}
+
+impl FileRange {
+    fn parse(text: &str) -> Option<Self> {
+        let text = text.trim().replace('–', "-");
+        let number = |digits: &str| digits.trim_start_matches('L').parse().ok();
+        let (first, last) = text.split_once('-').unwrap_or((&text, &text));
+        if let Some(first) = number(first) {
+            return Some(Self::Lines(first, if last.is_empty() { usize::MAX } else { number(last)? }));
+        }
+        Some(Place::from(text)).filter(|place| !matches!(place, Place::Named(_))).map(Self::At)
+    }
+
+    fn lines_in(&self, source: &Source) -> Result<RangeInclusive<usize>> {
+        let total = source.text().lines().count();
+        let name = source_name(source.name());
+        let refused = |message: String| Err(Error::refused(Code::InvalidArgument, message, FORMS));
+        let places = &source.document().places;
+        match self {
+            Self::Lines(first, last) if *first == 0 || last < first => {
+                refused(format!("The range of {name} must start at line 1 or later, and must not run backwards."))
+            }
+            Self::Lines(first, _) if *first > total => refused(format!("{name} has only {}.", counted(total, "line"))),
+            Self::Lines(first, last) => Ok(*first..=total.min(*last)),
+            Self::At(wanted) => {
+                let is_wanted = |(_, place): &(usize, Place)| overlap(place, wanted);
+                let (Some(first), Some(last)) = (places.iter().position(is_wanted), places.iter().rposition(is_wanted))
+                else {
+                    let end = places.last().map_or(String::new(), |(_, last)| format!(" It ends at {last}."));
+                    return refused(format!("{name} has no {}.{end}", shortened(&wanted.to_string(), 80)));
+                };
+                let end = places.get(last + 1).map_or(total, |(next, _)| next.saturating_sub(1));
+                if end < places[first].0 {
+                    return refused(format!("{name} has no text at {wanted}."));
+                }
+                Ok(places[first].0..=end)
+            }
+        }
+    }
+}
+
+fn overlap(one: &Place, other: &Place) -> bool {
+    let meet = |one: (u32, u32), other: (u32, u32)| one.0 <= other.1 && other.0 <= one.1;
+    match (one, other) {
+        (Place::Pages(a, b), Place::Pages(c, d))
+        | (Place::Slides(a, b), Place::Slides(c, d))
+        | (Place::NotebookCells(a, b), Place::NotebookCells(c, d)) => meet((*a, *b), (*c, *d)),
+        (Place::Cells { sheet, rows, .. }, Place::Cells { sheet: named, rows: wanted, .. }) => {
+            sheet.to_lowercase() == named.trim_matches('\'').to_lowercase() && meet(*rows, *wanted)
+        }
+        _ => false,
+    }
+}

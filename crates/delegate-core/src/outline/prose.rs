@@ -1,0 +1,80 @@
+//! The sections of Markdown, HTML and plain text.
+
+use super::speakers::{is_transcript, speaker};
+use super::{Line, Outline, Role, clauses, lines};
+
+const CLAUSE_LEVELS: usize = 10;
+const SPEAKER_LEVEL: usize = 50;
+const TABLE_LEVEL: usize = 60;
+
+pub(super) fn read(text: &str, is_markdown: bool, outline: &mut Outline) {
+    let has_speakers = is_transcript(text);
+    let mut underlines = vec![b'=', b'-'];
+    let mut fence: Option<&str> = None;
+    let mut previous = Line::default();
+    let mut lines = lines(text).skip(front_matter_lines(text)).peekable();
+    while let Some(line) = lines.next() {
+        let (words, next) = (line.text.trim(), lines.peek().map_or("", |next| next.text.trim()));
+        let before = std::mem::replace(&mut previous, line);
+        if let Some(open) = fence {
+            fence = fence.filter(|_| !words.starts_with(open));
+            continue;
+        }
+        if !words.contains('|') {
+            outline.close(TABLE_LEVEL, line.start);
+        }
+        let starts_block = before.is_blank() || underline(before.text.trim()).is_some();
+        let mut open = |role, level, title| outline.open(role, level, line.start, line.range_of(title));
+        if words.is_empty() {
+        } else if (words.starts_with("```") && !words.trim_start_matches('`').contains('`'))
+            || (is_markdown && words.starts_with("~~~"))
+        {
+            fence = Some(&words[..3]);
+        } else if let Some(level) = marked_heading(words).filter(|_| line.indent() < 4 || words.starts_with('<')) {
+            open(Role::Heading, level, words);
+        } else if let Some(mark) = underline(next).filter(|mark| starts_block && (!is_markdown || b"=-".contains(mark)))
+            && underline(words).is_none()
+            && words.len() < 200
+        {
+            if !underlines.contains(&mark) {
+                underlines.push(mark);
+            }
+            open(Role::Heading, underlines.iter().take_while(|known| **known != mark).count() + 1, words);
+        } else if words.contains('|') && is_table_rule(next) {
+            open(Role::TableHeader, TABLE_LEVEL, words);
+        } else if let Some(name) = has_speakers.then(|| speaker(words)).flatten() {
+            open(Role::Speaker, SPEAKER_LEVEL, name);
+        } else if let Some((level, title)) = clauses::clause(words, before.text.trim(), is_markdown) {
+            open(Role::Heading, CLAUSE_LEVELS + level, title);
+        }
+    }
+}
+
+fn front_matter_lines(text: &str) -> usize {
+    let closing = text.strip_prefix("---\n").and_then(|rest| rest.lines().take(100).position(|line| line == "---"));
+    closing.map_or(0, |position| position + 2)
+}
+
+/// The level of `## Title`, `== Title` or `<h2>Title</h2>`.
+fn marked_heading(line: &str) -> Option<usize> {
+    match line.as_bytes() {
+        [b'<', b'h' | b'H', level @ b'1'..=b'6', b'>' | b' ', ..] => Some(usize::from(level - b'0')),
+        [mark @ (b'#' | b'='), ..] => {
+            let title = line.trim_start_matches(char::from(*mark));
+            let level = line.len() - title.len();
+            // Chinese headings are often typed without the space.
+            let is_set_apart = title.starts_with(|c: char| c == ' ' || !c.is_ascii());
+            (is_set_apart && level <= 6 && (*mark == b'#' || level > 1)).then_some(level)
+        }
+        _ => None,
+    }
+}
+
+fn underline(line: &str) -> Option<u8> {
+    let mark = *line.as_bytes().first().filter(|mark| b"=-~^*".contains(mark))?;
+    (line.len() >= 3 && line.bytes().all(|byte| byte == mark)).then_some(mark)
+}
+
+fn is_table_rule(line: &str) -> bool {
+    line.bytes().all(|byte| b"|-:+= ".contains(&byte)) && line.contains('|') && line.contains('-')
+}

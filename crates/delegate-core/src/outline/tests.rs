@@ -1,0 +1,95 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::Kind;
+use crate::load::Source;
+
+fn passage(name: &str, text: &str, words: &str) -> Passage {
+    let start = text.find(words).unwrap();
+    Passage::whole(Source::inline(name, text, Kind::Extract)).with_range(start..start + words.len())
+}
+
+#[test]
+fn words_stand_under_their_titles() {
+    let wrong: Vec<_> = [
+        (
+            "a.md",
+            "# Log\n## [1.45.0](x) **new**\n```\n# not this\n```\n### Fixed\n- HERE\n## 1.44",
+            "Log > 1.45.0 new > Fixed",
+        ),
+        ("a.md", "---\ntitle: x\n---\n# A\n## B\n## C\n1. Step\n\nHERE", "A > C"),
+        ("a.rst", "Guide\n=====\n\nSetup\n~~~~~\n\nHERE", "Guide > Setup"),
+        ("a.md", "# Fees\n| Plan   | Fee |\n|---|---|\n| HERE | 5 |", "Fees > | Plan | Fee |"),
+        ("a.md", "# Fees\n| Plan | Fee |\n|---|---|\n| a | 5 |\n\nHERE", "Fees"),
+        (
+            "a.txt",
+            "ARTICLE IV\n\n4.1 Term\n\n4.2 Notice. Either party may give\nnotice HERE.",
+            "ARTICLE IV > 4.2 Notice",
+        ),
+        ("a.txt", "第二章 租金\n第五条 押金\n三个月。\n第六条 违约\nHERE", "第二章 租金 > 第六条 违约"),
+        ("a.txt", "Ann: Shall we?\n[00:12] Bo Li: Well.\nI think HERE.\nAnn: Fine.", "Bo Li"),
+        ("a.txt", "张三：好。\n李四（产品）：不。HERE", "李四"),
+        ("a.txt", "Note: one.\nWarning: two.\nHERE", ""),
+        ("a.csv", "Orders,,\n\nid,buyer,2024\n1,HERE,5", "id,buyer,2024"),
+        ("a.csv", "1,Ann,5\n2,HERE,5", ""),
+        (
+            "a.rs",
+            "impl Job {\n    fn a() {\n    }\n\n    /// HERE\n    pub fn retry(\n    ) {\n    }\n}",
+            "impl Job > fn retry",
+        ),
+        ("a.rs", "fn a() {\n}\nconst HERE: u8 = 1;", ""),
+        ("a.py", "class Job:\n    def retry(self):\n        if x:\n\n            HERE\n", "class Job > def retry"),
+        ("a.go", "func (j *Job) Retry(n int) {\n\tHERE\n}", "func (j *Job) Retry"),
+        ("a.c", "static int *retry(int n)\n{\n  if (n) {\n    HERE;\n  }\n}", "retry"),
+        ("a.yaml", "db:\n  port: 1\nweb:\n  hosts:\n  - HERE", "web > hosts"),
+        ("a.toml", "[a]\nx = 1\n[b.c]\nHERE = 2", "[b.c]"),
+    ]
+    .into_iter()
+    .map(|(name, text, expected)| (passage(name, text, "HERE").under().unwrap_or_default(), expected))
+    .filter(|(under, expected)| under != expected)
+    .collect();
+    assert_eq!(wrong, []);
+}
+
+#[test]
+fn a_readers_outline_is_used_as_it_is() {
+    let mut document = Document::new("Terms\nRent\nA | B\n1 | 2\nEnd");
+    document.outline = [(1, 5), (2, 4), (3, 4)].map(|(line, end_line)| crate::Section { line, end_line }).to_vec();
+    let outline = Outline::of("a.docx", &document);
+    let titles = |at| outline.path(at).iter().map(|section| &document.text[section.title.clone()]).collect::<Vec<_>>();
+    assert_eq!((titles(18), titles(24)), (vec!["Terms", "Rent", "A | B"], vec!["Terms"]));
+}
+
+#[test]
+fn a_record_is_found_from_any_of_its_lines() {
+    for (text, record) in [
+        (
+            "all:\n  - id: 1\n    a: x\n  - id: 2\n    tags:\n      - HERE\n  - id: 3\n",
+            "- id: 2\n    tags:\n      - HERE",
+        ),
+        ("[\n {\n  \"id\": 1\n },\n {\n  \"id\": \"HERE\"\n }\n]", "{\n  \"id\": \"HERE\"\n }"),
+        ("id: 1\nname: a\n---\nid: 2\nname: HERE\n\nid: 3", "id: 2\nname: HERE"),
+        ("id: 1\nname: a\nid: 2\nname: HERE", "id: 2\nname: HERE"),
+        ("One sentence.\nAnother HERE.", ""),
+    ] {
+        assert_eq!(&text[record_around(text, text.find("HERE").unwrap()).unwrap_or_default()], record);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 500, ..ProptestConfig::default() })]
+
+    #[test]
+    fn context_is_always_text_from_above(
+        text in "([-#=|:：{}()\\[\\]<>* \n\n\n.,aA1中第条]|fn |Ann: |Bo: |---|Part |\u{A0}){0,60}",
+        name in prop::sample::select(vec!["a.md", "a.txt", "a.csv", "a.c", "a.yaml", "a.toml"]),
+    ) {
+        let whole = Passage::whole(Source::inline(name, &text, Kind::Extract));
+        for (at, _) in text.char_indices() {
+            let passage = whole.with_range(at..text.len());
+            prop_assert!(passage.context().lines().all(|title| text[..at].contains(title)));
+            prop_assert!(passage.under().is_none_or(|under| !under.contains('\n')));
+            prop_assert!(record_around(&text, at).is_none_or(|record| text.get(record).is_some()));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Marks each sentence of an answer that has a figure which nothing supports.
+
+use std::ops::Range;
+
+use delegate_search::sentences;
+
+use crate::evidence::Located;
+use crate::ways::citations;
+use crate::{Figure, Figures, Outcome};
+
+/// A number after one of these says where something stands.
+const PLACE_WORDS: &[&str] = &["line", "lines", "page", "pages", "p.", "pp.", "slide", "quote", "第"];
+
+/// Lists the unsupported figures of `outcome.answer`, and names them at the end of their sentences.
+/// `given` are the instruction and what we counted.
+pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], outcome: &mut Outcome) {
+    let claims = claims_of(outcome);
+    // Most answers have no figure, and then the quotes need no reading.
+    if Figures::default().missing(&claims).is_empty() {
+        return;
+    }
+    let mut missing = known_figures(given, quotes).missing(&claims);
+    missing.retain(|figure| !is_about_the_reply(figure, &claims, outcome));
+
+    let (answer, mut marked, mut copied) = (std::mem::take(&mut outcome.answer), String::new(), 0);
+    let sentence_end = |figure: &Figure| end_of_sentence(&answer, &figure.range);
+    for together in missing.chunk_by(|one, next| next.range.start < sentence_end(one)) {
+        let end = together.last().map_or(copied, sentence_end).max(copied);
+        let written: Vec<_> = together.iter().map(|figure| &*figure.written).collect();
+        marked += &format!("{} [not in the quotes: {}]", &answer[copied..end], written.join("; "));
+        copied = end;
+    }
+    outcome.answer = marked + &answer[copied..];
+    for figure in missing {
+        if !outcome.unsupported.iter().rev().take(100).any(|listed| *listed == figure.written) {
+            outcome.unsupported.push(figure.written);
+        }
+    }
+}
+
+fn known_figures(given: [&str; 2], quotes: &[Located]) -> Figures {
+    let mut known = Figures::of(given);
+    for quote in quotes {
+        known.add_passage(&quote.sentence);
+    }
+    known
+}
+
+/// The answer, with spaces in place of citations and of the names of sources.
+fn claims_of(outcome: &Outcome) -> String {
+    let quotes: Vec<_> = outcome.evidence.iter().map(|evidence| &*evidence.quote).collect();
+    let mut blanks = citations::ranges(&outcome.answer, &quotes);
+    let mut names: Vec<_> = outcome.evidence.iter().map(|evidence| &*evidence.source).collect();
+    names.dedup();
+    for name in names.into_iter().filter_map(|name| name.rsplit('/').next()).filter(|name| name.contains('.')) {
+        for (at, _) in outcome.answer.match_indices(name) {
+            let after = &outcome.answer[at + name.len()..];
+            let after = after
+                .strip_prefix(':')
+                .map_or(after, |line| line.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-'));
+            blanks.push(at..outcome.answer.len() - after.len());
+        }
+    }
+    let mut claims = outcome.answer.clone();
+    for blank in blanks {
+        claims.replace_range(blank.clone(), &" ".repeat(blank.len()));
+    }
+    claims
+}
+
+/// "On line 12" and "three reasons:" are true of the reply itself.
+fn is_about_the_reply(figure: &Figure, claims: &str, outcome: &Outcome) -> bool {
+    let is_figure = |count: usize| {
+        let mut counted = Figures::default();
+        counted.add_count(count);
+        counted.missing(&figure.written).is_empty()
+    };
+    let before = claims[..figure.range.start].trim_end();
+    let last_word = before.rsplit([' ', '(']).next().unwrap_or_default().to_lowercase();
+    if PLACE_WORDS.contains(&&*last_word) || before.ends_with('第') {
+        let mut places =
+            outcome.evidence.iter().filter_map(|evidence| evidence.place.as_ref().map(ToString::to_string));
+        let is_place = places.any(|place| Figures::of([&*place]).missing(&figure.written).is_empty());
+        return is_place
+            || outcome.evidence.iter().any(|evidence| is_figure(evidence.line) || is_figure(evidence.end_line));
+    }
+    let rest_of_sentence = claims[figure.range.end..].split(['.', '。', '\n']).next().unwrap_or_default();
+    let is_entry = |line: &&str| line.trim_start().starts_with(|c: char| c.is_ascii_digit() || "-*•".contains(c));
+    let entries = claims[figure.range.end..].lines().skip(1).filter(is_entry).count();
+    rest_of_sentence.contains([':', '：']) && (is_figure(entries) || is_figure(outcome.evidence.len()))
+}
+
+/// Where the sentence of a figure ends, before its stop.
+fn end_of_sentence(answer: &str, figure: &Range<usize>) -> usize {
+    let line_end = answer[figure.end..].find('\n').map_or(answer.len(), |end| figure.end + end);
+    let end = sentences::widen(answer, figure.clone(), false).end.clamp(figure.end, line_end);
+    answer[..end].trim_end_matches(['.', '。', ' ']).len().max(figure.end)
+}

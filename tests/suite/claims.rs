@@ -1,0 +1,149 @@
+//! An answer that can be acted on unread: citations, marks, what quotes stand under, and context on request.
+
+use delegate_backend_mock::Mock;
+use delegate_core::{Code, Draft, Kind, Outcome, OutcomeStatus, QuoteState, report};
+use serde_json::json;
+
+use crate::home;
+use crate::library::{Rig, filler, model, recorder};
+
+fn quoting(answer: &str, quotes: &[&str]) -> Mock {
+    let draft = quotes.iter().fold(Draft::answer(answer), |draft, quote| draft.cite("a.md", *quote));
+    Mock::answering(move |_| Ok(draft.clone()))
+}
+
+async fn answered(source: &str, answer: &str, quotes: &[&str]) -> Outcome {
+    let rig = Rig::new(quoting(answer, quotes));
+    rig.write("a.md", source);
+    rig.ask("a.md").await.unwrap()
+}
+
+#[tokio::test]
+async fn citations_follow_their_quotes_and_unsupported_sentences_are_marked() {
+    let source = "# Lease\n## 4 Rent\nThe rent is 400 euros.\nIt fell by forty cents at 08:39:59.\n";
+    let answer =
+        "Pets are fine [1]. Rent is ten euros [2][4]. It fell 40 cents [3]. There were 59 changes. See a.md:3.";
+    let outcome = answered(source, answer, &["Pets are fine", "rent is 400", "fell by forty", "400 euros"]).await;
+    let expected = "Pets are fine [unverified]. Rent is ten euros [1] [not in the quotes: ten]. It fell 40 cents [2]. \
+                    There were 59 changes [not in the quotes: 59]. See a.md:3.";
+    assert_eq!((&*outcome.answer, outcome.status), (expected, OutcomeStatus::Complete));
+    assert_eq!(outcome.unsupported, ["ten", "59"]);
+    let entries = "a.md:3 [1] (under Lease > 4 Rent) The rent is 400 euros.\n\
+                   :4 [2] (under Lease > 4 Rent) It fell by forty cents at 08:39:59.\n";
+    assert!(report::outcome(&outcome, 4_000, None).contains(entries));
+}
+
+#[tokio::test]
+async fn a_heading_and_a_tables_unit_support_figures() {
+    let source = "## 1.45.0\n(in millions)\n\n| | 2018 | 2017 |\n|---|---|---|\n| Purchases | (1,577) | 1,373 |\n";
+    let outcome = answered(source, "In 1.45.0, $1,577 million in 2018, on line 6.", &["Purchases (1,577)"]).await;
+    assert_eq!(outcome.unsupported, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_merge_numbers_its_own_quotes_and_drops_caveats_about_parts() {
+    let chat = model(|sources, rest| {
+        let cite = |quote: &str| json!({ "source": "a.md", "quote": quote });
+        if rest.contains("Combine the findings") {
+            let evidence = [cite("invented"), cite("moved to May"), cite("is in March")];
+            return json!({ "answer": "May [2], not March [3].", "evidence": evidence, "uncertainties": ["No year is given."] }).to_string();
+        }
+        let quote = ["is in March", "moved to May"].into_iter().find(|quote| sources[0].1.contains(quote));
+        let evidence = Vec::from_iter(quote.map(cite));
+        json!({ "answer": quote.map(|quote| format!("It {quote} [1].")), "evidence": evidence, "uncertainties": ["I saw little."] }).to_string()
+    });
+    let rig = Rig::with(chat, |settings| settings.part_chars = 4_000);
+    rig.write("a.md", format!("The launch is in March.\n{}It moved to May.\n", filler(0..120)));
+    let outcome = rig.ask("a.md").await.unwrap();
+    assert_eq!((&*outcome.answer, &*outcome.evidence[0].quote), ("May [1], not March [2].", "It moved to May."));
+    assert_eq!(outcome.uncertainties, ["No year is given."]);
+}
+
+#[tokio::test]
+async fn a_range_sends_only_its_lines_and_keeps_their_numbers() {
+    let rig = Rig::with(quoting("Yes.", &["entry 161 records"]), |settings| settings.max_input_chars = 5_000);
+    rig.write("a.md", format!("# Depot\n{}", filler(2..900)));
+    let outcome = rig.ask("a.md:160-170").await.unwrap();
+    assert_eq!((outcome.evidence[0].line, outcome.evidence[0].under.as_deref()), (161, Some("Depot")));
+    let stored = rig.delegate.result(outcome.id.as_ref().unwrap()).unwrap();
+    assert!(!rig.delegate.source(&stored, "a.md").unwrap().changed);
+    for bad in ["a.md:901-910", "a.md:9-3", "a.md:0", "a.md:p.2", ".:1-2"] {
+        assert_eq!(rig.ask(bad).await.unwrap_err().code, Code::InvalidArgument, "{bad}");
+    }
+
+    let (worker, seen) = recorder();
+    let rig = Rig::new(worker);
+    rig.write("a.md", "one\r\ntwo\r\nthree\r\nfour\r\nfive");
+    rig.delegate.run(&rig.task(Kind::Extract, "a.md:4-99").file("a.md:2")).await.unwrap();
+    assert_eq!(seen.lock().unwrap().pop().unwrap(), "two\nfour\nfive");
+    if cfg!(unix) {
+        rig.write("a.md:2", "its own text");
+        rig.ask("a.md:2").await.unwrap();
+        assert_eq!(seen.lock().unwrap().pop().unwrap(), "its own text");
+    }
+}
+
+#[tokio::test]
+async fn a_stored_quote_is_found_again_or_said_to_have_changed() {
+    use QuoteState::{Changed, Moved, Same};
+    for (before, quote, after, expected) in [
+        ("Deposit: 500\n", "Deposit: 500", "Deposit: 5000\n", (Changed, 1, 0)),
+        ("可以退款。", "可以退款", "不可以退款。", (Changed, 1, 0)),
+        ("We ship on Friday.", "We ship", "New.\n\nAlso new. We ship\non Friday.", (Moved, 3, 10)),
+        (
+            "One.\nIt is paid.\nTwo.\nIt is paid.\n",
+            "It is paid",
+            "One.\nIt is due.\nTwo.\nIt is paid.\n",
+            (Changed, 2, 0),
+        ),
+        (
+            "One.\nIt is paid.\nTwo.\nIt is paid.\n",
+            "It is paid",
+            "A.\nB.\nOne.\nIt is paid.\nTwo.\nIt is paid.\n",
+            (Moved, 4, 0),
+        ),
+        (
+            "Not Approved. Später. Approved. End.",
+            ". Approved",
+            "Not Approved. Später. Approved. End.\nMore.",
+            (Same, 1, 14),
+        ),
+    ] {
+        let rig = Rig::new(quoting("Yes.", &[quote]));
+        rig.write("a.md", before);
+        let stored = rig.delegate.result(&rig.ask("a.md").await.unwrap().id.unwrap()).unwrap();
+        rig.write("a.md", after);
+        let now = rig.delegate.source(&stored, "a.md").unwrap().quotes.remove(0);
+        assert_eq!((now.state, now.line, now.column), expected, "{after}");
+    }
+}
+
+#[test]
+fn the_text_round_a_quote_comes_on_request_and_kind_is_optional() {
+    let home = home();
+    home.script(
+        "",
+        json!([{ "reply": { "answer": "No [1].", "evidence": [{ "source": "a.txt", "quote": "have to do it" }] } }]),
+    );
+    home.write("a.txt", "Ann: Shall we add a battery?\nBo: Hm. I don't think we have to do it.\nAnn: Fine.\n");
+    let mut client = home.mcp();
+    let reply = client.call("delegate", json!({ "instruction": "Battery?", "risk": "low", "files": ["a.txt"] })).text;
+    assert!(reply.contains("a.txt:2 [1] (under Bo) I don't think"), "{reply}");
+    let id = reply.split(['(', ',']).nth(1).unwrap();
+    let expected = "Quote 1 is at a.txt:2 (under Bo):\n1| Ann: Shall we add a battery?\n\
+                    2* Bo: Hm. I don't think we have to do it.\n3| Ann: Fine.\n";
+    assert_eq!(client.call("read_result", json!({ "artifact": id, "quote": 1 })).text, expected);
+    assert_eq!(home.json(0, &["result", id, "--quote", "1"])["quote"]["state"], "same");
+    assert_eq!(home.run(&["text", "a.txt:3"]).stdout, "Ann: Fine.\n");
+    assert!(client.call("read_result", json!({ "artifact": id, "quote": 2 })).text.contains("has 1 quote"));
+}
+
+#[test]
+fn a_rewritten_range_never_replaces_its_whole_file() {
+    let home = home();
+    let (text, arguments) =
+        ("First.\n\nSecond.\n", ["run", "--kind", "rewrite", "Shorten", "a.md:3", "--out", "a.md", "--force"]);
+    let path = home.script("", json!([])).write("a.md", text);
+    assert_eq!(home.json(3, &arguments)["code"], "source_changed");
+    assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+}
