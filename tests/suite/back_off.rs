@@ -61,11 +61,10 @@ fn write_sources(home: &Home) {
     }
 }
 
-fn setup(service: &Arc<Service>) -> (Home, Delegate, Task) {
+fn setup(service: &Arc<Service>, daily_call_limit: u64) -> (Home, Delegate, Task) {
     let home = crate::home();
     write_sources(&home);
-    // The budget has no room for a single call more than the parts need.
-    let settings = Settings { part_chars: 1_000, daily_call_limit: PARTS, ..Settings::default() };
+    let settings = Settings { part_chars: 1_000, daily_call_limit, ..Settings::default() };
     let delegate = Delegate::builder(Arc::clone(service)).settings(settings).allow(home.project()).build().unwrap();
     let task = Task::new(Kind::Extract, "List the prices.").file(home.project().join("docs"));
     (home, delegate, task.schema(json!({"type": "string"})))
@@ -78,7 +77,7 @@ async fn every_part_is_read_and_no_refusal_spends_budget() {
         [(1, 0, false, 3), (4, 60, false, 16), (4, 100, true, 4)]
     {
         let service = Service::new(capacity, closed_seconds, names_its_wait);
-        let (_home, delegate, task) = setup(&service);
+        let (_home, delegate, task) = setup(&service, PARTS);
         let outcome = delegate.run(&task).await.unwrap();
         assert_eq!((outcome.status, outcome.usage.calls), (OutcomeStatus::Complete, PARTS), "{outcome:?}");
         assert!((1..=most_refusals).contains(&service.refusals()), "{}", service.refusals());
@@ -87,9 +86,24 @@ async fn every_part_is_read_and_no_refusal_spends_budget() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_old_refusal_slows_nothing_down() {
+    let service = Service::new(4, 1, false);
+    let (_home, delegate, mut task) = setup(&service, 2 * PARTS);
+    task.no_cache = true;
+    let time_taken = async || {
+        let started = Instant::now();
+        delegate.run(&task).await.unwrap();
+        started.elapsed().as_secs()
+    };
+    assert!(time_taken().await >= PARTS);
+    sleep(Duration::from_secs(3_600)).await;
+    assert_eq!(time_taken().await, PARTS.div_ceil(4));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_service_that_stays_closed_is_given_up_on_at_no_cost() {
     let (service, started) = (Service::new(4, 86_400, false), Instant::now());
-    let (_home, delegate, task) = setup(&service);
+    let (_home, delegate, task) = setup(&service, PARTS);
     assert_eq!(delegate.run(&task).await.unwrap_err().code, Code::RateLimited);
     assert!(started.elapsed() < Duration::from_secs(100) && service.refusals() < 40, "{}", service.refusals());
     assert_eq!(delegate.status().await.unwrap().budget.remaining, PARTS);
@@ -99,7 +113,7 @@ async fn a_service_that_stays_closed_is_given_up_on_at_no_cost() {
 async fn a_wait_past_the_deadline_is_not_begun() {
     let (service, started) = (Service::new(4, 100, true), Instant::now());
     let options = RunOptions::default().time_limit(Duration::from_secs(50));
-    let (_home, delegate, task) = setup(&service);
+    let (_home, delegate, task) = setup(&service, PARTS);
     assert_eq!(delegate.run_with(&task, &options).await.unwrap_err().code, Code::RateLimited);
     assert!(started.elapsed() < Duration::from_secs(1));
 }

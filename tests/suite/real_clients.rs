@@ -9,8 +9,8 @@ use delegate_tests::real::{self, MODEL, OTHER_MODEL, codebuddy_processes, files_
 use delegate_tests::{Home, ModelReply, ModelRequest, Ran, ScriptedModel, wait_until};
 use serde_json::{Value, json};
 
-const SOURCE: &str = "We agreed to move the launch to 14 March.";
-const QUESTION: [&str; 4] = ["run", "--text", SOURCE, "When is the launch?"];
+pub const SOURCE: &str = "We agreed to move the launch to 14 March.";
+pub const QUESTION: [&str; 4] = ["run", "--text", SOURCE, "When is the launch?"];
 
 fn setup(more: &str, script: impl Fn(&ModelRequest) -> ModelReply + Send + Sync + 'static) -> (Home, ScriptedModel) {
     let (home, model) = (crate::home(), ScriptedModel::start(script));
@@ -18,11 +18,11 @@ fn setup(more: &str, script: impl Fn(&ModelRequest) -> ModelReply + Send + Sync 
     (home, model)
 }
 
-fn obliging(request: &ModelRequest) -> ModelReply {
+pub fn obliging(request: &ModelRequest) -> ModelReply {
     ModelReply::obliging(&request.prompt())
 }
 
-fn task(text: &str) -> Value {
+pub fn task(text: &str) -> Value {
     json!({"instruction": "What does it say?", "kind": "extract", "risk": "low", "text": text})
 }
 

@@ -36,7 +36,6 @@ pub static CLI: Cli = Cli {
     entry: "bin/claude.exe",
     tested_version: "2.1.358",
     sign_in: "run `claude` and enter /login, or to name the variable that holds a key in the worker's pass_env",
-    // ANTHROPIC_API_KEY is left to `pass_env`: one that is set for another program would be billed in place of the plan.
     variables: "CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_GIT_BASH_PATH ANTHROPIC_BASE_URL \
-        ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_DEFAULT_HAIKU_MODEL",
+        ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_DEFAULT_HAIKU_MODEL",
 };

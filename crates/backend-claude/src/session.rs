@@ -1,5 +1,7 @@
 //! One process of Claude Code, for one task: it would show a second task's model the first.
 
+use std::env;
+
 use delegate_core::WorkerError;
 use delegate_core::chat::{Reply, SYSTEM_PROMPT};
 use delegate_process::{Child, Executable, Folder, Session};
@@ -13,6 +15,8 @@ use crate::answer::Answer;
 const ARGUMENTS: &str = "-p --effort low --safe-mode --strict-mcp-config --disable-slash-commands \
     --no-session-persistence --max-turns 1 --input-format stream-json --output-format stream-json --verbose \
     --include-partial-messages";
+
+const API_KEY: &str = "ANTHROPIC_API_KEY";
 
 const SWITCHES: [(&str, &str); 5] = [
     ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
@@ -41,6 +45,12 @@ impl Session for OneTask {
         let switches: Map<String, Value> = SWITCHES.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         let settings = json!({"env": switches, "crossSessionInbound": "refuse"});
         let mut command = launch.executable.command(&CLI, &launch.pass_env);
+        // A key that is set for another program would be billed in place of the plan. Beside an address it
+        // belongs to that gateway, which would otherwise be sent the plan's login.
+        let is_for_a_gateway = env::var_os("ANTHROPIC_BASE_URL").is_some_and(|address| !address.is_empty());
+        if !is_for_a_gateway && !launch.pass_env.iter().any(|name| name == API_KEY) {
+            command.env_remove(API_KEY);
+        }
         command.envs(SWITCHES).args(ARGUMENTS.split_whitespace()).arg(format!("--model={}", launch.model));
         command.args(["--tools", "", "--system-prompt", SYSTEM_PROMPT, "--settings", &settings.to_string()]);
         let folder = Folder::private(&CLI)?;

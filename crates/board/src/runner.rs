@@ -24,10 +24,6 @@ use crate::{Board, MemberState, RUNNER, RecordKind, Source, Status, Task, TaskId
 /// How often a running task gives news, and learns whether it has been taken away.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
-/// Failures that every further task would meet too, each at the cost of a call.
-const HALTING: [Code; 5] =
-    [Code::LoginRequired, Code::QuotaExhausted, Code::RateLimited, Code::ModelNotFound, Code::WorkerNotFound];
-
 /// What one [`Board::run`] did.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -67,7 +63,9 @@ impl Board<'_> {
             let Some(settled) = running.next().await else { break };
             let Some(task) = settled? else { continue };
             on_settled(&task);
-            is_halted |= task.cause.as_ref().is_some_and(|cause| HALTING.contains(&cause.code));
+            // A rate limit is reported only once waiting has not helped.
+            is_halted |=
+                task.cause.as_ref().is_some_and(|cause| cause.code.halts_work() || cause.code == Code::RateLimited);
             run.tasks.push(task);
         }
         let settled: HashSet<_> = run.tasks.iter().map(|task| task.id).collect();

@@ -24,6 +24,9 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(1);
 /// After this many answers in a row, one more call may run at once.
 const ANSWERS_PER_STEP: usize = 20;
 
+/// This long after the last refusal, the limit says nothing about the service any more.
+const LIMIT_LASTS: Duration = Duration::from_secs(600);
+
 /// How fast one worker may be called. All tasks share it.
 #[derive(Default)]
 pub(crate) struct Pace {
@@ -36,6 +39,7 @@ struct State {
     running: usize,
     /// The most calls at once, from the first refusal on.
     limit: Option<usize>,
+    last_refusal: Option<Instant>,
     paused_until: Option<Instant>,
     last_answer: Option<Instant>,
     answers_in_a_row: usize,
@@ -51,6 +55,9 @@ impl Pace {
             let call_ended = pin!(self.call_ended.notified());
             let pause = {
                 let mut state = lock(&self.state);
+                if state.last_refusal.is_some_and(|refusal| refusal.elapsed() > LIMIT_LASTS) {
+                    state.limit = None;
+                }
                 let pause = state.paused_until.filter(|&until| until > Instant::now());
                 if pause.is_none() && state.limit.is_none_or(|limit| state.running < limit) {
                     state.running += 1;
@@ -107,6 +114,7 @@ impl BackOff {
         state.answers_in_a_row = 0;
 
         let now = Instant::now();
+        state.last_refusal = Some(now);
         if self.first_refusal.is_some_and(|refusal| state.last_answer.is_some_and(|answer| answer > refusal)) {
             (self.first_refusal, self.next_pause) = (None, FIRST_PAUSE);
         }

@@ -10,12 +10,17 @@ use super::{QUESTION, obliging, setup};
 #[ignore = "needs the real clients"]
 fn signed_out_it_sends_nothing_and_takes_no_stray_key() {
     let (home, model) = setup("claude", obliging);
-    let settings = json!({"env": {"ANTHROPIC_BASE_URL": model.base_url().trim_end_matches("/v1")}});
+    let address = model.base_url().replace("/v1", "");
+    let settings = json!({"env": {"ANTHROPIC_BASE_URL": address}});
     write_in(&home, ".claude/settings.json", &settings.to_string());
     let mut command = home.command(&[&["--json"], &QUESTION[..]].concat());
     let failure = Ran::from(command.env("ANTHROPIC_API_KEY", "made-up").output().unwrap()).json();
     assert_eq!((&failure["code"], &failure["request_sent"]), (&json!("login_required"), &json!(false)), "{failure}");
     assert!(failure["action"].as_str().unwrap().contains("/login") && model.requests().is_empty());
+
+    // Beside an address, the key is meant for it.
+    assert_eq!(Ran::from(command.env("ANTHROPIC_BASE_URL", address).output().unwrap()).code, 0);
+    assert_eq!(model.requests()[0].headers["x-api-key"], "made-up");
 }
 
 #[test]

@@ -17,9 +17,9 @@ use delegate_tests::real::{self, worker_processes};
 use delegate_tests::{Home, ModelReply, ModelRequest, Ran, ScriptedModel, wait_until};
 use serde_json::{Value, json};
 
+use crate::real_clients::{QUESTION, SOURCE, obliging, task};
+
 const WORKERS: [&str; 2] = ["codex", "claude"];
-const SOURCE: &str = "We agreed to move the launch to 14 March.";
-const QUESTION: [&str; 4] = ["run", "--text", SOURCE, "When is the launch?"];
 
 fn setup(worker: &str, script: impl Fn(&ModelRequest) -> ModelReply + Send + Sync + 'static) -> (Home, ScriptedModel) {
     let (home, model) = (crate::home(), ScriptedModel::start(script));
@@ -29,14 +29,6 @@ fn setup(worker: &str, script: impl Fn(&ModelRequest) -> ModelReply + Send + Syn
     };
     home.configure(worker, "");
     (home, model)
-}
-
-fn obliging(request: &ModelRequest) -> ModelReply {
-    ModelReply::obliging(&request.prompt())
-}
-
-fn task(text: &str) -> Value {
-    json!({"instruction": "What does it say?", "kind": "extract", "risk": "low", "text": text})
 }
 
 fn wait_until_gone(home: &Home) {
