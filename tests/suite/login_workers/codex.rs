@@ -126,7 +126,9 @@ fn its_own_provider_needs_a_login_and_works_where_websockets_are_blocked() {
 #[test]
 #[ignore = "needs the real clients"]
 fn a_plans_login_works_though_its_account_cannot_be_looked_up() {
-    let (home, model) = setup("codex", obliging);
+    // On this login the request is compressed, so the script cannot read it.
+    let reply = json!({"answer": SOURCE, "evidence": [{"source": "text", "quote": SOURCE}]});
+    let (home, model) = setup("codex", move |_| ModelReply::text(&reply));
     let url = model.base_url();
     write_in(
         &home,
