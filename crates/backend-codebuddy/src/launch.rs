@@ -8,7 +8,7 @@ use delegate_process::{Child, Folder, model_name};
 use tokio::process::Command;
 
 use crate::environment::environment;
-use crate::models::{USUAL_MODEL, cheap_model};
+use crate::models::{USUAL_MODEL, cheap_model, may_lack_the_usual_model};
 use crate::{CLI, CodeBuddySettings, Installation, Process};
 
 /// Text goes both ways as JSON lines, because plain input can be dropped and plain output cut.
@@ -67,9 +67,9 @@ impl Launch {
         self.spawn_with(installation, &[])
     }
 
-    /// Settles on a cheap model of this edition, if none is set. That takes a process of its own.
+    /// Settles on a cheap model of this edition, if none is set. Where that is in doubt, a process is asked.
     pub async fn with_listed_model(self, installation: &Installation) -> Result<Self, WorkerError> {
-        if self.names_a_model() {
+        if self.names_a_model() || !may_lack_the_usual_model(installation) {
             return Ok(self);
         }
         let mut process = Self::new(&self.settings).spawn(installation)?;
