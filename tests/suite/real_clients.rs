@@ -87,10 +87,11 @@ fn each_failure_of_the_service_has_its_code() {
         (half().finish_reason("content_filter"), "reply_filtered", 1),
         (half().broken_off(), "network", 1),
         (ModelReply::text(""), "empty_reply", 1),
-        (ModelReply::tool_call("Read", json!({"file_path": "CANARY"})), "malformed_reply", 2),
+        (ModelReply::tool_call("Read", json!({"file_path": "CANARY"})), "malformed_reply", 4),
     ] {
-        let (home, model) =
-            setup("", move |request| if request.number == 0 { reply.clone() } else { obliging(request) });
+        // A malformed reply gets a repair request, which must fail too.
+        let fails = move |request: &ModelRequest| request.number == 0 || code == "malformed_reply";
+        let (home, model) = setup("", move |request| if fails(request) { reply.clone() } else { obliging(request) });
         let failure = home.json(1, &QUESTION);
         assert_eq!(failure["code"], code, "{failure}");
         assert!(failure["request_sent"] != false && !failure.to_string().contains("CANARY"), "{failure}");
