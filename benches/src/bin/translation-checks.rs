@@ -2,6 +2,7 @@
 //!
 //! XQuAD's professional translations are played back as the worker's replies. The arguments are the
 //! folder with `xquad.LANGUAGE.json`, and then pairs such as `en-zh`. With `--show`, each mistake is printed.
+//! With `--alarms`, no fault is planted, which is forty times quicker.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -35,6 +36,7 @@ const FAULTS: [(&str, Fault); 10] = [
 fn main() {
     let mut arguments: Vec<String> = std::env::args().skip(1).collect();
     let shows = arguments.extract_if(.., |argument| argument == "--show").count() > 0;
+    let plants = arguments.extract_if(.., |argument| argument == "--alarms").count() == 0;
     let Some((folder, pairs)) = arguments.split_first() else {
         return eprintln!("Give XQuAD's folder, and pairs such as en-zh.");
     };
@@ -52,7 +54,7 @@ fn main() {
             let faulty =
                 |index: usize| fault(&sources[index], &translations[index]).filter(|_| !alarms.contains_key(&index));
             let (mut planted, mut caught) = (0, 0);
-            for round in 0..ROUNDS {
+            for round in (0..ROUNDS).filter(|_| plants) {
                 let faults: BTreeMap<_, _> =
                     (round..sources.len()).step_by(ROUNDS).filter_map(|at| Some((at, faulty(at)?))).collect();
                 let replies = translations.iter().enumerate().map(|(at, text)| faults.get(&at).unwrap_or(text).clone());

@@ -93,7 +93,8 @@ fn braces(rest: &str) -> Option<(usize, Fixed)> {
     let length = 1 + run(&rest[1..], |byte| is_name(byte) || byte > 127 || b" $.,:#!?<>^-+=/\\[]()%&".contains(&byte));
     let name = rest[1..length].split([',', ':']).next().unwrap_or_default().trim();
     let fixed = if name.is_empty() { Fixed::Ordered } else { Fixed::Variable };
-    (rest[length..].starts_with('}') && !name.contains(' ')).then_some((length + 1, fixed))
+    let is_a_set = rest[..length].contains(',') && !rest[..length].contains(char::is_alphabetic);
+    (rest[length..].starts_with('}') && !name.contains(' ') && !is_a_set).then_some((length + 1, fixed))
 }
 
 /// `%s`, `%1$.2f`, `%(name)s`, `%{name}` and `%NAME%`, but not `5%ige` or `20% off`.
@@ -222,9 +223,12 @@ mod tests {
 
     #[test]
     fn leaves_ordinary_sentences_whole() {
-        for text in
-            ["20% off, 5%ige, $5 or US$7", "if a <b and c> d", "at 10:30 {see the note} [sic]", "R&D; AT&T @ home"]
-        {
+        for text in [
+            "20% off, 5%ige, $5 or US$7",
+            "if a <b and c> d",
+            "at 10:30 {see the note} {0,1} [sic]",
+            "R&D; AT&T @ home",
+        ] {
             assert_eq!(found(text), [""; 0], "{text}");
         }
     }

@@ -38,6 +38,27 @@ fn our_own_docs_go_to_disk_and_one_edit_costs_one_small_call() {
     assert!(fs::read_to_string(home.project().join("zh/translating.md")).unwrap().contains("AS IT HAPPENS"));
 }
 
+#[test]
+#[ignore = "reads the sources of every dependency"]
+fn a_worker_that_echoes_gives_back_the_files_of_our_dependencies_byte_for_byte() {
+    let cargo_home =
+        std::env::var_os("CARGO_HOME").map_or_else(|| std::env::home_dir().unwrap().join(".cargo"), PathBuf::from);
+    let files = files_under(&cargo_home.join("registry/src"), &["md", "json", "yaml", "yml"]);
+    let (home, _endpoint) = home_with_endpoint(str::to_owned);
+    let limits = "max_input_chars = 100000000\nmax_files = 100000\ndaily_call_limit = 100000\n";
+    fs::write(home.config(), limits.to_owned() + &fs::read_to_string(home.config()).unwrap()).unwrap();
+    for (number, file) in files.iter().enumerate() {
+        home.write(&format!("in/{number}.{}", file.extension().unwrap().display()), fs::read(file).unwrap());
+    }
+    let saved = home.json(4, &["run", "--kind", "translate", "Into French", "in", "--out", "out"]);
+    let written = saved["written"].as_array().unwrap();
+    assert!(files.len() > 100 && written.len() + saved["skipped"].as_array().unwrap().len() == files.len());
+    for copy in written.iter().map(|path| Path::new(path.as_str().unwrap())) {
+        let source = home.project().join("in").join(copy.file_name().unwrap());
+        assert!(fs::read(copy).unwrap() == fs::read(source).unwrap(), "{}", copy.display());
+    }
+}
+
 #[cfg(unix)]
 #[test]
 #[ignore = "needs the pinned clients, in a network namespace"]

@@ -46,6 +46,17 @@ async fn a_paragraph_that_is_longer_than_a_call_goes_in_stretches() {
 }
 
 #[tokio::test]
+async fn a_call_that_is_too_large_for_the_model_is_halved() {
+    let rig = Rig::new(Mock::answering(|assignment| match assignment.passages[0].text() {
+        text if text.len() > 2_000 => Err(delegate_core::WorkerError::new(Code::ContextTooSmall, "Too long.")),
+        text => Ok(delegate_core::Draft::answer(capitals(text))),
+    }));
+    let text = filler(0..60).replace('\n', "\n\n");
+    rig.write("a.md", &text);
+    assert_eq!(translate(&rig, "a.md").await.answer, capitals(&text));
+}
+
+#[tokio::test]
 async fn every_part_is_told_how_a_recurring_term_was_translated() {
     let (mock, calls) = writer(|text, _| capitals(text));
     let rig = Rig::new(mock);

@@ -6,13 +6,15 @@ use std::collections::{HashMap, HashSet};
 use delegate_formats::Skeleton;
 
 use super::checks::{self, Test, failed_segment};
-use super::measure;
 use super::plan::{File, Piece, Plan};
 use crate::display::{counted, source_name};
 use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
 use crate::pipeline::rules::{Answered, Checked};
 use crate::{Code, Kind, Outcome, Output, Problem, Span, Unread};
+
+/// A text this short may be a name, which needs no remark if it stays as it is.
+const NAME_BYTES: usize = 30;
 
 /// What came of each unit.
 struct Results<'a> {
@@ -173,7 +175,7 @@ fn extend(span: &mut Span, next: Span) {
 
 fn add_notes(job: &Job, plan: &Plan, results: &Results, outcome: &mut Outcome) {
     let is_unchanged = |(unit, text): &(usize, &Option<Cow<str>>)| {
-        text.as_deref() == Some(plan.text(*unit)) && measure::is_a_sentence(plan.text(*unit))
+        text.as_deref() == Some(plan.text(*unit)) && plan.text(*unit).len() > NAME_BYTES
     };
     let unchanged = results.texts.iter().enumerate().filter(is_unchanged).count();
     if unchanged > 0 && plan.kind == Kind::Translate {

@@ -89,7 +89,7 @@ pub(super) fn length(
                 && sentences(written).count() < sentences(source).count()
         };
         let is_short = match before {
-            JUDGED_WEIGHT.. => relative < 0.68 || (relative < 0.9 && lost_a_sentence()),
+            JUDGED_WEIGHT.. => relative < 0.68 || (relative < 0.9 && growth < 1.0 && lost_a_sentence()),
             30.0.. => relative < 0.3,
             _ => false,
         };

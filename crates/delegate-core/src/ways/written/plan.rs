@@ -200,7 +200,9 @@ impl Plan {
 
     /// What `draft` has for each segment of `part`. The list of terms has none.
     pub fn replies<'a>(&'a self, part: &Assignment, draft: &'a Draft) -> impl Iterator<Item = Reply<'a>> {
-        let (units, numbers) = (self.calls.get(&address(part)), numbers(part));
+        let units = self.calls.get(&address(part));
+        let is_halved = part.passages.iter().any(|passage| passage.range.len() < passage.source.text().len());
+        let numbers = if is_halved { numbers(part) } else { (1..=units.map_or(0, Vec::len)).collect() };
         let written = segments::read_reply(draft.answer.as_deref().unwrap_or_default(), &numbers);
         numbers.into_iter().filter_map(move |number| {
             let (unit, segment) = (*units?.get(number.checked_sub(1)?)?, written.get(&number));
