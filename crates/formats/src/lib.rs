@@ -114,6 +114,13 @@ pub struct Skeleton {
 impl Skeleton {
     /// Finds the segments of `source`.
     pub fn parse(source: &str, format: Format, freedom: Freedom) -> Result<Self, ParseError> {
+        // Carriage returns alone end the lines of old files. Line feeds in their place leave every offset as it is.
+        if !source.contains('\n') && source.contains('\r') {
+            let with_feeds = source.replace('\r', "\n");
+            let mut skeleton = Self::parse(&with_feeds, format, freedom)?;
+            skeleton.segments.iter_mut().for_each(|segment| segment.use_carriage_returns(&with_feeds));
+            return Ok(skeleton);
+        }
         let mut skeleton = Self { format, segments: Vec::new(), labels: HashSet::new(), fragments: Vec::new() };
         let body = source.len() - source.trim_start_matches('\u{FEFF}').len()..source.len();
         let segments = &mut skeleton.segments;

@@ -51,6 +51,21 @@ impl Segment {
         matches!(self.syntax, Syntax::FreeMarkdown | Syntax::FreeText)
     }
 
+    /// Makes a segment that was found in a copy with line feeds fit the source, which has carriage returns.
+    pub(crate) fn use_carriage_returns(&mut self, copy: &str) {
+        self.text = Some(self.text(copy).into());
+        if let Syntax::Value(value) = &mut self.syntax {
+            if let Quoting::Gettext { line_end } = &mut value.quoting {
+                *line_end = "\r";
+            }
+            return;
+        }
+        let markup = self.kept.iter_mut().flat_map(|kept| std::iter::once(&mut kept.opening).chain(&mut kept.closing));
+        for text in markup.map(|markup| &mut markup.text).chain(&mut self.line_break) {
+            *text = text.replace('\n', "\r").into();
+        }
+    }
+
     /// The source's text behind the placeholder with this number.
     pub fn behind(&self, number: usize) -> Option<String> {
         let kept = self.kept.get(number.checked_sub(1)?)?;

@@ -23,7 +23,7 @@ fn each_format_changes_its_sentences_and_nothing_else() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files");
     for entry in std::fs::read_dir(folder.join("capitals")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        for (start, line_end) in [("", "\n"), ("\u{FEFF}", "\r\n")] {
+        for (start, line_end) in [("", "\n"), ("\u{FEFF}", "\r\n"), ("", "\r")] {
             let read = |path| start.to_owned() + &std::fs::read_to_string(path).unwrap().replace('\n', line_end);
             let filled = changed(&name, &read(folder.join(&name)), Freedom::Words, str::to_uppercase);
             assert_eq!((filled.text, filled.misfits), (read(folder.join("capitals").join(&name)), vec![]));

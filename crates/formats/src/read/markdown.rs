@@ -1,5 +1,6 @@
 //! Markdown: the inline text of each paragraph, heading and cell.
 
+use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
@@ -217,6 +218,7 @@ fn is_module_code(paragraph: &str) -> bool {
 /// A digest of the blocks in order, and of the inline markup of each in any order.
 pub(crate) fn structure(text: &str) -> Option<u64> {
     let (mut hasher, mut inline) = (DefaultHasher::new(), Vec::new());
+    let text = &if text.contains('\n') { Cow::Borrowed(text) } else { Cow::Owned(text.replace('\r', "\n")) };
     let text = text.trim_start_matches('\u{FEFF}');
     let front_matter = FrontMatter::find(text, 0);
     front_matter.as_ref().map(|found| yaml::structure(&text[found.fields.clone()])).hash(&mut hasher);

@@ -28,7 +28,7 @@ pub(crate) fn read(source: &str, range: Range<usize>, segments: &mut Vec<Segment
         let rest = rest.trim_start_matches(BLANKS);
         let spelled = rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start_matches(BLANKS);
         let value = unescape(spelled);
-        if values::is_prose(&[], &value) && !matches!(value.trim(), "true" | "false") {
+        if values::is_prose(&[], &value) && !matches!(&*value.trim().to_lowercase(), "true" | "false") {
             let doubles_apostrophes = value.contains("{0") && !value.replace("''", "").contains('\'');
             let quoting = Quoting::Properties { escapes_unicode, doubles_apostrophes };
             segments.extend(values::segment(end - spelled.len()..end, &value, quoting, key));
