@@ -11,21 +11,15 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::outline::record_indent;
 
 /// Ranges of at most `limit` characters that cover `span`. Each starts up to `overlap` characters
-/// before the last one ended. None ends inside one of `whole`, which are sorted runs of lines.
-pub(super) fn ranges(
-    text: &str,
-    span: Range<usize>,
-    limit: usize,
-    overlap: usize,
-    whole: &[Range<usize>],
-) -> Vec<Range<usize>> {
+/// before the last one ended.
+pub(super) fn ranges(text: &str, span: Range<usize>, limit: usize, overlap: usize) -> Vec<Range<usize>> {
     let text = &text[..span.end];
     let mut ranges = Vec::new();
     let (mut start, mut covered) = (span.start, span.start);
     while covered < text.len() {
         let room_end = advance(text, start, limit.max(1));
         let half = advance(text, start, limit / 2).max(covered);
-        covered = if room_end == text.len() { room_end } else { best_cut(text, covered, half..room_end, whole) };
+        covered = if room_end == text.len() { room_end } else { best_cut(text, covered, half..room_end) };
         ranges.push(start..covered);
         start = overlap_start(text, start, covered, overlap);
     }
@@ -41,13 +35,10 @@ fn advance(text: &str, from: usize, chars: usize) -> usize {
 }
 
 /// A place after `covered`, within `window` if there is a good one.
-fn best_cut(text: &str, covered: usize, window: Range<usize>, whole: &[Range<usize>]) -> usize {
+fn best_cut(text: &str, covered: usize, window: Range<usize>) -> usize {
     let bytes = text.as_bytes();
-    let is_free =
-        |at: &usize| whole.get(whole.partition_point(|run| run.end <= *at)).is_none_or(|run| run.start >= *at);
-    let line_ends = |range: Range<usize>| {
-        memchr::memchr_iter(b'\n', &bytes[range.clone()]).map(move |at| range.start + at + 1).filter(is_free)
-    };
+    let line_ends =
+        |range: Range<usize>| memchr::memchr_iter(b'\n', &bytes[range.clone()]).map(move |at| range.start + at + 1);
     let ends_paragraph = |at: &usize| bytes[..*at].ends_with(b"\n\n") || bytes[..*at].ends_with(b"\n\r\n");
     let ends_sentence = |at: &usize| {
         let before = &bytes[..*at];

@@ -16,7 +16,7 @@ pub(crate) fn for_reading(passages: &[Passage], limit: usize, max_sources: usize
     let overlap = (limit / 8).min(1_000);
     let passages: Vec<Passage> = with_text(passages)
         .flat_map(|passage| {
-            let ranges = cut::ranges(passage.source.text(), passage.range.clone(), limit, overlap, &[]);
+            let ranges = cut::ranges(passage.source.text(), passage.range.clone(), limit, overlap);
             ranges.into_iter().map(|range| passage.with_range(range))
         })
         .collect();
@@ -48,7 +48,7 @@ fn first_part_length(passages: &[Passage], limit: usize, max_sources: usize) -> 
 
 /// Ranges of at most `limit` characters that add up to `text`.
 pub(crate) fn ranges_of(text: &str, limit: usize) -> Vec<std::ops::Range<usize>> {
-    cut::ranges(text, 0..text.len(), limit, 0, &[])
+    cut::ranges(text, 0..text.len(), limit, 0)
 }
 
 pub(crate) fn with_text(passages: &[Passage]) -> impl Iterator<Item = &Passage> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::measure::words;
+use crate::display::prefix;
 use crate::evidence::{Figure, Figures};
 
 /// How many figures one message names.
@@ -65,6 +66,10 @@ fn is_respelled(source: &str, figure: &Figure, written: &str) -> bool {
     if figure.written.contains(':') {
         return runs(&figure.written).all(has_run);
     }
+    // After a Chinese character or a year, a dash only looks like a minus sign.
+    if let Some(digits) = figure.written.strip_prefix('-') {
+        return has_run(digits) && ['-', '–'].iter().any(|dash| written.contains(&format!("{dash}{digits}")));
+    }
     let digits = figure.written.trim_end_matches(|c: char| c.is_ascii_lowercase());
     let Ok(number) = digits.parse::<usize>() else { return false };
     let (before, after) = (&source[..figure.range.start], &source[figure.range.start + digits.len()..]);
@@ -83,7 +88,10 @@ fn is_respelled(source: &str, figure: &Figure, written: &str) -> bool {
 
     // The hyphen of oxygen-18 is no minus sign.
     let as_suffix = before.ends_with('-') && written.contains(&format!("-{digits}")) && has_run(digits);
-    as_decade || as_range || as_suffix || has_roman_numeral(written, number)
+    let as_full_decade = after.trim_start().starts_with("年代") && written.contains(&format!("{digits}s"));
+    // Arabic spells out its centuries.
+    let as_century = prefix(after, 24).contains(" centur") && written.contains("قرن");
+    as_decade || as_full_decade || as_century || as_range || as_suffix || has_roman_numeral(written, number)
 }
 
 fn has_roman_numeral(text: &str, number: usize) -> bool {
@@ -119,6 +127,8 @@ mod tests {
             ("in 1038–40", "在 1038 年至 1040 年"),
             ("with 4:51 left", "con 4 min 51 s"),
             ("oxygen-18", "氧-18"),
+            ("氧-18", "oxygen-18"),
+            ("自上世纪70年代以来", "since the 1970s"),
         ] {
             assert_eq!(difference(source, written), None, "{source}");
         }
