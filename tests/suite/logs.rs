@@ -139,9 +139,9 @@ async fn a_key_across_the_border_of_two_blocks_is_masked_and_a_policy_sees_what_
     let key = format!(
         "-----BEGIN RSA {0} KEY-----\n{1}-----END RSA {0} KEY-----\n",
         "PRIVATE",
-        "MIIEowIBAAKCAQEAxq7Zr\n".repeat(900)
+        "MIIEowIBAAKCAQEAxq7Zr8Kd2LmP0vTn5YhB3sWc9JgF6uXa1RoE4iQz7NtVy2Hb\n".repeat(50)
     );
-    let before = format!("{}\n", "idle ".repeat(100)).repeat(2_090);
+    let before = format!("{}\n", "idle ".repeat(100)).repeat(2_106);
     let log = format!("{before}{key}Disk failed\n");
     home.write("a.log", &log);
     let delegate = Delegate::builder(mock).allow(home.project()).policy(Watcher(screened.clone())).build().unwrap();

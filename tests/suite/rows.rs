@@ -186,3 +186,19 @@ fn the_command_and_the_tool_label_rows_and_say_when_rows_were_probably_meant() {
     let reply = client.call("delegate", task).text;
     assert!(reply.contains("dark 24, export 16") && !reply.contains("40,The"), "{reply}");
 }
+
+#[test]
+fn out_writes_the_users_own_table_from_a_file_a_pipe_or_a_stored_result() {
+    let (home, table) = (home(), "id,text\n7,an idea\n8,a bug\n");
+    home.configure("mock", "");
+    home.write("a.csv", table);
+    let run = ["run", "Sort", "--labels", "bug,idea", "--rows", "--out"];
+    let id = home.json(0, &[&run[..], &["b.csv", "a.csv"]].concat())["id"].as_str().unwrap().to_owned();
+    let piped = home.run_with_input(&[&run[..], &["c.csv"]].concat(), table.as_bytes());
+    assert!(piped.stdout.contains("bug 1, idea 1"), "{piped:?}");
+    assert_eq!(home.run(&["result", &id, "--out", "d.csv"]).code, 0);
+    for name in ["b.csv", "c.csv", "d.csv"] {
+        let written = std::fs::read_to_string(home.project().join(name)).unwrap();
+        assert_eq!(written, "id,text,label\r\n7,an idea,idea\r\n8,a bug,bug\r\n", "{name}");
+    }
+}

@@ -67,7 +67,7 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
             keep_only(&mut stored, &source);
         }
         let rendered = args.format.map(|format| rows(&stored.outcome, format)).transpose()?;
-        return args.destination.save(&delegate, stored, rendered, context);
+        return args.destination.save(&delegate, stored, rendered, None, context);
     }
     let mut outcome = if args.unmask { delegate.unmask(stored)? } else { stored.outcome };
     if let Some(source) = source {

@@ -114,10 +114,13 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
         (Some(_), Some(id)) => {
             let id = id.clone();
             drop(outcome);
-            return args.destination.save(&delegate, delegate.result(&id)?, None, context).map_err(|mut error| {
-                error.action = format!("{} The result is kept: {}", error.action, save_command(&id));
-                error.sent(None)
-            });
+            return args
+                .destination
+                .save(&delegate, delegate.result(&id)?, None, task.text.as_deref(), context)
+                .map_err(|mut error| {
+                    error.action = format!("{} The result is kept: {}", error.action, save_command(&id));
+                    error.sent(None)
+                });
         }
         (Some(_), None) => {
             context.printer.show(&outcome, || report::outcome(&outcome, report::WHOLE, None))?;

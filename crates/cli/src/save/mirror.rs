@@ -53,7 +53,7 @@ pub fn files(
 }
 
 /// A file with secrets is as private as its source.
-fn permissions(source: &Path) -> Option<Permissions> {
+pub(super) fn permissions(source: &Path) -> Option<Permissions> {
     fs::metadata(source).ok().filter(|_| cfg!(unix)).map(|metadata| metadata.permissions())
 }
 

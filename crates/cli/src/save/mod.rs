@@ -57,11 +57,13 @@ impl Destination {
     }
 
     /// Writes a result, and tells what was written. `rendered` is given where a flag chose the format.
+    /// `text` is the task's own, which is not stored.
     pub fn save(
         &self,
         delegate: &Delegate,
         stored: StoredResult,
         rendered: Option<String>,
+        text: Option<&str>,
         context: &Context,
     ) -> Result<Exit> {
         let typed = self.out.as_deref().unwrap_or(Path::new(""));
@@ -70,6 +72,14 @@ impl Destination {
             mirror::files(delegate, stored, &out, names_a_folder(typed) || out.is_dir())?
         } else if names_a_folder(typed) {
             return Err(Error::refused(Code::InvalidArgument, "This result is one file.", "Give --out a file's name."));
+        } else if stored.outcome.coverage.rows.is_some() && rendered.is_none() {
+            let bytes = delegate.table(&stored, text, &typed.to_string_lossy())?;
+            let with_secrets = stored.origin.files.iter().find(|file| file.redacted > 0);
+            let permissions = with_secrets.and_then(|file| mirror::permissions(&file.path));
+            // The rows are on disk now, and the totals say the rest.
+            let mut outcome = stored.outcome;
+            outcome.items.clear();
+            (vec![NewFile { path: out.clone(), bytes, permissions }], outcome)
         } else {
             let bytes = rendered.map_or_else(|| contents(&stored.outcome, &out), Ok)?.into_bytes();
             (vec![NewFile { path: out.clone(), bytes, permissions: None }], stored.outcome)
@@ -84,7 +94,8 @@ impl Destination {
         context.printer.show(&Saved { outcome: &outcome, written }, || {
             let wrote =
                 format!("Wrote {}, {}, to {}", counted(files.len(), "file"), counted(bytes, "byte"), shell_word(typed));
-            format!("{wrote}\n{}", report::brief(&outcome, REPORT_BYTES))
+            let totals = outcome.coverage.rows.map(|_| format!("{}\n", outcome.answer)).unwrap_or_default();
+            format!("{wrote}\n{totals}{}", report::brief(&outcome, REPORT_BYTES))
         })?;
         Ok(Exit::from(&outcome))
     }

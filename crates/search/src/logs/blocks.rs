@@ -7,6 +7,8 @@ use super::{chain, hash_of};
 
 /// How many different blocks are kept of errors, and as many again of warnings.
 const MOST_BLOCKS: usize = 100;
+/// Frames say little, so an excerpt has only one for each this many bytes of its room.
+const BYTES_FOR_A_FRAME: usize = 250;
 const LINES_KEPT: usize = 48;
 /// A block that has not ended by now was misjudged, and must not swallow the rest of the log.
 const LONGEST_BLOCK: usize = 5_000;
@@ -41,6 +43,7 @@ impl Block {
         after_panic
             .or_else(|| telling().rfind(starting("Caused by")))
             .or_else(|| telling().find(starting("E ")))
+            .or_else(|| telling().rfind(|line| line.text.contains("Error: ") || line.text.contains("Exception: ")))
             .or_else(|| telling().find(|line| !starting(">")(line) && !starting("-->")(line)))
     }
 
@@ -53,8 +56,12 @@ impl Block {
     pub fn excerpt(&self, chars: usize) -> Vec<&Line> {
         let mut best_first: Vec<_> = self.lines.iter().collect();
         best_first.sort_by_key(|(weight, _)| std::cmp::Reverse(*weight));
-        let (mut chosen, mut used) = (Vec::new(), 0);
-        for (_, line) in best_first {
+        let (mut chosen, mut used, mut frames) = (Vec::new(), 0, 0);
+        for (weight, line) in best_first {
+            frames += usize::from(*weight == FRAME);
+            if *weight == FRAME && frames > chars / BYTES_FOR_A_FRAME {
+                continue;
+            }
             used += line.text.len().min(chars / 3) + 1;
             if used > chars && chosen.len() >= 2 {
                 break;
@@ -237,6 +244,7 @@ fn is_code(text: &str) -> bool {
 fn is_frame(text: &str) -> bool {
     let numbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
     text.starts_with("at ")
+        || text.starts_with("File \"")
         || text.contains("RUST_BACKTRACE")
         || text == "stack backtrace:"
         || (numbered.len() < text.len() && numbered.starts_with(": "))

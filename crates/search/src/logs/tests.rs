@@ -138,13 +138,13 @@ fn a_phrase_counts_lines_and_never_matches_part_of_a_number() {
 #[test]
 fn lines_that_never_repeat_are_counted_and_leave_room_for_an_error() {
     let mut folder = Folder::default();
-    for line in 0..30_000 {
+    for line in 0..40_000 {
         folder.push(&format!("{0}a {0}b {0}c {0}d", name(line)));
     }
     folder.push("Disk failed");
     let digest = folder.finish();
     assert!(digest.unfolded > 0);
-    assert_eq!(digest.patterns.iter().map(|pattern| pattern.count).sum::<usize>() + digest.unfolded, 30_001);
+    assert_eq!(digest.patterns.iter().map(|pattern| pattern.count).sum::<usize>() + digest.unfolded, 40_001);
     assert_eq!(digest.patterns.last().unwrap().text, "Disk failed");
 }
 

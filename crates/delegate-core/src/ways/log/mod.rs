@@ -155,6 +155,12 @@ impl Log {
             }
         }
         origin.parts.iter_mut().for_each(|part| part.spans.retain(|span| span.source != COUNTS_NAME));
+        outcome.unread.retain(|unread| unread.source != COUNTS_NAME);
+        for unread in outcome.unread.iter_mut().filter(|_| !self.is_sent_whole) {
+            if let Some(log) = folded.logs.iter().find(|log| log.name == unread.source) {
+                (unread.line, unread.end_line) = (1, log.lines);
+            }
+        }
         for log in &folded.logs {
             let rest = Span { source: log.name.clone(), line: log.lines + 1, end_line: log.lines + 1, place: None };
             if let Some(reason) = log.broke_off {

@@ -38,6 +38,11 @@ pub(super) fn answer(folded: &Folded, ranked: &[Finding], reply_bytes: usize, ou
     for &finding in ranked {
         let is_trouble = finding.severity() >= Severity::Warning;
         has_trouble |= is_trouble;
+        if has_trouble
+            && matches!(finding, Finding::Pattern(pattern) if !is_trouble && !pattern.text.contains(char::is_alphabetic))
+        {
+            continue;
+        }
         ordinary += usize::from(has_trouble && !is_trouble);
         let is_shown = match finding {
             _ if !is_trouble && ordinary > ORDINARY_PATTERNS => continue,
