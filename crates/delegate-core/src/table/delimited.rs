@@ -47,7 +47,12 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (Row, &str)> {
         let end_line = first + line_ends(raw.trim_end_matches(['\r', '\n']));
         Some((Row { line: first, end_line, cells: record.iter().map(str::to_owned).collect() }, raw))
     };
-    std::iter::from_fn(next).filter(|(row, _)| row.filled() > 0)
+    std::iter::from_fn(next).filter(|(row, raw)| row.filled() > 0 && !is_fence(raw))
+}
+
+/// A table that was copied from a chat stands between such lines.
+fn is_fence(line: &str) -> bool {
+    line.trim().strip_prefix("```").is_some_and(|language| language.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }
 
 fn find_separator(name: &str, text: &str) -> Result<u8> {

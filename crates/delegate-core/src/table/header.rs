@@ -53,7 +53,27 @@ pub(super) fn under_header(name: &str, mut rows: Vec<Row>, layout: Layout) -> Re
         );
         return Err(unusable(name, cause, "Put quotes round a cell that holds the separator, or name every column."));
     }
-    Ok(Table { header, rows: data, titles, layout })
+    let totals = data.pop_if(|last| holds_totals(last));
+    let has_units = matches!(&data[..], [first, next, ..] if holds_units(first, next));
+    let units = has_units.then(|| data.remove(0));
+    Ok(Table { header, rows: data, units, totals, titles, layout })
+}
+
+fn holds_totals(row: &Row) -> bool {
+    const WORDS: [&str; 8] = ["total", "totals", "grand total", "sum", "合计", "总计", "合計", "總計"];
+    let mut cells = row.cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty());
+    let is_named =
+        cells.next().is_some_and(|cell| WORDS.contains(&cell.trim_end_matches([':', '：']).to_lowercase().as_str()));
+    is_named && row.filled() > 1 && cells.all(is_figure)
+}
+
+/// Whether `row` has nothing but short words, each over a figure of the `next` row.
+fn holds_units(row: &Row, next: &Row) -> bool {
+    let is_unit = |at: usize, cell: &str| {
+        cell.chars().count() <= 8 && !is_figure(cell) && next.cells.get(at).is_some_and(|below| is_figure(below))
+    };
+    row.cells[0].trim().is_empty()
+        && row.cells.iter().enumerate().all(|(at, cell)| cell.trim().is_empty() || is_unit(at, cell))
 }
 
 const ADD_A_HEADER: &str = "Add a first row with a name for each column.";

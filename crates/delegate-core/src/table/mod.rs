@@ -20,6 +20,9 @@ pub(crate) struct Table {
     pub header: Row,
     /// The data rows. Empty ones, and repeats of the header, are left out.
     pub rows: Vec<Row>,
+    /// A row of units under the header, and one of totals at the end. They are no data, and are written back.
+    pub units: Option<Row>,
+    pub totals: Option<Row>,
     /// How many rows above the header were taken for a title.
     pub titles: usize,
     pub layout: Layout,
@@ -113,7 +116,7 @@ fn json_lines(name: &str, text: &str) -> Result<Table> {
         }
         rows.push(Row { line, end_line: line, cells });
     }
-    Ok(Table { header, rows, titles: 0, layout: Layout::JsonLines })
+    Ok(Table { header, rows, units: None, totals: None, titles: 0, layout: Layout::JsonLines })
 }
 
 const MOST_COLUMNS: usize = 1_000;

@@ -21,6 +21,7 @@ fn tables_as_people_save_them_give_the_same_rows() {
         "id;text;price\r\n1;Slow, but fine;1,5\r\n2;很好;2,5\r\n",
         "id\ttext\tprice\n1\tSlow, but fine\t1,5\n2\t很好\t2,5",
         "id|text|price\n\n1|Slow, but fine|1,5\n||\n2|很好|2,5\n\n",
+        "```csv\nid;text;price\n;;EUR\n1;Slow, but fine;1,5\n2;很好;2,5\nTotal;;4\n```\n",
         "sep=;\nid;text;price\n1;Slow, but fine;1,5\n2;很好;2,5\n",
         "Feedback, March\n\nid;text;price\n1;Slow, but fine;1,5\n2;很好;2,5\n",
         "Feedback;;\nExported;2026-03-03;\nid;text;price\n1;Slow, but fine;1,5\nid;text;price\n2;很好;2,5\n",

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::{Layout, Table, cell_of, has_extension};
+use super::{Layout, Row, Table, cell_of, has_extension};
 use crate::display::spreadsheet_cell;
 use crate::{Code, Error, Result};
 
@@ -66,10 +66,13 @@ pub(crate) fn with_values(
     let width = table.rows.iter().map(|row| row.width()).chain([table.header.width()]).max().unwrap_or_default();
     let own = |cells: &[String]| (0..width).map(|at| cells.get(at).cloned().unwrap_or_default()).collect::<Vec<_>>();
     let mut records = vec![[own(&table.header.cells), columns].concat()];
+    let unanswered = |row: &Row| [own(&row.cells), vec![String::new(); keys.len()]].concat();
+    records.extend(table.units.iter().map(&unanswered));
     for (row, added) in table.rows.iter().zip(&added) {
         let new = keys.iter().map(|key| added.get(*key).map(cell_of).unwrap_or_default());
         records.push(own(&row.cells).into_iter().chain(new).collect());
     }
+    records.extend(table.totals.iter().map(&unanswered));
     delimited(&records, separator)
         .map_err(|error| Error::failed(Code::Io, format!("{name} could not be made: {error}."), "Try again."))
 }

@@ -107,6 +107,11 @@ fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
         let rows = if first == last { format!("Row {first} has") } else { format!("Rows {first}-{last} have") };
         outcome.problems.push(Problem { check: ROWS.to_owned(), span, message: format!("{rows} no valid value.") });
     }
+    for line in &table.no_data {
+        outcome
+            .notes
+            .push(format!("Line {line} of {name} was taken for units or totals, and is not counted as a row."));
+    }
     if let Some(line) = table.header_under_title {
         outcome.notes.push(format!("The header of {name} is line {line}. What stands above it was taken for a title."));
     }

@@ -16,6 +16,8 @@ pub(super) struct Loaded {
     pub columns: String,
     /// The line of the header, if rows above it were taken for a title.
     pub header_under_title: Option<usize>,
+    /// The lines of its units and its totals, which are not asked about.
+    pub no_data: Vec<usize>,
     pub rows: Vec<LoadedRow>,
 }
 
@@ -65,7 +67,8 @@ impl Loaded {
         }
         let columns = if table.layout == Layout::JsonLines { String::new() } else { text_of(&table.header) };
         let header_under_title = (table.titles > 0).then_some(table.header.line);
-        Ok(Self { source: source.clone(), columns, header_under_title, rows })
+        let no_data = table.units.iter().chain(&table.totals).map(|row| row.line).collect();
+        Ok(Self { source: source.clone(), columns, header_under_title, no_data, rows })
     }
 
     /// The rows for which `is_wanted` holds of their number, with equal ones only once.
