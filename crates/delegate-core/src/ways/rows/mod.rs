@@ -106,6 +106,10 @@ fn rows_in_a_call(task: &Assignment) -> usize {
 #[async_trait]
 impl Way for Rows {
     fn select(&mut self, job: &mut Job) -> Result<Vec<Passage>> {
+        if job.files.iter().any(|file| job.loader.ranges.has(&file.path)) {
+            let action = "Name the whole table, or save those rows as a file of their own.";
+            return Err(Error::refused(Code::InvalidArgument, "`rows` takes no range of a file.", action));
+        }
         job.read_all()?;
         for source in job.sources.iter().filter(|source| !source.text().trim().is_empty()) {
             job.stop.check()?;
