@@ -6,12 +6,15 @@ use rusqlite::Connection;
 
 use crate::conversations::{self, Current};
 use crate::members::{self, Report};
-use crate::{Applied, Change, RecordKind, Rejection, Source, Task, TaskId, requests, rules, task, text};
+use crate::{Applied, Change, RecordKind, Rejection, Source, Task, TaskId, Update, requests, rules, task, text};
 
 /// The board that is meant when none is named.
 pub const DEFAULT_BOARD: &str = "main";
 
-const TABLES: Tables = Tables { name: "boards", migrations: &[include_str!("../migrations/01_tables.sql")] };
+const TABLES: Tables = Tables {
+    name: "boards",
+    migrations: &[include_str!("../migrations/01_tables.sql"), include_str!("../migrations/02_keys.sql")],
+};
 
 /// One board in a [`Delegate`]'s store. A task's or a request's id finds it on any board.
 #[derive(Clone, Debug)]
@@ -49,6 +52,18 @@ impl<'a> Board<'a> {
 
     /// Makes a change whole, or not at all.
     pub fn apply(&self, change: Change) -> Result<Applied, Rejection> {
+        self.transact(change, &Update::default())
+    }
+
+    /// Like [`apply`](Self::apply), for a change that came with an [`Update`]. Here `create` refuses a name that is taken.
+    pub fn update(&self, change: Change, update: &Update) -> Result<Applied, Rejection> {
+        if matches!(change, Change::Create {}) {
+            self.read(|connection| update.require_new_name(connection))?;
+        }
+        self.transact(change, update)
+    }
+
+    fn transact(&self, change: Change, update: &Update) -> Result<Applied, Rejection> {
         let target = change.target();
         let write = || {
             if let Change::Complete { result: Some(id), .. } = &change
@@ -56,13 +71,13 @@ impl<'a> Board<'a> {
             {
                 self.delegate.result(id)?;
             }
-            self.store().write(|transaction| self.write(transaction, change))
+            self.store().write(|transaction| self.write(transaction, change, update))
         };
         write()
             .map_err(|error| Rejection { error, current: target.and_then(|(id, _)| self.task(id).ok().map(Box::new)) })
     }
 
-    fn write(&self, connection: &Connection, change: Change) -> Result<Applied, Fault> {
+    fn write(&self, connection: &Connection, change: Change, update: &Update) -> Result<Applied, Fault> {
         let open = || conversations::find_or_create(connection, &self.name)?.writable();
         let reporting = || open()?.heard_from(self.conversation.as_deref());
         let record = |member: &str, kind, given: &str| {
@@ -73,9 +88,9 @@ impl<'a> Board<'a> {
         let info = |current: Current| Ok(Applied::Board(current.info));
         match change {
             Change::Add { title, description, after, owner, delegation } => {
-                let new = task::insert(connection, self.store(), open()?.board)?;
+                let (board, key) = (open()?.board, text::optional_name("key", update.key.as_deref())?);
                 let edit = rules::Edit { title: Some(title), description, after: Some(after), delegation };
-                rules::add(connection, self.store(), new, edit, owner.as_deref()).map(Applied::Task)
+                rules::add(connection, self.store(), board, key.as_deref(), edit, owner.as_deref()).map(Applied::Task)
             }
             Change::Member { member, parent, group, state, text } => {
                 let report = Report { name: text::actor("member", &member)?, parent, group, state, summary: text };
@@ -100,7 +115,7 @@ impl<'a> Board<'a> {
             }
             Change::Archive {} => info(conversations::set_archived(connection, &self.name, true)?),
             Change::Restore {} => info(conversations::set_archived(connection, &self.name, false)?),
-            to_task => rules::change(connection, self.store(), to_task),
+            to_task => rules::change(connection, self.store(), to_task, update.owner.as_deref()),
         }
     }
 

@@ -1,8 +1,7 @@
 //! Every write to a board, and what comes of one.
 
-use delegate_core::{Code, Error, Result, parse_arguments};
+use delegate_core::Error;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use crate::{BoardInfo, Member, MemberState, Record, Request, RequestId, RequestKind, Resolution, Task, TaskId};
 
@@ -31,7 +30,7 @@ pub enum Change {
     Complete { id: TaskId, revision: i64, owner: String, result: Option<String> },
     /// Makes a done or failed task open, with no owner and no result. Anyone may: `owner` is not checked.
     Reopen { id: TaskId, revision: i64, owner: Option<String> },
-    /// Changes a task. `after` replaces its dependencies.
+    /// Changes a task. `after` replaces its dependencies. A done delegation that now asks for something else reopens.
     Edit {
         id: TaskId,
         revision: i64,
@@ -89,33 +88,6 @@ impl Change {
             | Self::Delete { id, revision } => Some((id, revision)),
             _ => None,
         }
-    }
-}
-
-/// The keys that stand beside a [`Change`]'s own in a tool call or a request from the page.
-#[derive(Clone, Debug, Deserialize)]
-#[non_exhaustive]
-pub struct Update {
-    /// The board's name.
-    pub board: Option<String>,
-    /// The conversation that it comes from.
-    pub conversation: Option<String>,
-    /// Whether `action` is `run`, which is not a change but [`Board::run`](crate::Board::run).
-    #[serde(skip)]
-    pub is_run: bool,
-}
-
-impl Update {
-    /// Takes these keys out of `arguments`, and leaves those of the change.
-    pub fn take(arguments: &mut Map<String, Value>) -> Result<Self> {
-        let own = ["board", "conversation"].into_iter().filter_map(|key| arguments.remove_entry(key));
-        let update: Self = parse_arguments(own.collect())?;
-        let is_run = arguments.get("action").is_some_and(|action| action == "run");
-        if is_run && arguments.values().filter(|value| !value.is_null()).count() > 1 {
-            let message = "`run` runs every ready delegation, and takes only `board`.";
-            return Err(Error::refused(Code::InvalidArgument, message, "Leave the other arguments out."));
-        }
-        Ok(Self { is_run, ..update })
     }
 }
 

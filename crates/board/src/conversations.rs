@@ -54,7 +54,7 @@ pub(crate) fn all(connection: &Connection) -> Result<Vec<BoardInfo>, Fault> {
     Ok(boards.collect::<Result<_, _>>()?)
 }
 
-fn named(connection: &Connection, name: &str) -> Result<Option<Current>, Fault> {
+pub(crate) fn named(connection: &Connection, name: &str) -> Result<Option<Current>, Fault> {
     Ok(connection.prepare_cached(&format!("{CURRENT} WHERE b.name = ?"))?.query_one([name], current).optional()?)
 }
 

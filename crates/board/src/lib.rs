@@ -38,9 +38,10 @@ mod rules;
 mod runner;
 mod task;
 mod text;
+mod update;
 
 pub use board::{Board, DEFAULT_BOARD};
-pub use change::{Applied, Change, Rejection, Update};
+pub use change::{Applied, Change, Rejection};
 pub use conversations::{BoardInfo, Conversation};
 pub use members::{Member, Record};
 pub use names::{MemberState, RecordKind, RequestId, RequestKind, Resolution, Source, State, Status, TaskId};
@@ -48,6 +49,7 @@ pub use overview::{Overview, Selection};
 pub use requests::Request;
 pub use runner::Run;
 pub use task::{Progress, Task};
+pub use update::Update;
 
 /// The owner and member name of [`Board::run`]. Nobody else may take it.
 pub const RUNNER: &str = "delegate";

@@ -2,10 +2,13 @@
 
 use delegate_core::display::{counted, one_line, shortened, with_margin};
 
-use crate::{Applied, BoardInfo, Member, Overview, Record, Request, Run, Status, Task, TaskId};
+use crate::{Applied, BoardInfo, Change, Member, Overview, Record, Request, Run, Status, Task, TaskId};
 
 /// The most ids that are named in a row.
 const MAX_IDS: usize = 12;
+
+/// The most reasons that are given for tasks that were not run.
+const MAX_REASONS: usize = 3;
 
 /// Deeper members are not indented further.
 const MAX_INDENT: usize = 8;
@@ -30,6 +33,26 @@ pub(crate) fn described(task: &Task) -> String {
     format!("{} revision {} {}{source}{facts}: {}", task.id, task.revision, task.state, one_line(&task.title))
 }
 
+/// The text that a change would overwrite and [`described`] leaves out, so that its author sees it first.
+pub(crate) fn at_risk(task: &Task, change: &Change) -> String {
+    let (loses_description, loses_delegation) = match change {
+        Change::Edit { description, delegation, no_delegation, .. } => {
+            (description.is_some(), delegation.is_some() || *no_delegation)
+        }
+        Change::Delete { .. } => (true, true),
+        _ => (false, false),
+    };
+    let mut text = String::new();
+    if loses_description && !task.description.is_empty() {
+        text += &format!(" Its description, which this would erase, is \"{}\".", one_line(&task.description));
+    }
+    if let Some(delegation) = task.delegation.as_ref().filter(|_| loses_delegation) {
+        let (kind, files, instruction) = (delegation.kind, &delegation.files, one_line(&delegation.instruction));
+        text += &format!(" Its delegation, which this would erase, is {kind} of {files:?}: \"{instruction}\".");
+    }
+    text
+}
+
 /// How the run of a task ended, in a line.
 pub fn settled(task: &Task) -> String {
     let ending = match (task.status, &task.cause, &task.result) {
@@ -46,7 +69,8 @@ pub fn run_summary(run: &Run) -> String {
         return "No delegation is waiting to be run.\n".to_owned();
     }
     let done = run.tasks.iter().filter(|task| task.status == Status::Done).count();
-    let left = if run.left.is_empty() { String::new() } else { format!(" Not run: {}.", ids(&run.left)) };
+    let mut left = if run.left.is_empty() { String::new() } else { format!(" Not run: {}.", ids(&run.left)) };
+    left.extend(run.reasons.iter().take(MAX_REASONS).flat_map(|reason| [" ", reason.as_str()]));
     format!("Ran {}: {done} done, {} failed.{left}\n", counted(run.tasks.len(), "delegation"), run.tasks.len() - done)
 }
 

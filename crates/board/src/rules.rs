@@ -7,7 +7,7 @@ use delegate_core::store::Fault;
 use delegate_core::{Code, Error, Result, Store, mask};
 use rusqlite::{Connection, OptionalExtension, params};
 
-use crate::report::{described, ids};
+use crate::report::{at_risk, described, ids};
 use crate::{Applied, Change, Source, Status, Task, TaskId, conversations, task, text};
 
 const MAX_DEPENDENCIES: usize = 100;
@@ -23,26 +23,43 @@ pub(crate) struct Edit {
     pub delegation: Option<delegate_core::Task>,
 }
 
+/// Adds a task, unless one was added with this `key` before.
 pub(crate) fn add(
     connection: &Connection,
     store: &Store,
-    mut new: Task,
+    board: i64,
+    key: Option<&str>,
     edit: Edit,
     owner: Option<&str>,
 ) -> Result<Task, Fault> {
+    let earlier = task::added_as(connection, store, board, key)?;
+    let mut new = earlier.clone().map_or_else(|| task::insert(connection, store, board, key), Ok)?;
     new.owner = text::optional_actor("owner", owner)?;
     edit.apply(connection, &mut new)?;
-    task::save(connection, store, &new)
+    match earlier {
+        None => task::save(connection, store, &new),
+        Some(earlier) if earlier == new => Ok(earlier),
+        Some(earlier) => {
+            let message = format!("This task was added already, as {}, and reads differently there.", earlier.id);
+            Err(Error::refused(Code::Conflict, message, "Edit that task instead.").into())
+        }
+    }
 }
 
-/// Applies a change to an existing task, unless its author saw another revision.
-pub(crate) fn change(connection: &Connection, store: &Store, change: Change) -> Result<Applied, Fault> {
+/// Applies a change to an existing task, unless its author saw another revision. An edit may name a `new_owner`.
+pub(crate) fn change(
+    connection: &Connection,
+    store: &Store,
+    change: Change,
+    new_owner: Option<&str>,
+) -> Result<Applied, Fault> {
     let (id, revision) =
         change.target().ok_or_else(|| Error::refused(Code::InvalidArgument, "No task is named.", "Give its id."))?;
     let mut task = task::load(connection, store, id)?;
     conversations::by_row(connection, task.board)?.writable()?;
     if task.revision != revision {
-        let message = format!("Revision {revision} is stale. The task is now: {}.", described(&task));
+        let message =
+            format!("Revision {revision} is stale. The task is now: {}.{}", described(&task), at_risk(&task, &change));
         let action = format!("If the change still makes sense, repeat it with revision {}.", task.revision);
         return Err(Error::refused(crate::codes::STALE_REVISION, message, action).into());
     }
@@ -55,8 +72,7 @@ pub(crate) fn change(connection: &Connection, store: &Store, change: Change) -> 
         Change::Complete { owner, result, .. } => task.complete(&owner, result.as_deref())?,
         Change::Reopen { .. } => {
             task.require(&[Status::Done, Status::Failed], "Only a done or failed task can be reopened.")?;
-            task.move_to(Status::Open, None, Source::Reported);
-            task.result = None;
+            task.reopen();
         }
         Change::Reassign { owner, .. } => task.reassign(owner.as_deref())?,
         Change::Edit { title, description, after, delegation, no_delegation, .. } => {
@@ -64,12 +80,11 @@ pub(crate) fn change(connection: &Connection, store: &Store, change: Change) -> 
             let before = work_of(&task);
             task.delegation.take_if(|_| no_delegation);
             Edit { title, description, after, delegation }.apply(connection, &mut task)?;
-            // What a run is doing, or left half done, no longer is what the task asks for.
-            if task.status != Status::Done && work_of(&task) != before {
-                task.result = None;
-                if task.attempt.is_some() {
-                    task.move_to(Status::Open, None, Source::Reported);
-                }
+            if work_of(&task) != before {
+                task.drop_earlier_work();
+            }
+            if new_owner.is_some() {
+                task.reassign(new_owner)?;
             }
         }
         _ => return delete(connection, task),
@@ -101,8 +116,26 @@ impl Task {
         Ok(())
     }
 
+    fn reopen(&mut self) {
+        self.move_to(Status::Open, None, Source::Reported);
+        self.result = None;
+    }
+
+    /// What a run did, or is doing, no longer is what the task asks for. What a person finished stays done.
+    fn drop_earlier_work(&mut self) {
+        let is_done = self.status == Status::Done;
+        if self.attempt.is_some() || (is_done && self.delegation.is_some()) {
+            self.reopen();
+        } else if !is_done {
+            self.result = None;
+        }
+    }
+
     fn reassign(&mut self, owner: Option<&str>) -> Result<()> {
-        self.require(&[Status::Open, Status::Claimed, Status::Failed], "Reopen it first.")?;
+        if self.status == Status::Done {
+            let message = format!("{} is done, so its owner cannot change. Nothing was written.", self.id);
+            return Err(Error::refused(Code::Conflict, message, "Reopen it first."));
+        }
         let owner = text::optional_actor("owner", owner)?;
         let status = if self.status == Status::Claimed && owner.is_some() { Status::Claimed } else { Status::Open };
         self.move_to(status, owner, Source::Reported);

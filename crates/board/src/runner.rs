@@ -1,7 +1,7 @@
 //! Runs a board's delegations in dependency order.
 //!
 //! All of a run's state is in the store. A task is claimed before it is sent and settled afterwards,
-//! so several runs can share a board, and the next run takes over whatever a dead one held. The parts
+//! so several runs can share a board, and the next run takes over whatever a dead or silent one held. The parts
 //! that it had finished then come from the cache.
 
 use std::collections::{HashSet, VecDeque};
@@ -32,6 +32,8 @@ pub struct Run {
     pub tasks: Vec<Task>,
     /// Other delegations that are not done: they wait, have an owner, are being run elsewhere, or came too late.
     pub left: Vec<TaskId>,
+    /// Why, for each of those that is [held back](Task::held_back), in a sentence.
+    pub reasons: Vec<String>,
 }
 
 impl Board<'_> {
@@ -71,7 +73,10 @@ impl Board<'_> {
         let settled: HashSet<_> = run.tasks.iter().map(|task| task.id).collect();
         let tasks = self.read(|connection| task::list(connection, self.store(), board, task::Detail::Brief))?;
         let unfinished = tasks.iter().filter(|task| task.delegated && task.status != Status::Done);
-        run.left = unfinished.map(|task| task.id).filter(|id| !settled.contains(id)).collect();
+        for task in unfinished.filter(|task| !settled.contains(&task.id)) {
+            run.left.push(task.id);
+            run.reasons.extend(task.held_back.as_ref().map(|reason| format!("{} {reason}.", task.id)));
+        }
         Ok(run)
     }
 
@@ -105,13 +110,8 @@ impl<'a> Held<'a> {
         let store = board.store();
         let taken = store.write(|transaction| {
             let Some(mut task) = existing(task::load(transaction, store, id))? else { return Ok(None) };
-            let is_free = match &task.attempt {
-                Some(attempt) => !store.is_alive(&attempt.runner),
-                None => task.owner.is_none() && task.status != Status::Done,
-            };
-            let is_ready =
-                task.waiting_for.is_empty() && !conversations::by_row(transaction, task.board)?.info.archived;
-            let Some(mut delegation) = task.delegation.clone().filter(|_| is_free && is_ready) else { return Ok(None) };
+            let is_ready = task.is_runnable() && !conversations::by_row(transaction, task.board)?.info.archived;
+            let Some(mut delegation) = task.delegation.clone().filter(|_| is_ready) else { return Ok(None) };
             delegation.builds_on = results_before(transaction, id)?;
             task.move_to(Status::Claimed, Some(RUNNER.to_owned()), Source::Observed);
             task.attempt =

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use delegate_core::store::{Fault, hold_result, now_ms};
 use delegate_core::{Code, Error, Store};
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::report::ids;
 use crate::{Source, State, Status, TaskId, is_stale, text};
 
 const MAX_TASKS: i64 = 10_000;
@@ -42,6 +43,9 @@ pub struct Task {
     /// What [`Board::run`](crate::Board::run) sends for it. An overview's list leaves this out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub delegation: Option<Box<delegate_core::Task>>,
+    /// Why a run would not send its unfinished delegation now, such as `waits for t-1`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_back: Option<String>,
     /// The id of its stored result, which does not expire while it stands here.
     pub result: Option<String>,
     /// Why it failed.
@@ -117,7 +121,7 @@ fn from_row(row: &Row, store: &Store, after: &[(TaskId, bool)]) -> Result<Task, 
         (Status::Failed, _) => State::Failed,
     };
     let progress = row.get::<_, Option<u32>>(16)?.zip(row.get(17)?).map(|(done, parts)| Progress { done, parts });
-    Ok(Task {
+    let task = Task {
         id: row.get(0)?,
         revision: row.get(1)?,
         status,
@@ -130,13 +134,15 @@ fn from_row(row: &Row, store: &Store, after: &[(TaskId, bool)]) -> Result<Task, 
         waiting_for,
         delegated: row.get(8)?,
         delegation: from_json(row, 7)?,
+        held_back: None,
         result: row.get(9)?,
         cause: from_json(row, 10)?,
         progress,
         updated_ms: row.get(11)?,
         board: row.get(12)?,
         attempt,
-    })
+    };
+    Ok(Task { held_back: task.obstacle(), ..task })
 }
 
 const DEPENDENCIES: &str =
@@ -168,13 +174,27 @@ pub(crate) fn list(connection: &Connection, store: &Store, board: i64, detail: D
     tasks.collect()
 }
 
+/// The task that was added with this key.
+pub(crate) fn added_as(
+    connection: &Connection,
+    store: &Store,
+    board: i64,
+    key: Option<&str>,
+) -> Result<Option<Task>, Fault> {
+    let mut statement = connection.prepare_cached("SELECT id FROM board_tasks WHERE board = ? AND added_as = ?")?;
+    let id = statement.query_one(params![board, key], |row| row.get(0)).optional()?;
+    id.map(|id| load(connection, store, id)).transpose()
+}
+
 /// A blank task at revision 0, to be filled in and saved.
-pub(crate) fn insert(connection: &Connection, store: &Store, board: i64) -> Result<Task, Fault> {
+pub(crate) fn insert(connection: &Connection, store: &Store, board: i64, key: Option<&str>) -> Result<Task, Fault> {
     let count = connection
         .prepare_cached("SELECT count(*) FROM board_tasks WHERE board = ?")?
         .query_one([board], |row| row.get(0))?;
     text::room_for("tasks on this board", count, MAX_TASKS, "Delete some, or start another board.")?;
-    connection.prepare_cached("INSERT INTO board_tasks (board) VALUES (?)")?.execute([board])?;
+    connection
+        .prepare_cached("INSERT INTO board_tasks (board, added_as) VALUES (?, ?)")?
+        .execute(params![board, key])?;
     load(connection, store, TaskId(connection.last_insert_rowid()))
 }
 
@@ -219,6 +239,21 @@ pub(crate) fn move_hold(connection: &Connection, id: TaskId, new: Option<&str>) 
 }
 
 impl Task {
+    /// Whether a run would send its delegation now. That takes it over from a run that has died or fallen silent.
+    pub(crate) fn is_runnable(&self) -> bool {
+        self.delegated && self.status != Status::Done && self.held_back.is_none()
+    }
+
+    fn obstacle(&self) -> Option<String> {
+        match (self.state, &self.owner) {
+            _ if !self.delegated || self.status == Status::Done => None,
+            (State::Running, _) => Some("is held by a run, until that ends or is silent for two minutes".to_owned()),
+            (_, Some(owner)) if self.attempt.is_none() => Some(format!("has an owner, {owner:?}")),
+            _ if !self.waiting_for.is_empty() => Some(format!("waits for {}", ids(&self.waiting_for))),
+            _ => None,
+        }
+    }
+
     /// Sets the status and the owner. A run that held the task has lost it, and stops.
     pub(crate) fn move_to(&mut self, status: Status, owner: Option<String>, source: Source) {
         (self.status, self.owner, self.source) = (status, owner, source);

@@ -189,7 +189,7 @@ impl Tool for UpdateTool {
             {
                 task.workspace = Some(call.workspace(task.workspace.take()).await?);
             }
-            report::applied(&board.apply(change)?)
+            report::applied(&board.update(change, &update)?)
         };
         // A lead that only writes must still hear of what a person asked.
         let pending = board.pending_requests().unwrap_or_default();

@@ -1,6 +1,7 @@
 //! The task board. The page is tested in a browser, from crates/workbench/browser.
 
 mod commands;
+mod edits;
 mod history;
 mod members;
 mod property;

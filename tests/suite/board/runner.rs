@@ -154,6 +154,28 @@ async fn two_runs_share_a_board_and_run_each_task_once() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_silent_run_loses_its_task_to_the_next() {
+    let home = home();
+    let [slow, quick] = [MINUTE, Duration::ZERO].map(|delay| pipeline(&home, Mock::default().delay(delay)));
+    let [silent, next] = [&slow, &quick].map(|delegate| Board::new(delegate, None).unwrap());
+    add(&home, &silent, "first", &[], Some("Text."));
+    let mut suspended = std::pin::pin!(run(&silent));
+    let has_begun = async {
+        while states(&next) != [State::Running] {
+            sleep(Duration::from_millis(10)).await;
+        }
+    };
+    tokio::select! {
+        _ = &mut suspended => panic!("the run ended"),
+        () = has_begun => {}
+    }
+    assert!(run(&next).await.reasons[0].starts_with("t-1 is held by a run"));
+    sql(&home, "UPDATE board_tasks SET news = news - 120000");
+    assert_eq!(run(&next).await.tasks[0].status, Status::Done);
+    assert_eq!(suspended.await.tasks, []);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_write_during_a_run_is_never_overwritten() {
     let home = home();
     let delegate = pipeline(&home, Mock::default().delay(MINUTE));

@@ -84,7 +84,7 @@ pub enum Action {
     },
     /// Delete a task that no other depends on
     Delete(Seen),
-    /// Run the ready delegations in dependency order, and take over those of a run that died
+    /// Run the ready delegations in dependency order, and take over those of a run that died or is silent
     Run {
         /// Allow a folder for this run alone
         #[arg(long, value_name = "DIR")]
