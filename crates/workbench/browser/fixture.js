@@ -23,3 +23,16 @@ export const card = (page, column, title) =>
   page.getByRole("region", { name: column, exact: true }).getByRole("button").filter({ hasText: title });
 
 export const refreshIs = (page, state) => page.locator(`.refresh[data-state=${state}]`).waitFor();
+
+/** Waits until exactly this text is highlighted, where the person can see it. */
+export const highlightIs = (page, text) =>
+  page.waitForFunction((expected) => {
+    const marks = [...document.querySelectorAll("mark")];
+    const { left, top } = marks[0]?.getClientRects()[0] ?? { left: 0, top: 0 };
+    const isInView = document.elementFromPoint(left + 2, top + 5) === marks[0];
+    return isInView && marks.map((mark) => mark.textContent).join("") === expected;
+  }, text);
+
+export const refresh = (page) => page.locator(".refresh").dispatchEvent("click");
+
+export const region = (page, name) => page.getByRole("region", { name, exact: true });

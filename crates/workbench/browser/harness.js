@@ -1,6 +1,6 @@
 // A throwaway user with the real binary and a real Chromium, for the tests, the benchmark and the screenshot.
 
-import { execFileSync, spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
@@ -15,6 +15,9 @@ export const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 
 /** Long enough for a loaded machine. */
 const PATIENCE_MS = 30_000;
+
+/** The exit code of a partial result. */
+const PARTIAL = 4;
 
 export function launch() {
   const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
@@ -64,13 +67,17 @@ export class Home {
   }
 
   /**
-   * Runs a command to its end, and returns what it printed with --json.
+   * Runs a command to its end, and returns what it printed with --json. Its result may be partial.
    * @param {...string} words
    */
   run(...words) {
-    return JSON.parse(
-      execFileSync(this.#binary, ["--json", ...words], { ...this.#options, stdio: "pipe", encoding: "utf8" }),
-    );
+    const { status, stdout, stderr } = spawnSync(this.#binary, ["--json", ...words], {
+      ...this.#options,
+      encoding: "utf8",
+      maxBuffer: Infinity,
+    });
+    if (status !== 0 && status !== PARTIAL) throw new Error(`delegate ${words.join(" ")}: ${stdout}${stderr}`);
+    return JSON.parse(stdout);
   }
 
   /** @param {...string} words */
@@ -83,8 +90,8 @@ export class Home {
   }
 
   /** Starts `delegate ui`. `nextLink` waits for the one that follows a used link. */
-  async serve() {
-    const { child, stop } = this.start("ui");
+  async serve(/** @type {string[]} */ ...flags) {
+    const { child, stop } = this.start("ui", ...flags);
     const [out, err] = [child.stdout, child.stderr].map((input) => createInterface({ input })[Symbol.asyncIterator]());
     /** @type {(lines: AsyncIterator<string>) => Promise<string>} */
     const linkIn = async (lines) => {

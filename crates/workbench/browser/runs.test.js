@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { card, press, refreshIs, scenario } from "./fixture.js";
+import { card, highlightIs, press, refresh, refreshIs, scenario } from "./fixture.js";
 
 const LAUNCH = "We agreed to move the launch to 14 March.";
 const CONTRACT = "合同将于三月终止。";
@@ -18,15 +18,6 @@ function withNotes(home) {
   ];
   home.configure({ steps: [{ when: "When?", reply: { answer: "On 14 March.", evidence } }] });
 }
-
-/** Waits until exactly this text is highlighted, where the person can see it. */
-const highlightIs = (page, text) =>
-  page.waitForFunction((expected) => {
-    const marks = [...document.querySelectorAll("mark")];
-    const { left, top } = marks[0]?.getClientRects()[0] ?? { left: 0, top: 0 };
-    const isInView = document.elementFromPoint(left + 2, top + 5) === marks[0];
-    return isInView && marks.map((mark) => mark.textContent).join("") === expected;
-  }, text);
 
 scenario("a delegation is run from the page, and a click on a quote highlights it", async (home, browser) => {
   withNotes(home);
@@ -49,7 +40,7 @@ scenario("a delegation is run from the page, and a click on a quote highlights i
   await highlightIs(page, "价格是十二元，不含运费。");
 
   const text = await page.locator("main").innerText();
-  for (const fact of ["1 of 1 part read", "Rejected (not_in_source)", "notes/a.md:1–1402", "unchanged", "Tokens"]) {
+  for (const fact of ["1 of 1 part read", "its words are in no source", "notes/a.md:1–1402", "unchanged", "Tokens"]) {
     assert.ok(text.includes(fact), fact);
   }
   await page.getByRole("link", { name: "Usage" }).click();
@@ -64,25 +55,26 @@ scenario("a source that changes says so, and a revoked root leaves the screen", 
   await highlightIs(page, LAUNCH);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
 
-  const refresh = () => page.locator(".refresh").dispatchEvent("click");
   home.write("notes/a.md", `New.\n${LAUNCH}\n`);
   await page.getByText("This file has changed since the run. The quote is now at line 2.").waitFor();
   home.write("notes/a.md", "Gone.\n");
-  await refresh();
-  await page.getByText("The quote is no longer in it.").waitFor();
+  await refresh(page);
+  await page.getByText("The quoted words were changed or removed.").waitFor();
   assert.equal(await page.locator("mark").count(), 0);
   rmSync(join(home.project, "notes/a.md"));
-  await refresh();
+  await refresh(page);
   await page.getByText("does not exist").waitFor();
 
   home.run("roots", "remove", home.project);
-  await refresh();
+  await refresh(page);
   await page.getByText("This run cannot be shown").waitFor();
+  assert.match(await page.locator(".empty p").innerText(), /To allow it, run: delegate roots add/);
   assert.ok(!(await page.content()).includes("14 March"));
   await page.getByRole("link", { name: "All runs" }).click();
-  await page.getByText("No runs yet").waitFor();
+  await page.getByText("1 run is hidden").waitFor();
   await page.getByRole("searchbox").fill("March");
   await page.getByText("No run matches").waitFor();
+  assert.equal(await page.getByText("hidden").count(), 0, "a search tells nothing of hidden runs");
 });
 
 scenario("the history updates by itself, is searched, and shows each state of a refresh", async (home, browser) => {

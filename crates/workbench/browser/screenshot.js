@@ -7,7 +7,7 @@ import { Home, ROOT, launch } from "./harness.js";
 const [planning, review] = ["notes/2026-01-12-planning.md", "notes/2026-02-09-review.md"];
 const reply = {
   answer:
-    "The launch is on 16 March. It was planned for 2 March, and moved because the payment provider failed its certification.",
+    "The launch is on 16 March [1]. It moved because the payment provider failed its certification [2], and was first planned for 2 March [3].",
   evidence: [
     { source: review, quote: "from 2 March to 16 March" },
     { source: review, quote: "failed its certification" },

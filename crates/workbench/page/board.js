@@ -1,12 +1,14 @@
 // The board view: its toolbar, and a tab each for the tasks and the members.
 
 import { ask } from "./dialog.js";
-import { button, fill, h, notice, select } from "./dom.js";
+import { button, fill, h, notice, select, singleClick } from "./dom.js";
 import { counted } from "./format.js";
 import { memberPanel } from "./members.js";
 import { feed, messageOf } from "./refresh.js";
 import { addTask, editTask } from "./task-dialog.js";
 import { taskColumns } from "./tasks.js";
+
+const NAMED_REASONS = 3;
 
 /**
  * @param {Backend} backend
@@ -31,12 +33,13 @@ export function boardView(backend, { name, refreshNow, switchTo, runLink }) {
     read: async (task) => /** @type {Overview} */ ((await backend.read("board", { board: name, task })).data),
     write: (update) => backend.write({ board: name, ...update }).finally(refreshNow),
   };
-  const [heading, banner, said] = [h("div", { class: "toolbar" }), h("div"), h("div")];
+  const [heading, banner, said, reasons] = [h("div", { class: "toolbar" }), h("div"), h("div"), h("div")];
   const [tabs, actions, panel] = [h("div", { class: "tabs" }), h("div", { class: "buttons" }), h("div")];
   const sayProblem = (/** @type {unknown} */ error) => fill(said, notice("failed", messageOf(error)));
   const tasks = taskColumns((id) => editTask(board, id).then(() => fill(said), sayProblem));
   const members = memberPanel(board, selection, refreshNow);
-  const content = h("div", { hidden: true }, h("div", { class: "toolbar" }, tabs, tasks.filter, actions), said, panel);
+  const toolbar = h("div", { class: "toolbar" }, tabs, tasks.filter, actions);
+  const content = h("div", { hidden: true }, toolbar, said, reasons, panel);
   panel.append(tasks.element, members.element);
 
   async function runReady() {
@@ -52,9 +55,10 @@ export function boardView(backend, { name, refreshNow, switchTo, runLink }) {
     if (!overview) return;
     const { archived } = overview.board;
     const pending = overview.requests.filter((request) => !request.outcome).length;
-    const runnable = overview.tasks.filter(({ delegated, state, owner }) => {
-      return delegated && (state === "stale" || (!owner && ["ready", "failed"].includes(state)));
-    });
+    const unfinished = overview.tasks.filter(({ delegated, status }) => delegated && status !== "done");
+    const runnable = unfinished.filter((task) => !task.held_back);
+    const isStuck = unfinished.length > 0 && runnable.length === 0 && !isRunning && !archived && tab === "Tasks";
+    fill(reasons, isStuck && whyNothingRuns(unfinished));
     content.hidden = false;
     fill(heading, boardControls(overview, board, switchTo, sayProblem));
     fill(banner, archived && notice("warning", "This board is archived, and so read-only. Nothing was deleted."));
@@ -116,6 +120,14 @@ export function boardView(backend, { name, refreshNow, switchTo, runLink }) {
   return { element: h("div", {}, h("h1", { class: "unseen" }, "Board"), heading, banner, content), refresh };
 }
 
+/** @param {Task[]} delegations */
+function whyNothingRuns(delegations) {
+  // Those that wait for another task are held back by it, so they come last.
+  const causesFirst = delegations.toSorted((a, b) => a.waiting_for.length - b.waiting_for.length);
+  const reasons = causesFirst.slice(0, NAMED_REASONS).map((task) => ` ${task.id} ${task.held_back}.`);
+  return h("p", { class: "muted reasons" }, "No delegation is ready to run.", reasons);
+}
+
 /**
  * @param {Overview} overview
  * @param {BoardContext} board
@@ -157,7 +169,7 @@ function boardControls({ board: info, boards }, board, switchTo, sayProblem) {
       { class: "buttons" },
       button("New board", create, quiet),
       !info.archived && button(info.conversation ? "Rebind" : "Bind", bind, quiet),
-      button(info.archived ? "Restore" : "Archive", toggle, {
+      button(info.archived ? "Restore" : "Archive", singleClick(toggle), {
         class: info.archived ? "button primary" : "button quiet",
         "data-key": "archive",
       }),

@@ -50,7 +50,7 @@ export function focusKey(container, key) {
 
 /**
  * @param {string | Child[]} label
- * @param {() => unknown} onClick
+ * @param {(event: MouseEvent) => unknown} onClick
  * @param {Record<string, string | boolean | undefined>} [attributes]
  */
 export function button(label, onClick, attributes = {}) {
@@ -58,6 +58,25 @@ export function button(label, onClick, attributes = {}) {
   const element = h("button", { type: "button", class: "button", "data-key": key, ...attributes }, label);
   element.addEventListener("click", onClick);
   return element;
+}
+
+/**
+ * Ignores the second click of a double-click, which would land on whatever button the first one brought.
+ * @param {() => unknown} onClick
+ */
+export function singleClick(onClick) {
+  return (/** @type {MouseEvent} */ event) => event.detail > 1 || onClick();
+}
+
+/**
+ * @param {string} label
+ * @param {boolean} checked
+ * @param {(checked: boolean) => unknown} onChange
+ */
+export function checkbox(label, checked, onChange) {
+  const box = h("input", { type: "checkbox", checked });
+  box.addEventListener("change", () => onChange(box.checked));
+  return h("label", { class: "checkbox" }, box, label);
 }
 
 /**
@@ -80,6 +99,20 @@ export function select(label, options, chosen, onChange) {
  */
 export function chip(text, tone = "plain", title) {
   return h("span", { class: "chip", "data-tone": tone, title }, text);
+}
+
+/** @param {string} folder A long one loses its start, since its end tells projects apart. */
+export function projectName(folder) {
+  return h("span", { class: "clip project", title: folder }, h("bdi", { dir: "ltr" }, folder));
+}
+
+/**
+ * @param {string} title
+ * @param {string} remark
+ * @param {...Child} content
+ */
+export function section(title, remark, ...content) {
+  return h("section", { "aria-label": title }, h("h2", {}, title, remark && h("small", {}, remark)), ...content);
 }
 
 /** @param {Source} source */
@@ -115,19 +148,46 @@ export function moreButton(left, onClick) {
 }
 
 /**
- * A list of fixed entries that draws a page more at each click, so that a long one opens as fast as a short one.
+ * Draws a page more of fixed entries at each click, so that a long list opens as fast as a short one.
+ * @template Entry
+ * @param {HTMLElement} container
+ * @param {Entry[]} entries
+ * @param {(entry: Entry, index: number) => HTMLElement} draw
+ * @param {number} page
+ * @returns What stands below the container.
+ */
+function paged(container, entries, draw, page) {
+  const footer = h("div");
+  function extend() {
+    const first = container.children.length;
+    container.append(...entries.slice(first, first + page).map((entry, index) => draw(entry, first + index)));
+    fill(footer, moreButton(entries.length - container.children.length, extend));
+  }
+  extend();
+  return footer;
+}
+
+/**
  * @template Entry
  * @param {Entry[]} entries
  * @param {(entry: Entry, index: number) => Child | Child[]} draw
  * @param {string} look
  */
 export function longList(entries, draw, look, page = 50) {
-  const [list, footer] = [h("ul", { class: look }), h("div")];
-  function extend() {
-    const first = list.children.length;
-    list.append(...entries.slice(first, first + page).map((entry, index) => h("li", {}, draw(entry, first + index))));
-    fill(footer, moreButton(entries.length - list.children.length, extend));
-  }
-  extend();
+  const list = h("ul", { class: look });
+  const footer = paged(list, entries, (entry, index) => h("li", {}, draw(entry, index)), page);
   return h("div", {}, list, footer);
+}
+
+/**
+ * @template Entry
+ * @param {string[]} headings
+ * @param {Entry[]} entries
+ * @param {(entry: Entry) => (Child | Child[])[]} cellsOf
+ */
+export function longTable(headings, entries, cellsOf, page = 50) {
+  const [head, body] = [headings.map((heading) => h("th", {}, heading)), h("tbody")];
+  const cells = (/** @type {Entry} */ entry) => cellsOf(entry).map((cell) => h("td", {}, cell));
+  const footer = paged(body, entries, (entry) => h("tr", {}, cells(entry)), page);
+  return h("div", { class: "long-table" }, h("table", {}, h("thead", {}, h("tr", {}, head)), body), footer);
 }

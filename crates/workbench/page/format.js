@@ -1,6 +1,7 @@
 // Numbers, times and queries as text.
 
 const NUMBER = new Intl.NumberFormat("en");
+const PERCENT = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 2 });
 const CLOCK = new Intl.DateTimeFormat("en-GB", { hour: "2-digit", minute: "2-digit" });
 const DAY = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
 
@@ -18,6 +19,19 @@ export function figure(value) {
  */
 export function counted(count, noun) {
   return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {number} share From 0 to 1. */
+export function percent(share) {
+  return PERCENT.format(share);
+}
+
+/**
+ * Such as `a.md:3–5` or `report.pdf, p.12`.
+ * @param {Spot} spot
+ */
+export function placeName({ source, line, end_line = line, place }) {
+  return place ? `${source}, ${place}` : `${source}:${line}${end_line > line ? `–${end_line}` : ""}`;
 }
 
 /** @param {number} ms Since 1970. */

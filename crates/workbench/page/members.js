@@ -7,6 +7,9 @@ import { counted, when } from "./format.js";
 /** Deeper members are not indented further, so that they stay readable in a narrow panel. */
 const DEEPEST_INDENT = 5;
 
+/** How many answered requests are shown when no member is chosen. */
+const LATEST_ANSWERS = 5;
+
 /**
  * @param {BoardContext} board
  * @param {{ member?: string, conversation?: string }} selection Changed in place.
@@ -30,6 +33,8 @@ export function memberPanel(board, selection, refresh) {
   function show(overview) {
     const isEarlier = Boolean(selection.conversation);
     const member = overview.members.find(({ name }) => name === selection.member);
+    // A rebind has put the chosen member into history, so these are nobody's records.
+    if (selection.member && !member) return choose({});
     fill(
       history,
       overview.conversations.length > 1 && conversationPicker(overview, selection.conversation, choose),
@@ -48,7 +53,10 @@ export function memberPanel(board, selection, refresh) {
         canAsk && [requestButton(board, member.name, "open"), requestButton(board, member.name, "continue")],
       ),
     );
-    const own = overview.requests.filter((request) => (member ? request.member === member.name : !request.outcome));
+    const pending = overview.requests.filter((request) => !request.outcome).length;
+    const own = member
+      ? overview.requests.filter((request) => request.member === member.name)
+      : overview.requests.slice(0, pending + LATEST_ANSWERS);
     fill(requests, own.length > 0 && longList(own, requestCard, "cards requests"));
     fill(
       records,

@@ -1,6 +1,7 @@
 // The page: its bar, its addresses and its connection to `delegate ui`.
 
 import { boardView } from "./board.js";
+import { leaveDialog } from "./dialog.js";
 import { button, h } from "./dom.js";
 import { queryString } from "./format.js";
 import { ProblemError, READ_PATIENCE_MS, Refresher } from "./refresh.js";
@@ -34,15 +35,21 @@ const refresher = new Refresher();
 const refreshNow = () => refresher.now();
 const main = h("main", { tabindex: -1 });
 const links = ["Runs", "Board", "Usage"].map((name) => h("a", { class: "tab", href: `#${name.toLowerCase()}` }, name));
+const [, boardLink] = links;
 
-/** Shows what the address names: `#runs?q=`, `#run?id=`, `#board?name=` or `#usage`. */
+/** Shows what the address names: `#runs?q=`, `#run?id=&board=`, `#board?name=` or `#usage`. */
 function route() {
   const [, name, rest] = /^#?(\w*)\??(.*)/s.exec(location.hash) ?? [];
   const query = new URLSearchParams(rest);
   const section = ["board", "usage"].includes(name) ? name : "runs";
-  for (const link of links) link.ariaCurrent = link.hash === `#${section}` ? "page" : null;
+  for (const link of links) link.ariaCurrent = link.text.toLowerCase() === section ? "page" : null;
   document.title = `${links.find((link) => link.ariaCurrent)?.text} · delegate`;
-  document.querySelector("dialog")?.close();
+  if (name === "board" || query.has("board")) {
+    // The Board tab leads back to the board that the person came from.
+    const board = query.get("name") ?? query.get("board") ?? "";
+    boardLink.hash = `board?${queryString({ name: board })}`;
+  }
+  leaveDialog();
 
   const view = viewOf(name, query);
   const hadFocus = main.contains(document.activeElement);
@@ -65,12 +72,12 @@ function viewOf(name, query) {
         name: query.get("name") ?? undefined,
         refreshNow,
         switchTo: (board) => (location.hash = `board?${queryString({ name: board })}`),
-        runLink: (id) => `#run?${queryString({ id })}`,
+        runLink: (id) => `#run?${queryString({ id, board: query.get("name") ?? "" })}`,
       });
     case "usage":
       return usageView(server, refreshNow);
     default:
-      return runsView(server, query.get("q") ?? "", refreshNow);
+      return runsView(server, query, refreshNow);
   }
 }
 
@@ -101,5 +108,7 @@ document.body.append(
   refresher.banner,
   main,
 );
+// The list of runs finds its own place again.
+history.scrollRestoration = "manual";
 window.addEventListener("hashchange", route);
 route();

@@ -1,63 +1,84 @@
 // The history of runs, with its search.
 
-import { button, chip, emptyState, fill, h, notice } from "./dom.js";
+import { button, checkbox, chip, emptyState, fill, h, notice, projectName } from "./dom.js";
 import { counted, queryString, spoken, when } from "./format.js";
 import { feed } from "./refresh.js";
 
 /**
  * @param {Backend} backend
- * @param {string} words
+ * @param {URLSearchParams} address It holds the search, the filter and the page, so that Back returns to them.
  * @param {() => void} refreshNow
  * @returns {View}
  */
-export function runsView(backend, words, refreshNow) {
-  const placeholder = "Search questions, answers, quotes, files";
-  const search = h("input", { type: "search", value: words, placeholder, "aria-label": "Search runs", maxlength: 200 });
-  const [list, pager] = [h("div"), h("div", { class: "pager" })];
-  /** Where each page up to the one that is shown starts. @type {number[]} */
-  let starts = [];
+export function runsView(backend, address, refreshNow) {
+  const [value, placeholder] = [address.get("q"), "Search questions, answers, quotes, files"];
+  const search = h("input", { type: "search", value, placeholder, "aria-label": "Search runs", maxlength: 200 });
+  const [hidden, list, pager] = [h("div"), h("div"), h("div", { class: "pager" })];
+  let onlyFlagged = address.has("flagged");
+  /** Where each page up to the one that is shown starts. */
+  let starts = address.get("pages")?.split("-") ?? [];
   /** @type {number | null} */
   let older = null;
-  let typing = 0;
+  /** The run that was opened from this list, until it is in view again. @type {string | undefined} */
+  let opened = history.state?.opened;
+  let waiting = 0;
+  const filters = () => ({ q: search.value, flagged: Number(onlyFlagged) });
 
-  search.addEventListener("input", () => {
-    // The address keeps the search, so Back returns to it.
-    history.replaceState(null, "", `#runs?${queryString({ q: search.value })}`);
-    starts = [];
-    clearTimeout(typing);
-    typing = setTimeout(refreshNow, 60);
-  });
-
-  /** @param {number[]} next */
+  /** @param {string[]} next */
   function turnTo(next) {
     starts = next;
+    history.replaceState(null, "", `#runs?${queryString({ ...filters(), pages: starts.join("-") })}`);
     window.scrollTo(0, 0);
-    refreshNow();
+    // The person may still be typing.
+    clearTimeout(waiting);
+    waiting = setTimeout(refreshNow, 60);
   }
+
+  search.addEventListener("input", () => turnTo([]));
+  const filter = checkbox("With warnings", onlyFlagged, (checked) => {
+    onlyFlagged = checked;
+    turnTo([]);
+  });
 
   /** @param {Views["runs"]} page */
   function draw(page) {
     older = page.older;
-    const nothing = search.value.trim() ? emptyState("No run matches", "Every word must occur. Try fewer.") : noRuns();
-    fill(list, page.runs.length > 0 ? h("ul", { class: "runs" }, page.runs.map(runEntry)) : nothing);
+    fill(hidden, page.hidden.runs > 0 && hiddenRuns(page.hidden));
+    fill(list, page.runs.length > 0 ? h("ul", { class: "runs" }, page.runs.map(runEntry)) : nothing(page));
     fill(
       pager,
       starts.length > 0 && button("Newer", () => turnTo(starts.slice(0, -1))),
-      older !== null && button("Older", () => older && turnTo([...starts, older])),
+      older !== null && button("Older", () => older && turnTo([...new Set([...starts, `${older}`])])),
     );
+    const link = [...list.querySelectorAll("a")].find((link) => link.dataset.key === opened);
+    link?.scrollIntoView({ block: "center" });
+    link?.focus();
+    opened = undefined;
   }
 
-  const query = () => ({ q: search.value, from: starts.at(-1) });
+  /** @param {Views["runs"]} page */
+  function nothing(page) {
+    if (search.value.trim()) return emptyState("No run matches", "Every word must occur. Try fewer.");
+    if (onlyFlagged) return emptyState("No run has a warning", "");
+    return page.hidden.runs === 0 && noRuns();
+  }
+
+  const toolbar = h("div", { class: "toolbar" }, h("h1", { class: "apart" }, "Runs"), filter, search);
+  const query = () => ({ ...filters(), from: starts.at(-1) });
   return {
-    element: h(
-      "div",
-      { class: "reading" },
-      h("div", { class: "toolbar" }, h("h1", { class: "apart" }, "Runs"), search),
-      list,
-      pager,
-    ),
+    element: h("div", { class: "reading" }, toolbar, hidden, list, pager),
     refresh: feed(backend, "runs", query, draw, (message) => fill(list, notice("warning", message))),
   };
+}
+
+/** @param {Views["runs"]["hidden"]} hidden */
+function hiddenRuns({ runs, command }) {
+  const [are, their, them] = runs === 1 ? ["is", "its", "it"] : ["are", "their", "them"];
+  return notice(
+    "plain",
+    `${counted(runs, "run")} ${are} hidden, because ${their} files are outside the allowed folders.`,
+    command && [` To see ${them}, start the page again with `, h("code", { class: "command" }, command)],
+  );
 }
 
 function noRuns() {
@@ -89,7 +110,9 @@ function runEntry(run) {
       run.quotes > 0 && chip(counted(run.quotes, "quote"), "done"),
       run.warnings > 0 && chip(counted(run.warnings, "warning"), "warning"),
       h("span", { class: "clip" }, [files, run.worker, run.cached && "cached"].filter(Boolean).join(" · ")),
+      projectName(run.project),
     ),
   );
+  link.addEventListener("click", () => history.replaceState({ opened: run.id }, ""));
   return h("li", {}, link);
 }

@@ -8,9 +8,12 @@ import { TaskForm } from "./task-form.js";
 
 /** @param {BoardContext} board */
 export function addTask(board) {
-  const [dialog, form] = [new Dialog("New task"), new TaskForm()];
+  const form = new TaskForm();
+  const dialog = new Dialog("New task", () => form.hasChanges);
+  // If the reply is lost and the person tries again, this tells the server that it is the same task.
+  const key = crypto.getRandomValues(new Uint32Array(3)).join(" ");
   const add = async () => {
-    await board.write({ action: "add", title: "", owner: form.controls.owner.value, ...form.changes() });
+    await board.write({ action: "add", key, title: "", ...form.changes() });
     dialog.close();
   };
   fill(dialog.body, form.element);
@@ -28,7 +31,8 @@ export function addTask(board) {
  * @param {string} id
  */
 export async function editTask(board, id) {
-  const [dialog, form, facts] = [new Dialog(`Task ${id}`), new TaskForm(), h("div")];
+  const [form, facts] = [new TaskForm(), h("div")];
+  const dialog = new Dialog(`Task ${id}`, () => form.hasChanges);
   let revision = 0;
 
   async function load() {
@@ -45,6 +49,7 @@ export async function editTask(board, id) {
 
   /** @param {Record<string, unknown>} update */
   async function write(update) {
+    form.requireChoice();
     try {
       await board.write({ ...update, id, revision });
     } catch (error) {
@@ -59,18 +64,31 @@ export async function editTask(board, id) {
   }
 
   async function save() {
-    const changes = form.changes();
-    if (Object.keys(changes).length > 0) await write({ action: "edit", ...changes });
-    if (form.isChanged("owner")) await write({ action: "reassign", owner: form.controls.owner.value });
-    dialog.close();
+    if (!form.hasChanges) return;
+    await write({ action: "edit", ...form.changes() });
+    form.settle();
+  }
+
+  /**
+   * Moves the task, and saves what was typed. A done task takes no new owner, so the text is saved while it is not done.
+   * @param {string} action
+   * @param {Task} task
+   */
+  async function moveAndSave(action, task) {
+    const [seen, typed] = [revision, form.controls.owner.value.trim()];
+    try {
+      if (action === "complete") await save();
+      const owner = { claim: typed || "me", complete: typed }[action] ?? task.owner ?? undefined;
+      await write({ action, owner });
+      await save();
+    } finally {
+      if (revision !== seen) await load();
+    }
   }
 
   /** @param {Task} task */
   function actionsFor(task) {
-    /** @type {(label: string, owner: () => string | undefined) => HTMLElement} */
-    const move = (label, owner) =>
-      dialog.action(label, () => write({ action: label.toLowerCase(), owner: owner() }).then(load));
-    const holder = () => form.owner ?? undefined;
+    const move = (/** @type {string} */ label) => dialog.action(label, () => moveAndSave(label.toLowerCase(), task));
     const remove = dialog.action("Delete", () => write({ action: "delete" }).then(() => dialog.close()), "danger");
     const askFirst = async () => {
       const keep = dialog.action("Keep it", load);
@@ -79,11 +97,11 @@ export async function editTask(board, id) {
     };
     return [
       dialog.action("Delete…", askFirst, "quiet danger apart"),
-      ["ready", "failed"].includes(task.state) && move("Claim", () => form.controls.owner.value.trim() || "me"),
-      task.status === "claimed" && move("Release", holder),
-      task.state === "claimed" && move("Complete", holder),
-      ["done", "failed"].includes(task.status) && move("Reopen", () => undefined),
-      dialog.action("Save", save, "primary"),
+      ["ready", "failed"].includes(task.state) && move("Claim"),
+      task.status === "claimed" && move("Release"),
+      task.state === "claimed" && move("Complete"),
+      ["done", "failed"].includes(task.status) && move("Reopen"),
+      dialog.action("Save", () => save().then(() => dialog.close()), "primary"),
     ];
   }
 
@@ -113,5 +131,6 @@ function taskFacts(task, { runLink }) {
     h("span", {}, when(task.updated_ms)),
     result,
   );
-  return [line, task.cause && notice("warning", `${task.cause.message} ${task.cause.action}`)];
+  const heldBack = task.held_back && notice("plain", `Run ready leaves this task out: it ${task.held_back}.`);
+  return [line, heldBack, task.cause && notice("warning", `${task.cause.message} ${task.cause.action}`)];
 }

@@ -1,4 +1,4 @@
-// What the server sends (src/views.rs), and what the scripts share.
+// What the server sends (src/views), and what the scripts share.
 
 type Child = Node | string | null | undefined | false;
 type Query = Record<string, string | number | undefined>;
@@ -17,9 +17,14 @@ interface View {
 }
 
 interface Views {
-  runs: { runs: RunSummary[]; older: number | null };
+  runs: { runs: RunSummary[]; older: number | null; hidden: { runs: number; command: string | null } };
   run: Run;
-  source: { text: string; changed: boolean };
+  source: {
+    text: string;
+    changed: boolean;
+    quotes: QuoteNow[];
+    places: { line: number; title: string; row: number | null }[];
+  };
   board: Overview;
   usage: {
     usage: Totals & { days: number; by_day: DayUsage[] };
@@ -43,6 +48,7 @@ interface RunSummary {
   status: RunStatus;
   instruction: string;
   answer: string;
+  project: string;
   file: string | null;
   files: number;
   quotes: number;
@@ -51,12 +57,55 @@ interface RunSummary {
   worker: string;
 }
 
-interface Quote {
+/** Somewhere in a source, with the number of the quote that stands there. */
+interface Spot {
   source: string;
   line: number;
+  end_line?: number;
+  place?: string | null;
+  number?: number | null;
+}
+
+interface Span extends Spot {
+  end_line: number;
+}
+
+/** Shows a spot in the source pane. */
+type Choose = (spot: Spot, from: HTMLElement | undefined) => void;
+
+interface Quote extends Spot {
+  number: number;
   quote: string;
+  under?: string;
   occurrences?: number;
-  value?: unknown;
+  /** An item's fields. A plain value has no name. */
+  value?: [name: string, text: string][];
+  row?: number;
+  marks?: string[];
+}
+
+interface QuoteNow {
+  number: number;
+  state: "same" | "moved" | "changed";
+  line: number;
+  end_line: number;
+  column: number;
+  end_column: number;
+}
+
+interface Pattern extends Spot {
+  pattern: string;
+  count: number;
+  time?: string;
+  last_time?: string;
+  values: { value: string; count: number; field: number; at_least?: boolean }[];
+}
+
+interface Warning {
+  level: "missing" | "doubt" | "note";
+  text: string;
+  at?: Span;
+  rejected?: string;
 }
 
 interface Spent {
@@ -67,28 +116,35 @@ interface Spent {
 }
 
 interface Run {
+  id: string;
   created_ms: number;
   kind: string;
   status: RunStatus;
-  /** What an agent task changed in its copy. */
-  patch: { state: string; diff: string } | null;
   instruction: string;
+  project: string;
   files: string[];
   builds_on: string[];
-  parts: { spans: { source: string; line: number; end_line: number }[]; quotes: number; unread?: string }[];
-  warnings: string[];
-  outcome: {
-    id: string;
-    answer: string;
-    evidence: Quote[];
-    items: Quote[];
-    rejected: { source: string; quote: string; reason: string }[];
-    coverage: { parts: number; read: number };
-    cached: boolean;
-    worker: string;
-    model: string | null;
-    usage: Spent;
+  parts: { spans: Span[]; quotes: number; unread?: string }[];
+  /** In pieces, each with the quotes that it cites at its end. */
+  answer: { text: string; quotes: number[] }[];
+  outputs: { source: string; text: string }[];
+  quotes: Quote[];
+  totals: Record<string, number>;
+  patterns: Pattern[];
+  matches: Record<string, number>;
+  warnings: Warning[];
+  /** What an agent task changed in its copy. */
+  patch: { state: string; diff: string } | null;
+  coverage: {
+    parts: number;
+    read: number;
+    searched?: { files: number; chars: number; sent_chars: number };
+    rows?: { rows: number; answered: number };
   };
+  cached: boolean;
+  worker: string;
+  model: string | null;
+  usage: Spent & { workers?: Record<string, number> };
 }
 
 interface Totals extends Spent {
@@ -126,6 +182,8 @@ interface Task {
   waiting_for: string[];
   delegated: boolean;
   delegation?: Delegation;
+  /** Why a run would not send it now. */
+  held_back?: string;
   result: string | null;
   cause?: Problem;
   progress?: { done: number; parts: number };

@@ -21,6 +21,19 @@ const BOARD_SCRIPTS: &[&str] = files![
     "board.js",
 ];
 
+const PAGE_SCRIPTS: &[&str] = files![
+    "lines.js",
+    "source.js",
+    "quotes.js",
+    "counts.js",
+    "warnings.js",
+    "written.js",
+    "run.js",
+    "runs.js",
+    "usage.js",
+    "page.js",
+];
+
 fn style(more: &[&str]) -> String {
     [BOARD_STYLES, more].concat().concat()
 }
@@ -35,10 +48,8 @@ pub(crate) fn find(name: &str) -> Option<(&'static str, String)> {
     Some(match name {
         "index.html" => ("text/html; charset=utf-8", include_str!("../page/index.html").to_owned()),
         "icon.svg" => ("image/svg+xml", include_str!("../page/icon.svg").to_owned()),
-        "page.css" => ("text/css; charset=utf-8", style(files!["runs.css"])),
-        "page.js" => {
-            ("text/javascript; charset=utf-8", script(files!["source.js", "run.js", "runs.js", "usage.js", "page.js"]))
-        }
+        "page.css" => ("text/css; charset=utf-8", style(files!["runs.css", "results.css"])),
+        "page.js" => ("text/javascript; charset=utf-8", script(PAGE_SCRIPTS)),
         _ => return None,
     })
 }

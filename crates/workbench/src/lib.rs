@@ -8,6 +8,7 @@
 
 mod access;
 mod assets;
+mod hints;
 mod server;
 mod views;
 

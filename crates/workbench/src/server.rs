@@ -10,13 +10,13 @@ use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use delegate_board::{Board, Rejection, report};
-use delegate_core::display::shell_word;
-use delegate_core::{Code, Error, ErrorStatus, Hint, Result, apart, parse_arguments};
+use delegate_core::{Code, Error, ErrorStatus, Result, apart, parse_arguments};
 use delegate_loopback::Loopback;
 use serde_json::{Map, Value, json};
 use tokio::task::JoinError;
 
 use crate::access::{self, Access};
+use crate::hints::word_for_a_person;
 use crate::{Setup, assets, views};
 
 /// Trusted Types make the browser refuse any string as markup, should a script ever try.
@@ -95,7 +95,7 @@ async fn change(setup: &dyn Setup, body: &[u8]) -> Result<String, Rejection> {
     } else {
         let delegate = setup.reader()?;
         let board = Board::new(&delegate, update.board.as_deref())?.within(update.conversation.as_deref())?;
-        report::applied(&board.apply(parse_arguments(arguments)?)?)
+        report::applied(&board.update(parse_arguments(arguments)?, &update)?)
     };
     Ok(json!({ "text": text }).to_string())
 }
@@ -110,13 +110,6 @@ fn respond(setup: &dyn Setup, finished: Result<Result<String, Rejection>, JoinEr
         }
     };
     (status, [(header::CONTENT_TYPE, JSON)], body).into_response()
-}
-
-/// The core's advice is for a lead, which must ask the user. Here the reader is that user.
-fn word_for_a_person(error: &mut Error, setup: &dyn Setup) {
-    if let Some(Hint::AllowFolder { folder, .. }) = error.hint.as_deref() {
-        error.action = format!("To allow it, run: {}", setup.command(&format!("roots add {}", shell_word(folder))));
-    }
 }
 
 fn status_of(error: &Error) -> StatusCode {

@@ -8,7 +8,9 @@ use crate::display::shortened;
 use crate::load::{Loader, Source, with_line_feeds};
 use crate::mask::earlier as release_0_1;
 use crate::store::{OriginFile, StoredResult};
-use crate::{Code, Delegate, Error, Kind, Masked, Outcome, Output, Passage, QuoteNow, Result, mask_source, masks_in};
+use crate::{
+    Code, Delegate, Error, Kind, Masked, Outcome, Output, Passage, Place, QuoteNow, Result, mask_source, masks_in,
+};
 
 /// A source of a stored result, as it is now.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -20,6 +22,8 @@ pub struct SourceNow {
     pub changed: bool,
     /// Where each of the result's quotes from this source stands in `text`.
     pub quotes: Vec<QuoteNow>,
+    /// If it is a document, the line at which each page, slide or other place starts.
+    pub places: Vec<(usize, Place)>,
 }
 
 impl Delegate {
@@ -40,7 +44,8 @@ impl Delegate {
     /// One source of a result, read again through the sandbox.
     pub fn source(&self, stored: &StoredResult, name: &str) -> Result<SourceNow> {
         let (source, changed) = self.load_again(stored, name)?;
-        Ok(SourceNow { quotes: quotes_now(stored, name, &source, changed), text: source.text().to_owned(), changed })
+        let (quotes, places) = (quotes_now(stored, name, &source, changed), source.source.document().places.clone());
+        Ok(SourceNow { text: source.text().to_owned(), changed, quotes, places })
     }
 
     /// All of a source with LF line ends, and whether it has changed.

@@ -1,6 +1,6 @@
 //! Lists and searches the stored results that the sandbox still allows.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use regex::{Regex, RegexBuilder};
@@ -8,7 +8,7 @@ use rusqlite::params;
 
 use super::results::days_ago;
 use super::{Fault, Origin, StoredResult};
-use crate::{Code, Delegate, Error, Outcome, Result};
+use crate::{Code, Delegate, Error, Hint, Outcome, Result};
 
 const MAX_QUERY_CHARS: usize = 200;
 
@@ -20,6 +20,11 @@ pub struct History {
     pub results: Vec<StoredResult>,
     /// Where the next page starts, if there is one.
     pub older: Option<i64>,
+    /// How many results among these were left out, because the sandbox does not allow their files.
+    /// A search counts none, or it would tell what they hold.
+    pub hidden: usize,
+    /// The folders that a user could allow to see them.
+    pub folders_to_allow: BTreeSet<PathBuf>,
 }
 
 impl Delegate {
@@ -30,11 +35,11 @@ impl Delegate {
     pub fn history(&self, query: &str, from: Option<i64>, limit: usize) -> Result<History> {
         let words = Word::all_in(query)?;
         let sandbox = self.sandbox();
-        let mut verdicts: HashMap<PathBuf, bool> = HashMap::new();
-        let mut is_allowed = |origin: &Origin| {
-            origin.files.iter().all(|file| {
-                let permits = || sandbox.permits(Path::new(&origin.workspace), &file.path).is_ok();
-                *verdicts.entry(file.path.clone()).or_insert_with(permits)
+        let mut refusals: HashMap<PathBuf, Option<Error>> = HashMap::new();
+        let mut refusal_of = |origin: &Origin| {
+            origin.files.iter().find_map(|file| {
+                let refusal = || sandbox.permits(Path::new(&origin.workspace), &file.path).err();
+                refusals.entry(file.path.clone()).or_insert_with(refusal).clone()
             })
         };
         self.store().read(|connection| {
@@ -52,7 +57,10 @@ impl Delegate {
                     continue;
                 }
                 let origin = serde_json::from_str(origin)?;
-                if !is_allowed(&origin) {
+                if let Some(refusal) = refusal_of(&origin) {
+                    if words.is_empty() {
+                        history.hide(refusal);
+                    }
                     continue;
                 }
                 let outcome = serde_json::from_str(outcome)?;
@@ -67,6 +75,15 @@ impl Delegate {
             }
             Ok(history)
         })
+    }
+}
+
+impl History {
+    fn hide(&mut self, refusal: Error) {
+        self.hidden += 1;
+        if let Some(Hint::AllowFolder { folder, .. }) = refusal.hint.map(|hint| *hint) {
+            self.folders_to_allow.insert(folder);
+        }
     }
 }
 

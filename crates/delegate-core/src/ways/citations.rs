@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::Outcome;
+
 /// Stands where a claim's only quotes were rejected.
 pub(super) const UNVERIFIED: &str = "[unverified]";
 
@@ -12,6 +14,15 @@ const MAX_NUMBER: usize = 200;
 struct Run {
     range: Range<usize>,
     numbers: Vec<usize>,
+}
+
+impl Outcome {
+    /// Where the answer cites its evidence: the bytes of each run of brackets, and the quotes' numbers, from 1.
+    pub fn citations(&self) -> Vec<(Range<usize>, Vec<usize>)> {
+        let quotes: Vec<_> = self.evidence.iter().map(|evidence| evidence.quote.as_str()).collect();
+        let is_of_evidence = |run: &Run| run.numbers.iter().all(|number| *number <= quotes.len());
+        runs(&self.answer, &quotes).into_iter().filter(is_of_evidence).map(|run| (run.range, run.numbers)).collect()
+    }
 }
 
 /// `answer` with each quote's number replaced by its `new_numbers` entry. `None` is a quote that was rejected.

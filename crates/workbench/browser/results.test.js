@@ -1,0 +1,143 @@
+// Each sort of result, and the list that leads to them.
+
+import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { highlightIs, press, region, scenario } from "./fixture.js";
+
+const numbered = (count, line) => Array.from({ length: count }, (_, number) => line(number + 1));
+
+const openRun = (home, browser, ...words) => home.open(browser, `#run?id=${home.run("run", ...words).id}`);
+
+scenario("a run over a folder that was allowed once is said to be hidden, with the cure", async (home, browser) => {
+  const folder = join(home.path, "elsewhere");
+  mkdirSync(folder);
+  writeFileSync(join(folder, "a.md"), "The launch is in March.\n");
+  home.run("run", "--worker", "excerpt", "--allow", folder, "When is the launch?", folder);
+  const { page } = await home.open(browser);
+  await page.getByText("1 run is hidden").waitFor();
+  assert.equal(await page.getByText("No runs yet").count(), 0);
+  const [, , ...flags] = (await page.locator(".command").innerText()).split(" ");
+  await page.goto((await home.serve(...flags)).link);
+  await page.getByRole("link", { name: "When is the launch?" }).waitFor();
+});
+
+scenario("Back returns to the same page of runs, and each run names its project", async (home, browser) => {
+  home.write("one/a.md", "Text.");
+  home.write("two/a.md", "Text.");
+  const mcp = await home.mcp();
+  for (const project of ["one", "two", ...numbered(70, () => "one")]) {
+    const task = { instruction: "What?", risk: "low", files: ["a.md"], workspace: join(home.project, project) };
+    await mcp("tools/call", { name: "delegate", arguments: task });
+  }
+  const { page } = await home.open(browser);
+  await press(page, "Older");
+  const ofSecond = page.getByRole("link").filter({ hasText: join(home.project, "two") });
+  await ofSecond.click();
+  await page.locator(".run-heading").getByText(join(home.project, "two")).waitFor();
+  await page.goBack();
+  await ofSecond.and(page.locator(":focus")).waitFor();
+  assert.equal(await page.locator(".runs li").count(), 22);
+  assert.ok(await page.evaluate(() => scrollY > 0));
+});
+
+scenario("doubtful items come first, pictures bury nothing, and a long number is exact", async (home, browser) => {
+  const id = "1790123456789012345";
+  const lines = numbered(200, (number) => `The bakery made order ${number === 1 ? id : number}.`);
+  home.write("orders/a.md", lines.join("\n\n"));
+  for (const name of numbered(70, (number) => `orders/${number}.png`)) home.write(name, "\x89PNG\0\0");
+  home.write("schema.json", '{"type":"object","properties":{"buyer":{"type":"string"},"order":{"type":"integer"}}}');
+  const items = lines.map((quote, index) => {
+    const buyer = [120, 180].includes(index) ? "brewery" : "bakery";
+    return `{"value":{"buyer":"${buyer}","order":${/\d+/.exec(quote)}},"source":"orders/a.md","quote":"${quote}"}`;
+  });
+  home.configure({ steps: [{ when: "List the orders", reply: `{"items":[${items}]}` }] });
+  home.run("run", "List the orders", "orders", "--schema", "schema.json");
+  home.run("run", "Nothing to doubt", "orders");
+  const { page } = await home.open(browser);
+  await page.getByRole("link", { name: "Nothing to doubt" }).waitFor();
+  await page.getByLabel("With warnings").check();
+  await page.getByRole("link", { name: "Nothing to doubt" }).waitFor({ state: "detached" });
+  await page.getByRole("link", { name: "2 warnings" }).click();
+
+  await highlightIs(page, lines[120]);
+  assert.equal(await region(page, "Warnings").getByRole("listitem").count(), 2);
+  assert.equal(await region(page, "Notes").getByText("Left out 70 files").count(), 1);
+  assert.match(await page.locator(".value").nth(2).innerText(), new RegExp(`order\\s+${id}`));
+  await page.getByLabel("Only the 2 to check").check();
+  assert.deepEqual(await page.locator(".quote .prose").allInnerTexts(), [lines[120], lines[180]]);
+});
+
+scenario("a finding that the answer leaves out is a warning in the list", async (home, browser) => {
+  const filler = numbered(60, (number) => `Filler line ${number}.`).join("\n");
+  const findings = { "a.md": "The launch is in March.", "b.md": "The launch was called off." };
+  const citing = (source) => ({ answer: `See ${source}.`, evidence: [{ source, quote: findings[source] }] });
+  for (const [name, finding] of Object.entries(findings)) home.write(name, `${finding}\n\n${filler}\nEnd of ${name}`);
+  const steps = Object.keys(findings).map((name) => ({ when: `End of ${name}`, reply: citing(name) }));
+  home.configure({ steps: [...steps, { when: "When?", reply: citing("a.md") }] });
+  home.run("config", "set", "workers.mock.part_chars", "1200");
+  home.run("run", "When?", "a.md", "b.md");
+  const { page } = await home.open(browser);
+  await page.getByRole("link", { name: "1 warning" }).click();
+  await region(page, "Warnings").getByText("Found, but left out of the answer").waitFor();
+  await press(region(page, "Warnings"), "b.md:1");
+  await page.locator(".row.pointed", { hasText: "called off" }).waitFor();
+});
+
+scenario("each translation stands beside its source, with its problems marked", async (home, browser) => {
+  home.write("docs/a.md", "The harbour opens in spring.\n");
+  home.write("docs/b.md", "Welcome to the marina.\n\nA berth costs 4750 euros a year.\n");
+  const reply = "<1>港口将于春季开放。</1>\n\n<2>欢迎来到游艇码头。</2>\n\n<3>一个泊位每年收费 475 欧元。</3>";
+  home.configure({ steps: [{ reply }, { when: "4750", reply: "<1>一个泊位每年收费 475 欧元。</1>" }] });
+  const { page } = await openRun(home, browser, "Into Chinese", "docs", "--kind", "translate");
+  const [translation, source] = [region(page, "Translation"), region(page, "Source")];
+  await translation.getByText("欢迎来到游艇码头。").waitFor();
+  await source.locator(".row.flagged", { hasText: "4750" }).waitFor();
+  await translation.locator(".row.flagged[data-line='3']").waitFor();
+  assert.match(await region(page, "Warnings").innerText(), /docs\/b\.md:3.*4750/);
+
+  await page.getByRole("combobox", { name: "Source file" }).selectOption("docs/a.md");
+  await source.getByText("The harbour opens in spring.").waitFor();
+  assert.equal(await region(page, "Translation text").innerText(), "港口将于春季开放。");
+  assert.equal(await page.locator(".flagged").count(), 0);
+});
+
+scenario("labelled rows are a table, which their totals filter", async (home, browser) => {
+  const rows = numbered(90, (number) => `${number},Ticket ${number} is ${number % 3 ? "a bug" : "an idea"}`);
+  home.write("tickets.csv", ["id,text", ...rows].join("\r\n"));
+  const { page } = await openRun(home, browser, "Sort", "tickets.csv", "--rows", "--labels", "bug,idea");
+  await page.getByText("90 of 90 answered").waitFor();
+  await press(page, "idea 30");
+  assert.equal(await page.locator("tbody tr").count(), 30);
+  await press(page, "Row 90");
+  await highlightIs(page, rows[89]);
+});
+
+scenario("a log's patterns are counted, and lead to their first line", async (home, browser) => {
+  const lines = numbered(900, (number) => {
+    const event = number % 3 ? `INFO served page ${number}` : `ERROR Failed password from 10.0.0.${number % 2}`;
+    return `2026-03-01 08:${10 + (number >> 5)}:00 ${event}`;
+  });
+  home.write("auth.log", lines.join("\n"));
+  const { page } = await openRun(home, browser, "What went wrong?", "auth.log", "--worker", "excerpt");
+  const failed = region(page, "Patterns").getByRole("row", { name: "Failed password" });
+  assert.match(await failed.innerText(), /^300\s[^]*10\.0\.0\.1 ×150/);
+  await failed.getByRole("button").click();
+  await page.locator(".row.pointed[data-line='3']").waitFor();
+  await region(page, "Source").getByText("unchanged").waitFor();
+});
+
+scenario("a search says how much was read, and marks those lines", async (home, browser) => {
+  for (const file of numbered(12, String)) {
+    const paragraphs = numbered(600, (number) => `Berth ${file}-${number} was painted, and its ropes were checked.`);
+    if (file === "7") paragraphs[300] = "The lighthouse keeper retires in May.";
+    home.write(`notes/${file}.md`, paragraphs.join("\n\n"));
+  }
+  const evidence = [{ source: "notes/7.md", quote: "keeper retires in May" }];
+  home.configure({ steps: [{ when: "Who retires?", reply: { answer: "The keeper [1].", evidence } }] });
+  const { page } = await openRun(home, browser, "Who retires?", "notes", "--search", "lighthouse keeper");
+  assert.match(await region(page, "Searched and read").innerText(), /Searched 12 files[^]*read [\d,]+ \([\d.]+%\)/);
+  assert.doesNotMatch(await page.locator(".run-heading").innerText(), /part read/);
+  await page.locator(".row.read.marked", { hasText: "lighthouse" }).waitFor();
+  await page.locator(".row:not(.read)").first().waitFor();
+});

@@ -1,0 +1,132 @@
+//! One run.
+
+use delegate_agent::TaskState;
+use delegate_core::store::StoredResult;
+use delegate_core::{Delegate, Outcome, OutcomeStatus, Output, Result};
+use serde_json::{Value, json};
+
+use super::warnings::{self, Level, Warning};
+
+/// What a result calls text that was given directly.
+const GIVEN_TEXT: &str = "text";
+
+pub(super) struct Run<'a> {
+    stored: &'a StoredResult,
+    /// `None` for an ordinary run.
+    agent_task: Option<Result<TaskState>>,
+}
+
+impl<'a> Run<'a> {
+    pub fn of(delegate: &Delegate, stored: &'a StoredResult) -> Self {
+        let agent_task = stored.outcome.id.as_deref().and_then(|id| delegate_agent::look_up(delegate, id).transpose());
+        Self { stored, agent_task }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        if self.agent_task.is_some() { "agent_task" } else { self.stored.outcome.kind.as_str() }
+    }
+
+    pub fn status(&self) -> &'static str {
+        match (&self.agent_task, self.stored.outcome.status) {
+            (Some(Ok(TaskState::Running(_))), _) => "running",
+            (Some(Err(_)), _) => "failed",
+            (_, OutcomeStatus::Partial) => "partial",
+            (_, OutcomeStatus::Complete) => "complete",
+        }
+    }
+
+    /// An agent task names only its folder, which is no source to show.
+    pub fn files(&self) -> Vec<&'a str> {
+        let files = self.stored.origin.files.iter().filter(|_| self.agent_task.is_none());
+        files.map(|file| file.name.as_str()).collect()
+    }
+
+    /// The worst come first.
+    pub fn warnings(&self) -> Vec<Warning> {
+        match &self.agent_task {
+            Some(Ok(TaskState::Done(result))) => warnings::of_agent_task(result),
+            Some(Err(failure)) => vec![Warning::new(Level::Missing, &failure.message)],
+            _ => warnings::of(&self.stored.outcome),
+        }
+    }
+
+    pub fn view(&self) -> Value {
+        let StoredResult { created_ms, origin, outcome, .. } = self.stored;
+        let patch = match &self.agent_task {
+            Some(Ok(TaskState::Done(result))) => result.patch.as_ref(),
+            _ => None,
+        };
+        let outputs = self.outputs();
+        json!({
+            "id": outcome.id,
+            "created_ms": created_ms,
+            "kind": self.kind(),
+            "status": self.status(),
+            "instruction": origin.instruction,
+            "project": origin.workspace,
+            "files": self.files(),
+            "builds_on": origin.builds_on,
+            "parts": origin.parts,
+            "answer": if outputs.is_empty() { claims(outcome) } else { Vec::new() },
+            "outputs": outputs,
+            "quotes": quotes(outcome),
+            "totals": outcome.totals,
+            "patterns": outcome.patterns,
+            "matches": outcome.matches,
+            "warnings": self.warnings(),
+            "patch": patch,
+            "coverage": outcome.coverage,
+            "cached": outcome.cached,
+            "worker": outcome.worker,
+            "model": outcome.model,
+            "usage": outcome.usage,
+        })
+    }
+
+    /// The new text of each source that was translated or rewritten.
+    fn outputs(&self) -> Vec<Output> {
+        let StoredResult { origin, outcome, .. } = self.stored;
+        if !outcome.kind.is_transforming() || !outcome.outputs.is_empty() {
+            return outcome.outputs.clone();
+        }
+        let read = origin.parts.iter().flat_map(|part| &part.spans).map(|span| span.source.as_str());
+        let source = read.chain(self.files()).next().unwrap_or(GIVEN_TEXT);
+        vec![Output { source: source.to_owned(), text: outcome.answer.clone() }]
+    }
+}
+
+/// The answer in pieces, each with the numbers of the quotes that it cites at its end.
+fn claims(outcome: &Outcome) -> Vec<Value> {
+    let (mut claims, mut start) = (Vec::new(), 0);
+    for (brackets, numbers) in outcome.citations() {
+        claims.push(json!({ "text": &outcome.answer[start..brackets.start], "quotes": numbers }));
+        start = brackets.end;
+    }
+    let rest = &outcome.answer[start..];
+    claims.extend((!rest.is_empty()).then(|| json!({ "text": rest, "quotes": [] })));
+    claims
+}
+
+/// The evidence and then the items, numbered as the answer cites them.
+fn quotes(outcome: &Outcome) -> Vec<Value> {
+    let evidence = outcome.evidence.iter().map(|evidence| json!(evidence));
+    let items = outcome.items.iter().map(|item| {
+        let mut quote = json!(item);
+        quote["value"] = fields(&item.value);
+        quote
+    });
+    let mut quotes: Vec<_> = evidence.chain(items).collect();
+    for (quote, number) in quotes.iter_mut().zip(1..) {
+        quote["number"] = json!(number);
+    }
+    quotes
+}
+
+/// A value as pairs of a name and text, because a browser would round a long number. A plain value has no name.
+fn fields(value: &Value) -> Value {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match value {
+        Value::Object(fields) => fields.iter().map(|(name, value)| json!([name, text(value)])).collect(),
+        plain => json!([["", text(plain)]]),
+    }
+}
