@@ -15,7 +15,7 @@ use delegate_process::JsonLines;
 pub type Target = fn(&[u8]);
 
 /// Every target, by the name of its folder of seeds.
-pub const TARGETS: [(&str, Target); 10] = [
+pub const TARGETS: [(&str, Target); 11] = [
     ("figures", figures),
     ("mask", mask),
     ("formats", formats),
@@ -26,6 +26,7 @@ pub const TARGETS: [(&str, Target); 10] = [
     ("split", split),
     ("log", counted::log),
     ("table", counted::table),
+    ("search", search),
 ];
 
 /// Any bytes give an error, or a document whose places and sections lie within its text.
@@ -168,6 +169,17 @@ fn formats(bytes: &[u8]) {
             Skeleton::parse(&filled(added), format, freedom).unwrap();
         }
     }
+}
+
+/// The first line is a question and the rest a source. Every excerpt is a piece of the source.
+fn search(bytes: &[u8]) {
+    use delegate_search::excerpts::{Order, best};
+
+    let text = String::from_utf8_lossy(bytes);
+    let Some((question, source)) = text.split_once('\n') else { return };
+    let query = delegate_search::Query::new(question, &[""; 0]);
+    let sources = ["a.md", "a.rs", "a.log", question].map(|name| delegate_search::Text::new(name, source));
+    assert!(best(&query, &sources, Order::Any, 4_000).into_iter().all(|excerpt| source.get(excerpt.range).is_some()));
 }
 
 #[cfg(test)]

@@ -39,6 +39,7 @@ mod responsive;
 mod retries;
 mod rows;
 mod sandbox;
+mod search;
 mod store;
 mod structured;
 mod upgrade;

@@ -116,16 +116,17 @@ async fn limits_count_characters_and_say_what_to_narrow() {
     let rig = Rig::with(Mock::default(), |settings| (settings.max_input_chars, settings.max_files) = (1_000, 3));
     rig.write("wide/fits.md", "中".repeat(1_000));
     rig.write("over.md", "中".repeat(1_001));
-    assert_eq!(refusal(&rig, "over.md").await, Code::InputTooLarge);
+    let summary_refusal = async |path| rig.delegate.run(&rig.task(Kind::Summarize, path)).await.unwrap_err();
+    assert_eq!(summary_refusal("over.md").await.code, Code::InputTooLarge);
     // Its first bytes and its size refuse a file, so the rest is never read.
     fs::File::create(rig.write("wide/film.mp4", "")).unwrap().set_len(50_000_000).unwrap();
     assert_eq!(refusal(&rig, "wide/film.mp4").await, Code::Binary);
     rig.write("long.md", "Text. ".repeat(5_000));
-    let error = rig.ask("long.md").await.unwrap_err();
+    let error = summary_refusal("long.md").await;
     assert!(error.code == Code::InputTooLarge && error.action.contains("long.md"), "{error}");
     (0..4).for_each(|number| drop(rig.write(&format!("many/{number}.md"), "Text.")));
-    assert!(rig.ask("many").await.unwrap_err().message.contains("max_files"));
-    let long_text = Task::new(Kind::Extract, "What?").text("a".repeat(1_001));
+    assert!(summary_refusal("many").await.message.contains("max_files"));
+    let long_text = Task::new(Kind::Summarize, "What?").text("a".repeat(1_001));
     assert_eq!(rig.delegate.run(&long_text).await.unwrap_err().code, Code::InputTooLarge);
 
     assert_eq!(rig.ask("wide").await.unwrap().skipped[0].reason, SkipReason::Binary);

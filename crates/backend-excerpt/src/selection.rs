@@ -1,17 +1,16 @@
-//! Gathers sentences into excerpts until the reply is full.
+//! Joins neighbouring excerpts into quotes until the reply is full.
 
 use std::ops::Range;
 
 use delegate_core::display::{source_name, with_margin};
 use delegate_core::report::remark_bytes;
 use delegate_core::{Citation, Passage};
-
-use crate::sentences::Sentence;
+use delegate_search::excerpts::Excerpt;
 
 /// What a reply may put beside an excerpt and its source's name: the lines, and a count of repeats.
 const LABEL_BYTES: usize = ":12345-12345 (1 of 100 occurrences)".len();
 
-/// Filling ends once this many sentences did not fit.
+/// Filling ends once this many excerpts did not fit.
 const MAX_MISFITS: usize = 8;
 
 /// Neighbouring sentences of one passage.
@@ -35,15 +34,15 @@ impl<'a> Selection<'a> {
         Self { passages, spans: Vec::new(), room }
     }
 
-    /// Adds sentences, best first, and says whether all of them fit. The first is kept in any case.
-    pub fn fill<'s>(&mut self, sentences: impl IntoIterator<Item = &'s Sentence>) -> bool {
-        sentences.into_iter().filter(|sentence| !self.add(sentence)).take(MAX_MISFITS).count() == 0
+    /// Adds excerpts, best first, and says whether all of them fit. The first is kept in any case.
+    pub fn fill(&mut self, excerpts: &[Excerpt]) -> bool {
+        excerpts.iter().filter(|excerpt| !self.add(excerpt)).take(MAX_MISFITS).count() == 0
     }
 
-    fn add(&mut self, sentence: &Sentence) -> bool {
-        let passage = &self.passages[sentence.passage];
-        let (mut quoted, mut shown) = (sentence.range.clone(), passage.widened(sentence.range.clone()));
-        let is_joined = |span: &Span| span.passage == sentence.passage && adjoin(passage.text(), &span.shown, &shown);
+    fn add(&mut self, excerpt: &Excerpt) -> bool {
+        let passage = &self.passages[excerpt.source];
+        let (mut quoted, mut shown) = (excerpt.range.clone(), passage.widened(excerpt.range.clone()));
+        let is_joined = |span: &Span| span.passage == excerpt.source && adjoin(passage.text(), &span.shown, &shown);
         let joined: Vec<_> = (0..self.spans.len()).filter(|&index| is_joined(&self.spans[index])).collect();
         let mut room = self.room;
         for span in joined.iter().map(|&index| &self.spans[index]) {
@@ -60,7 +59,7 @@ impl<'a> Selection<'a> {
             self.spans.remove(index);
         }
         let rank = joined.first().copied().unwrap_or(self.spans.len());
-        self.spans.insert(rank, Span { passage: sentence.passage, quoted, shown, bytes: bytes.min(room) });
+        self.spans.insert(rank, Span { passage: excerpt.source, quoted, shown, bytes: bytes.min(room) });
         true
     }
 

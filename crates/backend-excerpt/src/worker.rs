@@ -1,17 +1,23 @@
-//! The worker: split into sentences, rank them, and keep what fits.
+//! The worker: rank, keep what fits, and say what was not found.
 
-use delegate_core::{Assignment, Code, Draft, Kind, Profile, Settings, Usage, Worker, WorkerError, async_trait};
+use delegate_core::{Assignment, Code, Draft, Kind, Profile, Settings, Stage, Usage, Worker, WorkerError, async_trait};
+use delegate_search::excerpts::{self, Order};
+use delegate_search::{MissingWord, Query, Text, missing_words};
 
-use crate::query::Query;
 use crate::selection::Selection;
-use crate::{overview, rank, score, sentences};
 
-const BEST_MATCHES: &str = "These are excerpts, best match first. No model wrote an answer.";
-const MORE_MATCHES: &str = "These are excerpts, best match first; more match than fit. No model wrote an answer.";
+const BEST_MATCHES: &str = "These are excerpts, best match first. No model read them: only words were matched.";
+const MORE_MATCHES: &str =
+    "These are excerpts, best match first; more match than fit. No model read them: only words were matched.";
 const OVERVIEW: &str = "These are excerpts from across the sources. No model wrote a summary.";
 
 /// What a reply holds besides its evidence: the heading, the answer, a title and one note.
 const FRAME_BYTES: usize = 300;
+
+/// What a reply adds to say how much was searched.
+const SEARCHED_LINE_BYTES: usize = 80;
+
+const MAX_NAMED_WORDS: usize = 5;
 
 /// Past this, more excerpts are no easier to read than the sources.
 const MAX_REPLY_BYTES: usize = 64_000;
@@ -64,22 +70,45 @@ impl Worker for Excerpt {
 
 fn draft(assignment: &Assignment, room: usize) -> Draft {
     let passages = &assignment.passages;
-    let sentences = sentences::of(passages);
-    let query = Query::new(assignment.kind, &assignment.instruction);
-    let scores = score::of(&query, passages, &sentences);
-    let mut selection = Selection::new(passages, room);
-    if !scores.is_empty() {
-        let ranked = || rank::best_first(passages, &sentences, &scores);
-        // A heading that only repeats the question leads to its section, and says nothing itself.
-        let is_echo = |text: &str| text.starts_with('#') && query.covers(text);
-        let mut telling = ranked().filter(|sentence| !is_echo(sentence.text(passages))).peekable();
-        let all_fit = if telling.peek().is_some() { selection.fill(telling) } else { selection.fill(ranked()) };
-        let answer = if all_fit { BEST_MATCHES } else { MORE_MATCHES };
-        Draft { evidence: selection.best_first(), ..Draft::answer(answer) }
-    } else if assignment.kind == Kind::Summarize && !sentences.is_empty() {
-        selection.fill(overview::representatives(passages, &sentences, room));
-        Draft { evidence: selection.in_source_order(), ..Draft::answer(OVERVIEW) }
-    } else {
-        Draft::default()
+    let sources: Vec<_> = passages.iter().map(|passage| Text::new(passage.name(), passage.text())).collect();
+    let query = Query::new(&assignment.instruction, &assignment.search);
+    let is_searched = assignment.stage == Stage::Searched;
+    let is_summary = assignment.kind == Kind::Summarize;
+    let room =
+        if is_searched || !assignment.search.is_empty() { room.saturating_sub(SEARCHED_LINE_BYTES) } else { room };
+    let best = match is_summary && !query.names_a_subject() {
+        true => Vec::new(),
+        false => excerpts::best(&query, &sources, if is_searched { Order::BestFirst } else { Order::Any }, room),
+    };
+    if best.is_empty() && is_summary {
+        let mut selection = Selection::new(passages, room);
+        selection.fill(&excerpts::typical(&sources, room));
+        let evidence = selection.in_source_order();
+        return Draft { answer: (!evidence.is_empty()).then(|| OVERVIEW.to_owned()), evidence, ..Draft::default() };
     }
+    let advice = advice(&missing_words(&query, &sources), best.is_empty());
+    let mut selection = Selection::new(passages, room.saturating_sub(advice.as_ref().map_or(0, String::len)));
+    let answer = if selection.fill(&best) { BEST_MATCHES } else { MORE_MATCHES };
+    Draft {
+        answer: (!best.is_empty()).then(|| answer.to_owned()),
+        evidence: selection.best_first(),
+        uncertainties: Vec::from_iter(advice),
+        ..Draft::default()
+    }
+}
+
+/// What to try next, if little was found.
+fn advice(missing: &[MissingWord], found_nothing: bool) -> Option<String> {
+    if missing.is_empty() && !found_nothing {
+        return None;
+    }
+    let mut advice = "Only words were matched, so an answer in other words is missed.".to_owned();
+    let named = missing.iter().take(MAX_NAMED_WORDS).map(|MissingWord { word, similar, .. }| match similar {
+        Some(similar) => format!("{word} (try {similar})"),
+        None => word.clone(),
+    });
+    if !missing.is_empty() {
+        advice += &format!(" Not found: {}.", named.collect::<Vec<_>>().join(", "));
+    }
+    Some(advice + " Give `search` synonyms or names, in the sources' language.")
 }

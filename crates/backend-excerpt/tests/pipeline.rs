@@ -71,6 +71,20 @@ async fn a_heading_brings_its_list() {
 }
 
 #[tokio::test]
+async fn a_release_brings_its_entries_and_no_others() {
+    let log = "# Changelog\n\n## 1.45.1\n\n### Changed\n\n- Faster start.\n\n## 1.45.0\n\n### Added\n\n- Dark mode.\n\n\
+               ### Fixed\n\n- A crash on exit.\n\n## 1.44.0\n\n### Changed\n\n- A new logo.\n";
+    let found = quotes("What changed in 1.45.0?", "CHANGELOG.md", log).await.join("\n");
+    assert!(found.contains("Dark mode") && found.contains("A crash on exit") && !found.contains("logo"), "{found}");
+}
+
+#[tokio::test]
+async fn finding_little_suggests_other_words() {
+    let outcome = run_within(4_000, Kind::Extract, "Who is the suplier?", &[("a.md", NOTES.to_owned())]).await;
+    assert!(outcome.uncertainties[0].contains("suplier (try supplier)"), "{outcome:?}");
+}
+
+#[tokio::test]
 async fn chinese_is_found_without_spaces() {
     let text = "今天天气很好，大家都来了。合同将于三月终止。\n下周安排新员工培训。\n小猫叫咪咪。\n";
     assert_eq!(quotes("合同什么时候终止？", "纪要.md", text).await, ["合同将于三月终止。"]);

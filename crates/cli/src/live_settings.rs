@@ -45,7 +45,7 @@ impl Setup for LiveSettings {
         let mut current = self.current.lock().await;
         let from = fs::read(&self.paths.config).ok();
         if let Some(built) = current.as_ref().filter(|built| built.from == from)
-            && !has_better_worker(&built.delegate).await
+            && !has_better_worker(&built.delegate)
         {
             return Ok(built.delegate.clone());
         }
@@ -60,6 +60,10 @@ impl Setup for LiveSettings {
 
     fn toolsets(&self) -> Vec<String> {
         self.settings().map(|settings| settings.toolsets).unwrap_or_default()
+    }
+
+    fn has_model(&self) -> bool {
+        self.settings().ok().is_none_or(|settings| Choice::default().has_model(&settings))
     }
 
     fn settings_file(&self) -> Option<&Path> {
@@ -81,9 +85,7 @@ async fn watch(current: Weak<Mutex<Option<Built>>>, config: PathBuf) {
 }
 
 /// Whether `auto` fell back to excerpts, and would now choose a model.
-async fn has_better_worker(delegate: &Delegate) -> bool {
+fn has_better_worker(delegate: &Delegate) -> bool {
     let settings = delegate.settings();
-    settings.worker == "auto"
-        && delegate.profile().excerpts_only
-        && Choice::default().worker(settings).await.is_ok_and(|worker| !worker.profile().excerpts_only)
+    settings.worker == "auto" && delegate.profile().excerpts_only && Choice::default().has_model(settings)
 }

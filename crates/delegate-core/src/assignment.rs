@@ -42,6 +42,9 @@ pub struct Assignment {
     /// How the other parts of a translation render the terms in this one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub terms: BTreeMap<String, String>,
+    /// Whether the passages were picked by a search, or phrases for one are wanted.
+    #[serde(default)]
+    pub stage: Stage,
     /// Whether other calls get the rest of the sources.
     #[serde(default)]
     pub is_part: bool,
@@ -59,6 +62,20 @@ pub struct Assignment {
     /// When the pipeline will give up on this call.
     #[serde(skip)]
     pub deadline: Option<Instant>,
+}
+
+/// Where an assignment stands in a search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stage {
+    /// It is no step of a search.
+    #[default]
+    Reading,
+    /// The only passage lists the sources, and [`Draft::search`](crate::Draft::search) should hold phrases to find in them.
+    Phrases,
+    /// The passages are the best that a search found, best source first. The draft may ask for more with further phrases.
+    Searched,
 }
 
 impl Assignment {
@@ -90,6 +107,7 @@ impl Assignment {
             has_counts: false,
             context: Vec::new(),
             terms: BTreeMap::new(),
+            stage: Stage::Reading,
             is_part: false,
             findings: Vec::new(),
             repair: None,

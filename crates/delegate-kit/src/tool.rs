@@ -28,7 +28,7 @@ impl Tool {
 
     /// What a model is told of the tool.
     pub fn description(&self) -> String {
-        DESCRIPTION.to_owned()
+        description(!self.delegate.profile().excerpts_only).to_owned()
     }
 
     /// The JSON Schema of its arguments.
@@ -51,9 +51,16 @@ impl Tool {
     }
 }
 
-/// What a model is told of the tool.
-pub const DESCRIPTION: &str = "Have a cheap model read large files or folders, or draft text. Returns a short draft \
-answer with quotes already verified against the sources.";
+/// What a lead is told of the tool. It promises a model only if the worker has one.
+pub fn description(has_model: bool) -> &'static str {
+    if has_model {
+        "Have a cheap model read files, or search a whole repository or many documents, or draft text. Returns a short \
+         answer with verified quotes."
+    } else {
+        "Search files by words. No model is set up: returns the best passages, not an answer. Only extract and summarize, \
+         with no schema."
+    }
+}
 
 /// The tool's arguments. Their doc comments are what a lead reads, on every request.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -70,11 +77,11 @@ pub struct Arguments {
     pub risk: Risk,
     /// Files, folders, globs or a.md:10-20.
     pub files: Option<Vec<String>>,
-    /// Phrases in the sources' own words. Sends only the best matches.
+    /// For a question over much text: a phrase in the sources' own words for each place needed. Only the best matches are read.
     pub search: Option<Vec<String>>,
     /// Globs to leave out.
     pub exclude: Option<Vec<String>>,
-    /// Source text that is not in a file.
+    /// A source that is not a file.
     pub text: Option<String>,
     /// Where relative paths start. Default: your folder.
     pub workspace: Option<PathBuf>,

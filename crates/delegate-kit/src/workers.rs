@@ -54,15 +54,22 @@ impl Choice {
     }
 
     async fn choose<'a>(&'a self, settings: &'a Settings) -> Result<(&'a str, Arc<dyn Worker>)> {
-        let name = self.worker.as_deref().unwrap_or(&settings.worker);
-        if name != "auto" {
-            return Ok((name, self.named(name, settings).await?));
-        }
-        // A user who has named a command means CodeBuddy, and should hear if it is missing.
-        let is_meant = settings.worker_settings("codebuddy").own.contains_key("command");
-        match self.named("codebuddy", settings).await {
-            Ok(codebuddy) if is_meant || codebuddy.check().await.is_ok() => Ok(("codebuddy", codebuddy)),
-            _ => Ok(("excerpt", self.named("excerpt", settings).await?)),
+        let name = self.name(settings);
+        Ok((name, self.named(name, settings).await?))
+    }
+
+    /// Whether the chosen worker has a model, or only picks excerpts. It starts and loads nothing.
+    pub fn has_model(&self, settings: &Settings) -> bool {
+        let name = self.name(settings);
+        settings.worker_settings(name).backend_of(name) != "excerpt"
+    }
+
+    fn name<'a>(&'a self, settings: &'a Settings) -> &'a str {
+        match self.worker.as_deref().unwrap_or(&settings.worker) {
+            #[cfg(feature = "codebuddy")]
+            "auto" if has_codebuddy(settings) => "codebuddy",
+            "auto" => "excerpt",
+            name => name,
         }
     }
 
@@ -93,6 +100,15 @@ impl Choice {
             _ => return Err(unknown(name, settings)),
         })
     }
+}
+
+#[cfg(feature = "codebuddy")]
+fn has_codebuddy(settings: &Settings) -> bool {
+    let table = settings.worker_settings("codebuddy");
+    let Ok(own) = table.read("codebuddy") else { return false };
+    // A user who has named a command means CodeBuddy, and should hear if it is missing.
+    table.own.contains_key("command")
+        || delegate_backend_codebuddy::CodeBuddy::new("codebuddy", &own).installation().is_ok()
 }
 
 /// A plugin may take any time to open, which must not stop a server from answering.

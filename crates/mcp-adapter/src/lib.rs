@@ -44,6 +44,11 @@ pub trait Setup: Send + Sync {
         Vec::new()
     }
 
+    /// Whether the worker has a model, so that the lead may be promised one. This too should start nothing.
+    fn has_model(&self) -> bool {
+        true
+    }
+
     /// The file that [`delegate`](Self::delegate) reads its settings from at each call. With one, the
     /// person is asked about a folder that is not yet allowed, and their yes is written there.
     fn settings_file(&self) -> Option<&Path> {
@@ -61,6 +66,10 @@ pub trait Setup: Send + Sync {
 impl Setup for Arc<Delegate> {
     async fn delegate(&self) -> Result<Arc<Delegate>> {
         Ok(self.clone())
+    }
+
+    fn has_model(&self) -> bool {
+        !self.profile().excerpts_only
     }
 }
 

@@ -24,6 +24,10 @@ translate, call `delegate` with the paths instead: a cheap model reads them and 
 path:line quotes.\nOne call is enough: no plan or status first, no re-reading of quotes. Keep consequential judgement, \
 secrets and actions for yourself.";
 
+const INSTRUCTIONS_WITHOUT_A_MODEL: &str = "To find where over 10 KB of code, documents or logs answer a question, \
+call `delegate` with the paths and `search` phrases: you get the best passages with path:line. No model reads them: \
+only words are matched.\nOne call is enough: no plan or status first, no re-reading of quotes.";
+
 const MCP_APPS: &str = "io.modelcontextprotocol/ui";
 
 /// An MCP server. Clones share their setup and tools.
@@ -37,7 +41,8 @@ pub struct Server {
 impl Server {
     /// A server with the five basic tools.
     pub fn new(setup: impl Setup + 'static) -> Self {
-        Self { setup: Arc::new(setup), tools: tools::basic(), consent: Arc::default() }
+        let setup = Arc::new(setup);
+        Self { tools: tools::basic(setup.clone()), setup, consent: Arc::default() }
     }
 
     /// Adds a tool, which is offered while its toolset is switched on.
@@ -114,7 +119,7 @@ impl ServerHandler for Server {
         }
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("delegate", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(if self.setup.has_model() { INSTRUCTIONS } else { INSTRUCTIONS_WITHOUT_A_MODEL })
     }
 
     async fn list_tools(

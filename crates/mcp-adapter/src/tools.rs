@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use delegate_core::settings::expand_home;
 use delegate_core::{Kind, Result, Risk, RunOptions, Task, async_trait, report};
-use delegate_kit::tool::{Arguments, DESCRIPTION};
+use delegate_kit::tool::{Arguments, description};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Call, Definition, Effect, Tool, define};
+use crate::{Call, Definition, Effect, Setup, Tool, define};
 
-pub(crate) fn basic() -> Vec<Arc<dyn Tool>> {
+pub(crate) fn basic(setup: Arc<dyn Setup>) -> Vec<Arc<dyn Tool>> {
     vec![
-        Arc::new(DelegateTool),
+        Arc::new(DelegateTool(setup)),
         Arc::new(PlanTool),
         Arc::new(ReadResultTool),
         Arc::new(StatusTool),
@@ -22,7 +22,7 @@ pub(crate) fn basic() -> Vec<Arc<dyn Tool>> {
     ]
 }
 
-struct DelegateTool;
+struct DelegateTool(Arc<dyn Setup>);
 
 #[async_trait]
 impl Tool for DelegateTool {
@@ -39,7 +39,7 @@ impl Tool for DelegateTool {
     }
 
     fn definition(&self) -> Definition {
-        define::<Arguments>(self.name(), DESCRIPTION, Effect::Sends)
+        define::<Arguments>(self.name(), description(self.0.has_model()), Effect::Sends)
     }
 
     async fn call(&self, mut call: Call) -> Result<String> {
@@ -93,11 +93,7 @@ impl Tool for PlanTool {
     }
 
     fn definition(&self) -> Definition {
-        define::<PlanArguments>(
-            self.name(),
-            "Say whether a task would be accepted. Not needed before delegate.",
-            Effect::Reads,
-        )
+        define::<PlanArguments>(self.name(), "Say whether a task would be accepted. Optional.", Effect::Reads)
     }
 
     async fn call(&self, mut call: Call) -> Result<String> {

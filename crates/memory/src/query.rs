@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
-use delegate_backend_excerpt::terms;
 use delegate_core::display::prefix;
+use delegate_search::sentences::split;
+use delegate_search::terms;
 
 const NAME_WEIGHT: f32 = 1.5;
 const ORDINARY_WEIGHT: f32 = 0.3;
@@ -75,8 +76,8 @@ fn ends_of(text: &str) -> String {
 }
 
 fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let pieces = text.split(['\n', '?', '!', '。', '？', '！']).flat_map(|piece| piece.split(". "));
-    pieces.map(str::trim).filter(|sentence| sentence.contains(char::is_alphanumeric))
+    // Nobody wraps the lines of a prompt, so each stands alone.
+    text.lines().flat_map(|line| split(line, false).map(|sentence| &line[sentence.range]))
 }
 
 /// Words with a capital that does not merely start the sentence, such as "Redis" and "setState".

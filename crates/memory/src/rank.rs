@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use delegate_core::store::Fault;
+use delegate_search::bm25::Saturation;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::query::Query;
 use crate::{EntryKind, Scope};
 
-/// BM25's usual `k1` and `b`.
-const SATURATION: f32 = 1.2;
-const LENGTH_EFFECT: f32 = 0.75;
+/// BM25's usual constants.
+const SATURATION: Saturation = Saturation { half: 1.2, length_effect: 0.75 };
 
 /// Rarity is counted as if there were this many more entries, or a lone note's words would all be common.
 const IMAGINED_ENTRIES: f32 = 100.0;
@@ -47,8 +47,7 @@ struct Lookup<'a> {
 
 impl Lookup<'_> {
     fn score(&self, times: f32, length: f32) -> f32 {
-        let relative_length = 1.0 - LENGTH_EFFECT + LENGTH_EFFECT * length / self.shelf.usual_length;
-        self.weight * times * (SATURATION + 1.0) / (times + SATURATION * relative_length)
+        self.weight * SATURATION.of(times, length / self.shelf.usual_length) / SATURATION.of(1.0, 1.0)
     }
 }
 

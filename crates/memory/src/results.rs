@@ -4,10 +4,10 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use delegate_backend_excerpt::terms;
 use delegate_core::display::prefix;
 use delegate_core::store::{Fault, StoredResult, arrivals, newest_serial, read_result};
 use delegate_core::{Result, Store};
+use delegate_search::terms;
 use rusqlite::{Connection, params};
 
 use crate::entry::digest;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use delegate_backend_excerpt::terms;
 use delegate_core::store::{Fault, new_id, now_ms};
+use delegate_search::terms;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::entry::digest;

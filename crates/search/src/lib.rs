@@ -2,12 +2,31 @@
 //!
 //! This crate works on strings alone. It opens no file and knows nothing of tasks or workers.
 //!
-//! - [`terms`](mod@terms) turns text into what is compared: stems of words, and pairs of Chinese characters.
+//! - A [`Query`] is counted in each source, which leaves a small [`Tally`], and [`rank()`] orders all their passages.
+//! - [`excerpts`] narrows those down to a few sentences and lines.
+//! - [`terms`](mod@terms) turns text into what an index compares: stems of words, and pairs of Chinese characters.
 //! - [`logs`] folds a log into patterns with exact counts.
 //! - [`sentences`] says where sentences start and end.
 
+pub mod bm25;
+pub mod excerpts;
+mod form;
 pub mod logs;
+mod matcher;
+mod missing;
+mod names;
+mod passages;
+mod pieces;
+mod query;
+mod rank;
 pub mod sentences;
+mod tally;
 pub mod terms;
+mod titles;
+mod weights;
 
+pub use missing::{MissingWord, missing_words};
+pub use query::{MAX_PHRASES, Query};
+pub use rank::{Ranked, holders_of_rare_terms, rank};
+pub use tally::{Tally, Text};
 pub use terms::terms;

@@ -37,7 +37,7 @@ pub fn terms(text: &str) -> Vec<String> {
 }
 
 /// [`terms`], with further words left out.
-pub fn terms_without(text: &str, further: &WordList) -> Vec<String> {
+pub(crate) fn terms_without(text: &str, further: &WordList) -> Vec<String> {
     let is_dropped = |word: &str| STOP_WORDS.holds(word) || further.holds(word);
     let mut terms = Vec::new();
     let mut lower = String::new();
@@ -59,9 +59,13 @@ pub fn terms_without(text: &str, further: &WordList) -> Vec<String> {
     terms
 }
 
+pub(crate) fn is_stop_word(lower: &str) -> bool {
+    STOP_WORDS.holds(lower)
+}
+
 /// A set of lower-case words.
 #[derive(Default)]
-pub struct WordList(HashSet<&'static str>);
+pub(crate) struct WordList(HashSet<&'static str>);
 
 impl WordList {
     /// The words of `spaced`, which white space separates.
@@ -69,13 +73,13 @@ impl WordList {
         Self(spaced.split_whitespace().collect())
     }
 
-    fn holds(&self, word: &str) -> bool {
+    pub(crate) fn holds(&self, word: &str) -> bool {
         self.0.contains(word)
     }
 }
 
 /// Neighbouring letters and digits of one sort of script.
-pub enum Run<'a> {
+pub(crate) enum Run<'a> {
     /// From a script that has spaces.
     Word(&'a str),
     /// From a script in which spaces do not set words apart.
@@ -83,7 +87,7 @@ pub enum Run<'a> {
 }
 
 /// The runs of `text`, in order.
-pub fn runs(mut text: &str) -> impl Iterator<Item = Run<'_>> {
+pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = Run<'_>> {
     std::iter::from_fn(move || {
         let rest = text.trim_start_matches(|c: char| !is_unspaced(c) && !c.is_alphanumeric());
         let unspaced = is_unspaced(rest.chars().next()?);
@@ -101,7 +105,7 @@ pub fn is_unspaced(c: char) -> bool {
 }
 
 /// Puts `word` into `lower`, in lower case and without full-width forms.
-pub fn lower_into(lower: &mut String, word: &str) {
+pub(crate) fn lower_into(lower: &mut String, word: &str) {
     lower.clear();
     if word.is_ascii() {
         lower.push_str(word);
@@ -113,7 +117,7 @@ pub fn lower_into(lower: &mut String, word: &str) {
 }
 
 /// The English stem of a word in lower case.
-pub fn stem(lower: &str) -> Cow<'_, str> {
+pub(crate) fn stem(lower: &str) -> Cow<'_, str> {
     if lower.len() <= MAX_STEMMED_BYTES && lower.bytes().all(|byte| byte.is_ascii_lowercase()) {
         Stemmer::create(Algorithm::English).stem(lower)
     } else {

@@ -1,7 +1,6 @@
 //! What is sent: little, once, and with what the worker needs to know.
 
-use delegate_backend_mock::Mock;
-use delegate_core::{Code, Kind, OutcomeStatus};
+use delegate_core::OutcomeStatus;
 
 use super::{capitals, translate, writer};
 use crate::library::{Rig, filler};
@@ -83,12 +82,4 @@ async fn a_secret_that_is_written_with_escapes_is_not_sent() {
     rig.write("a.json", format!(r#"["Use \u0067hp_{} here", "Hello"]"#, "a1".repeat(18)));
     translate(&rig, "a.json").await;
     assert!(!calls.lock().unwrap()[0].0.contains("a1a1"));
-}
-
-#[tokio::test]
-async fn code_draft_needs_its_sources_in_one_part() {
-    let rig = Rig::with(Mock::default(), |settings| settings.part_chars = 1_000);
-    rig.write("a.rs", filler(0..20));
-    let error = rig.delegate.run(&rig.task(Kind::CodeDraft, "a.rs")).await.unwrap_err();
-    assert!(error.code == Code::InputTooLarge && error.message.contains("one part"), "{error}");
 }

@@ -1,4 +1,4 @@
-//! Measures the excerpt worker on XQuAD and QMSum. `docs/excerpt-quality.md` defines the figures.
+//! Measures the excerpt worker on XQuAD and QMSum. `docs/search.md` defines the figures.
 
 mod qmsum;
 mod reader;

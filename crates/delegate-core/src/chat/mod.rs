@@ -9,6 +9,7 @@ mod picking;
 mod prompt;
 mod reply;
 mod rows;
+mod search;
 pub(crate) mod segments;
 mod transport;
 mod writing;

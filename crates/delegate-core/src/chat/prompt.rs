@@ -7,8 +7,9 @@ use serde_json::json;
 
 use super::markers::{code_for, push_marked};
 use super::rows;
+use super::search::{PHRASES_FORM, PHRASES_GUIDANCE, SEARCHED_SCOPE};
 use super::writing;
-use crate::{Assignment, Kind, Passage};
+use crate::{Assignment, Kind, Passage, Stage};
 
 /// The system prompt. It is the same for every task, so a process can start before its task is known.
 pub const SYSTEM_PROMPT: &str = "You do one bounded text task for another agent. You have no tools. \
@@ -44,6 +45,7 @@ pub fn write_prompt(assignment: &Assignment) -> String {
     let size: usize = passages.clone().map(|passage| passage.text().len() + 64).sum();
     let mut prompt = String::with_capacity(size + 2_048);
     prompt.push_str(match assignment.kind.is_reading() {
+        true if assignment.stage == Stage::Phrases => PHRASES_FORM,
         true if assignment.rows => rows::FORM,
         true => READING_FORM,
         false => writing::form(assignment),
@@ -76,6 +78,9 @@ fn text_shown<'a>(assignment: &Assignment, passage: &'a Passage) -> Cow<'a, str>
 fn guidance(assignment: &Assignment) -> String {
     const ITEMS: &str =
         r#"Add "items" to the reply: [{"value": VALUE, "source": "its name", "quote": "exact words"}]."#;
+    if assignment.stage == Stage::Phrases {
+        return PHRASES_GUIDANCE.to_owned();
+    }
     if assignment.rows {
         return rows::guidance(assignment);
     }
@@ -111,6 +116,7 @@ fn guidance(assignment: &Assignment) -> String {
         Kind::CodeDraft => "Write the code.",
     };
     let scope = match (assignment.is_part, assignment.kind.is_reading()) {
+        (_, true) if assignment.stage == Stage::Searched => SEARCHED_SCOPE,
         (false, _) => "",
         (true, true) => {
             " You see one part of the material. Report whatever bears on the instruction, with its dates, \

@@ -38,12 +38,16 @@ impl Loader {
     }
 
     /// A file's text for a search that masks only what it finds. It may or may not be masked already.
-    #[allow(dead_code)]
     pub(crate) fn searchable(&self, opener: &mut Opener, file: &Found) -> Result<Document> {
         match self.load_kept(opener, file) {
             Some(source) => source.map(Source::into_document),
             None => self.unmasked(opener, file),
         }
+    }
+
+    /// Whether [`searchable`](Self::searchable) gives this file's text masked.
+    pub(crate) fn is_searched_masked(&self, file: &Found) -> bool {
+        self.edition_of(file).is_some()
     }
 
     /// `None` for a file whose text is never kept.

@@ -13,7 +13,7 @@ use super::send::{Line, Sender};
 use crate::progress::Deadlines;
 use crate::stop::out_of_time;
 use crate::store::{Admission, Cached, Key};
-use crate::{Assignment, Check, Code, Delegate, Draft, Error, Outcome, Progress, Result, off_runtime};
+use crate::{Assignment, Check, Code, Delegate, Draft, Error, Outcome, Progress, Result, Stage, Stop, off_runtime};
 
 /// How often a task looks whether its twin in flight has finished.
 const TWIN_POLL: Duration = Duration::from_millis(20);
@@ -54,6 +54,16 @@ impl Calls {
     pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce(&Job) -> T + Send + 'static) -> Result<T> {
         let job = self.job.clone();
         off_runtime(self.deadlines.result, move |_| Ok(work(&job))).await
+    }
+
+    /// Runs long work that further calls depend on, off the runtime and within their time.
+    pub async fn prepare<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Job, &Stop) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let job = self.job.clone();
+        let prepared = off_runtime(self.deadlines.work, move |stop| work(&job, stop)).await;
+        prepared.map_err(|error| error.sent(Some(self.sender.has_sent())))
     }
 
     /// Answers a task's first parts, or refuses if the budget has no room for those that are not cached.
@@ -294,6 +304,10 @@ impl Calls {
 
 fn run_checks(job: &Job, rules: &dyn Rules, assignment: &Assignment, checked: &mut Checked) {
     checked.problems.clear();
+    // Phrases claim nothing, and a search goes on without any.
+    if assignment.stage == Stage::Phrases {
+        return;
+    }
     let own = job.delegate.plugins().checks.iter().map(|check| -> &dyn Check { check.as_ref() });
     for check in rules.checks().into_iter().chain(own) {
         for mut problem in check.check(assignment, &checked.draft) {

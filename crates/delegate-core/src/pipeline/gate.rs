@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::error::DO_IT_YOURSELF;
 use crate::store::Budget;
 use crate::task::MAX_INSTRUCTION_CHARS;
-use crate::{Code, Delegate, Error, Kind, Passage, Result, Risk, Task, WorkerError, off_runtime, ways};
+use crate::{Code, Delegate, Error, Kind, Passage, Result, Risk, Task, WorkerError, off_runtime, search, ways};
 
 /// The finding that a task would be routed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -35,6 +35,7 @@ impl Task {
                 "Say briefly what to do and give the material as files or text, or do the work yourself.",
             ));
         }
+        search::when::check(self)?;
         ways::check(self)
     }
 }

@@ -35,6 +35,8 @@ pub(crate) struct Job {
     pub ignored: Ignored,
     /// The figures that we counted ourselves, as text. An answer may give them without a quote.
     pub counted: String,
+    /// Whether the files were searched, so that `sources` holds only those of the first calls.
+    pub is_searched: bool,
     /// Raised if the task ends while it is still being prepared.
     pub stop: Stop,
     pub(super) earlier: Earlier,
@@ -42,15 +44,20 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    pub(super) fn list(delegate: Delegate, task: Task, options: RunOptions, stop: &Stop) -> Result<Self> {
+    pub(super) fn list(
+        delegate: Delegate,
+        task: Task,
+        options: RunOptions,
+        max_files: usize,
+        stop: &Stop,
+    ) -> Result<Self> {
         let mut loader = delegate.loader(task.kind, task.encoding.as_deref())?.raw(task.raw);
         let folder = task.workspace.as_deref().filter(|path| !path.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let workspace = std::path::absolute(expand_home(folder)).map_err(|error| unreadable(folder, &error))?;
         let earlier = Earlier::of(&delegate, &task)?;
         let (patterns, ranges) = Ranges::split_off(&loader.sandbox, &workspace, &task.files)?;
         loader.ranges = ranges;
-        let mut listing =
-            loader.sandbox.list(&workspace, &patterns, &task.exclude, delegate.settings().max_files, stop)?;
+        let mut listing = loader.sandbox.list(&workspace, &patterns, &task.exclude, max_files, stop)?;
         loader.report_to(&options, &listing.files);
 
         let mut given = Vec::new();
@@ -69,6 +76,7 @@ impl Job {
             ignored: listing.ignored,
             sources: Vec::new(),
             counted: String::new(),
+            is_searched: false,
             stop: stop.clone(),
             piece_hits: AtomicUsize::new(0),
             delegate,
@@ -92,7 +100,7 @@ impl Job {
         let names_sources = !files.is_empty() || text.is_some() || !builds_on.is_empty();
         let needs_text = kind.is_reading() || (names_sources && kind.is_transforming());
         if needs_text && self.sources.iter().all(|source| source.text().trim().is_empty() && source.gaps().is_empty()) {
-            return Err(no_sources(self));
+            return Err(self.no_sources(&[]));
         }
         Ok(self.sources.iter().cloned().map(Passage::whole).collect())
     }
@@ -139,27 +147,28 @@ impl Job {
         let in_sources: usize = self.sources.iter().map(|source| source.redacted()).sum();
         in_sources + crate::mask(self.task.instruction.clone()).count()
     }
-}
 
-fn no_sources(input: &Job) -> Error {
-    let (message, action) = match input.skipped.first() {
-        Some(first) => (
-            format!(
-                "No source has text that can be sent: {} skipped, such as {} ({}).",
-                counted(input.skipped.len(), "path"),
-                source_name(&first.source),
-                first.reason
+    /// The refusal of a task with nothing to read. `also_skipped` were left out besides its own.
+    pub fn no_sources(&self, also_skipped: &[Skipped]) -> Error {
+        let (message, action) = match self.skipped.first().or(also_skipped.first()) {
+            Some(first) => (
+                format!(
+                    "No source has text that can be sent: {} skipped, such as {} ({}).",
+                    counted(self.skipped.len() + also_skipped.len(), "path"),
+                    source_name(&first.source),
+                    first.reason
+                ),
+                "Name hidden or ignored files one by one, and set `encoding` for files that are not UTF-8.",
             ),
-            "Name hidden or ignored files one by one, and set `encoding` for files that are not UTF-8.",
-        ),
-        None if input.sources.is_empty() && !input.task.exclude.is_empty() => {
-            ("`exclude` leaves no source.".to_owned(), "Exclude less.")
-        }
-        None if input.sources.is_empty() => {
-            ("The task has no sources.".to_owned(), "Name files, folders or globs, or give text.")
-        }
-        None => ("The sources are empty.".to_owned(), "Check the paths."),
-    };
-    let ignored = input.ignored.note().map(|note| format!(" {note}")).unwrap_or_default();
-    Error::refused(Code::NoSources, message + &ignored, action)
+            None if self.sources.is_empty() && !self.task.exclude.is_empty() => {
+                ("`exclude` leaves no source.".to_owned(), "Exclude less.")
+            }
+            None if self.sources.is_empty() => {
+                ("The task has no sources.".to_owned(), "Name files, folders or globs, or give text.")
+            }
+            None => ("The sources are empty.".to_owned(), "Check the paths."),
+        };
+        let ignored = self.ignored.note().map(|note| format!(" {note}")).unwrap_or_default();
+        Error::refused(Code::NoSources, message + &ignored, action)
+    }
 }

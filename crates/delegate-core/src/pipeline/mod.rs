@@ -37,7 +37,7 @@ use self::calls::Calls;
 use self::prepare::Prepared;
 use self::record::Record;
 use crate::progress::Deadlines;
-use crate::{Delegate, Outcome, Result, RunOptions, Task};
+use crate::{Delegate, Outcome, Result, RunOptions, Task, search};
 
 impl Delegate {
     /// Runs a task. Dropping the future stops the work and hands back the calls that were not sent.
@@ -53,10 +53,15 @@ impl Delegate {
 
     async fn run_stages(&self, task: &Task, options: &RunOptions) -> Result<Outcome> {
         let deadlines = options.deadlines();
-        let Prepared { job, way, parts } = self.prepare(task, options, deadlines).await?;
+        let Prepared { job, way, parts, search } = self.prepare(task, options, deadlines).await?;
         let calls = Calls::new(self, job, way.clone(), deadlines);
         let record = async {
-            let mut answers = calls.ask_parts(parts, way.may_merge()).await?;
+            let count = parts.len();
+            let answers = calls.ask_parts(parts, way.may_merge()).await;
+            let mut answers = answers.map_err(|error| search::when::suggest_for_parts(calls.job(), count, error))?;
+            if let Some(search) = search {
+                return search::finish(search, way, &calls, answers).await;
+            }
             way.ask_more(&calls, &mut answers).await;
             let record = Record::of_parts(calls.job(), &answers)?;
             way.combine(&calls, answers, record).await

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::gate::Plan;
 use super::prepare::Prepared;
 use super::record::notes;
+use crate::search::when::suggest_for_parts;
 use crate::store::Budget;
 use crate::{Delegate, Error, Paths, Result, RunOptions, Skipped, Task, Worker, off_runtime};
 
@@ -93,13 +94,14 @@ impl Delegate {
         off_runtime(None, move |_| delegate.estimate(prepared)).await
     }
 
-    fn estimate(&self, Prepared { job, way, parts }: Prepared) -> Result<DryRun> {
+    fn estimate(&self, Prepared { job, way, parts, search }: Prepared) -> Result<DryRun> {
         if self.profile().spends_budget {
             self.store().check_writable()?;
         }
         let request = job.request(parts.iter().map(|part| part.key).collect(), way.may_merge());
         let (cached, calls) = self.store().estimate(&request)?;
         let mut notes = notes(&job);
+        notes.extend(search.map(|search| search.forecast(&job)));
         if self.profile().spends_budget {
             notes.push("The worker's login is unchecked: only a real call shows whether it works.".to_owned());
         }
@@ -108,7 +110,7 @@ impl Delegate {
             .iter()
             .map(|source| DryRunFile { source: source.name().to_owned(), chars: source.text().chars().count() });
         Ok(DryRun {
-            plan: self.plan_for(calls)?,
+            plan: self.plan_for(calls).map_err(|error| suggest_for_parts(&job, parts.len(), error))?,
             files: files.collect(),
             redacted: job.redacted(),
             skipped: job.skipped,

@@ -20,7 +20,7 @@ pub(crate) struct Record {
 
 impl Record {
     /// The result without its answer, or the failure if no part was read.
-    pub(super) fn of_parts(job: &Job, answers: &[Answered]) -> Result<Self> {
+    pub fn of_parts(job: &Job, answers: &[Answered]) -> Result<Self> {
         let drafts = || answers.iter().filter_map(|answered| answered.result.as_ref().ok());
         let read = drafts().count();
         let cause = cause_of(answers, read);
@@ -126,7 +126,7 @@ pub(super) fn notes(job: &Job) -> Vec<String> {
         job.sources.iter().map(|source| source.stands_for().map_or(source.text().len(), |whole| whole.chars)).sum();
     if job.blank.kind.is_reading() && !job.earlier.ids.is_empty() {
         notes.push("A source named `draft` and an id is an earlier result: it holds a worker's words.".to_owned());
-    } else if job.blank.kind.is_reading() && bytes < BREAK_EVEN_BYTES {
+    } else if job.blank.kind.is_reading() && !job.is_searched && bytes < BREAK_EVEN_BYTES {
         notes.push("These sources are under 10 KB: reading them directly costs less than delegating.".to_owned());
     }
     if job.skipped.iter().any(|skipped| skipped.reason == SkipReason::Undecodable) {

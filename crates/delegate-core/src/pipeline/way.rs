@@ -18,6 +18,11 @@ pub(crate) trait Way: Rules {
         job.read_all()
     }
 
+    /// Whether `select` makes its own use of the task's search phrases.
+    fn takes_phrases(&self) -> bool {
+        false
+    }
+
     /// The first calls, for which the budget must have room.
     fn split(&mut self, job: &Job, passages: Vec<Passage>) -> Result<Vec<Assignment>>;
 

@@ -9,6 +9,7 @@ mod entries;
 mod outcome;
 mod page;
 mod rows;
+mod searched;
 mod status;
 mod warnings;
 mod written;

@@ -17,7 +17,7 @@ pub fn outcome(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> String
     if let Some(summary) = super::written::summary(outcome, limit, paths) {
         return summary;
     }
-    let heading = heading(outcome);
+    let heading = heading(outcome) + &super::searched::line(outcome);
     let (mut answer, title) = (with_margin("> ", prefix(&outcome.answer, limit)), title(outcome));
     let entry_count = outcome.evidence.len() + outcome.items.len();
     let (all_entries, taken) = entries(outcome, limit);

@@ -15,7 +15,7 @@ const FIRST_LINES: usize = 4;
 
 /// How a task went, without its answer, in about `limit` bytes.
 pub fn brief(outcome: &Outcome, limit: usize) -> String {
-    let heading = heading(outcome).replace(":\n", ".\n");
+    let heading = heading(outcome).replace(":\n", ".\n") + &super::searched::line(outcome);
     let checks = match outcome.problems.len() {
         _ if !outcome.kind.is_transforming() => String::new(),
         0 if outcome.unread.is_empty() => {

@@ -96,6 +96,10 @@ impl Way for Log {
         Ok(passages)
     }
 
+    fn takes_phrases(&self) -> bool {
+        true
+    }
+
     fn split(&mut self, job: &Job, mut passages: Vec<Passage>) -> Result<Vec<Assignment>> {
         if job.delegate.profile().excerpts_only {
             return Ok(Vec::new());

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use delegate_core::Passage;
+use crate::Text;
 
-use crate::score::Score;
-use crate::sentences::{Sentence, Start};
+use super::score::Score;
+use super::sentence::Sentence;
+use crate::sentences::Start;
 
 // A sentence is shown if it reaches one of these shares of the best score.
 const LEAST_DIRECT: f32 = 0.45;
@@ -25,7 +26,7 @@ fn is_worth_showing(score: Score) -> bool {
 
 /// The best direct match comes first. Those that are clearly weaker wait until a discussion has had its room.
 fn priority(score: Score) -> f32 {
-    score.direct.powi(4).max(0.95 * score.topical)
+    score.direct.powi(8).max(0.99 * score.topical)
 }
 
 /// A sentence's place in the queue. Positive floats sort like their bits, and the earlier sentence wins a tie.
@@ -33,19 +34,19 @@ fn queued(index: usize, priority: f32) -> (u32, Reverse<usize>) {
     (priority.to_bits(), Reverse(index))
 }
 
-/// The sentences worth showing. Context comes only after a neighbour, so every excerpt holds a match.
-pub(crate) fn best_first<'a>(
-    passages: &'a [Passage],
+/// The sentences worth showing, each with its priority. Context comes only after a neighbour, so every excerpt holds a match.
+pub(super) fn best_first<'a>(
+    sources: &'a [Text],
     sentences: &'a [Sentence],
     scores: &'a [Score],
-) -> impl Iterator<Item = &'a Sentence> {
-    let mut queue = matches(passages, sentences, scores);
+) -> impl Iterator<Item = (&'a Sentence, f32)> {
+    let mut queue = matches(sources, sentences, scores);
     let mut is_taken = vec![false; scores.len()];
     std::iter::from_fn(move || {
-        let index =
-            std::iter::from_fn(|| queue.pop()).map(|(_, Reverse(index))| index).find(|&index| !is_taken[index])?;
+        let (bits, Reverse(index)) =
+            std::iter::from_fn(|| queue.pop()).find(|(_, Reverse(index))| !is_taken[*index])?;
         is_taken[index] = true;
-        let is_prose = !passages[sentences[index].passage].is_line_based();
+        let is_prose = !sources[sentences[index].source].is_line_based();
         let neighbours = [index.wrapping_sub(1), index + 1].into_iter();
         for next in neighbours.filter(|&next| is_prose && scores.get(next).copied().is_some_and(is_worth_showing)) {
             match sentences[next.max(index)].start {
@@ -54,19 +55,19 @@ pub(crate) fn best_first<'a>(
                 _ => queue.push(queued(next, priority(scores[next]))),
             }
         }
-        Some(&sentences[index])
+        Some((&sentences[index], f32::from_bits(bits)))
     })
 }
 
-fn matches(passages: &[Passage], sentences: &[Sentence], scores: &[Score]) -> BinaryHeap<(u32, Reverse<usize>)> {
+fn matches(sources: &[Text], sentences: &[Sentence], scores: &[Score]) -> BinaryHeap<(u32, Reverse<usize>)> {
     let matches = scores.iter().enumerate().filter(|(_, score)| score.is_match && is_worth_showing(**score));
     let mut matches: Vec<_> = matches.map(|(index, &score)| queued(index, priority(score))).collect();
     matches.sort_unstable_by(|a, b| b.cmp(a));
     let (mut texts, mut shapes) = (HashSet::new(), HashSet::new());
     let distinct = matches.into_iter().filter_map(|(_, Reverse(index))| {
-        let (passage, text) = (sentences[index].passage, sentences[index].text(passages));
+        let (source, text) = (sentences[index].source, sentences[index].text(sources));
         // The reply counts a text's repeats in its source, so one of them is enough.
-        texts.insert((passage, text)).then(|| {
+        texts.insert((source, text)).then(|| {
             let novelty = if shapes.insert(shape_of(text)) { 1.0 } else { NEAR_REPEAT };
             queued(index, novelty * priority(scores[index]))
         })

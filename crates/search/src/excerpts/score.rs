@@ -1,10 +1,11 @@
 //! Scores each sentence by the instruction's terms: in it, in its paragraph, and on both sides of it.
 
-use delegate_core::Passage;
+use crate::Text;
 
-use crate::layout;
-use crate::query::Query;
-use crate::sentences::Sentence;
+use super::layout;
+use super::sentence::Sentence;
+use crate::bm25::rarity;
+use crate::query::{Query, Role};
 
 /// Only this many of the rarest terms count, which bounds the work for a long instruction.
 const MAX_TERMS: usize = 48;
@@ -18,9 +19,20 @@ const HEADING_TIMES: f32 = 0.9;
 /// A subject is named and then discussed, so the text before a sentence says more than the text after.
 const BEFORE_SHARE: f32 = 0.75;
 
+/// How a term's worth grows with its occurrences and its rarity.
+struct Curve {
+    /// The number of occurrences that gives half of the most.
+    half: f32,
+    rarity_power: f32,
+}
+
+// A fact is found by one rare word, and a discussion by words that keep coming back.
+const DIRECT: Curve = Curve { half: 1.0, rarity_power: 1.0 };
+const TOPICAL: Curve = Curve { half: 2.0, rarity_power: 0.8 };
+
 /// How well a sentence matches, in two ways. The best sentence has 1 in each.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Score {
+pub(super) struct Score {
     /// By the terms in it, its paragraph and its heading. This finds a single fact.
     pub direct: f32,
     /// By the terms on both sides of it. This finds a discussion, which seldom repeats its subject.
@@ -33,20 +45,26 @@ pub(crate) struct Score {
 
 /// A term that occurs.
 struct Found {
-    weight: f32,
+    role: Role,
     /// The sentences that hold it, and how often each does.
     holders: Vec<(usize, f32)>,
 }
 
 impl Found {
     fn is_subject(&self) -> bool {
-        self.weight >= 1.0
+        self.role.is_subject()
     }
 
     /// What some number of occurrences is worth, as in BM25: more for a rare term, and less for each repeat.
-    fn worth(&self, sentence_count: usize) -> impl Fn(f32) -> f32 {
-        let rarity = ((sentence_count as f32 + 1.0) / (self.holders.len() as f32 + 0.5)).ln();
-        move |times| self.weight * rarity * times / (times + 1.0)
+    fn worth(&self, sentence_count: usize, Curve { half, rarity_power }: Curve) -> impl Fn(f32) -> f32 {
+        let weight = match self.role {
+            Role::Character | Role::Framing => 0.2,
+            Role::Name => 0.0,
+            Role::Pair => 0.4,
+            Role::Subject | Role::Identifier => 1.0,
+        };
+        let most = weight * rarity(self.holders.len(), sentence_count).powf(rarity_power);
+        move |times| most * times / (times + half)
     }
 
     fn times_in_each(&self, sentence_count: usize) -> Vec<f32> {
@@ -56,15 +74,19 @@ impl Found {
     }
 }
 
-/// One score for each sentence, or none if no term of the subject occurs.
-pub(crate) fn of(query: &Query, passages: &[Passage], sentences: &[Sentence]) -> Vec<Score> {
-    let terms = find_terms(query, passages, sentences);
+/// One score for each sentence, or none if no term of the subject occurs. `standings` has a factor for each source.
+pub(super) fn of(query: &Query, sources: &[Text], standings: &[f32], sentences: &[Sentence]) -> Vec<Score> {
+    let terms = find_terms(query, sources, sentences);
     if terms.is_empty() {
         return Vec::new();
     }
     let mut scores = vec![Score::default(); sentences.len()];
-    add_direct(&mut scores, &terms, passages, sentences);
-    add_topical(&mut scores, &terms, &layout::carries(passages, sentences));
+    add_direct(&mut scores, &terms, sources, sentences);
+    add_topical(&mut scores, &terms, &layout::carries(sources, sentences));
+    for (score, sentence) in scores.iter_mut().zip(sentences) {
+        score.direct *= standings[sentence.source];
+        score.topical *= standings[sentence.source];
+    }
     let best = |of: fn(&Score) -> f32| scores.iter().map(of).fold(f32::MIN_POSITIVE, f32::max);
     let (direct, topical) = (best(|score| score.direct), best(|score| score.topical));
     for score in &mut scores {
@@ -80,10 +102,10 @@ pub(crate) fn of(query: &Query, passages: &[Passage], sentences: &[Sentence]) ->
     scores
 }
 
-fn add_direct(scores: &mut [Score], terms: &[Found], passages: &[Passage], sentences: &[Sentence]) {
-    let (paragraphs, sections) = (layout::paragraphs(passages, sentences), layout::sections(passages, sentences));
+fn add_direct(scores: &mut [Score], terms: &[Found], sources: &[Text], sentences: &[Sentence]) {
+    let (paragraphs, sections) = (layout::paragraphs(sources, sentences), layout::sections(sources, sentences));
     for term in terms {
-        let (worth, times) = (term.worth(scores.len()), term.times_in_each(scores.len()));
+        let (worth, times) = (term.worth(scores.len(), DIRECT), term.times_in_each(scores.len()));
         for paragraph in &paragraphs {
             let shared = PARAGRAPH_WEIGHT * worth(times[paragraph.clone()].iter().sum());
             scores[paragraph.clone()].iter_mut().for_each(|score| score.direct += shared);
@@ -108,7 +130,7 @@ fn add_topical(scores: &mut [Score], terms: &[Found], carries: &[f32]) {
     let count = scores.len();
     let (mut before, mut after) = (vec![0.0f32; count], vec![0.0f32; count]);
     for term in terms {
-        let (worth, times) = (term.worth(count), term.times_in_each(count));
+        let (worth, times) = (term.worth(count, TOPICAL), term.times_in_each(count));
         let (mut forward, mut backward) = (0.0, 0.0);
         for (index, mirrored) in (0..count).zip((0..count).rev()) {
             forward = fade(forward, carries[index]) + times[index];
@@ -124,15 +146,13 @@ fn add_topical(scores: &mut [Score], terms: &[Found], carries: &[f32]) {
     }
 }
 
-fn find_terms(query: &Query, passages: &[Passage], sentences: &[Sentence]) -> Vec<Found> {
-    let mut terms: Vec<_> = query.weights.iter().map(|&weight| Found { weight, holders: Vec::new() }).collect();
-    if terms.is_empty() {
-        return terms;
-    }
+fn find_terms(query: &Query, sources: &[Text], sentences: &[Sentence]) -> Vec<Found> {
+    let mut terms: Vec<_> = query.terms.iter().map(|_| Found { role: Role::Character, holders: Vec::new() }).collect();
+    query.all_wanted().for_each(|(term, role)| terms[term].role = terms[term].role.max(role));
     for (index, sentence) in sentences.iter().enumerate() {
-        query.find_in(sentence.text(passages), |term| match terms[term].holders.last_mut() {
+        query.find_in(sentence.text(sources), |hit| match terms[hit.term].holders.last_mut() {
             Some((holder, times)) if *holder == index => *times += 1.0,
-            _ => terms[term].holders.push((index, 1.0)),
+            _ => terms[hit.term].holders.push((index, 1.0)),
         });
     }
     terms.retain(|term| !term.holders.is_empty());

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use delegate_core::Passage;
+use crate::Text;
 
-use crate::sentences::Sentence;
-use delegate_search::terms;
+use super::sentence::Sentence;
+use crate::terms;
 
 /// The room that one excerpt usually takes.
 const EXCERPT_BYTES: usize = 200;
@@ -14,10 +14,10 @@ const EXCERPT_BYTES: usize = 200;
 const SAMPLE: usize = 64;
 
 /// The most typical sentence of each stretch of the sources, best first.
-pub(crate) fn representatives<'a>(passages: &[Passage], sentences: &'a [Sentence], room: usize) -> Vec<&'a Sentence> {
+pub(super) fn representatives<'a>(sources: &[Text], sentences: &'a [Sentence], room: usize) -> Vec<&'a Sentence> {
     let sample = |stretch: &'a [Sentence]| -> Vec<_> {
         let sampled = stretch.iter().step_by(stretch.len().div_ceil(SAMPLE));
-        sampled.map(|sentence| (sentence, distinct_terms(sentence.text(passages)))).collect()
+        sampled.map(|sentence| (sentence, distinct_terms(sentence.text(sources)))).collect()
     };
     let samples: Vec<_> = stretches(sentences, (room / EXCERPT_BYTES).max(1)).into_iter().map(sample).collect();
     let mut holders = HashMap::<&str, f32>::new();
@@ -48,7 +48,7 @@ fn distinct_terms(text: &str) -> Vec<String> {
 
 /// About `count` runs of sentences. Where there are enough, every source has one of its own.
 fn stretches(sentences: &[Sentence], count: usize) -> Vec<&[Sentence]> {
-    let sources: Vec<_> = sentences.chunk_by(|a, b| a.passage == b.passage).collect();
+    let sources: Vec<_> = sentences.chunk_by(|a, b| a.source == b.source).collect();
     let Some(spare) = count.checked_sub(sources.len()) else {
         return sentences.chunks(sentences.len().div_ceil(count)).collect();
     };

@@ -1,0 +1,68 @@
+//! Puts into a result what a search covered, and what it cannot prove.
+
+use super::Search;
+use super::queue::sources_of;
+use crate::display::counted;
+use crate::pipeline::job::Job;
+use crate::pipeline::rules::Answered;
+use crate::{Gap, Kind, Outcome, Searched, Span, Unread};
+
+/// Adds what was searched, skipped and sent. It blocks.
+pub(super) fn add(search: &Search, job: &Job, answers: &[Answered], outcome: &mut Outcome) {
+    let Search { corpus, census, phrases, .. } = search;
+    let read = answers.iter().filter(|answered| answered.result.is_ok());
+    let sent_chars =
+        read.flat_map(|answered| &answered.assignment.passages).map(|passage| passage.text().chars().count()).sum();
+    outcome.coverage.searched = Some(Searched { files: census.files, chars: census.chars, sent_chars });
+    outcome.skipped.extend_from_slice(&census.skipped);
+
+    // The result has counted only the sources of the first calls.
+    let is_uncounted = |name: &str| !job.sources.iter().any(|source| source.name() == name);
+    let sent = sources_of(answers.iter().flat_map(|answered| &answered.assignment.passages));
+    outcome.redacted +=
+        sent.iter().filter(|source| is_uncounted(source.name())).map(|source| source.redacted()).sum::<usize>();
+    let mut opener = corpus.loader.sandbox.opener();
+    let with_gaps = census.with_gaps.iter().filter_map(|&number| corpus.load(&mut opener, number).ok());
+    for document in with_gaps.filter(|document| is_uncounted(document.name())) {
+        for Gap { line, place, reason } in document.source.gaps().iter().cloned() {
+            outcome
+                .unread
+                .push(Unread::new(Span { source: document.name().to_owned(), line, end_line: line, place }, reason));
+        }
+    }
+
+    if job.task.kind.is_transforming() {
+        outcome.notes.push("This text has only the passages that matched, not the whole of any file.".to_owned());
+    }
+    let last_draft = answers.last().and_then(|answered| answered.result.as_ref().ok()).map(|checked| &checked.draft);
+    if last_draft.is_some_and(|draft| !draft.search.is_empty() && !draft.evidence.is_empty()) {
+        outcome.notes.push("The worker wanted more to read, so the answer may be incomplete.".to_owned());
+    }
+    let own: Vec<_> = phrases.iter().filter(|phrase| !job.blank.search.contains(phrase)).take(4).collect();
+    if !own.is_empty() {
+        outcome.notes.push(format!("The worker searched for {own:?}."));
+    }
+}
+
+/// Replaces the answer of a search that found nothing.
+pub(super) fn explain_nothing_found(job: &Job, outcome: &mut Outcome) {
+    let has_found = !outcome.evidence.is_empty() || !outcome.items.is_empty();
+    let is_text = !job.task.kind.is_reading() && (job.task.kind == Kind::CodeDraft || outcome.coverage.parts > 0);
+    let Some(searched) = outcome.coverage.searched.filter(|_| !has_found && !is_text && outcome.cause.is_none()) else {
+        return;
+    };
+    let finding = match searched.sent_chars {
+        0 => "Nothing relevant was found: no passage has the words that were searched for.",
+        _ => "Nothing relevant was found in the passages that best match the words that were searched for.",
+    };
+    let max_input_chars = job.delegate.settings().max_input_chars;
+    let cost = match searched.chars.div_ceil(max_input_chars) {
+        0 | 1 => String::new(),
+        tasks => format!(", over {tasks} tasks (max_input_chars)"),
+    };
+    outcome.answer = format!(
+        "{finding} That is no proof that the sources lack it. Try `search` with other words, in the sources' language. \
+         Reading everything would take a model at least {}{cost}.",
+        counted(searched.chars.div_ceil(job.part_chars()), "call")
+    );
+}

@@ -1,0 +1,113 @@
+//! The selected passages that have not been sent yet, best first.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::load::{Corpus, Source};
+use crate::{Passage, Result, Selected, Stop};
+
+/// What a passage costs in a prompt besides its name and text.
+const MARKER_CHARS: usize = 44;
+
+pub(super) struct Queue {
+    waiting: VecDeque<Selected>,
+    /// The sources that passages were taken from, by number, each with the ranges that were.
+    taken: HashMap<usize, (Passage, Vec<Range<usize>>)>,
+    /// What the task may still send in all.
+    chars_left: usize,
+    max_files: usize,
+}
+
+impl Queue {
+    pub fn new(max_chars: usize, max_files: usize) -> Self {
+        Self { waiting: VecDeque::new(), taken: HashMap::new(), chars_left: max_chars, max_files }
+    }
+
+    /// Puts a new selection in place of the one before.
+    pub fn refill(&mut self, selected: Vec<Selected>) {
+        self.waiting = selected.into();
+    }
+
+    /// The best unsent passages that fit in `room` characters, with neighbours joined.
+    pub fn take(&mut self, corpus: &Corpus, mut room: usize, stop: &Stop) -> Result<Vec<Passage>> {
+        let (mut passages, mut opener) = (Vec::new(), corpus.loader.sandbox.opener());
+        while let Some(Selected { source, range }) = self.waiting.pop_front() {
+            stop.check()?;
+            let has_room_for_a_file = self.taken.len() < self.max_files;
+            let (whole, sent) = match self.taken.entry(source) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) if has_room_for_a_file && source < corpus.len() => {
+                    entry.insert((corpus.load(&mut opener, source)?, Vec::new()))
+                }
+                Entry::Vacant(_) => continue,
+            };
+            let text = whole.text();
+            // The range is not trusted, and the file may have changed since it was searched.
+            let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+            let Some(mut next) = first_unsent(range.clone(), sent) else { continue };
+            let overhead = whole.name().chars().count() + MARKER_CHARS;
+            let fitting = room.saturating_sub(overhead).max(room / 2).min(self.chars_left);
+            if let Some((cut, _)) = text[next.clone()].char_indices().nth(fitting) {
+                if !passages.is_empty() || cut == 0 {
+                    self.waiting.push_front(Selected { source, range });
+                    break;
+                }
+                next.end = next.start + text[next.start..][..cut].rfind('\n').map_or(cut, |end| end + 1);
+            }
+            if next.end < range.end {
+                self.waiting.push_front(Selected { source, range: next.end..range.end });
+            }
+            sent.push(next.clone());
+            if !text[next.clone()].trim().is_empty() {
+                let chars = text[next.clone()].chars().count();
+                (room, self.chars_left) = (room.saturating_sub(chars + overhead), self.chars_left - chars);
+                join(&mut passages, whole.with_range(whole.range.start + next.start..whole.range.start + next.end));
+            }
+        }
+        Ok(passages)
+    }
+}
+
+/// The first stretch of `range` that lies in none of `sent`.
+fn first_unsent(mut range: Range<usize>, sent: &[Range<usize>]) -> Option<Range<usize>> {
+    while let Some(covering) = sent.iter().find(|sent| sent.contains(&range.start)) {
+        range.start = covering.end;
+    }
+    range.end = sent.iter().map(|sent| sent.start).filter(|&start| start > range.start).fold(range.end, usize::min);
+    Some(range).filter(|range| !range.is_empty())
+}
+
+/// Adds `new`. If it touches others, they become one passage, in the place of the best.
+fn join(passages: &mut Vec<Passage>, mut new: Passage) {
+    let mut place = passages.len();
+    for index in (0..passages.len()).rev() {
+        let Passage { source, range } = &passages[index];
+        if Arc::ptr_eq(source, &new.source) && range.start <= new.range.end && new.range.start <= range.end {
+            new.range = range.start.min(new.range.start)..range.end.max(new.range.end);
+            passages.remove(index);
+            place = index;
+        }
+    }
+    passages.insert(place, new);
+}
+
+/// The sources of `passages`, each once.
+pub(super) fn sources_of<'a>(passages: impl IntoIterator<Item = &'a Passage>) -> Vec<Arc<Source>> {
+    let mut sources: Vec<Arc<Source>> = Vec::new();
+    for passage in passages {
+        if !sources.iter().any(|known| Arc::ptr_eq(known, &passage.source)) {
+            sources.push(passage.source.clone());
+        }
+    }
+    sources
+}
+
+/// Brings each source's passages together, as they stand in it. The best source stays first.
+pub(super) fn in_reading_order(mut passages: Vec<Passage>) -> Vec<Passage> {
+    let sources = sources_of(&passages);
+    let position = |passage: &Passage| sources.iter().position(|source| Arc::ptr_eq(source, &passage.source));
+    passages.sort_by_cached_key(|passage| (position(passage), passage.range.start));
+    passages
+}

@@ -1,0 +1,161 @@
+//! One task's search: what is looked for, what was found, and the assignments that send it.
+
+use delegate_search::MAX_PHRASES;
+
+use super::by_words::ByWords;
+use super::queue::{Queue, in_reading_order, sources_of};
+use super::{view, when};
+use crate::display::{counted, prefix};
+use crate::load::{Census, Corpus, Loader};
+use crate::pipeline::job::Job;
+use crate::pipeline::way::Way;
+use crate::{Assignment, Kind, Passage, Query, Result, Selected, Selector, Sources, Stage, Stop, mask};
+
+/// A worker that only picks excerpts costs nothing, so it is given this many parts' worth at once.
+const EXCERPT_PARTS: usize = 4;
+
+/// The most phrases that are taken from one reply, and the most bytes of each.
+const MAX_WORKER_PHRASES: usize = 6;
+const MAX_WORKER_PHRASE_BYTES: usize = 200;
+
+pub(crate) struct Search {
+    pub(super) corpus: Corpus,
+    pub(super) census: Census,
+    /// The newest first.
+    pub(super) phrases: Vec<String>,
+    /// Whether the queue was filled for the phrases as they are now.
+    is_up_to_date: bool,
+    may_ask_for_phrases: bool,
+    queue: Queue,
+}
+
+impl Search {
+    /// Takes over the job's files, and makes its first assignments. It blocks.
+    pub fn begin(job: &mut Job, way: &mut dyn Way) -> Result<(Self, Vec<Assignment>)> {
+        job.is_searched = true;
+        job.sources.clear();
+        let mut search = Self::new(job)?;
+        if search.corpus.len() == 0 {
+            return Err(job.no_sources(&[]));
+        }
+        let first = if when::suits(&job.task) {
+            Vec::from_iter(search.next(job, &job.stop)?)
+        } else {
+            search.all_at_once(job, way)?
+        };
+        job.sources = sources_of(first.iter().flat_map(|assignment| &assignment.passages));
+        Ok((search, first))
+    }
+
+    fn new(job: &mut Job) -> Result<Self> {
+        let settings = job.delegate.settings();
+        let loader = Loader { max_chars: settings.max_search_chars, ..job.loader.clone() };
+        let (ranged, files): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut job.files).into_iter().partition(|file| loader.ranges.has(&file.path));
+        let mut held = job.given.clone();
+        for file in &ranged {
+            held.extend(loader.load_wanted(&mut loader.sandbox.opener(), file)?);
+        }
+        let held = held.into_iter().map(Passage::whole).collect();
+        Ok(Self {
+            census: Census::default(),
+            phrases: job.blank.search.iter().filter(|phrase| !phrase.is_empty()).cloned().collect(),
+            is_up_to_date: false,
+            may_ask_for_phrases: settings.search_calls > 1 && !job.delegate.profile().excerpts_only,
+            queue: Queue::new(settings.max_input_chars, settings.max_files),
+            corpus: Corpus { loader, files, held },
+        })
+    }
+
+    /// The next call of a question or a draft of code: for phrases if they are needed, or else with the best unsent passages.
+    pub(super) fn next(&mut self, job: &Job, stop: &Stop) -> Result<Option<Assignment>> {
+        if self.phrases.is_empty() && self.may_ask_for_phrases {
+            return self.ask_for_phrases(job).map(Some);
+        }
+        let is_excerpt = job.delegate.profile().excerpts_only;
+        let room = job.part_chars() * if is_excerpt { EXCERPT_PARTS } else { 1 };
+        let passages = self.take(job, room, stop)?;
+        if passages.is_empty() && self.may_ask_for_phrases {
+            return self.ask_for_phrases(job).map(Some);
+        }
+        self.may_ask_for_phrases = false;
+        if passages.is_empty() && job.task.kind != Kind::CodeDraft {
+            return Ok(None);
+        }
+        job.delegate.screen_sources(&job.task, &passages)?;
+        let passages = if is_excerpt { passages } else { in_reading_order(passages) };
+        Ok(Some(Assignment { passages, stage: Stage::Searched, search: self.phrases.clone(), ..job.blank.clone() }))
+    }
+
+    fn ask_for_phrases(&mut self, job: &Job) -> Result<Assignment> {
+        self.may_ask_for_phrases = false;
+        let passages = vec![view::of(&self.corpus, job.part_chars())];
+        job.delegate.screen_sources(&job.task, &passages)?;
+        Ok(Assignment { kind: Kind::Extract, passages, stage: Stage::Phrases, ..job.blank.clone() })
+    }
+
+    /// The parts of a task that has no further rounds. Its way of working splits the best passages as if they were all.
+    fn all_at_once(&mut self, job: &mut Job, way: &mut dyn Way) -> Result<Vec<Assignment>> {
+        let wants_one_answer = job.task.kind.is_reading() && job.blank.schema.is_none() && job.blank.labels.is_empty();
+        let max_calls = if wants_one_answer { 1 } else { job.delegate.settings().search_calls };
+        let mut passages = self.take(job, max_calls * job.part_chars(), &job.stop)?;
+        job.delegate.screen_sources(&job.task, &passages)?;
+        while !passages.is_empty() {
+            job.sources = sources_of(&passages);
+            let parts = way.split(job, in_reading_order(passages.clone()))?;
+            if parts.len() <= max_calls || passages.len() == 1 {
+                return Ok(parts);
+            }
+            passages.truncate(passages.len() - passages.len().div_ceil(10));
+        }
+        Ok(Vec::new())
+    }
+
+    /// What a dry run says of the search.
+    pub fn forecast(&self, job: &Job) -> String {
+        let sources = counted(self.corpus.len(), "source");
+        let calls = counted(job.delegate.settings().search_calls, "call");
+        format!(
+            "{sources} would be searched. Only the best passages are sent, in at most {calls}; this shows the first."
+        )
+    }
+
+    /// Puts a worker's phrases before the others.
+    pub(super) fn add_phrases(&mut self, phrases: &[String]) {
+        for phrase in phrases.iter().take(MAX_WORKER_PHRASES).rev() {
+            let phrase = mask(prefix(phrase.trim(), MAX_WORKER_PHRASE_BYTES).to_owned()).text;
+            if !phrase.is_empty() && !self.phrases.contains(&phrase) {
+                self.phrases.insert(0, phrase);
+                self.is_up_to_date = false;
+            }
+        }
+        self.phrases.truncate(MAX_PHRASES);
+    }
+
+    fn take(&mut self, job: &Job, room: usize, stop: &Stop) -> Result<Vec<Passage>> {
+        if !std::mem::replace(&mut self.is_up_to_date, true) {
+            self.select(job, room, stop)?;
+        }
+        self.queue.take(&self.corpus, room, stop)
+    }
+
+    fn select(&mut self, job: &Job, room: usize, stop: &Stop) -> Result<()> {
+        let max_chars = room.max(job.part_chars() * job.delegate.settings().search_calls);
+        let query = Query { question: job.blank.instruction.clone(), phrases: self.phrases.clone(), max_chars };
+        let selector: &dyn Selector = job.delegate.plugins().selector.as_deref().unwrap_or(&ByWords);
+        let sources = Sources::new(&self.corpus, stop);
+        let mut selected = selector.select(&query, &sources);
+        self.census = sources.finish()?;
+        if self.census.chars == 0 && !self.census.skipped.is_empty() {
+            return Err(job.no_sources(&self.census.skipped));
+        }
+        // What the caller gave directly or as a range for a draft is its specification, whatever words it uses.
+        let given: usize = self.corpus.held.iter().map(|held| held.text().chars().count()).sum();
+        if job.task.kind == Kind::CodeDraft && given <= room / 2 {
+            let numbers = self.corpus.files.len()..self.corpus.len();
+            selected.splice(..0, numbers.map(|source| Selected { source, range: 0..usize::MAX }));
+        }
+        self.queue.refill(selected);
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! Which tasks are searched.
+
+use delegate_search::MAX_PHRASES;
+
+use crate::pipeline::job::Job;
+use crate::pipeline::way::Way;
+use crate::{Code, Error, Kind, Passage, Result, Settings, Task};
+
+const MAX_PHRASE_CHARS: usize = 500;
+
+/// The most files that are listed for a search. `max_files` bounds those that are sent.
+const MAX_SEARCHED_FILES: usize = 1_000_000;
+
+/// Refuses phrases that cannot be searched for.
+pub(crate) fn check(task: &Task) -> Result<()> {
+    let refuse = |message: String, action: &str| Err(Error::refused(Code::InvalidArgument, message, action));
+    if task.search.len() > MAX_PHRASES || task.search.iter().any(|phrase| phrase.chars().count() > MAX_PHRASE_CHARS) {
+        let message = format!("`search` takes at most {MAX_PHRASES} phrases of {MAX_PHRASE_CHARS} characters.");
+        return refuse(message, "Give a few short phrases in the sources' own words.");
+    }
+    if task.rows && is_asked_for(task) {
+        return refuse(
+            "`rows` answers every row, so it cannot be combined with `search`.".to_owned(),
+            "Leave one of them out.",
+        );
+    }
+    Ok(())
+}
+
+fn is_asked_for(task: &Task) -> bool {
+    task.search.iter().any(|phrase| !phrase.trim().is_empty())
+}
+
+/// Whether a task needs only some of its sources, and so is searched when they are too large to send.
+pub(super) fn suits(task: &Task) -> bool {
+    let wants_every_match = task.item_schema().is_some() || !task.labels.is_empty() || task.rows;
+    matches!(task.kind, Kind::Extract | Kind::CodeDraft) && !wants_every_match
+}
+
+pub(crate) fn max_listed_files(task: &Task, settings: &Settings) -> usize {
+    if is_asked_for(task) || suits(task) { MAX_SEARCHED_FILES } else { settings.max_files }
+}
+
+/// The text of a task that is read whole, or `None` if it is to be searched.
+pub(crate) fn read_whole(job: &mut Job, way: &mut dyn Way) -> Result<Option<Vec<Passage>>> {
+    if (is_asked_for(&job.task) && !way.takes_phrases()) || job.files.len() > job.delegate.settings().max_files {
+        return Ok(None);
+    }
+    let skipped = job.skipped.len();
+    let passages = match way.select(job) {
+        Err(error) if error.code == Code::InputTooLarge && suits(&job.task) => return Ok(None),
+        selected => selected?,
+    };
+    // A draft of code is written in one call.
+    let chars = || passages.iter().map(|passage| passage.text().chars().count()).sum::<usize>();
+    if job.task.kind == Kind::CodeDraft && chars() > job.part_chars() {
+        job.skipped.truncate(skipped);
+        return Ok(None);
+    }
+    Ok(Some(passages))
+}
+
+/// Adds to a refusal for size or budget that a search would need less.
+pub(crate) fn suggest(task: &Task) -> impl Fn(Error) -> Error + use<> {
+    let would_help = !is_asked_for(task) && !task.rows;
+    move |mut error| {
+        if would_help && matches!(error.code, Code::InputTooLarge | Code::BudgetExhausted) {
+            error
+                .action
+                .push_str(" Or give `search` a few phrases in the sources' own words, to send only the best matches.");
+        }
+        error
+    }
+}
+
+/// A search takes a call too, so it is no way out for a task of one part.
+pub(crate) fn suggest_for_parts(job: &Job, parts: usize, error: Error) -> Error {
+    if parts > 1 { suggest(&job.task)(error) } else { error }
+}

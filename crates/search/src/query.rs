@@ -1,0 +1,221 @@
+//! What is looked for: the terms of a question, and of each search phrase.
+
+use std::sync::LazyLock;
+
+use crate::matcher::{Hit, Matcher};
+use crate::pieces::{is_in_identifier, pieces};
+use crate::terms::{Run, WordList, is_stop_word, lower_into, runs, stem, terms, terms_without};
+
+/// Words that frame a request more often than they name its subject.
+static FRAMING_WORDS: LazyLock<WordList> = LazyLock::new(|| {
+    WordList::new(
+        "according agree agreed brief briefly bullet bullets changed cite concise conclusion conclusions content contents \
+         defined definition definitions describe disagree discuss discussed discusses discussing discussion doc docs \
+         document documents everything explain extract few file files find gist give group handled handling happen \
+         happened highlights idea ideas implementation implemented important list long made main make occur occurred \
+         often meeting meetings mention mentioned mentions notes opinion opinions overview please point points \
+         present presentation presentations presenting propose proposed provide quote recap recommend recommended \
+         regarding said say says sentence sentences short show suggest suggested summaries summarise summarize \
+         summary takeaways talk talked talking team tell text think thought thoughts tldr topics view views whole \
+         write \
+         请 请问 帮我 给我 告诉我 总结 概括 概述 摘要 归纳 简要 简述 简单 主要 内容 要点 重点 大意 文件 文档 文章 文本 \
+         材料 资料 全文 会议 纪要 列出 找出 提取 提到 讨论 所有 全部 讲了 说了 认为 看法",
+    )
+});
+
+/// "Key" alone is a subject.
+const KEY_POINTS: [&str; 4] = ["key point", "Key point", "key takeaway", "Key takeaway"];
+
+/// The most terms that the question or one phrase adds, which bounds the work for a long one.
+const MAX_NEW_TERMS: usize = 200;
+
+/// Further phrases are ignored.
+pub const MAX_PHRASES: usize = 32;
+
+/// One thing to look for.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Term {
+    /// Any word with this stem. `spelled` is the form that was asked for, in lower case.
+    Word { stem: String, spelled: String },
+    /// One or two characters of an unspaced script.
+    Unspaced(char, Option<char>),
+    /// Two words, by their numbers, with next to nothing between them.
+    Pair(usize, usize),
+    /// A whole identifier, name or version number.
+    Exact(String),
+}
+
+/// What a term is to the question or phrase that has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// One character of a longer Chinese word.
+    Character,
+    /// A word such as "explain".
+    Framing,
+    Pair,
+    /// A word with a capital, which may be the name of a type.
+    Name,
+    Subject,
+    /// Written as only an identifier is, or asked for alone.
+    Identifier,
+}
+
+impl Role {
+    /// Whether the term can make a match alone.
+    pub fn is_subject(self) -> bool {
+        self >= Self::Subject
+    }
+}
+
+/// The terms of the question or of one phrase, by number.
+pub(crate) type Wanted = Vec<(usize, Role)>;
+
+/// A question and its search phrases, ready to be looked for.
+pub struct Query {
+    pub(crate) terms: Vec<Term>,
+    pub(crate) question: Wanted,
+    pub(crate) phrases: Vec<Wanted>,
+    names_a_subject: bool,
+    matcher: Matcher,
+}
+
+impl Query {
+    /// `phrases` are words that the sources are likely to use near the answer. There may be none.
+    pub fn new(question: &str, phrases: &[impl AsRef<str>]) -> Self {
+        let mut terms = Vec::new();
+        let phrases = phrases.iter().take(MAX_PHRASES).map(|phrase| read(phrase.as_ref(), &NO_WORDS, &mut terms));
+        let phrases: Vec<_> = phrases.filter(|wanted| !wanted.is_empty()).collect();
+        let plain = KEY_POINTS.iter().fold(question.to_owned(), |text, phrase| text.replace(phrase, "point"));
+        let names_a_subject = !phrases.is_empty() || !terms_without(&plain, &FRAMING_WORDS).is_empty();
+        let question = read(&plain, if names_a_subject { &FRAMING_WORDS } else { &NO_WORDS }, &mut terms);
+        Self { matcher: Matcher::new(&terms), terms, question, phrases, names_a_subject }
+    }
+
+    /// False for a request such as "Summarize the main points".
+    pub fn names_a_subject(&self) -> bool {
+        self.names_a_subject
+    }
+
+    /// The terms of the phrases and the question. One that several have comes several times.
+    pub(crate) fn all_wanted(&self) -> impl Iterator<Item = (usize, Role)> {
+        self.phrases.iter().flatten().chain(&self.question).copied()
+    }
+
+    /// Calls `found` for each occurrence of a term in `text`, from first to last.
+    pub(crate) fn find_in(&self, text: &str, found: impl FnMut(Hit)) {
+        self.matcher.find_in(text, found);
+    }
+
+    /// Whether `text` has no term but those of the subject.
+    pub(crate) fn covers(&self, text: &str) -> bool {
+        let is_subject = |term| self.all_wanted().any(|(number, role)| number == term && role.is_subject());
+        let mut known = 0;
+        self.find_in(text, |hit| {
+            known += usize::from(is_subject(hit.term) && !matches!(self.terms[hit.term], Term::Exact(_)))
+        });
+        known >= terms(text).len()
+    }
+}
+
+static NO_WORDS: LazyLock<WordList> = LazyLock::new(WordList::default);
+
+/// The terms of `text`. Those that are new are added to `terms`.
+fn read(text: &str, framing: &WordList, terms: &mut Vec<Term>) -> Wanted {
+    let mut reader = Reader { room: terms.len() + MAX_NEW_TERMS, terms, wanted: Vec::new() };
+    reader.add_exact(text);
+    // The figures of a version mean nothing apart: 1.45.1 is no answer for 1.45.0.
+    let text = tokens(text)
+        .filter(|token| is_version(token))
+        .fold(text.to_owned(), |text, version| text.replace(version, " "));
+    let mut previous = None;
+    for run in runs(&text) {
+        match run {
+            Run::Word(word) => {
+                for piece in pieces(word) {
+                    let Some(number) = reader.add_word(piece, framing) else { continue };
+                    if let Some(previous) = previous.replace(number) {
+                        reader.add(Term::Pair(previous, number), Role::Pair);
+                    }
+                }
+            }
+            Run::Unspaced(run) => reader.add_unspaced(run, framing),
+        }
+    }
+    reader.wanted
+}
+
+/// Identifiers, with the dots between them.
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !is_in_identifier(c) && c != '.').map(|token| token.trim_matches('.'))
+}
+
+fn is_version(token: &str) -> bool {
+    token.contains('.') && token.strip_prefix('v').unwrap_or(token).chars().all(|c| c.is_ascii_digit() || c == '.')
+}
+
+struct Reader<'a> {
+    terms: &'a mut Vec<Term>,
+    room: usize,
+    wanted: Wanted,
+}
+
+impl Reader<'_> {
+    fn add(&mut self, term: Term, role: Role) -> Option<usize> {
+        let is_same = |known: &Term| match (known, &term) {
+            (Term::Word { stem: known, .. }, Term::Word { stem, .. }) => known == stem,
+            _ => *known == term,
+        };
+        let number = self.terms.iter().position(is_same).unwrap_or(self.terms.len());
+        if number == self.terms.len() {
+            if number == self.room {
+                return None;
+            }
+            self.terms.push(term);
+        }
+        match self.wanted.iter_mut().find(|(known, _)| *known == number) {
+            Some((_, known)) => *known = role.max(*known),
+            None => self.wanted.push((number, role)),
+        }
+        Some(number)
+    }
+
+    fn add_word(&mut self, piece: &str, framing: &WordList) -> Option<usize> {
+        let mut spelled = String::new();
+        lower_into(&mut spelled, piece);
+        if is_stop_word(&spelled) {
+            return None;
+        }
+        let role = if framing.holds(&spelled) { Role::Framing } else { Role::Subject };
+        self.add(Term::Word { stem: stem(&spelled).into_owned(), spelled }, role)
+    }
+
+    fn add_unspaced(&mut self, run: &str, framing: &WordList) {
+        let subject = terms_without(run, framing);
+        for (term, role) in subject
+            .iter()
+            .map(|term| (term, Role::Subject))
+            .chain(terms(run).iter().map(|term| (term, Role::Character)))
+        {
+            let mut chars = term.chars();
+            chars.next().and_then(|first| self.add(Term::Unspaced(first, chars.next()), role));
+        }
+        for character in subject.iter().flat_map(|term| term.chars()) {
+            self.add(Term::Unspaced(character, None), Role::Character);
+        }
+    }
+
+    fn add_exact(&mut self, text: &str) {
+        let words = tokens(text).flat_map(|token| match is_version(token) {
+            true => vec![token.trim_start_matches('v')],
+            false => token.split('.').collect(),
+        });
+        let is_alone = text.trim().chars().all(|c| c.is_ascii_graphic());
+        for (position, word) in words.filter(|word| word.contains(char::is_alphanumeric)).enumerate() {
+            if is_alone || word.contains('_') || pieces(word).nth(1).is_some() {
+                self.add(Term::Exact(word.to_owned()), Role::Identifier);
+            } else if position > 0 && word.starts_with(char::is_uppercase) && !is_stop_word(&word.to_lowercase()) {
+                self.add(Term::Exact(word.to_owned()), Role::Name);
+            }
+        }
+    }
+}
