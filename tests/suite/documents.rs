@@ -88,6 +88,14 @@ fn what_cannot_be_read_is_named_and_costs_only_itself() {
 }
 
 #[test]
+fn a_range_of_pages_is_partial_only_if_it_holds_the_scan() {
+    let home = home_with(&["scanned-page.pdf"]);
+    let printed = |range: &str| home.run(&["text", &format!("scanned-page.pdf:{range}")]);
+    assert_eq!(["p.1", "p.2", "p.2-3", "p.3"].map(|range| printed(range).code), [0, 4, 4, 0]);
+    assert!(printed("p.3").stdout.contains("Ticket revenue"));
+}
+
+#[test]
 fn a_file_that_is_all_scan_is_no_empty_success() {
     let home = home_with(&[]);
     home.write("scan.pdf", pdf("", b"600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI"));

@@ -68,7 +68,7 @@ pub(crate) fn read_compound(bytes: Arc<[u8]>) -> Result<Document, Fault> {
 
 fn finish(writer: Writer) -> Result<Document, Fault> {
     let document = writer.finish()?;
-    let is_lost = document.text.is_empty() && document.gaps.iter().any(|gap| gap.reason == Code::Damaged);
+    let is_lost = document.text.trim_start().is_empty() && document.gaps.iter().any(|gap| gap.reason == Code::Damaged);
     if is_lost { Err(Fault::Damaged) } else { Ok(document) }
 }
 

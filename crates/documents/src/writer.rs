@@ -37,9 +37,15 @@ impl Writer {
         self.place(Place::Named(opening(line, 24)));
     }
 
-    /// Records a part that gave no text.
+    /// Records a part that gave no text. A place that has just begun gets a blank line, so that a range can name it.
     pub fn gap(&mut self, place: Option<Place>, reason: Code) {
-        self.document.gaps.push(Gap { line: self.lines + 1, place, reason });
+        let line = self.lines + 1;
+        if let Some(begun) = self.next_place.take_if(|next| Some(&*next) == place.as_ref()) {
+            self.document.text.push('\n');
+            self.document.places.push((line, begun));
+            (self.lines, self.is_blank_line_due) = (line, false);
+        }
+        self.document.gaps.push(Gap { line, place, reason });
     }
 
     /// Puts a blank line before whatever comes next.
@@ -120,7 +126,7 @@ impl Writer {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.lines == 0
+        self.document.text.trim_start().is_empty()
     }
 
     pub fn is_full(&self) -> bool {
