@@ -58,7 +58,7 @@ fn evidence_names_a_place_that_a_person_can_open() {
         assert!(pairs(&outcome["evidence"], "source", "place").contains(&place.to_owned()), "{outcome:#}");
     }
     let reply = home.mcp().call("delegate", json!({ "instruction": "launch slips", "files": ["."], "risk": "low" }));
-    assert!(reply.text.contains("slips to April"), "{reply:?}");
+    assert!(reply.text.contains("(slide 1"), "{reply:?}");
 }
 
 #[test]
