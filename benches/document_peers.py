@@ -25,6 +25,12 @@ def squeezed(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).split())
 
 
+def worded(text: str) -> str:
+    """Keeps only the spaces that part two words or numbers. Readers that differ in those do not agree."""
+    spaced = " ".join(unicodedata.normalize("NFKC", text).split())
+    return re.sub(r"(?<=[A-Za-z\d]) (?=[A-Za-z\d])|(?<=\d[.,]) (?=\d)", "\t", spaced).replace(" ", "")
+
+
 def poppler(pdf: Path, *options: str) -> list[str]:
     output = subprocess.run(["pdftotext", *options, str(pdf), "-"], capture_output=True, check=False).stdout
     return output.decode(errors="replace").split("\f")
@@ -56,8 +62,8 @@ def rows(page: str) -> Iterator[str]:
 def agreed(pdf: Path) -> dict[str, list[tuple[int, str]]]:
     found: dict[str, list[tuple[int, str]]] = {"sentences": [], "rows": []}
     for number, (plain, laid_out, other) in enumerate(zip(poppler(pdf), poppler(pdf, "-layout"), pdfium(pdf)), 1):
-        other_page, other_lines = squeezed(other), {squeezed(line) for line in other.splitlines()}
-        found["sentences"] += [(number, sentence) for sentence in sentences(plain) if squeezed(sentence) in other_page]
+        other_page, other_lines = worded(other), {squeezed(line) for line in other.splitlines()}
+        found["sentences"] += [(number, sentence) for sentence in sentences(plain) if worded(sentence) in other_page]
         found["rows"] += [(number, row) for row in rows(laid_out) if squeezed(row) in other_lines]
     return found
 
