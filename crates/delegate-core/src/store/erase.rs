@@ -38,9 +38,13 @@ pub fn is_being_erased(connection: &Connection, subject: &str) -> Result<bool, F
 /// Deletes results, their identical repeats, and the cached drafts that may have gone into them.
 /// It belongs inside [`Store::erase`].
 pub fn forget_results(connection: &Connection, ids: &[String]) -> Result<Pruned, Fault> {
-    const DOOMED: &str = "FROM results WHERE (origin, json_extract(outcome, '$.answer', '$.evidence', '$.items')) IN
-        (SELECT origin, json_extract(outcome, '$.answer', '$.evidence', '$.items') FROM results
-         WHERE id IN (SELECT value FROM json_each(?)))";
+    // A repeat that came from the cache has other parts and another usage, so only these fields are compared.
+    const DOOMED: &str = "FROM results
+        WHERE (json_extract(origin, '$.instruction', '$.workspace', '$.files'),
+               json_extract(outcome, '$.answer', '$.evidence', '$.items'))
+        IN (SELECT json_extract(origin, '$.instruction', '$.workspace', '$.files'),
+                   json_extract(outcome, '$.answer', '$.evidence', '$.items')
+            FROM results WHERE id IN (SELECT value FROM json_each(?)))";
     if ids.is_empty() {
         return Ok(Pruned::default());
     }
