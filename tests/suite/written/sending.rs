@@ -1,5 +1,7 @@
 //! What is sent: little, once, and with what the worker needs to know.
 
+use delegate_backend_mock::Mock;
+use delegate_core::Code;
 use delegate_core::OutcomeStatus;
 
 use super::{capitals, translate, writer};
