@@ -44,7 +44,7 @@ fn filler(lines: usize, separator: &str) -> String {
 #[tokio::test]
 async fn a_clear_answer_is_not_padded() {
     assert_eq!(quotes("How long are backups kept?", "a.md", NOTES).await, ["Backups are kept for 400 days."]);
-    for (name, separator) in [("a.md", "\n"), ("a.md", "\r\n\r\n"), ("one-line.txt", " "), ("a.log", "\n")] {
+    for (name, separator) in [("a.md", "\n"), ("a.md", "\r\n\r\n"), ("one-line.txt", " "), ("a.xml", "\n")] {
         let text = format!("{0}The vault code is 7391.{separator}{0}", filler(300, separator));
         assert_eq!(quotes("What is the vault code?", name, &text).await, ["The vault code is 7391."]);
     }
@@ -100,7 +100,7 @@ async fn an_extract_with_no_match_abstains() {
 #[tokio::test]
 async fn a_flood_of_one_error_does_not_hide_another() {
     let flood: String = (0..900).map(|n| format!("10:{n} INFO served\n10:{n} ERROR timeout id=a{n}\n")).collect();
-    let log = [("app.log", flood + "10:999 ERROR disk full\n")];
+    let log = [("events.xml", flood + "10:999 ERROR disk full\n")];
     let outcome = run_within(4_000, Kind::Extract, "Which errors occurred?", &log).await;
     assert_eq!(outcome.evidence[1].quote, "10:999 ERROR disk full");
     assert!(outcome.answer.contains("more match than fit"));
