@@ -226,6 +226,7 @@ fn the_tool_promises_a_model_only_if_there_is_one() {
         let tools = client.request("tools/list", json!({}))["result"]["tools"].take();
         let texts = [&tools[0]["description"], &client.info["instructions"]].map(|text| text.as_str().unwrap());
         assert_eq!(texts.map(|text| text.contains("cheap model")), [has_model; 2], "{worker}");
+        assert!(texts[1].starts_with("If one grep"), "a lookup costs less without us: {}", texts[1]);
         let bytes = tools.to_string().len() + texts[1].len();
         assert!(bytes <= 3_800 && texts[1].lines().next().unwrap().len() <= 250, "{bytes}");
     }

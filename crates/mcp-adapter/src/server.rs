@@ -19,14 +19,14 @@ use crate::consent::{Asked, Consent, can_ask};
 use crate::{Call, Setup, Tool, tools};
 
 /// While Codex defers a server's tools, its model sees only the first 250 characters of the first line.
-const INSTRUCTIONS: &str = "Before reading over 10 KB of files or logs just to summarize, extract, classify or \
-translate, call `delegate` with the paths instead: a cheap model reads them and you get a short answer with verified \
-path:line quotes.\nOne call is enough: no plan or status first, no re-reading of quotes. Keep consequential judgement, \
+const INSTRUCTIONS: &str = "If one grep or count would answer, run it. Otherwise, before reading over 10 KB to answer, \
+summarize, label or translate, call `delegate` with the paths: a cheap model reads them and returns verified path:line \
+quotes.\nOne call is enough: no plan or status first, no re-reading of quotes. Keep consequential judgement, \
 secrets and actions for yourself.";
 
-const INSTRUCTIONS_WITHOUT_A_MODEL: &str = "To find where over 10 KB of code, documents or logs answer a question, \
-call `delegate` with the paths and `search` phrases: you get the best passages with path:line. No model reads them: \
-only words are matched.\nOne call is enough: no plan or status first, no re-reading of quotes.";
+const INSTRUCTIONS_WITHOUT_A_MODEL: &str = "If one grep would not find where over 10 KB of code, documents or logs \
+answer a question, call `delegate` with the paths and `search` phrases: you get the best passages with path:line. No \
+model reads them: only words are matched.\nOne call is enough: no plan or status first, no re-reading of quotes.";
 
 const MCP_APPS: &str = "io.modelcontextprotocol/ui";
 

@@ -27,6 +27,7 @@ fn a_whole_read_is_stopped_once_for_each_file_and_conversation() {
     let big = home.write("big.txt", one_long_line());
     let reason = guard(&home, "a", "Bash", json!({ "command": "cd . && cat big.txt" })).unwrap();
     assert!(reason.contains("big.txt (200 KB)") && reason.contains("`delegate`"), "{reason}");
+    assert!(reason.find("search it").unwrap() < reason.find("`delegate`").unwrap(), "a search is cheaper: {reason}");
     assert_eq!(guard(&home, "a", "Read", json!({ "file_path": big })), None);
     assert!(guard(&home, "b", "Read", json!({ "file_path": big })).is_some());
     assert!(!home.store().exists());

@@ -1,4 +1,4 @@
-//! The read guard: the first whole read of a large file becomes a pointer to `delegate`.
+//! The read guard: the first whole read of a large file becomes a pointer to a search or to `delegate`.
 
 mod shell;
 
@@ -56,14 +56,17 @@ pub fn guard_read(event: &Value, paths: &Paths) -> Option<Value> {
     if large.is_empty() {
         return None;
     }
-    let otherwise = if files.iter().any(|file| is_document(file)) {
-        "Or print a part with the command `delegate text FILE:RANGE`, such as report.pdf:p.2-3."
+    // One search costs the lead less than delegating does, so it is offered first.
+    let lookup = if files.iter().any(|file| is_document(file)) {
+        "To look up known words, search what the command `delegate text FILE` prints, or print a range such as \
+         report.pdf:p.2-3."
     } else {
-        "Or search it, or read a range."
+        "To look up known words or to count lines, search it, or read a range."
     };
     let reason = format!(
-        "Not read yet: {}. Call the `delegate` tool with the path in `files` and your question, and you get a short \
-         answer with verified quotes. {otherwise} If you need all of it, repeat this call: it will go through.",
+        "Not read yet: {}. {lookup} Call the `delegate` tool if one search will not do: give it the path in `files` \
+         and your question, and you get a short answer with verified quotes. If you need all of it, repeat this call: \
+         it will go through.",
         large.join(", ")
     );
     let decision =
