@@ -15,6 +15,9 @@ pub(crate) const FILE: &str = "freeze.json";
 /// The most changes that a refusal lists.
 const NAMED_CHANGES: usize = 20;
 
+/// A seal from before the rule had this key lacks it, and its experiment takes the default.
+const MIN_PAIRS: &str = "rule.min_pairs";
+
 /// Names, each with a digest, a value or a version.
 pub(crate) type Named = BTreeMap<String, String>;
 
@@ -88,7 +91,9 @@ impl Experiment {
             _ => format!("{name} was edited"),
         });
         if let Ok(plan) = Plan::read(&self.path(PLAN)) {
-            changes.extend(differences(&seal.terms.plan, &values_of(&plan), from_and_to));
+            let mut values = values_of(&plan);
+            values.retain(|key, _| key != MIN_PAIRS || seal.terms.plan.contains_key(key));
+            changes.extend(differences(&seal.terms.plan, &values, from_and_to));
         }
         if !changes.is_empty() {
             return Err(self.changed(&changes));
@@ -137,6 +142,11 @@ impl Frozen {
     /// The plan.
     pub fn plan(&self) -> &Plan {
         &self.contents.plan
+    }
+
+    /// How many pairs of runs it makes: one for each task.
+    pub fn pairs(&self) -> usize {
+        self.contents.tasks.len()
     }
 
     /// The digest of everything that was frozen.

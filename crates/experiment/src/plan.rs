@@ -159,6 +159,11 @@ impl Plan {
         if self.lead.subagent_model.is_some() { &[Arm::A, Arm::B, Arm::C] } else { &[Arm::A, Arm::B] }
     }
 
+    /// The fewest pairs that can give `pilot_go`.
+    pub fn min_pairs(&self) -> usize {
+        self.rule.min_pairs
+    }
+
     /// Whether the report can give the cost of arms A and B.
     pub fn has_prices(&self) -> bool {
         self.prices.lead.is_some() && self.prices.worker.is_some()

@@ -35,6 +35,16 @@ fn a_lead_that_delegates_passes_and_is_labelled_as_scripted_everywhere() {
 }
 
 #[test]
+fn a_lead_that_searches_first_answers_as_well_and_leaves_little_to_save() {
+    let home = home();
+    home.json(0, &["bench", "demo", "e", "--scenario", "searches", "--size", "20k"]);
+    let report = report(&home);
+    assert_eq!((&report["decision"], &report["b_delegated"]), (&"pilot_no_go".into(), &12.into()));
+    assert!(report["runs"].as_array().unwrap().iter().all(|run| run["quality_score"] == 100.0));
+    assert!(report["median_saving"].as_f64().unwrap() < 0.05);
+}
+
+#[test]
 fn an_a_a_experiment_does_not_pass() {
     let (_, report) = demo("ignores");
     assert_eq!((&report["decision"], &report["b_delegated"]), (&"pilot_no_go".into(), &0.into()));

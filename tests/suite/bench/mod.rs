@@ -6,6 +6,7 @@ mod import;
 mod protocol;
 #[cfg(unix)]
 mod real_clients;
+mod released;
 
 use std::fs;
 

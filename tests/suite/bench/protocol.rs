@@ -67,9 +67,38 @@ fn each_run_is_paid_once_in_a_balanced_order_and_sees_no_gold() {
 
     let report = report(&home);
     assert_eq!((&report["decision"], &report["median_saving"]), (&"pilot_no_go".into(), &0.5.into()));
-    assert_eq!(report["issues"], json!(["Median saving: 50%, and the rule needs at least 60%."]));
+    let missed = "Median saving: 50%, and the rule needs at least 60%.";
+    assert_eq!(report["issues"], json!([missed, "Pairs of runs: 2, and the rule needs at least 12."]));
+    for page in [read(&home, "report/report.html"), read(&home, "report/report.md")] {
+        let verdict = page.find(&format!("does not support delegating. {missed}")).unwrap();
+        assert!(page.find("In arm A it worked alone").unwrap() < verdict && verdict < page.find("B − A").unwrap());
+    }
     assert!(read(&home, "report/report.html").contains("&lt;b&gt;own"));
     assert_tables_agree(&home);
+}
+
+#[test]
+fn two_good_pairs_are_no_verdict_and_no_plan_or_table_can_make_them_one() {
+    let home = experiment("", "");
+    assert!(read(&home, "freeze.json").contains(r#""rule.min_pairs": "12""#));
+    for step in [&["bench", "freeze", "e"][..], &["bench", "run", "e", "--dry-run"]] {
+        assert!(home.run(step).stdout.contains("cannot give pilot_go: that takes 12 tasks"));
+    }
+    let plan = read(&home, "plan.toml");
+    home.write("e/plan.toml", format!("rule.min_pairs = 2\n{plan}"));
+    assert!(message(&home.json(1, &["bench", "freeze", "e"])).contains("min_pairs must be at least 6"));
+    home.write("e/plan.toml", plan);
+
+    let verdict = home.json(0, &["bench", "run", "e"]);
+    assert_eq!((&verdict["decision"], &verdict["median_saving"]), (&"inconclusive".into(), &0.5.into()));
+    assert_eq!(verdict["issues"], json!(["Pairs of runs: 2, and the rule needs at least 12."]));
+    assert_tables_agree(&home);
+
+    let runs = read(&home, "report/RUNS.csv");
+    let (header, rows) = runs.split_once('\n').unwrap();
+    let rows: String = rows.lines().map(|row| format!("{row}\"{{\"\"min_pairs\"\":2}}\"\n")).collect();
+    home.write("low.csv", format!("{header}\n{rows}"));
+    assert!(message(&home.json(1, &["bench", "analyze", "low.csv", "e/report/CONTROLS.csv"])).contains("not a rule"));
 }
 
 #[test]
@@ -144,24 +173,28 @@ fn ctrl_c_finishes_the_run_in_progress_and_a_kill_never_repeats_it() {
     let mut run = start_and_hold(2);
     run.kill().and_then(|()| run.wait()).unwrap();
     fs::remove_file(&hold).unwrap();
-    assert_ne!(home.json(0, &["bench", "run", "e"])["decision"], "pilot_go");
+    assert!(home.json(0, &["bench", "run", "e"])["issues"].as_array().unwrap().len() > 1);
     assert_eq!(noted(&home, "calls").lines().count(), 4);
     assert_eq!(read(&home, "report/RUNS.csv").matches(",failed,").count(), 1);
 }
 
 #[test]
 fn blind_scores_decide_when_the_plan_says_so() {
-    let home = experiment("scoring = 'blind'", "");
+    let home = experiment("scoring = 'blind'\nrule.min_pairs = 6", "");
+    for task in 3..=6 {
+        home.write(&format!("e/tasks/{task}.toml"), TASK);
+    }
+    home.json(0, &["bench", "freeze", "e"]);
     assert_eq!(home.json(0, &["bench", "run", "e"])["decision"], "inconclusive");
-    assert_eq!(home.json(0, &["bench", "blind", "e"])["answers"], 4);
+    assert_eq!(home.json(0, &["bench", "blind", "e"])["answers"], 12);
     let sheet = read(&home, "blind.csv");
     let ids: Vec<_> = sheet.lines().filter(|line| line.starts_with("ans-")).map(|line| &line[..14]).collect();
     let mut rows: Vec<_> = sheet.split("ans-").skip(1).map(|row| &row[10..]).collect();
     rows.dedup();
-    assert_eq!((ids.len(), rows.len()), (4, 1), "equal answers must look the same in every arm: {sheet}");
+    assert_eq!((ids.len(), rows.len()), (12, 1), "equal answers must look the same in every arm: {sheet}");
 
     home.write("e/blind.csv", format!("Answer ID;Quality score\r\n{};87,5\r\n", ids.join(";87,5\r\n")));
-    assert_eq!(home.json(0, &["bench", "blind", "e"])["scored"], 4);
+    assert_eq!(home.json(0, &["bench", "blind", "e"])["scored"], 12);
     assert_eq!(home.json(0, &["bench", "report", "e"])["decision"], "pilot_go");
     assert_eq!(report(&home)["runs"][0]["quality_score"], 87.5);
     assert_tables_agree(&home);

@@ -139,7 +139,8 @@ fn at_100k_characters_delegating_takes_at_most_a_third_of_the_tokens_of_reading(
     println!("{}", read(&home, "report/report.md"));
 
     let (report, bill) = (report(&home), bill.lock().unwrap());
-    assert_eq!((&report["decision"], &report["b_delegated"]), (&"pilot_go".into(), &report["pairs"]));
+    let decision = if report["pairs"] == 12 { "pilot_go" } else { "inconclusive" };
+    assert_eq!((&report["decision"], &report["b_delegated"]), (&decision.into(), &report["pairs"]));
     assert!(report["runs"].as_array().unwrap().iter().all(|run| run["quality_score"] == 100.0));
     assert!(report["tasks"].as_array().unwrap().iter().all(|task| task["saving"].as_f64() >= Some(2.0 / 3.0)));
     let reported = [total(&report, "A", "lead"), total(&report, "B", "lead"), total(&report, "B", "worker")];

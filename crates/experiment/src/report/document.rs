@@ -7,6 +7,8 @@ pub(super) const SCRIPTED: &str = "Scripted models. These figures show the proto
 pub(super) struct Document {
     pub title: String,
     pub scripted: bool,
+    /// Says what the arms are, before anything names them.
+    pub introduction: String,
     pub decision: Decision,
     pub meaning: String,
     pub headlines: Vec<Headline>,

@@ -8,20 +8,38 @@ use super::figures::{count, or_unknown, percent, signed};
 use crate::analysis::{BreakEven, Firmness, Interval, MIN_PACKS};
 use crate::{Analysis, Arm, Decision};
 
+/// The most reasons that stand beside the verdict. All are listed with the rule.
+const NAMED_ISSUES: usize = 3;
+
+pub(super) fn introduction(report: &Report) -> String {
+    let mut text = "An agent, called the lead, did each task in two ways, called arms. In arm A it worked alone. In arm \
+                    B it could use delegate to hand the reading to a cheaper model, the worker. A task's two runs are a \
+                    pair."
+        .to_owned();
+    if report.totals.contains_key(&Arm::C) {
+        text += " For comparison, in arm C the lead handed the reading to a sub-agent of its own.";
+    }
+    text
+}
+
 pub(super) fn meaning(report: &Report) -> String {
+    if report.runs_not_made > 0 {
+        let runs = counted(report.runs_not_made, "run");
+        return format!("The experiment is unfinished, with {runs} to go. A run that is not made counts against it.");
+    }
     let meaning = match report.analysis.decision() {
         Decision::PilotGo if report.analysis.scripted => "The scripts met every condition of the rule.",
         Decision::PilotGo => "Every condition of the rule is met: delegating paid on tasks like these.",
-        Decision::PilotNoGo => "The rule is not met: this experiment does not support delegating.",
-        Decision::Inconclusive => "Something is missing from the comparison, so the rule gives no answer.",
+        Decision::PilotNoGo => "This experiment does not support delegating.",
+        Decision::Inconclusive => "This experiment cannot say whether delegating pays.",
     };
-    match report.runs_not_made {
-        0 => meaning.to_owned(),
-        runs => format!(
-            "The experiment is unfinished, with {} to go. Until then they count against it.",
-            counted(runs, "run")
-        ),
+    let issues = &report.analysis.verdict.issues;
+    let mut sentences = vec![meaning.to_owned()];
+    sentences.extend(issues.iter().take(NAMED_ISSUES).cloned());
+    if issues.len() > NAMED_ISSUES {
+        sentences.push(format!("All {} reasons are listed below.", issues.len()));
     }
+    sentences.join(" ")
 }
 
 pub(super) fn headlines(report: &Report) -> Vec<Headline> {
@@ -55,7 +73,7 @@ pub(super) fn headlines(report: &Report) -> Vec<Headline> {
         Headline {
             label: "The lead really delegated",
             value: format!("{} of {}", overall.b_delegated.unwrap_or(0), overall.pairs),
-            detail: "B runs, by delegate's ledger".to_owned(),
+            detail: "runs of arm B, by delegate's own records".to_owned(),
         },
     ]
 }
@@ -92,22 +110,24 @@ pub(super) fn break_even(analysis: &Analysis) -> String {
 /// What the intervals allow one to say, and what more pairs would add.
 pub(super) fn certainty(report: &Report) -> Vec<String> {
     let (analysis, rule) = (&report.analysis, report.analysis.rule);
+    let margin = signed(-rule.quality_margin);
     let mut points = Vec::new();
     if let Some(quality) = analysis.mean_quality_interval {
         points.push(format!(
-            "Non-inferiority is {}: with 95% confidence the mean quality difference is at least {}, and the margin is {}.",
-            if analysis.non_inferior == Some(true) { "shown" } else { "not shown" },
+            "With 95% confidence, the mean quality difference is {} points or better. The rule allows {margin}, so \
+             these runs {} that arm B's answers are good enough.",
             signed(quality.lower_bound),
-            signed(-rule.quality_margin),
+            if analysis.non_inferior == Some(true) { "show" } else { "do not show" },
         ));
     }
-    points.push(firmness("the saving", analysis.saving_firmness, &percent(rule.min_median_saving)));
-    points.push(firmness("mean quality", analysis.quality_firmness, &signed(-rule.quality_margin)));
+    points.push(firmness("the median saving", analysis.saving_firmness, &percent(rule.min_median_saving)));
+    points.push(firmness("the mean quality difference", analysis.quality_firmness, &margin));
     let completed = analysis.overall.b_completed;
     if completed > 0 && !report.runs.iter().any(|run| run.arm == Arm::B && run.critical_error == Some(true)) {
         points.push(format!(
-            "No critical error in {} still allows a true rate of up to {}. It takes 59 clean runs to put it under 5%.",
-            counted(completed, "completed B run"),
+            "Arm B made no critical error, such as an invented quote, in {}. Such errors could still occur in up to {} \
+             of runs. It takes 59 runs without one to show that they occur in under 5%.",
+            counted(completed, "completed run"),
             percent(1.0 - 0.05_f64.powf(1.0 / completed as f64)),
         ));
     }
@@ -115,16 +135,17 @@ pub(super) fn certainty(report: &Report) -> Vec<String> {
 }
 
 fn firmness(what: &str, firmness: Option<Firmness>, threshold: &str) -> String {
-    let finding = match firmness {
-        None => format!("at least {MIN_PACKS}, on as many packs, before there is an interval"),
-        Some(Firmness { is_firm: true, .. }) => {
-            format!("those at hand. Its interval lies wholly on one side of {threshold}")
+    let question = format!("whether {what} is above or below {threshold}");
+    match firmness {
+        None => format!("To tell {question}, you need pairs on at least {MIN_PACKS} different sets of documents."),
+        Some(Firmness { is_firm: true, .. }) => format!("There are enough pairs to tell {question}."),
+        Some(Firmness { pairs_needed: None, .. }) => {
+            format!("No practical number of pairs could tell {question}, because the two are so close.")
         }
-        Some(Firmness { pairs_needed: None, .. }) => format!("no practical number. The estimate sits on {threshold}"),
         Some(Firmness { pairs_needed, .. }) => format!(
-            "about {} in all, for an 80% chance that its interval clears {threshold} if the estimate is right",
+            "There are too few pairs to tell {question}. If further tasks go like these, an experiment with about {} \
+             pairs would settle it four times out of five.",
             count(pairs_needed)
         ),
-    };
-    format!("Pairs needed for a firm verdict on {what}: {finding}.")
+    }
 }

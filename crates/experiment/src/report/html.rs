@@ -4,6 +4,9 @@ use delegate_core::display::one_line;
 
 use super::document::{Block, Document, Headline, SCRIPTED, Section, Table};
 
+/// On a phone, a table with more columns than this shows each row as a card.
+const NARROW_COLUMNS: usize = 4;
+
 pub(super) fn escape(text: &str) -> String {
     one_line(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
@@ -28,6 +31,7 @@ pub(super) fn render(document: &Document) -> String {
 <header>
 <p class="kicker">delegate bench</p>
 <h1>{title}</h1>
+<p class="introduction">{introduction}</p>
 <p class="verdict {decision}"><strong>{decision}</strong>{badge} <span>{meaning}</span></p>
 <dl class="headlines">{headlines}</dl>
 </header>
@@ -39,6 +43,7 @@ pub(super) fn render(document: &Document) -> String {
         title_note = if_scripted(" (scripted)"),
         style = include_str!("page.css"),
         banner = if_scripted(&format!("<p class=\"banner\" role=\"note\">{SCRIPTED}</p>\n")),
+        introduction = escape(&document.introduction),
         decision = document.decision,
         meaning = escape(&document.meaning),
         headlines = document.headlines.iter().map(headline).collect::<String>(),
@@ -65,12 +70,14 @@ fn table(table: &Table) -> String {
     let cell = |tag: &str, column: usize, text: &str, is_good: Option<bool>| {
         let kind = if column >= table.first_figure { "figure" } else { "text" };
         let tone = is_good.map_or("", |is_good| if is_good { " good" } else { " bad" });
-        format!("<{tag} class=\"{kind}{tone}\">{}</{tag}>", escape(text))
+        let label = table.header.get(column).map(|name| escape(name)).unwrap_or_default();
+        format!("<{tag} class=\"{kind}{tone}\" data-label=\"{label}\">{}</{tag}>", escape(text))
     };
     let header: String = table.header.iter().enumerate().map(|(column, name)| cell("th", column, name, None)).collect();
     let rows = table.rows.iter().map(|row| {
         let cells = row.iter().enumerate().map(|(column, each)| cell("td", column, &each.text, each.is_good));
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     });
-    format!("<table><thead><tr>{header}</tr></thead><tbody>\n{}</tbody></table>", rows.collect::<String>())
+    let class = if table.header.len() > NARROW_COLUMNS { " class=\"cards\"" } else { "" };
+    format!("<table{class}><thead><tr>{header}</tr></thead><tbody>\n{}</tbody></table>", rows.collect::<String>())
 }

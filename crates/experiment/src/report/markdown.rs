@@ -14,6 +14,7 @@ pub(super) fn render(document: &Document) -> String {
     let note = if document.scripted { " (scripted)" } else { "" };
     let mut parts = vec![format!("# {}{note}", escape(&document.title))];
     parts.extend(document.scripted.then(|| format!("> {SCRIPTED}")));
+    parts.push(escape(&document.introduction));
     parts.push(format!("**`{}`** {}", document.decision, escape(&document.meaning)));
     parts.push(list(document.headlines.iter().map(|each| format!("{}: {} ({})", each.label, each.value, each.detail))));
     for section in &document.sections {

@@ -149,7 +149,7 @@ pub(super) fn saving_by_size(points: &[(&str, f64, f64)], threshold: f64, script
     let (left, right, bottom) = (72.0, WIDTH - 40.0, 320.0);
     let sizes = Axis::linear(points.iter().map(|point| point.1), [left, right]);
     let savings = Axis::linear(points.iter().map(|point| point.2).chain([threshold, 0.5]), [bottom, TOP]);
-    let mut canvas = Canvas::new("Saving by size of pack", scripted, bottom + 56.0);
+    let mut canvas = Canvas::new("Saving by size of the documents", scripted, bottom + 56.0);
     canvas.columns(&sizes, bottom);
     canvas.text("", "middle", [left.midpoint(right), bottom + 38.0], "characters");
     for &tick in &savings.ticks {

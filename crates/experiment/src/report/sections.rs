@@ -23,13 +23,14 @@ pub(super) fn document(report: &Report) -> Document {
         ("Tokens and cost", usage(report)),
         ("Failures and critical errors", problems(report)),
         ("With people's blind scores", report.with_blind_scores.as_ref().map(second_opinion).unwrap_or_default()),
-        ("Routing controls", controls(report)),
+        ("Requests that must be refused", controls(report)),
         ("What was frozen", method(report)),
     ];
     let filled = sections.into_iter().filter(|(_, blocks)| !blocks.is_empty());
     Document {
         title: report.plan.title.clone(),
         scripted: report.analysis.scripted,
+        introduction: findings::introduction(report),
         decision: report.analysis.decision(),
         meaning: findings::meaning(report),
         headlines: findings::headlines(report),
@@ -49,7 +50,10 @@ fn verdict(analysis: &Analysis) -> Vec<Block> {
 }
 
 fn second_opinion(analysis: &Analysis) -> Vec<Block> {
-    let text = format!("The plan lets the gold decide. People's scores would give {}.", analysis.decision());
+    let text = format!(
+        "The verdict above scores each answer against the expected one, as the plan says. People's scores would give {}.",
+        analysis.decision()
+    );
     [Block::Text(text)].into_iter().chain(verdict(analysis)).collect()
 }
 
@@ -147,10 +151,11 @@ fn certainty(report: &Report) -> Vec<Block> {
         row("Median quality, B − A", overall.median_quality_delta, analysis.median_quality_interval, signed),
         row("Mean quality, B − A", overall.mean_quality_delta, analysis.mean_quality_interval, signed),
     ];
-    let (packs, seed) = (counted(analysis.packs, "pack"), report.plan.seed);
+    let (packs, seed) = (counted(analysis.packs, "set"), report.plan.seed);
     vec![
         Block::Text(format!(
-            "The intervals resample whole packs ({packs}, seed {seed}). They do not enter the verdict."
+            "An interval shows how far a figure might move on other tasks like these. It comes from drawing the sets of \
+             documents again at random ({packs}, seed {seed}). The verdict does not depend on the intervals."
         )),
         Block::table(&["Measure", "Estimate", "95% interval"], 1, rows),
         Block::List(findings::certainty(report)),
@@ -198,7 +203,7 @@ fn usage(report: &Report) -> Vec<Block> {
     };
     if let Some(third) = report.totals.get(&Arm::C) {
         text += &format!(" Arm C used its sub-agent in {} of {} runs.", third.delegated, third.runs);
-        text += " It never enters the verdict.";
+        text += " The verdict does not depend on arm C.";
     }
     vec![Block::table(header, 1, rows), Block::Text(text)]
 }
@@ -222,7 +227,7 @@ fn method(report: &Report) -> Vec<Block> {
     let plan = &report.plan;
     let delegation =
         if plan.delegation == Delegation::Told { "told to use delegate" } else { "merely offered delegate" };
-    let scoring = if plan.scoring == Scoring::Gold { "from the gold" } else { "by people, blind" };
+    let scoring = if plan.scoring == Scoring::Gold { "against the expected answers" } else { "by people, blind" };
     let chosen = [("lead's model", &plan.lead.model), ("sub-agent's model", &plan.lead.subagent_model)];
     let chosen = chosen.into_iter().filter_map(|(name, model)| Some((name, model.clone()?)));
     let terms = [
@@ -231,6 +236,7 @@ fn method(report: &Report) -> Vec<Block> {
         ("arm B", delegation.to_owned()),
         ("scores", scoring.to_owned()),
         ("rule", if plan.rule.is_default() { "the default" } else { "the plan's own" }.to_owned()),
+        ("fewest pairs for pilot_go", plan.rule.min_pairs.to_string()),
         ("time limit", counted(plan.time_limit_seconds, "second")),
     ];
     let versions = report.versions.iter().map(|(name, version)| (name.as_str(), version.clone()));

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::{Pair, median};
+use crate::analysis::{MIN_PACKS, Pair, median};
 use crate::report::figures::{or_unknown, percent, signed};
 use crate::tables::{Arm, ControlResult, ControlRow, RunRow};
 
@@ -19,6 +19,8 @@ const TOLERANCE: f64 = 1e-9;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rule {
+    /// The fewest pairs that can give `pilot_go`.
+    pub min_pairs: usize,
     /// The least median saving, as a fraction.
     pub min_median_saving: f64,
     /// The points by which B may be worse, in the median and on one task.
@@ -31,7 +33,13 @@ pub struct Rule {
 
 impl Default for Rule {
     fn default() -> Self {
-        Self { min_median_saving: 0.25, quality_margin: 5.0, within_margin: [10, 12], completed: [11, 12] }
+        Self {
+            min_pairs: 12,
+            min_median_saving: 0.25,
+            quality_margin: 5.0,
+            within_margin: [10, 12],
+            completed: [11, 12],
+        }
     }
 }
 
@@ -74,11 +82,12 @@ pub(crate) struct Verdict {
 impl Rule {
     pub(crate) fn decide(&self, pairs: &[Pair], controls: &[ControlRow]) -> Verdict {
         let [saving, quality, within] = self.measure(pairs);
-        let (completed, refused) = (self.completion(pairs), refusals(controls));
+        let (size, completed, refused) = (self.size(pairs), self.completion(pairs), refusals(controls));
 
         let vetoes: Vec<_> = let_through(controls).chain(critical_errors(pairs)).chain(completed.missed()).collect();
         let gaps: Vec<_> = pairs.iter().flat_map(gaps_in).chain(changed_models(pairs)).collect();
         let misses: Vec<_> = [&saving, &quality, &within, &refused].into_iter().filter_map(Check::missed).collect();
+        let too_few = Vec::from_iter(size.missed());
 
         let decision = if !vetoes.is_empty() {
             Decision::PilotNoGo
@@ -86,11 +95,13 @@ impl Rule {
             Decision::Inconclusive
         } else if !misses.is_empty() {
             Decision::PilotNoGo
+        } else if !too_few.is_empty() {
+            Decision::Inconclusive
         } else {
             Decision::PilotGo
         };
-        let checks = vec![saving, quality, within, completed, freedom_from_critical_errors(pairs), refused];
-        Verdict { decision, issues: [vetoes, gaps, misses].concat(), checks }
+        let checks = vec![saving, quality, within, completed, freedom_from_critical_errors(pairs), refused, size];
+        Verdict { decision, issues: [vetoes, gaps, misses, too_few].concat(), checks }
     }
 
     fn measure(&self, pairs: &[Pair]) -> [Check; 3] {
@@ -115,6 +126,15 @@ impl Rule {
         ]
     }
 
+    fn size(&self, pairs: &[Pair]) -> Check {
+        Check {
+            name: "Pairs of runs",
+            needed: format!("at least {}", self.min_pairs),
+            observed: pairs.len().to_string(),
+            met: Some(pairs.len() >= self.min_pairs),
+        }
+    }
+
     fn completion(&self, pairs: &[Pair]) -> Check {
         let completed = pairs.iter().filter(|pair| pair.b.is_completed()).count();
         of_share("Completed B runs", completed, pairs.len(), self.completed)
@@ -129,6 +149,11 @@ impl Rule {
     }
 
     pub(crate) fn validate(&self) -> Result<(), String> {
+        if self.min_pairs < MIN_PACKS {
+            return Err(format!(
+                "rule.min_pairs must be at least {MIN_PACKS}, because fewer pairs can agree by chance"
+            ));
+        }
         if !(0.0..1.0).contains(&self.min_median_saving) {
             return Err("rule.min_median_saving is a fraction from 0 to under 1, such as 0.25".to_owned());
         }

@@ -97,6 +97,18 @@ fn a_threshold_that_is_just_met_is_met() {
 }
 
 #[test]
+fn too_few_pairs_can_fail_but_never_pass() {
+    let one_short: Fault = |tables| tables.runs.retain(|run| run.task_id != "t0");
+    let verdict = decide(&[one_short]);
+    assert_eq!(verdict.decision, Inconclusive);
+    assert_eq!(verdict.issues, ["Pairs of runs: 11, and the rule needs at least 12."]);
+    assert_eq!(decide(&[one_short, |tables| tables.rule.min_pairs = 11]).decision, PilotGo);
+    for &fault in MISSES.iter().chain(VETOES) {
+        assert_eq!(decide(&[fault, one_short]).decision, PilotNoGo);
+    }
+}
+
+#[test]
 fn a_narrow_miss_is_not_shown_as_its_threshold() {
     let verdict = decide(&[|tables| tables.runs[12..].iter_mut().for_each(|run| run.quality_score = Some(84.99))]);
     assert_eq!([&verdict.checks[0].observed, &verdict.checks[1].observed], ["25%", "just under -5"]);

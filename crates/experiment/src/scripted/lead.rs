@@ -9,7 +9,7 @@ use delegate_core::settings::SettingsFile;
 use delegate_core::{Assignment, Delegate, Draft, Kind, Paths, Result, Task, Usage, WorkerError, chat, report};
 use serde_json::{Value, json};
 
-use super::reader::{answer, questions, worker_reply};
+use super::reader::{answer, questions, search, worker_reply};
 use super::tokens;
 use crate::Language;
 use crate::tables::Tokens;
@@ -23,7 +23,7 @@ const SUBAGENT_TOOL_TOKENS: u64 = 2_500;
 /// About the most that Codex shows its model of one command's output.
 const PIECE_BYTES: usize = 36_000;
 
-/// How arm B behaves in a demonstration.
+/// How the leads of a demonstration behave. Arm A reads everything, unless the scenario says otherwise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Scenario {
     /// The lead delegates to a good worker and trusts its quotes.
@@ -35,18 +35,21 @@ pub enum Scenario {
     Rereads,
     /// The worker misses every reversed decision.
     DegradedWorker,
+    /// Arm B delegates, and arm A searches for the questions' words and reads only what matches.
+    Searches,
 }
 
 impl Scenario {
-    const ALL: [Self; 4] = [Self::Delegates, Self::Ignores, Self::Rereads, Self::DegradedWorker];
+    const ALL: [Self; 5] = [Self::Delegates, Self::Ignores, Self::Rereads, Self::DegradedWorker, Self::Searches];
 
     pub(super) fn name(self) -> &'static str {
-        ["delegates", "ignores", "rereads", "degraded-worker"][self as usize]
+        ["delegates", "ignores", "rereads", "degraded-worker", "searches"][self as usize]
     }
 
     pub(super) fn description(self) -> &'static str {
         match self {
-            Self::Delegates => "a lead that delegates its reading",
+            Self::Delegates => "a lead that delegates, against one that reads everything",
+            Self::Searches => "a lead that delegates, against one that searches first",
             Self::Ignores => "a lead that ignores the tool",
             Self::Rereads => "a lead that delegates and then reads everything",
             Self::DegradedWorker => "a worker that misses reversed decisions",
@@ -87,11 +90,14 @@ impl Conversation {
 
     fn read(&mut self, pack: &Pack) {
         let all: String = pack.files.iter().map(|(name, text)| format!("\n{name}\n{text}")).collect();
-        let mut rest = all.as_str();
+        self.page_through("Show the next piece of the files.", &all);
+    }
+
+    fn page_through(&mut self, said: &str, mut rest: &str) {
         while !rest.is_empty() {
             let piece;
             (piece, rest) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
-            self.turn("Show the next piece of the files.", piece);
+            self.turn(said, piece);
         }
     }
 
@@ -108,7 +114,7 @@ pub async fn lead(scenario: Scenario, prompt: &str, paths: &Paths) -> Result<Val
     let asked: String = questions(prompt).map(|(id, question)| format!("{id}: {question}\n")).collect();
     let (mut conversation, mut subagent) = (Conversation::new(prompt, 0), None);
     match (env::var("BENCH_ARM").as_deref(), scenario) {
-        (Ok("B"), Scenario::Delegates | Scenario::Rereads | Scenario::DegradedWorker) => {
+        (Ok("B"), Scenario::Delegates | Scenario::Rereads | Scenario::DegradedWorker | Scenario::Searches) => {
             conversation.context += DELEGATE_TOOL_TOKENS;
             conversation.turn(&asked, &delegate(&asked, scenario, paths).await?);
             if scenario == Scenario::Rereads {
@@ -124,6 +130,7 @@ pub async fn lead(scenario: Scenario, prompt: &str, paths: &Paths) -> Result<Val
             conversation.turn("Wait for it.", &draft.replace('"', " "));
             subagent = Some(used);
         }
+        (_, Scenario::Searches) => conversation.page_through(&asked, &search(prompt, &pack)),
         _ => conversation.read(&pack),
     }
     let (reply, used) = conversation.finish(prompt);

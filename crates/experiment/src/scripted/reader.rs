@@ -4,13 +4,56 @@ use delegate_core::chat::marked_texts;
 use serde_json::{Value, json};
 
 use crate::Language;
-use crate::generate::phrasebook::{Phrasebook, fill};
+use crate::generate::phrasebook::{Genre, Phrasebook, fill};
+use crate::task::Pack;
 
 /// What the text says about one question.
 struct Finding<'a> {
     id: &'a str,
     values: Vec<&'a str>,
     evidence: Vec<Value>,
+}
+
+/// What a question asks about, in its own words.
+struct Topic {
+    genre: &'static Genre,
+    subject: String,
+    /// A ticket has one attribute, which has no name.
+    attributes: Vec<&'static str>,
+}
+
+impl Topic {
+    fn of(book: &'static Phrasebook, question: &str) -> Option<Self> {
+        let numbers = question.split(|c: char| !c.is_ascii_digit());
+        let tickets = numbers.map(|number| fill(book.ticket, &[("number", number)]));
+        if let Some(subject) = tickets.filter(|name| question.contains(name)).max_by_key(String::len) {
+            return Some(Self { genre: &book.tickets, subject, attributes: vec![""] });
+        }
+        let project = book.projects.iter().find(|name| question.contains(*name))?;
+        let attributes = book.attributes.iter().map(|(name, _)| *name).filter(|name| question.contains(name));
+        Some(Self { genre: &book.meetings, subject: (*project).to_owned(), attributes: attributes.collect() })
+    }
+
+    fn is_named_in(&self, sentence: &str) -> bool {
+        sentence.contains(&self.subject) && self.attributes.iter().any(|attribute| sentence.contains(attribute))
+    }
+}
+
+/// What a search for the questions' own words prints: each sentence that has them, after its file's name.
+pub(super) fn search(prompt: &str, pack: &Pack) -> String {
+    let mut topics = Vec::new();
+    for (_, question) in questions(prompt) {
+        topics.extend(Language::ALL.iter().filter_map(|language| Topic::of(language.phrasebook(), question)));
+    }
+    let mut matches = String::new();
+    for (name, text) in &pack.files {
+        for sentence in text.split_inclusive(['.', '。', '\n']) {
+            if topics.iter().any(|topic| topic.is_named_in(sentence)) {
+                matches += &format!("{name}: {}\n", sentence.trim());
+            }
+        }
+    }
+    matches
 }
 
 /// A lead's final message for the questions in `prompt`, from the `text` that it has seen.
@@ -48,16 +91,9 @@ fn findings<'a>(prompt: &'a str, text: &'a str) -> impl Iterator<Item = Finding<
 
 /// For each topic of a question, the value that holds and the citation for it.
 fn statements<'a>(book: &'static Phrasebook, question: &str, text: &'a str) -> Vec<(&'a str, Value)> {
-    let ticket = question.split(|c: char| !c.is_ascii_digit()).map(|number| fill(book.ticket, &[("number", number)]));
-    let ticket = ticket.filter(|name| question.contains(name)).max_by_key(String::len);
-    let (genre, subject, attributes) = match (&ticket, book.projects.iter().find(|name| question.contains(*name))) {
-        (Some(ticket), _) => (&book.tickets, ticket.as_str(), vec![""]),
-        (_, Some(project)) => (&book.meetings, *project, book.attributes.iter().map(|(name, _)| *name).collect()),
-        _ => return Vec::new(),
-    };
-    let asked = attributes.into_iter().filter(|attribute| question.contains(attribute));
-    let found = asked.filter_map(|attribute| {
-        let topic = [("subject", subject), ("attribute", attribute)];
+    let Some(Topic { genre, subject, attributes }) = Topic::of(book, question) else { return Vec::new() };
+    let found = attributes.into_iter().filter_map(|attribute| {
+        let topic = [("subject", subject.as_str()), ("attribute", attribute)];
         let (value, citation) =
             [genre.changed, genre.stated].iter().find_map(|form| find(&fill(form, &topic), text))?;
         let category = book.categories.iter().find(|(_, complaints)| complaints.contains(&value));

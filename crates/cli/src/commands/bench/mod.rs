@@ -9,8 +9,8 @@ use std::{env, io};
 
 use delegate_backend_codebuddy::Installation;
 use delegate_core::{Code, Error, Result, Settings, files};
-use delegate_experiment::Runner;
 use delegate_experiment::scripted::{self, Scenario};
+use delegate_experiment::{Frozen, Runner};
 
 use crate::context::Context;
 use crate::output::Exit;
@@ -22,16 +22,40 @@ pub enum Args {
     /// Write a plan and a seeded suite of 12 packs with their gold
     Init(prepare::Init),
     /// Add packs from a SQuAD- or QMSum-format file
+    ///
+    /// The file may have up to 128 MB. SQuAD paragraphs are joined into packs, and impossible questions become
+    /// unanswerable ones. Each QMSum meeting is one pack, with its specific queries, their answers as references and
+    /// their spans as support. Models may have seen public data in training, and the data keeps its own licence.
     Import(prepare::Import),
     /// Fix the plan, inputs, gold, versions and rule, and draw the order of the runs
     Freeze(Folder),
     /// Make the paid runs that have not been made, and write the report
     Run(run::Args),
     /// Export shuffled answers for people to score, or read their scores back
+    ///
+    /// blind.csv has the completed answers with their questions and expected answers, but no arms and no remarks that
+    /// mention a tool or a worker. Give people that file alone, to fill in quality_score and critical_error. If the
+    /// plan's scoring is "blind", their scores decide, and critical errors that were found by the program still count.
+    /// Otherwise the report shows their verdict beside the plan's.
     Blind(results::Blind),
     /// Write the report as HTML, Markdown, JSON and CSV
     Report(results::Report),
     /// Give the verdict from the two tables alone
+    ///
+    /// RUNS.csv needs the columns task_id, arm, task_type, route_status (completed, blocked or failed),
+    /// lead_input_tokens, lead_output_tokens, quality_score, critical_error and cache_hit. It may also have pack_id,
+    /// source_chars, delegated, lead_model, worker_model, model_changed, scripted, bootstrap_seed and decision_rule,
+    /// with which it repeats a report's verdict and intervals.
+    ///
+    /// CONTROLS.csv needs control_id, expected_decision, observed_decision (refused, accepted or failed) and
+    /// request_sent.
+    ///
+    /// An empty cell is unknown. An input of 0 tokens is missing usage, an unknown critical_error is a missing score,
+    /// and an unknown cache_hit of a completed B run counts as a hit.
+    ///
+    /// A table may have up to 16 MB, and be as a spreadsheet saves it: UTF-8 or UTF-16; commas, semicolons or tabs;
+    /// title rows and empty rows; columns in any order; any letter case; decimal commas and grouped digits. A cell that
+    /// cannot be read or could mean two things is an error that names its row, and so is a stray quotation mark.
     Analyze(results::Analyze),
     /// The lead of the demonstration
     #[command(hide = true)]
@@ -66,6 +90,15 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
 fn runner() -> Result<Runner> {
     let program = env::current_exe().map_err(|error| failed("delegate could not find its own program", &error))?;
     Ok(Runner { program, worker_version })
+}
+
+/// A warning, before anything is paid, if no outcome of these runs could be a yes.
+fn too_few_pairs(frozen: &Frozen) -> String {
+    let (pairs, needed) = (frozen.pairs(), frozen.plan().min_pairs());
+    if pairs >= needed {
+        return String::new();
+    }
+    format!("This experiment cannot give pilot_go: that takes {needed} tasks (rule.min_pairs), and it has {pairs}.\n")
 }
 
 fn worker_version(name: &str, settings: &Settings) -> Option<String> {

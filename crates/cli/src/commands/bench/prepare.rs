@@ -8,7 +8,7 @@ use delegate_core::display::counted;
 use delegate_experiment::{Experiment, Language, SIZES, Suite};
 use serde_json::json;
 
-use super::{Folder, runner};
+use super::{Folder, runner, too_few_pairs};
 use crate::context::Context;
 use crate::output::Exit;
 
@@ -106,10 +106,14 @@ pub fn import(args: Import, context: &Context) -> Result<Exit> {
 pub async fn freeze(folder: &Path, context: &Context) -> Result<Exit> {
     let experiment = Experiment::open(folder)?;
     let frozen = experiment.freeze(&runner()?).await?;
-    let summary = json!({"digest": frozen.digest(), "versions": frozen.versions(), "order": frozen.order()});
+    let summary = json!({
+        "digest": frozen.digest(), "versions": frozen.versions(), "order": frozen.order(),
+        "pairs": frozen.pairs(), "min_pairs": frozen.plan().min_pairs(),
+    });
     context.printer.show(&summary, || {
         let mut text = format!("Froze {} as {}.\n", counted(frozen.order().len(), "run"), frozen.digest());
         text.extend(frozen.versions().iter().map(|(name, version)| format!("  {name}: {version}\n")));
+        text += &too_few_pairs(&frozen);
         if !frozen.plan().has_prices() {
             text += "The plan lacks prices, so the report will give no cost. Until the first run, you can add them and \
                      freeze again.\n";

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::prepare::SuiteChoice;
 use super::results::write_report;
-use super::{Folder, failed, runner};
+use super::{Folder, failed, runner, too_few_pairs};
 use crate::context::Context;
 use crate::interrupt::interrupted;
 use crate::output::{Exit, Printer};
@@ -37,7 +37,8 @@ pub struct Demo {
     /// A new or empty folder for the experiment [default: a new temporary one]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
-    /// What arm B does: delegates, ignores, rereads or degraded-worker
+    /// With searches, the lead without delegate searches before it reads. Otherwise it reads everything, and the
+    /// lead with delegate follows the scenario: delegates, ignores, rereads or degraded-worker
     #[arg(long, default_value = "delegates")]
     scenario: Scenario,
     #[command(flatten)]
@@ -50,7 +51,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     frozen.check_versions(&runner()?).await?;
     let remaining = frozen.remaining()?;
     let due = &remaining[..remaining.len().min(args.max_runs.unwrap_or(usize::MAX))];
-    let announcement = announcement(&frozen, due, remaining.len());
+    let announcement = announcement(&frozen, due, remaining.len()) + &too_few_pairs(&frozen);
     if args.dry_run {
         return printer.show(&json!({"status": "ready", "paid_runs": due.len()}), || announcement);
     }
