@@ -123,6 +123,16 @@ scenario("a save on a done task is all or nothing, and a new instruction reopens
   await page.getByText('No delegation is ready to run. t-1 has an owner, "ann".').waitFor();
 });
 
+scenario("the advice on a failed task speaks to the person", async (home, browser) => {
+  home.configure({ more: "daily_call_limit = 1" });
+  addDoneDelegation(home);
+  home.run("board", "add", "Over", "--instruction", "Where?", "--file", "a.md");
+  const { page } = await home.open(browser, "#board");
+  await press(page, "Run ready (1)");
+  await card(page, "Failed", "Over").click();
+  await page.getByRole("dialog").getByText("Name fewer sources, or raise daily_call_limit.").waitFor();
+});
+
 scenario("a suspended run is named as the reason that nothing runs", async (home, browser) => {
   home.configure({ steps: [{ delay_ms: 100_000 }] });
   home.write("a.md", "Text.");

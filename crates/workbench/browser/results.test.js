@@ -111,6 +111,8 @@ scenario("labelled rows are a table, which their totals filter", async (home, br
   assert.equal(await page.locator("tbody tr").count(), 30);
   await press(page, "Row 90");
   await highlightIs(page, rows[89]);
+  home.write("tickets.csv", ["id,text", "0,A new ticket", ...rows].join("\r\n"));
+  await page.getByText("The quote is now at line 92.").waitFor();
 });
 
 scenario("a log's patterns are counted, and lead to their first line", async (home, browser) => {

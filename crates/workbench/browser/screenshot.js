@@ -25,6 +25,8 @@ try {
     deviceScaleFactor: 1.25,
   });
   await page.locator("mark").first().waitFor();
+  // The throwaway folder's name would differ in every picture.
+  await page.locator(".project bdi").evaluate((name) => (name.textContent = "/home/ann/harbour"));
   await page.screenshot({
     path: join(ROOT, "docs/images/evidence.png"),
     clip: { x: 0, y: 0, width: 1100, height: 551 },

@@ -132,6 +132,12 @@ impl Stored<'_> {
         judged.min_by_key(|(rank, _)| *rank).map(|(_, found)| found)
     }
 
+    /// The quote with its old neighbours, if it stands `shift` lines from where it stood. This needs no search.
+    pub fn shifted_in(&self, source: &Passage, shift: isize) -> Option<Passage> {
+        let (line, hashes) = (self.line.checked_add_signed(shift).filter(|line| *line > 0)?, self.anchor?.hashes);
+        Self { line, ..*self }.in_place(source).filter(|found| Anchor::of(found).hashes == hashes)
+    }
+
     pub fn now(&self, found: Option<&Passage>) -> QuoteNow {
         let Self { number, line: old_line, .. } = *self;
         let Some(found) = found else {

@@ -63,8 +63,15 @@ impl Delegate {
 
 /// Where each quote from `source` stands in it.
 pub(super) fn quotes_now(stored: &StoredResult, name: &str, source: &Passage, changed: bool) -> Vec<QuoteNow> {
-    let quotes = stored_quotes(stored).filter(|(own, _)| *own == name);
-    quotes.map(|(_, quote)| quote.now(quote.find_in(source, !changed).as_ref())).collect()
+    let (mut quotes, mut shift) = (Vec::new(), 0);
+    for (_, quote) in stored_quotes(stored).filter(|(own, _)| *own == name) {
+        // One new line moves every later row of a table alike, and a search for each would be quadratic.
+        let shifted = if shift == 0 { None } else { quote.shifted_in(source, shift) };
+        let found = shifted.or_else(|| quote.find_in(source, !changed));
+        shift = found.as_ref().map_or(shift, |found| found.lines().0 as isize - quote.line as isize);
+        quotes.push(quote.now(found.as_ref()));
+    }
+    quotes
 }
 
 fn stored_quotes(stored: &StoredResult) -> impl Iterator<Item = (&str, Stored<'_>)> {

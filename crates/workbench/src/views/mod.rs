@@ -15,6 +15,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use self::run::Run;
+use crate::hints::addressed_to_the_user;
 
 /// The board, for a URL's query of `board`, `task`, `member`, `conversation` and `seen`.
 pub fn board_view(delegate: &Delegate, query: &str) -> Result<String> {
@@ -33,7 +34,11 @@ pub(crate) fn named(delegate: &Delegate, name: &str, query: &str) -> Result<Stri
             let member = query.text("member").map(str::to_owned);
             let selection =
                 Selection { task: query.parsed("task")?, member, conversation: query.parsed("conversation")? };
-            to_json(&Board::new(delegate, query.text("board"))?.overview(&selection)?)
+            let mut overview = Board::new(delegate, query.text("board"))?.overview(&selection)?;
+            if let Some(cause) = overview.task.as_mut().and_then(|task| task.cause.as_mut()) {
+                cause.action = addressed_to_the_user(&cause.action);
+            }
+            to_json(&overview)
         }
         "usage" => {
             let usage = delegate.store().usage(query.parsed("days")?.unwrap_or(30))?;
