@@ -121,12 +121,14 @@ scenario("a log's patterns are counted, and lead to their first line", async (ho
     return `2026-03-01 08:${10 + (number >> 5)}:00 ${event}`;
   });
   home.write("auth.log", lines.join("\n"));
-  const { page } = await openRun(home, browser, "What went wrong?", "auth.log", "--worker", "excerpt");
+  const { page } = await openRun(home, browser, "What went wrong?", "auth.log");
   const failed = region(page, "Patterns").getByRole("row", { name: "Failed password" });
   assert.match(await failed.innerText(), /^300\s[^]*10\.0\.0\.1 ×150/);
   await failed.getByRole("button").click();
   await page.locator(".row.pointed[data-line='3']").waitFor();
   await region(page, "Source").getByText("unchanged").waitFor();
+  await page.getByText("It saw the counts and some chosen lines.").waitFor();
+  assert.equal(await page.locator(".row.read").count(), 0);
 });
 
 scenario("a search says how much was read, and marks those lines", async (home, browser) => {
@@ -141,5 +143,6 @@ scenario("a search says how much was read, and marks those lines", async (home, 
   assert.match(await region(page, "Searched and read").innerText(), /Searched 12 files[^]*read [\d,]+ \([\d.]+%\)/);
   assert.doesNotMatch(await page.locator(".run-heading").innerText(), /part read/);
   await page.locator(".row.read.marked", { hasText: "lighthouse" }).waitFor();
+  await press(page, "Show earlier lines");
   await page.locator(".row:not(.read)").first().waitFor();
 });

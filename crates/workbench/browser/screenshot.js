@@ -4,14 +4,12 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { Home, ROOT, launch } from "./harness.js";
 
-const [planning, review] = ["notes/2026-01-12-planning.md", "notes/2026-02-09-review.md"];
 const reply = {
   answer:
-    "The launch is on 16 March [1]. It moved because the payment provider failed its certification [2], and was first planned for 2 March [3].",
+    "The board confirmed 16 March [1]. The launch had moved because the payment provider failed its certification [2].",
   evidence: [
-    { source: review, quote: "from 2 March to 16 March" },
-    { source: review, quote: "failed its certification" },
-    { source: planning, quote: "launch the Harbour app on 2 March" },
+    { source: "notes/board-report.pdf", quote: "confirmed 16 March" },
+    { source: "notes/2026-02-09-review.md", quote: "failed its certification" },
   ],
 };
 
@@ -29,7 +27,7 @@ try {
   await page.locator(".project bdi").evaluate((name) => (name.textContent = "/home/ann/harbour"));
   await page.screenshot({
     path: join(ROOT, "docs/images/evidence.png"),
-    clip: { x: 0, y: 0, width: 1100, height: 551 },
+    clip: { x: 0, y: 0, width: 1100, height: 600 },
   });
 } finally {
   await home.remove();

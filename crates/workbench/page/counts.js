@@ -66,5 +66,6 @@ export function partSection(run, choose) {
     const links = h("div", { class: "meta apart" }, spans.slice(0, NAMED_SPANS).map(link), more);
     return [h("span", { class: "muted" }, `${index + 1}`), links, state];
   };
-  return run.parts.length > 0 && section("Parts", "what each worker call was given", longList(run.parts, row, "parts"));
+  const remark = run.patterns.length > 0 ? "the lines that were counted" : "what each worker call was given";
+  return run.parts.length > 0 && section("Parts", remark, longList(run.parts, row, "parts"));
 }

@@ -66,7 +66,7 @@ function quoteCard(quote) {
       { class: "meta" },
       h("span", { class: "citation" }, `${number}`),
       h("code", { class: "place" }, placeName(quote)),
-      under && h("span", { class: "clip under" }, `under ${under}`),
+      under && h("span", {}, `under ${under}`),
       occurrences > 1 && `1 of ${occurrences} occurrences`,
     ),
   ];

@@ -51,7 +51,9 @@ export function sourcePane(backend, run, refreshNow, onShow) {
     fill(remarks, changed && notice("warning", "This file has changed since the run. ", fate(quote)));
     const own = (/** @type {Span[]} */ spans, /** @type {string} */ look) =>
       spans.filter(({ source }) => source === spot.source).map((span) => ({ ...span, look }));
-    const bands = [...own(flaggedLines(run), "flagged"), ...own(run.coverage.searched ? read : [], "read")];
+    // The parts of a log name the lines that were counted, which the worker did not see.
+    const showsRead = run.coverage.searched && run.patterns.length === 0 && !changed;
+    const bands = [...own(flaggedLines(run), "flagged"), ...own(showsRead ? read : [], "read")];
     // Where there are no words to light, the line is pointed out.
     if (quote ? quote.state === "changed" : chooser) bands.push(...own([{ ...spot, end_line: spot.line }], "pointed"));
     pane.show(lines, quote ?? { line: spot.line }, bands);
