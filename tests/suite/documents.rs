@@ -214,3 +214,61 @@ fn a_board_task_reads_a_document() {
     let task = home.json(0, &["board", "show", "t-1"]);
     assert_eq!(home.json(0, &["result", task["result"].as_str().unwrap()])["evidence"][0]["place"], "slide 1");
 }
+
+#[test]
+fn a_search_is_partial_for_a_scan_in_a_range_of_which_nothing_is_sent() {
+    let home = home_with(&["scanned-page.pdf"]);
+    home.write("a.txt", "The zebra is striped.\n");
+    let outcome = home.json(4, &["run", "Which?", "a.txt", "scanned-page.pdf:p.2-3", "--search", "zebra"]);
+    assert_eq!(pairs(&outcome["unread"], "place", "reason"), ["p.2 no_text_layer"]);
+    let outcome = home.json(4, &["run", "Which?", "a.txt", "scanned-page.pdf:p.2-3", "--search", "ticket"]);
+    assert_eq!(pairs(&outcome["unread"], "place", "reason"), ["p.2 no_text_layer"]);
+    home.json(0, &["run", "Which?", "a.txt", "scanned-page.pdf:p.3", "--search", "zebra"]);
+    let translate = ["run", "--kind", "translate", "Into French", ".", "--search", "zebra"];
+    let outcome = home.configure("mock", "").json(4, &translate);
+    assert_eq!(pairs(&outcome["unread"], "place", "reason"), ["p.2 no_text_layer"]);
+}
+
+#[test]
+fn text_goes_with_a_root_that_is_removed_by_hand() {
+    let home = home_with(&["contract.docx"]);
+    let other = repository().join("examples/documents");
+    let other = other.to_str().unwrap();
+    home.json(0, &["run", "--allow", other, "fee", "contract.docx"]);
+    home.json(0, &["status"]);
+    assert_eq!(kept(&home).len(), 1, "a folder that was allowed for one run is no root");
+
+    let settings = fs::read_to_string(home.config()).unwrap();
+    let without: Vec<_> = settings.lines().filter(|line| !line.starts_with("allowed_roots")).collect();
+    fs::write(home.config(), without.join("\n")).unwrap();
+    home.json(0, &["status"]);
+    assert!(kept(&home).is_empty());
+}
+
+#[test]
+fn tracked_deletions_leave_the_clause_numbers_that_word_shows() {
+    let text = home_with(&["tracked-clauses.docx"]).run(&["text", "tracked-clauses.docx"]).stdout;
+    let clauses: Vec<_> = text.lines().filter(|line| line.starts_with("1.")).collect();
+    assert_eq!(clauses, ["1.1 First.", "1.2 Second.", "1.4 Fourth, and its end.", "1.5 Fifth."]);
+}
+
+#[test]
+fn a_large_or_deep_page_reads_like_a_small_one() {
+    let home = home_with(&[]);
+    let rest = "<script>let unseen</script><table><tr><td>Rope<td>12<tr><td>Paint<td>7</table>";
+    home.write("old.html", "<font>".repeat(600) + rest);
+    home.write("large.html", format!("<!--{}-->{rest}", " ".repeat(300_000)));
+    for name in ["old.html", "large.html"] {
+        assert_eq!(home.run(&["text", name]).stdout.trim(), "Rope\t12\nPaint\t7", "{name}");
+    }
+    home.write("deep.html", "<div>".repeat(600) + "<script>let unseen</script>Seen.");
+    assert_eq!(home.run(&["text", "deep.html"]).stdout.trim(), "Seen.");
+}
+
+#[test]
+fn finding_nothing_in_a_page_points_to_its_markup() {
+    let home = home_with(&[]);
+    home.write("a.html", "<p>Sign in.</p><script>function validate() {}</script>");
+    assert!(home.run(&["run", "Where is validate?", "a.html"]).stdout.contains("`raw`"));
+    assert!(!home.run(&["run", "Where do I sign?", "a.html"]).stdout.contains("`raw`"));
+}

@@ -74,8 +74,11 @@ async fn a_heading_brings_its_list() {
 async fn a_release_brings_its_entries_and_no_others() {
     let log = "# Changelog\n\n## 1.45.1\n\n### Changed\n\n- Faster start.\n\n## 1.45.0\n\n### Added\n\n- Dark mode.\n\n\
                ### Fixed\n\n- A crash on exit.\n\n## 1.44.0\n\n### Changed\n\n- A new logo.\n";
-    let found = quotes("What changed in 1.45.0?", "CHANGELOG.md", log).await.join("\n");
-    assert!(found.contains("Dark mode") && found.contains("A crash on exit") && !found.contains("logo"), "{found}");
+    let repeating = log.replace("## 1.45.0\n", "## 1.45.0 (May)\n\nRelease 1.45.0 has all that 1.44.2 has.\n");
+    for log in [log, repeating.as_str()] {
+        let found = quotes("What changed in 1.45.0?", "CHANGELOG.md", log).await.join("\n");
+        assert!(found.contains("Dark mode") && found.contains("A crash on exit") && !found.contains("logo"), "{found}");
+    }
 }
 
 #[tokio::test]

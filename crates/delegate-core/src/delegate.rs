@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicUsize;
 
 use tokio::sync::Semaphore;
 
-use crate::load::{Loader, PlainText};
+use crate::load::{Kept, KeptRoots, Loader, PlainText};
 use crate::pace::Pace;
 use crate::sandbox::{Sandbox, check_root};
 use crate::store::Key;
@@ -24,6 +24,7 @@ struct Shared {
     settings: Settings,
     store: Store,
     paths: Option<Paths>,
+    kept_roots: Option<Arc<KeptRoots>>,
 }
 
 /// A worker, and its share of the work.
@@ -119,6 +120,7 @@ impl Builder {
     pub fn build(self) -> Result<Delegate> {
         let Self { workers, plugins, mut settings, roots, store, paths } = self;
         settings.check()?;
+        let lasting_roots = settings.allowed_roots.clone();
         for root in roots {
             settings.allowed_roots.push(check_root(&root)?);
         }
@@ -147,7 +149,12 @@ impl Builder {
             (None, Some(paths)) => Store::open(&paths.state_dir)?,
             (None, None) => Store::in_memory()?,
         };
-        Ok(Delegate(Arc::new(Shared { crew, plugins, settings, store, paths })))
+        let files = store.folder().zip(paths.as_ref());
+        let kept_roots = files.map(|(state, paths)| Arc::new(KeptRoots::new(state, &paths.config, lasting_roots)));
+        if let Some(roots) = &kept_roots {
+            roots.forget_removed();
+        }
+        Ok(Delegate(Arc::new(Shared { crew, plugins, settings, store, paths, kept_roots })))
     }
 }
 
@@ -194,7 +201,7 @@ impl Delegate {
     /// What loads files for a task of this kind. `encoding` is for those that are not UTF-8.
     pub fn loader(&self, kind: Kind, encoding: Option<&str>) -> Result<Loader> {
         let (readers, max_chars) = (self.plugins().readers.clone(), self.settings().max_input_chars);
-        let kept = self.store().folder().map(crate::load::Kept::within);
+        let kept = self.store().folder().map(|state| Kept::within(state).under(self.0.kept_roots.clone()));
         Ok(Loader {
             sandbox: self.sandbox(),
             readers,

@@ -24,9 +24,13 @@ const OUT_OF_MEMORY: i32 = 72;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 
+/// Pages and notebooks are not packed, and their cost is linear in their size. Up to this, a process costs more.
+const SMALL_TEXT_BYTES: usize = 256 << 10;
+
 static IS_WANTED: AtomicBool = AtomicBool::new(false);
 
-/// Has each PDF and Office file read in a process of its own, with caps on time and memory.
+/// Has each document read in a process of its own, with caps on time and memory. Only pages and
+/// notebooks of up to 256 KiB are not.
 ///
 /// Call it first in `main`. The children are started from your program's file, and in them this
 /// call does the reading and then exits. A file gets 30 seconds and 512 MiB, and for each MiB of its
@@ -40,8 +44,8 @@ pub fn contain() {
     IS_WANTED.store(true, Ordering::Relaxed);
 }
 
-pub(crate) fn is_wanted() -> bool {
-    IS_WANTED.load(Ordering::Relaxed)
+pub(crate) fn is_wanted(name: &str, bytes: usize) -> bool {
+    IS_WANTED.load(Ordering::Relaxed) && (format::is_binary(name) || bytes > SMALL_TEXT_BYTES)
 }
 
 pub(crate) fn read(name: &str, bytes: Vec<u8>) -> Result<Document, Fault> {

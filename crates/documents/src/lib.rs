@@ -44,7 +44,7 @@ impl Reader for Documents {
     fn read(&self, name: &str, bytes: Vec<u8>) -> Result<Document> {
         let read = if format::is_lock_file(name) {
             Err(Fault::LockFile)
-        } else if format::is_binary(name) && child::is_wanted() {
+        } else if child::is_wanted(name, bytes.len()) {
             child::read(name, bytes)
         } else {
             format::read(name, bytes)

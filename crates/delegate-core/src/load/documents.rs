@@ -31,6 +31,10 @@ impl Loader {
         (!keeps_markup && !is_read_raw).then_some(reader)
     }
 
+    pub(crate) fn drops_markup(&self, name: &str) -> bool {
+        self.reader_of(name).is_some_and(|reader| reader.is_markup(name))
+    }
+
     /// Has the reading of the documents among `files` reported as progress.
     pub(crate) fn report_to(&mut self, options: &RunOptions, files: &[Found]) {
         let all = files.iter().filter(|file| self.edition_of(file).is_some()).count();

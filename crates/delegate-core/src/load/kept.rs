@@ -7,10 +7,11 @@ use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Once};
 
 use serde::{Deserialize, Serialize};
 
-use super::Source;
+use super::{KeptRoots, Source};
 use crate::files::create_private_dir;
 use crate::{Code, Document, Error, Result};
 
@@ -22,6 +23,8 @@ const BYTES_BETWEEN_TRIMS: u64 = 16 << 20;
 #[derive(Clone, Debug)]
 pub(crate) struct Kept {
     folder: PathBuf,
+    /// The roots to record, once, before any text is used.
+    roots: Option<(Arc<KeptRoots>, Arc<Once>)>,
 }
 
 /// The names under which one file's text may be kept.
@@ -51,11 +54,19 @@ impl Keys {
 
 impl Kept {
     pub fn within(state_dir: &Path) -> Self {
-        Self { folder: state_dir.join("cache").join("documents") }
+        Self { folder: state_dir.join("cache").join("documents"), roots: None }
+    }
+
+    /// Has the text go when one of these roots does.
+    pub fn under(self, roots: Option<Arc<KeptRoots>>) -> Self {
+        Self { roots: roots.map(|roots| (roots, Arc::new(Once::new()))), ..self }
     }
 
     /// The masked document, and how many secrets it had.
     pub(super) fn get(&self, keys: &Keys) -> Option<(Document, usize)> {
+        if let Some((roots, once)) = &self.roots {
+            once.call_once(|| roots.record());
+        }
         let file =
             fs::File::open(self.path(keys.by_content)).or_else(|_| fs::File::open(self.path(keys.by_path))).ok()?;
         let (mut file, mut head) = (BufReader::new(file), String::new());

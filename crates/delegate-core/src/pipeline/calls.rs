@@ -294,6 +294,7 @@ impl Calls {
         self.sender.flush(is_complete, self.deadlines.result).await;
         let mut record = record?;
         record.settle_status();
+        record.explain_markup(&self.job);
         let Self { job, rules, sender, deadlines } = self;
         let piece_hits = job.piece_hits();
         // Storing a long result takes copies of it, so the sources go first.

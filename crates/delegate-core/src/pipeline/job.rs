@@ -37,6 +37,8 @@ pub(crate) struct Job {
     pub counted: String,
     /// Whether the files were searched, so that `sources` holds only those of the first calls.
     pub is_searched: bool,
+    /// Whether some file is read without its markup.
+    pub(super) drops_markup: bool,
     /// Raised if the task ends while it is still being prepared.
     pub stop: Stop,
     pub(super) earlier: Earlier,
@@ -71,6 +73,7 @@ impl Job {
         given.extend_from_slice(&earlier.drafts);
         Ok(Self {
             blank: Assignment::for_task(&task),
+            drops_markup: listing.files.iter().any(|file| loader.drops_markup(&file.name)),
             files: listing.files,
             skipped: listing.skipped,
             ignored: listing.ignored,

@@ -6,7 +6,9 @@ use super::job::Job;
 use super::rules::Answered;
 use crate::load::Streamed;
 use crate::store::{Origin, OriginFile, OriginPart};
-use crate::{Code, Coverage, Error, ErrorStatus, Outcome, OutcomeStatus, Passage, Result, SkipReason, Span, Unread};
+use crate::{
+    Code, Coverage, Error, ErrorStatus, Kind, Outcome, OutcomeStatus, Passage, Result, SkipReason, Span, Unread,
+};
 
 /// Below about this many bytes, a lead spends more on a tool call than on reading.
 const BREAK_EVEN_BYTES: usize = 10_000;
@@ -58,6 +60,14 @@ impl Record {
             if !uncertainties.iter().rev().take(100).any(|known| known == uncertainty) {
                 uncertainties.push(uncertainty.clone());
             }
+        }
+    }
+
+    /// What a question did not find may stand in a page's tags or scripts.
+    pub(super) fn explain_markup(&mut self, job: &Job) {
+        let Outcome { kind, evidence, items, notes, .. } = &mut self.outcome;
+        if job.drops_markup && *kind == Kind::Extract && evidence.is_empty() && items.is_empty() {
+            notes.push("Pages were read as they show. To read their tags and scripts too, set `raw`.".to_owned());
         }
     }
 

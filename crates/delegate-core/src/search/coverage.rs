@@ -1,5 +1,7 @@
 //! Puts into a result what a search covered, and what it cannot prove.
 
+use std::sync::Arc;
+
 use super::Search;
 use super::queue::sources_of;
 use crate::display::counted;
@@ -11,8 +13,10 @@ use crate::{Gap, Kind, Outcome, Searched, Span, Unread};
 pub(super) fn add(search: &Search, job: &Job, answers: &[Answered], outcome: &mut Outcome) {
     let Search { corpus, census, phrases, .. } = search;
     let read = answers.iter().filter(|answered| answered.result.is_ok());
-    let sent_chars =
+    let sent_chars: usize =
         read.flat_map(|answered| &answered.assignment.passages).map(|passage| passage.text().chars().count()).sum();
+    // A text to be rewritten is sent with tags of ours.
+    let sent_chars = census.chars.min(sent_chars);
     outcome.coverage.searched = Some(Searched { files: census.files, chars: census.chars, sent_chars });
     outcome.skipped.extend_from_slice(&census.skipped);
 
@@ -23,7 +27,9 @@ pub(super) fn add(search: &Search, job: &Job, answers: &[Answered], outcome: &mu
         sent.iter().filter(|source| is_uncounted(source.name())).map(|source| source.redacted()).sum::<usize>();
     let mut opener = corpus.loader.sandbox.opener();
     let with_gaps = census.with_gaps.iter().filter_map(|&number| corpus.load(&mut opener, number).ok());
-    for document in with_gaps.filter(|document| is_uncounted(document.name())) {
+    // One file may have several ranges, so these are not told apart by name.
+    let ranges = corpus.held.iter().filter(|held| !job.sources.iter().any(|source| Arc::ptr_eq(source, &held.source)));
+    for document in with_gaps.filter(|document| is_uncounted(document.name())).chain(ranges.cloned()) {
         for Gap { line, place, reason } in document.source.gaps().iter().cloned() {
             outcome
                 .unread

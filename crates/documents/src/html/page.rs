@@ -10,6 +10,10 @@ use crate::writer::{Writer, one_line, picture};
 /// Browsers stop nesting at this depth too.
 const MAX_DEPTH: usize = 512;
 
+/// Old pages never close these. They change no text, so they must not use up the depth.
+const MAX_STYLING_DEPTH: usize = 384;
+const STYLING: [&str; 11] = ["a", "b", "big", "em", "font", "i", "small", "span", "strong", "tt", "u"];
+
 const UNSEEN: [&str; 9] =
     ["annotation", "script", "style", "template", "noscript", "iframe", "noembed", "noframes", "rp"];
 const VOID: [&str; 14] =
@@ -159,7 +163,13 @@ impl Page {
         }
         let count = if name == "ol" { number("start").or(Some(1)) } else { number("colspan") };
         let is_empty = VOID.contains(&name.as_str()) || (tag.self_closing && !UNSEEN.contains(&name.as_str()));
-        if !is_empty && self.open.len() < MAX_DEPTH {
+        let max_depth = match name.as_str() {
+            // What is hidden stays so at any depth. Nothing within it nests further.
+            _ if is_hidden && !self.is_hidden() => usize::MAX,
+            name if STYLING.contains(&name) => MAX_STYLING_DEPTH,
+            _ => MAX_DEPTH,
+        };
+        if !is_empty && self.open.len() < max_depth {
             self.open.push(Open { name, is_hidden, count });
         }
     }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use delegate_core::Code;
 use office_oxide::docx::{self, BlockElement, DocxDocument, NoteBody, ParagraphContent, RunContent, VerticalAlign};
 
+use super::docx_marks::DeletedMarks;
 use super::numbering::Numbering;
 use super::{Block, Paragraph, docx_lists, flat_text};
 use crate::office::Package;
@@ -13,7 +14,7 @@ use crate::writer::{Writer, comment, picture};
 pub(crate) fn write(file: &DocxDocument, package: &mut Package, writer: &mut Writer) {
     let mut walk = Walk {
         file,
-        has_deletions: has_deletions(package).unwrap_or(false),
+        deleted_marks: DeletedMarks::find(package, &file.body.elements).unwrap_or_default(),
         numbering: Numbering::new(docx_lists::lists(package).unwrap_or_default()),
         footnotes: Notes::new(&file.footnotes),
         endnotes: Notes::new(&file.endnotes),
@@ -26,13 +27,6 @@ pub(crate) fn write(file: &DocxDocument, package: &mut Package, writer: &mut Wri
     if !file.unreadable_parts.is_empty() {
         writer.gap(None, Code::Damaged);
     }
-}
-
-/// Whether the body has tracked deletions.
-fn has_deletions(package: &mut Package) -> Option<bool> {
-    let main = package.main_document_part().ok()?;
-    let xml = String::from_utf8(package.read_part(&main).ok()?).ok()?;
-    Some(xml.contains(":del ") || xml.contains(":moveFrom "))
 }
 
 /// Each note is given out once, so that notes which name each other come to an end.
@@ -56,7 +50,7 @@ impl<'a> Notes<'a> {
 
 struct Walk<'a> {
     file: &'a DocxDocument,
-    has_deletions: bool,
+    deleted_marks: DeletedMarks,
     numbering: Numbering,
     footnotes: Notes<'a>,
     endnotes: Notes<'a>,
@@ -65,11 +59,29 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn blocks(&mut self, elements: &[BlockElement]) -> Vec<Block> {
-        let block = |element: &BlockElement| match element {
-            BlockElement::Paragraph(paragraph) => Block::Paragraph(self.paragraph(paragraph)),
-            BlockElement::Table(table) => Block::Table(table.rows.iter().map(|row| self.row(row)).collect()),
-        };
-        elements.iter().map(block).collect()
+        let mut blocks = Vec::new();
+        // A paragraph whose mark is deleted runs on into the next. The first with words sets their style.
+        let (mut paragraph, mut first_with_words) = (Paragraph::default(), None);
+        for (index, element) in elements.iter().enumerate() {
+            let source = match element {
+                BlockElement::Paragraph(source) => source,
+                BlockElement::Table(table) => {
+                    blocks.push(Block::Table(table.rows.iter().map(|row| self.row(row)).collect()));
+                    continue;
+                }
+            };
+            self.add_runs(source, &mut paragraph);
+            first_with_words = first_with_words.or((!paragraph.text.is_empty()).then_some(source));
+            let is_deleted = self.deleted_marks.has(source);
+            if is_deleted && matches!(elements.get(index + 1), Some(BlockElement::Paragraph(_))) {
+                continue;
+            }
+            if let Some(styled) = first_with_words.take().or((!is_deleted).then_some(source)) {
+                self.set_level_and_label(styled, &mut paragraph);
+            }
+            blocks.push(Block::Paragraph(std::mem::take(&mut paragraph)));
+        }
+        blocks
     }
 
     fn row(&mut self, row: &docx::TableRow) -> Vec<Vec<Block>> {
@@ -82,10 +94,9 @@ impl Walk<'_> {
         cells
     }
 
-    fn paragraph(&mut self, source: &docx::Paragraph) -> Paragraph {
-        let (styles, direct) = (self.file.styles.as_ref(), source.properties.as_ref());
-        let style = direct.and_then(|direct| direct.style_id.as_deref());
-        let mut paragraph = Paragraph::default();
+    fn add_runs(&mut self, source: &docx::Paragraph, paragraph: &mut Paragraph) {
+        let styles = self.file.styles.as_ref();
+        let style = source.properties.as_ref().and_then(|direct| direct.style_id.as_deref());
         for content in &source.content {
             let runs = match content {
                 ParagraphContent::Run(run) => std::slice::from_ref(run),
@@ -97,12 +108,17 @@ impl Walk<'_> {
                     None => run.properties.as_ref().is_some_and(|run| run.hidden == Some(true)),
                 };
                 if !is_hidden {
-                    self.add_run(run, &mut paragraph);
+                    self.add_run(run, paragraph);
                 }
             }
         }
+    }
+
+    fn set_level_and_label(&mut self, source: &docx::Paragraph, paragraph: &mut Paragraph) {
+        let (styles, direct) = (self.file.styles.as_ref(), source.properties.as_ref());
+        let style = direct.and_then(|direct| direct.style_id.as_deref());
         let effective = styles.map(|styles| styles.effective_paragraph_properties(direct));
-        let Some(properties) = effective.as_ref().or(direct) else { return paragraph };
+        let Some(properties) = effective.as_ref().or(direct) else { return };
         let named_level = || {
             let name = styles.zip(style).and_then(|(styles, id)| styles.styles.get(id)?.name.as_deref()).or(style)?;
             let name = name.to_lowercase();
@@ -114,10 +130,8 @@ impl Walk<'_> {
         };
         paragraph.heading_level =
             properties.outline_level.or_else(named_level).filter(|level| *level < 9).map(|level| level + 1);
-        // An empty paragraph takes a number and a deleted one does not, but office_oxide gives both alike.
-        let list = properties.numbering_ref.as_ref().filter(|_| !self.has_deletions || !source.content.is_empty());
+        let list = properties.numbering_ref.as_ref();
         paragraph.label = list.and_then(|list| self.numbering.next(list.num_id, list.ilvl.into()));
-        paragraph
     }
 
     fn add_run(&mut self, run: &docx::Run, paragraph: &mut Paragraph) {

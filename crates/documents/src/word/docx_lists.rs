@@ -45,7 +45,7 @@ fn levels(parent: Node<'_, '_>) -> BTreeMap<usize, Level> {
 }
 
 // Names are matched without their namespace, which differs in the strict form of the format.
-fn children<'a, 'x>(node: Node<'a, 'x>, name: &'static str) -> impl Iterator<Item = Node<'a, 'x>> {
+pub(super) fn children<'a, 'x>(node: Node<'a, 'x>, name: &'static str) -> impl Iterator<Item = Node<'a, 'x>> {
     node.children().filter(move |child| child.tag_name().name() == name)
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod doc;
 pub(crate) mod docx;
 mod docx_lists;
+mod docx_marks;
 mod numbering;
 mod numerals;
 

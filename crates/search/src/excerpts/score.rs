@@ -5,7 +5,7 @@ use crate::Text;
 use super::layout;
 use super::sentence::Sentence;
 use crate::bm25::rarity;
-use crate::query::{Query, Role};
+use crate::query::{Query, Role, Term};
 
 /// Only this many of the rarest terms count, which bounds the work for a long instruction.
 const MAX_TERMS: usize = 48;
@@ -46,6 +46,8 @@ pub(super) struct Score {
 /// A term that occurs.
 struct Found {
     role: Role,
+    /// A version or a code. Under a heading that has it, all is about it, even if one sentence repeats it.
+    names_a_section: bool,
     /// The sentences that hold it, and how often each does.
     holders: Vec<(usize, f32)>,
 }
@@ -117,8 +119,9 @@ fn add_direct(scores: &mut [Score], terms: &[Found], sources: &[Text], sentences
         term.holders.iter().for_each(|&(index, own)| add_match(index, worth(own)));
         // "Decisions" heads a list of which no item says "decision".
         for section in &sections {
-            if times[section.start - 1] > 0.0 && times[section.clone()].iter().all(|&times| times == 0.0) {
-                section.clone().for_each(|index| add_match(index, (1.0 + PARAGRAPH_WEIGHT) * worth(HEADING_TIMES)));
+            let others = || section.clone().filter(|&index| times[index] == 0.0);
+            if times[section.start - 1] > 0.0 && (term.names_a_section || others().count() == section.len()) {
+                others().for_each(|index| add_match(index, (1.0 + PARAGRAPH_WEIGHT) * worth(HEADING_TIMES)));
             }
         }
     }
@@ -147,7 +150,12 @@ fn add_topical(scores: &mut [Score], terms: &[Found], carries: &[f32]) {
 }
 
 fn find_terms(query: &Query, sources: &[Text], sentences: &[Sentence]) -> Vec<Found> {
-    let mut terms: Vec<_> = query.terms.iter().map(|_| Found { role: Role::Character, holders: Vec::new() }).collect();
+    let unseen = |term: &Term| Found {
+        role: Role::Character,
+        names_a_section: matches!(term, Term::Exact(word) if !word.chars().all(char::is_alphabetic)),
+        holders: Vec::new(),
+    };
+    let mut terms: Vec<_> = query.terms.iter().map(unseen).collect();
     query.all_wanted().for_each(|(term, role)| terms[term].role = terms[term].role.max(role));
     for (index, sentence) in sentences.iter().enumerate() {
         query.find_in(sentence.text(sources), |hit| match terms[hit.term].holders.last_mut() {

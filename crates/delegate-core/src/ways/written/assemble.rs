@@ -29,7 +29,9 @@ pub(super) fn assemble(job: &Job, plan: &Plan, answers: Vec<Answered>, record: &
     let Record { outcome, origin } = record;
     // So far these name lines of the text that was sent, not of the sources.
     outcome.problems.clear();
-    outcome.unread.truncate(job.sources.iter().map(|source| source.gaps().len()).sum());
+    let is_failure =
+        |code| answers.iter().any(|answered| answered.result.as_ref().is_err_and(|error| error.code == code));
+    outcome.unread.retain(|unread| !is_failure(unread.reason));
 
     let texts = plan.units.iter().map(|unit| unit.cached.as_deref().map(Cow::Borrowed)).collect();
     let mut results = Results { texts, problems: HashMap::new(), unread: HashMap::new() };
