@@ -4,12 +4,15 @@ use std::io::Write;
 use std::sync::{Arc, Mutex};
 
 use delegate_backend_excerpt::Excerpt;
-use delegate_core::{Code, Delegate, Kind, Outcome, OutcomeStatus, Passage, Policy, Refusal, Task, report};
+use delegate_backend_mock::Mock;
+use delegate_core::{
+    Code, Delegate, Kind, Outcome, OutcomeStatus, Passage, Policy, Refusal, Task, WorkerError, report,
+};
 use delegate_tests::{Home, ModelReply, ScriptedModel};
 use serde_json::json;
 
 use crate::home;
-use crate::library::{Rig, model, recorder};
+use crate::library::{Rig, filler, model, recorder};
 
 const QUESTION: &str = "What went wrong, how often, and from where?";
 
@@ -214,4 +217,36 @@ fn a_sandbox_with_no_network_gets_the_digest_and_the_reason() {
             .unwrap();
     assert!(reply.contains("52× Failed password") && reply.contains("sandbox with no network"), "{reply}");
     assert!(endpoint.requests().is_empty());
+}
+
+#[tokio::test]
+async fn logs_beside_other_files_are_counted_and_those_files_are_read() {
+    let advice = "What went wrong most often last year was a weak password.";
+    for lines in [10, 1_500] {
+        let (mock, seen) = recorder();
+        let rig = Rig::new(mock);
+        rig.write("case/a.log", logins(2_000));
+        rig.write("case/notes.md", format!("{}\n{advice}\n", filler(0..lines)));
+        let task = question(&rig.home, "case");
+        let outcome = rig.delegate.run(&task).await.unwrap();
+        let sent = seen.lock().unwrap().concat();
+        assert!(sent.contains("520× Failed password") && sent.contains(advice), "{lines}");
+        assert_eq!((outcome.usage.calls == 1, outcome.status), (lines == 10, OutcomeStatus::Complete));
+
+        let outcome = unaided(&rig.home).run(&task).await.unwrap();
+        assert!(outcome.answer.starts_with("2000 lines in") && outcome.answer.contains("520×"), "{}", outcome.answer);
+        assert!(outcome.evidence.iter().any(|evidence| evidence.quote.contains(advice)), "{:?}", outcome.evidence);
+    }
+}
+
+#[tokio::test]
+async fn when_the_model_fails_the_digest_is_still_given() {
+    let rig = Rig::new(Mock::answering(|_| Err(WorkerError::new(Code::LoginRequired, "Not logged in."))));
+    let log = logins(5_000);
+    rig.write("a.log", &log);
+    let outcome = rig.delegate.run(&question(&rig.home, "a.log")).await.unwrap();
+    let reply = report::outcome(&outcome, 4_000, None);
+    assert!(reply.contains("1300× Failed password") && reply.contains("Not logged in"), "{reply}");
+    assert_eq!(outcome.status, OutcomeStatus::Partial);
+    assert_evidence_is_from(&log, &outcome);
 }

@@ -10,20 +10,21 @@ use fastrand::Rng;
 
 #[test]
 fn every_form_of_credential_is_masked_and_comes_back() {
-    let mut rng = Rng::with_seed(13);
+    let (mut rng, mut shown) = (Rng::with_seed(13), Vec::new());
     assert_eq!(forms().len(), 150);
     // A digest answers one challenge, and is of no use afterwards.
     for form in forms().into_iter().chain(later_forms()).filter(|form| !form.contains("Digest ")) {
         let planted = Planted::new(form, &mut rng);
         for text in [planted.text.clone(), format!("前文\r\n{}\r\n后文", planted.text.replace('\n', "\r\n"))] {
             let masked = mask(text.clone());
-            assert!(!planted.shows_in(&masked.text), "{}", masked.text);
+            shown.extend(planted.shows_in(&masked.text).then(|| masked.text.clone()));
             assert_eq!(
                 (masked.text.split('\n').count(), masked.restore(&masked.text)),
                 (text.split('\n').count(), text)
             );
         }
     }
+    assert!(shown.is_empty(), "{shown:#?}");
 }
 
 #[test]
@@ -42,9 +43,9 @@ fn the_name_and_the_syntax_stay() {
 
 #[test]
 fn names_references_placeholders_and_prose_are_left_alone() {
-    for text in ordinary_texts() {
-        assert_eq!(mask(text.clone()).text, text);
-    }
+    let masked = ordinary_texts().into_iter().map(mask).filter(|masked| masked.count() > 0);
+    let changed: Vec<String> = masked.map(|masked| masked.text).collect();
+    assert!(changed.is_empty(), "{changed:#?}");
 }
 
 /// A generated value under a generated name, in one of many syntaxes.

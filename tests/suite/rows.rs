@@ -202,3 +202,27 @@ fn out_writes_the_users_own_table_from_a_file_a_pipe_or_a_stored_result() {
         assert_eq!(written, "id,text,label\r\n7,an idea,idea\r\n8,a bug,bug\r\n", "{name}");
     }
 }
+
+#[tokio::test]
+async fn a_row_that_is_given_two_values_has_none() {
+    let rig =
+        Rig::new(labeller(|rows| rows.extend(rows.iter().any(|row| row.0 == 1).then(|| (1, Value::from("idea"))))).0);
+    rig.write("a.csv", feedback(5));
+    let outcome = rig.delegate.run(&task(&rig)).await.unwrap();
+    assert_eq!((outcome.totals, outcome.problems[0].message.as_str()), (totals(1, 3), "Row 1 has no valid value."));
+}
+
+#[test]
+fn one_sheet_of_a_workbook_is_named_after_a_colon() {
+    let home = home();
+    home.configure("mock", "");
+    home.write("a.xlsx", include_bytes!("../../crates/documents/tests/traps/budget.xlsx"));
+    let run = |file| ["run", "Sort", "--labels", "bug,idea", "--rows", "--force", "--out", "b.csv", file];
+    assert!(home.json(3, &run("a.xlsx"))["action"].as_str().unwrap().contains("a.xlsx:Budget!"));
+    assert!(home.json(3, &run("a.xlsx:Other"))["message"].as_str().unwrap().contains("has no Other"));
+    for file in ["a.xlsx:budget", "a.xlsx:Budget!"] {
+        assert_eq!(home.json(0, &run(file))["coverage"]["rows"]["rows"], 18);
+        let written = std::fs::read_to_string(home.project().join("b.csv")).unwrap();
+        assert!(written.contains("Item,Value,Remark,label") && !written.contains("华东"), "{written}");
+    }
+}

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::json::JsonInProse;
-use super::{picking, writing};
+use super::{picking, rows, writing};
 use crate::{Assignment, Citation, Code, Draft, DraftItem, Passage, WorkerError};
 
 /// The largest reply that a backend should take in.
@@ -63,6 +63,11 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
     let says_nothing = Draft { uncertainties: draft.uncertainties.clone(), ..Draft::default() } == draft;
     if says_nothing && object.values().any(|value| !is_empty(value) && (value.is_array() || value.is_object())) {
         return Err(malformed("The reply put its findings under a key that was not asked for."));
+    }
+    if assignment.rows {
+        for number in rows::contested(body) {
+            draft.rows.remove(&number);
+        }
     }
     picking::read_picks(assignment, &picks.unwrap_or_default(), &mut draft);
     Ok(draft)

@@ -1,6 +1,8 @@
 //! What a model is told about rows, and about a log's counts.
 
-use serde_json::json;
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
 
 use crate::Assignment;
 
@@ -22,3 +24,29 @@ pub(super) fn guidance(assignment: &Assignment) -> String {
 pub(super) const COUNTS: &str = " A program read every line of the log and wrote the lines that start with \"# \". \
     There, \"12×\" or \"×12\" means 12 lines, and <*> stands for a value that varies. Those counts are exact: \
     use them, and never count lines yourself. The other lines are the log's own. Quote those.";
+
+/// The rows to which `reply` gives two different values. A JSON parser would keep the last in silence.
+pub(super) fn contested(reply: &str) -> Vec<String> {
+    // A model that corrects itself writes a second object, which is judged on its own.
+    const MOST_OBJECTS: usize = 8;
+    let mut contested = Vec::new();
+    for (at, key) in reply.rmatch_indices("\"rows\"").take(MOST_OBJECTS) {
+        let (mut rest, mut values) = (&reply[at + key.len()..], HashMap::new());
+        rest = rest.trim_start_matches([':', '{', ' ', '\t', '\r', '\n']);
+        while let Some((Value::String(number), value)) = next_value(&mut rest).zip(next_value(&mut rest)) {
+            if *values.entry(number.clone()).or_insert_with(|| value.clone()) != value {
+                contested.push(number);
+            }
+        }
+    }
+    contested
+}
+
+/// Takes the next key or value of an object off `rest`.
+fn next_value(rest: &mut &str) -> Option<Value> {
+    let text = rest.trim_start_matches([':', ',', ' ', '\t', '\r', '\n']);
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    let value = values.next()?.ok()?;
+    *rest = &text[values.byte_offset()..];
+    Some(value)
+}

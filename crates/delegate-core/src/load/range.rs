@@ -10,7 +10,8 @@ use crate::display::{counted, shortened, source_name};
 use crate::sandbox::{AllowedPath, Sandbox};
 use crate::{Code, Error, Place, Result};
 
-const FORMS: &str = "Write a range as 10-20 for lines, or as p.2-3, slide 4, cell 5 or Sheet!A1:C9 in a document.";
+const FORMS: &str =
+    "Write a range as 10-20 for lines, or as p.2-3, slide 4, cell 5, Sheet or Sheet!A1:C9 in a document.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum FileRange {
@@ -52,6 +53,14 @@ impl Ranges {
         self.0.contains_key(file)
     }
 
+    /// The sheet, if one whole sheet is all that was named of the file.
+    pub fn sheet(&self, file: &AllowedPath) -> Option<&str> {
+        match &self.0.get(file)?[..] {
+            [FileRange::At(Place::Named(sheet))] => Some(sheet),
+            _ => None,
+        }
+    }
+
     /// A source for each range of the file, in order. Ranges that touch are joined.
     pub fn cut(&self, file: &AllowedPath, whole: Source) -> Result<Vec<Arc<Source>>> {
         let whole = Arc::new(whole);
@@ -73,8 +82,9 @@ impl Ranges {
 fn ranged<'a>(sandbox: &Sandbox, workspace: &Path, pattern: &'a str) -> Option<(&'a str, FileRange)> {
     let exists = |path: &str| sandbox.resolve(workspace, Path::new(path)).is_ok();
     let colons = pattern.match_indices(':').filter(|(at, _)| *at > 0);
-    let mut readings: Vec<_> =
-        colons.filter_map(|(at, _)| Some((&pattern[..at], FileRange::parse(&pattern[at + 1..])?))).collect();
+    let mut readings: Vec<_> = colons
+        .filter_map(|(at, _)| Some((&pattern[..at], FileRange::parse(&pattern[..at], &pattern[at + 1..])?)))
+        .collect();
     if readings.is_empty() || exists(pattern) {
         return None;
     }
@@ -83,14 +93,19 @@ fn ranged<'a>(sandbox: &Sandbox, workspace: &Path, pattern: &'a str) -> Option<(
 }
 
 impl FileRange {
-    fn parse(text: &str) -> Option<Self> {
+    fn parse(path: &str, text: &str) -> Option<Self> {
+        let as_typed = text.trim();
         let text = text.trim().replace('–', "-");
         let number = |digits: &str| digits.trim_start_matches('L').parse().ok();
         let (first, last) = text.split_once('-').unwrap_or((&text, &text));
         if let Some(first) = number(first) {
             return Some(Self::Lines(first, if last.is_empty() { usize::MAX } else { number(last)? }));
         }
-        Some(Place::from(text)).filter(|place| !matches!(place, Place::Named(_))).map(Self::At)
+        match Place::from(text) {
+            Place::Named(_) => (crate::table::is_workbook_name(path) && !as_typed.is_empty())
+                .then(|| Self::At(Place::Named(as_typed.trim_end_matches('!').trim_matches('\'').to_owned()))),
+            place => Some(Self::At(place)),
+        }
     }
 
     fn lines_in(&self, source: &Source) -> Result<RangeInclusive<usize>> {
@@ -130,6 +145,7 @@ fn overlap(one: &Place, other: &Place) -> bool {
         (Place::Cells { sheet, rows, .. }, Place::Cells { sheet: named, rows: wanted, .. }) => {
             sheet.to_lowercase() == named.trim_matches('\'').to_lowercase() && meet(*rows, *wanted)
         }
+        (Place::Cells { sheet, .. }, Place::Named(named)) => sheet.to_lowercase() == named.to_lowercase(),
         _ => false,
     }
 }

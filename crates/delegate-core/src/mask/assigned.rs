@@ -53,6 +53,12 @@ impl<'a> Scan<'a> {
             return;
         }
         let Some(worth) = worth_of(name) else { return };
+        let worth = match name {
+            // A test runner writes `PASS: name`.
+            "PASS" if !self.after(name).starts_with('=') => Worth::Token,
+            "pass" | "PASS" | "pw" if self.follows_a_user(name) => Worth::Password,
+            _ => worth,
+        };
         if tail(name, 7).to_ascii_lowercase().contains("cookie") {
             self.cookies(self.after(name));
         }
@@ -159,7 +165,14 @@ impl<'a> Scan<'a> {
         if let Some(value) = strip_any(rest, VERBS).or_else(|| rest.strip_prefix('|')) {
             return self.value(skip(value, &[' ', ':', '：']), slot);
         }
+        let before = &self.text[..self.offset(slot.name)];
         if rest.starts_with(['\r', '\n']) {
+            // A part of a posted form, or a list of a program's arguments.
+            let next = skip(rest, BLANKS);
+            let argument = next.strip_prefix("- ").filter(|_| before.ends_with("- ") && slot.name.starts_with("--"));
+            if let Some(value) = argument.or(before.ends_with("form-data; name=\"").then_some(next)) {
+                return !value.starts_with('-') && self.value(value, slot);
+            }
             let below = Slot { worth: Worth::Maybe, link: Link::Faint, ..slot };
             // The name must be a label, and not the end of a line of Base64 or of its marker.
             let is_label = slot.name.len() < 24 && !slot.name.ends_with('-');
@@ -168,7 +181,11 @@ impl<'a> Scan<'a> {
         if rest.len() == closed.len() && slot.name.is_ascii() {
             return false;
         }
-        let margin = tail(&self.text[..self.offset(slot.name)], 40).trim_end_matches([' ', '\t']);
+        // SQL's `WITH PASSWORD '…'`
+        if rest.starts_with('\'') && (slot.name == "PASSWORD" || before.ends_with(" with ")) {
+            return self.quoted_value(rest, Slot { link: Link::Firm, ..slot });
+        }
+        let margin = tail(before, 40).trim_end_matches([' ', '\t']);
         let starts_line = margin.is_empty() || margin.ends_with('\n') || margin.ends_with("ENV");
         let word = head(rest, 80).split(BLANKS).next().unwrap_or(rest);
         let is_setting = starts_line && ends_line(self.after(word));
@@ -180,6 +197,9 @@ impl<'a> Scan<'a> {
 
     /// The literal after a type or a failed look-up: `password: &str = "…"`, `env.PASSWORD || "…"`.
     fn later_literal(&mut self, rest: &'a str, is_quoted: bool, slot: Slot<'a>) -> bool {
+        if let Some(typed) = strip_any(rest, &[").send_keys(", ").sendKeys(", ").type(", ").fill("]) {
+            return self.quoted_value(typed, slot);
+        }
         let between = run(head(rest, 40), " _.:&<>[])*");
         let after = &rest[between.len()..];
         let literal = match strip_any(after, &["||", "??"]) {
@@ -188,7 +208,7 @@ impl<'a> Scan<'a> {
             None if is_quoted || between.split_whitespace().count() > 2 || !between.ends_with([' ', ']']) => {
                 return false;
             }
-            None => match strip_any(after, &["= ", "? = "]) {
+            None => match strip_any(after, &["= Field(default=", "= ", "? = "]) {
                 Some(literal) => literal,
                 None => return false,
             },
@@ -232,7 +252,7 @@ fn paired_value(closed: &str) -> Option<&str> {
 /// The literal in a call that only changes its type, such as `String::from("…")`.
 fn unwrapped(value: &str) -> Option<&str> {
     let callee = run(head(value, 40), "_.: ");
-    let wraps = ["Some", "from", "new", "of", "Str", "String", "Secret", "Bytes", "ncoder.encode"];
+    let wraps = ["Some", "from", "new", "of", "Str", "String", "Secret", "Bytes", "ncoder.encode", "MD5", "md5"];
     value[callee.len()..].strip_prefix('(').filter(|_| wraps.iter().any(|wrap| callee.ends_with(wrap)))
 }
 

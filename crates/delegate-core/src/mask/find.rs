@@ -71,7 +71,8 @@ impl<'a> Scan<'a> {
             Rule::SqlLogin => self.sql_login(rest),
             Rule::Command(flags) => self.command(found, flags),
             Rule::Line => self.on_line(&self.text[found]),
-            Rule::Call => self.call(rest),
+            Rule::Call(skipped) => self.call(rest, skipped),
+            Rule::Pair => self.pair(&self.text[found]),
             Rule::Manifest => self.manifest(found),
         }
     }

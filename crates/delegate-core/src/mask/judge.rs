@@ -3,8 +3,9 @@
 use super::find::Scan;
 use super::looks::{
     PASSWORD_SYMBOLS, has_digit, is_plain_name, is_stand_in, looks_random, oddness, run, skip, skip_spaces, strip_any,
+    tail,
 };
-use super::names::{Worth, names_a_secret};
+use super::names::{Worth, names_a_secret, names_a_service};
 use super::tokens::{is_file_name, is_guid};
 use super::values::{Link, Slot};
 
@@ -19,6 +20,8 @@ const ORDINARY: &[&str] = &[
     "password", "passwd", "pass", "passphrase", "secret", "token", "sensitive", "filtered", "inherit", "generate",
     "random", "bcrypt", "scrypt", "scram", "write", "read", "passwort", "senha", "wachtwoord", "parola", "contrasenya",
     "kennwort", "salasana", "heslo", "geslo", "lozinka", "adgangskode", "passord", "parool", "parole", "clave", "sandi",
+    "mandatory", "changed", "unchanged", "forgotten", "accepted", "rejected", "denied", "updated", "provided", "omitted",
+    "compat", "files", "str",
 ];
 
 /// Dense code has no spaces to end a value at.
@@ -28,7 +31,7 @@ const CODE_MARKS: &[&str] =
 /// With a number after it, each of these is a standard's name or a type's.
 const STANDARDS: &[&str] = &[
     "sha", "md", "aes", "rsa", "des", "sm", "utf", "base", "pbkdf", "argon", "rfc", "pkcs", "socks", "latin", "tls",
-    "wpa", "int", "uint",
+    "wpa", "int", "uint", "varchar", "nvarchar",
 ];
 
 /// A sentence has one of these, and a passphrase seldom.
@@ -53,9 +56,9 @@ impl Scan<'_> {
                 is_random || is_scrambled(value) || (value.len() >= 6 && is_mixed(value))
             }
             Worth::Key => is_random,
-            Worth::Password => is_random || self.is_chosen_password(value, slot.link, is_literal),
+            Worth::Password => is_random || self.is_chosen_password(value, slot, is_literal),
         };
-        fits && !is_standard(value) && !is_stand_in(value) && !is_reference(value)
+        fits && !is_standard(value) && !is_time(value) && !is_stand_in(value) && !is_reference(value)
     }
 
     /// Under a name as vague as `key`, a GUID or a file's name says which record is meant.
@@ -68,13 +71,42 @@ impl Scan<'_> {
             || (is_guid(value) && slot.name.eq_ignore_ascii_case("key") && !is_parameter)
     }
 
-    fn is_chosen_password(&self, value: &str, link: Link, is_literal: bool) -> bool {
+    /// Whether an account's name is given just before `name`. A form's label or a type would not be in small letters.
+    pub fn follows_a_user(&self, name: &str) -> bool {
+        let before = tail(&self.text[..self.offset(name)], 80);
+        let lower = before.to_ascii_lowercase();
+        let ends = ["user", "账号", "用户名"].into_iter().filter_map(|word| Some(lower.rfind(word)? + word.len()));
+        let Some(rest) = ends.max().map(|end| &before[end..]) else { return false };
+        let rest = skip(strip_any(rest, &["name"]).unwrap_or(rest), &['"', '\'', ' ']);
+        let Some(rest) = rest.strip_prefix([':', '=', '：', '>']) else { return false };
+        let user = run(skip(rest, &['"', '\'', ' ']), "_-.@");
+        user.len() > 1
+            && user.starts_with(|c: char| c.is_ascii_lowercase())
+            && !ORDINARY.contains(&user)
+            && (user.contains('@') || !user.contains(['.', '_']))
+            && !self.after(user).starts_with(['(', '[', '<'])
+    }
+
+    fn is_chosen_password(&self, value: &str, slot: Slot, is_literal: bool) -> bool {
+        let link = slot.link;
         if is_number(value) {
             let is_amount = skip_spaces(self.after(value)).starts_with(|c: char| c.is_ascii_lowercase());
             return link > Link::Faint && value.len() >= if link == Link::Firm && !is_amount { 4 } else { 6 };
         }
         match link {
             Link::Loose | Link::Firm if is_scrambled(value) => true,
+            Link::Firm if is_literal && is_word_and_number(value) => true,
+            // Where a login is surely meant, a password may look like a label.
+            Link::Firm
+                if is_literal
+                    && is_own_words(value)
+                    && (names_a_service(slot.name) || self.follows_a_user(slot.name)) =>
+            {
+                true
+            }
+            Link::Loose if is_literal && value.len() >= 6 && is_single_word(value) && names_a_service(slot.name) => {
+                !names_a_secret(value) && !names_a_service(value)
+            }
             Link::Faint => value.len() >= 8 && is_mixed(value) && value.matches(char::is_numeric).count() >= 2,
             Link::Loose => value.len() >= 6 && is_mixed(value) && !(names_a_secret(value) && is_field_name(value)),
             Link::Firm => is_mixed(value) || (is_literal && (is_single_word(value) || is_passphrase(value))),
@@ -90,6 +122,32 @@ fn is_standard(value: &str) -> bool {
         parts.next().is_some_and(|number| (1..=4).contains(&number.len()) && is_number(number)) && parts.all(is_part)
     };
     strip_any(value, STANDARDS).is_some_and(is_version)
+}
+
+/// Such as `2024-03-01T10:00:00Z`.
+fn is_time(value: &str) -> bool {
+    value.split(['-', 'T']).take(3).map(str::len).eq([4, 2, 2])
+        && value.bytes().all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(&byte))
+}
+
+/// Such as `Abc(2024)` or `li.wei.1988`. The numbers in a rule such as `max:255` are shorter.
+fn is_word_and_number(value: &str) -> bool {
+    value.starts_with(|c: char| c.is_ascii_alphabetic())
+        && value.bytes().all(|byte| byte.is_ascii_graphic())
+        && has_long_number(value)
+}
+
+fn has_long_number(value: &str) -> bool {
+    value.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() >= 4)
+}
+
+/// Such as `Marigold`, `MyDogRex` or `Blue Horse 77`, and not a word that forms and schemas use.
+fn is_own_words(value: &str) -> bool {
+    let is_phrase = has_digit(value) && value.matches(' ').count() <= 2;
+    value.len() >= 6
+        && run(value, if is_phrase { " " } else { "" }) == value
+        && !names_a_secret(value)
+        && !value.to_ascii_lowercase().split(' ').any(|word| ORDINARY.contains(&word) || SMALL_WORDS.contains(&word))
 }
 
 fn is_number(value: &str) -> bool {
@@ -179,8 +237,8 @@ pub(super) fn is_expression(word: &str, after: &str, slot: Slot) -> bool {
     if !is_path || rest.contains(|c: char| c.is_ascii_alphanumeric()) || looks_random(path) {
         return false;
     }
-    let is_member = names().count() > 1 && (path.contains(['.', '>']) || path.contains("::"));
-    let ends_statement = after.starts_with([',', ';', ')', ':']);
+    let is_member = names().count() > 1 && (path.contains(['.', '>']) || path.contains("::")) && !has_long_number(path);
+    let ends_statement = after.starts_with([',', ';', ')', ':']) || after.starts_with(" + ");
     let is_variable = names_a_secret(path) && (path.contains('_') || ends_statement) && is_field_name(path);
     is_member || is_variable || (slot.is_spaced && ends_statement && path.matches(char::is_numeric).count() < 3)
 }

@@ -16,11 +16,20 @@ impl<'a> Scan<'a> {
         let Some(marker) = private_marker(&self.text[at..]) else { return };
         let mut lines = Vec::new();
         let mut rest = self.after(marker);
+        // With nothing but Base64 between the markers, it does not matter how the lines are wrapped.
+        let body = run(rest, "+/= \t\r\n\\>");
+        if let Some(end) = Some(self.after(body)).filter(|end| end.starts_with("-----END")).and_then(private_marker)
+            && body.trim().len() >= 40
+            && oddness(body.trim()) >= 36
+        {
+            return self.hide(&self.text[at..self.offset(end) + end.len()]);
+        }
+        let starts_at_once = run(skip(rest, &[' ', '\t', '\r', '\n']), "+/=").len() >= 16;
         loop {
             let gap = head(rest, MAX_GAP_BYTES);
             let next_marker = ["-----END", "-----BEGIN"].iter().filter_map(|marker| gap.find(marker)).min();
             let gap = &gap[..next_marker.unwrap_or(gap.len())];
-            if let Some(line) = self.next_line_of_key(gap, if lines.is_empty() { 32 } else { 16 }) {
+            if let Some(line) = self.next_line_of_key(gap, if lines.is_empty() && !starts_at_once { 32 } else { 16 }) {
                 lines.push(line);
                 rest = self.after(line);
                 continue;

@@ -58,8 +58,9 @@ impl<'a> Scan<'a> {
         let plugin = strip_any(rest, &["with "]).map(|plugin| skip_spaces(&plugin[run(head(plugin, 40), "_").len()..]));
         let Some(value) = strip_any(plugin.unwrap_or(rest), &["by "]) else { return };
         // A sentence may say that something is identified by "name".
-        let is_sql = head(&self.text[self.offset(rest) - "identified ".len()..], 3) == "IDE";
-        let slot = Slot { name: rest, worth: Worth::Password, link: Link::Loose, is_spaced: false };
+        let is_sql = head(&self.text[self.offset(rest) - "identified ".len()..], 3) == "IDE"
+            || (value.starts_with('\'') && self.after(until_quote(head(&value[1..], 80), "'")).starts_with("';"));
+        let slot = Slot { name: &rest[..0], worth: Worth::Password, link: Link::Loose, is_spaced: false };
         if is_sql {
             self.value(
                 value,
@@ -106,15 +107,15 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// `rest` follows the opening bracket. The first argument is the user or the address.
-    pub fn call(&mut self, mut rest: &'a str) {
-        let slot = Slot { name: rest, worth: Worth::Password, link: Link::Loose, is_spaced: true };
+    /// `rest` follows the opening bracket. The `skipped` arguments are such as the address and the user.
+    pub fn call(&mut self, mut rest: &'a str, skipped: usize) {
+        let slot = Slot { name: &rest[..0], worth: Worth::Password, link: Link::Loose, is_spaced: true };
         for position in 0..4 {
             rest = skip(rest, &[' ', '\t', '\r', '\n']);
             let argument = match opening_quote(rest) {
                 Some((content, quote)) => {
                     let literal = until_quote(head(content, JUDGED_BYTES), quote);
-                    if position > 0 && !(literal.contains('@') && literal.contains('.')) {
+                    if position >= skipped && !(literal.contains('@') && literal.contains('.')) {
                         self.quoted_value(rest, slot);
                     }
                     self.after(literal).strip_prefix(quote)

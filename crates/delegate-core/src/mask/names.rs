@@ -15,8 +15,9 @@ pub(super) enum Worth {
     Password,
 }
 
-const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "passcode", "passwort", "pwd", "secret", "mnemonic"];
-const SHORT_PASSWORDS: &[&str] = &["psk", "bindpw", "rootpw", "masterauth", "authcode"];
+const PASSWORDS: &[&str] =
+    &["password", "passwd", "passphrase", "passcode", "passwort", "pwd", "pswd", "secret", "mnemonic"];
+const SHORT_PASSWORDS: &[&str] = &["psk", "psw", "bindpw", "rootpw", "masterauth", "authcode"];
 
 /// Before `pass`, `pw` or `pin`, these make it a password.
 #[rustfmt::skip]
@@ -24,6 +25,14 @@ const ACCOUNTS: &[&str] = &[
     "db", "database", "mysql", "pg", "postgres", "mongo", "redis", "smtp", "mail", "email", "ftp", "ssh", "admin",
     "user", "root", "auth", "proxy", "default", "store", "key", "require", "login", "wifi", "become", "sudo", "ldap",
     "mqtt", "rabbitmq", "card", "sim",
+];
+
+/// A name with one of these is a program's setting, and hardly the label of a form's field.
+#[rustfmt::skip]
+const SERVICES: &[&str] = &[
+    "db", "datasource", "jdbc", "mysql", "mariadb", "pg", "postgres", "postgresql", "mssql", "oracle", "mongo",
+    "mongodb", "redis", "es", "elastic", "smtp", "ftp", "sftp", "ssh", "ldap", "mqtt", "rabbitmq", "kafka", "nacos",
+    "minio", "grafana", "keystore", "wifi", "root", "pgpassword", "requirepass", "masterauth",
 ];
 
 /// Before `key` or `token`, these make it a credential.
@@ -67,18 +76,21 @@ pub(super) fn worth_of(name: &str) -> Option<Worth> {
     let is_password = PASSWORDS.iter().any(|word| last.ends_with(word))
         || SHORT_PASSWORDS.contains(&last)
         || ["pass", "pw", "pin"].iter().any(|word| follows(ACCOUNTS, word))
+        || (matches!(last, "pass" | "pw") && SERVICES.contains(&previous))
         || matches!((previous, last), ("auth", "code") | ("pass", "word" | "phrase"));
     if is_password {
         // A chart's `existingSecret` is the name of one.
         return Some(if earlier.contains(&"existing") { Worth::Maybe } else { Worth::Password });
     }
     let is_key = follows(PURPOSES, "key") || follows(PURPOSES, "token") || last.ends_with("accesskey");
-    // A test runner writes `PASS: name`.
-    if is_key || (matches!(last, "pass" | "pw" | "credential" | "credentials" | "creds") && name != "PASS") {
+    if is_key
+        || matches!(last, "pass" | "pw" | "credential" | "credentials" | "creds")
+        || matches!((previous, last), ("redis" | "basic", "auth"))
+    {
         return Some(Worth::Key);
     }
     let is_harmless = || words.iter().any(|word| HARMLESS.contains(word));
-    if matches!(last, "auth" | "authorization" | "authentication" | "bearer" | "cookie" | "cookies" | "jwt" | "pass")
+    if matches!(last, "auth" | "authorization" | "authentication" | "bearer" | "cookie" | "cookies" | "jwt")
         || (last.ends_with("token") && previous != "page")
         || (previous, last) == ("secret", "id")
     {
@@ -90,6 +102,11 @@ pub(super) fn worth_of(name: &str) -> Option<Worth> {
         |word: &&str| SUSPECT.contains(word) || PASSWORDS.contains(word) || word.ends_with("apikey") || is_vendor(word);
     let ends_suspect = matches!(last, "sig" | "signature" | "salt" | "pepper" | "api" | "access" | "sk" | "pat");
     (is_session || ((ends_suspect || words.iter().any(is_suspect)) && !is_harmless())).then_some(Worth::Maybe)
+}
+
+/// Such as `POSTGRES_PASSWORD`.
+pub(super) fn names_a_service(name: &str) -> bool {
+    words_of(name, &name.to_ascii_lowercase()).iter().any(|word| SERVICES.contains(word))
 }
 
 /// Whether a value is made of the words that name secrets, as a variable or a label is.

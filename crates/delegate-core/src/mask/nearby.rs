@@ -3,25 +3,54 @@
 //! So little speaks for these that the word itself must look like a password.
 
 use super::find::Scan;
-use super::looks::{head, run, strip_any, tail};
+use super::looks::{has_digit, head, is_plain_name, run, skip, strip_any, tail};
 use super::names::Worth;
 use super::values::{Link, Slot};
 
 const SENTENCE_BYTES: usize = 80;
+
+/// What follows one of these is a record's number.
+const NUMBERED: &[&str] = &["工单", "订单", "单号", "编号", "流水", "错误码"];
 
 impl<'a> Scan<'a> {
     /// 初始密码统一为 …, 账号/密码：admin/…, and a value on the line after 密码：
     pub fn in_chinese_sentence(&mut self, word: &'a str, worth: Worth) {
         let near = head(self.after(word), SENTENCE_BYTES).trim_start_matches([':', '：', ' ', '\r', '\n']);
         let sentence = near.split(['。', '，', '；', '？', '\n', '"', '<']).next().unwrap_or(near);
-        self.any_password(word, sentence, worth);
+        let end = NUMBERED.iter().filter_map(|word| sentence.find(word)).min().unwrap_or(sentence.len());
+        self.any_password(word, &sentence[..end], worth);
+    }
+
+    /// `root/…`, `admin:…` and 账号：ann / …. `start` is the user, or the word for one.
+    pub fn pair(&mut self, start: &'a str) {
+        let mut rest = self.after(start);
+        if start.is_ascii() {
+            rest = strip_any(rest, &["istrator"]).unwrap_or(rest);
+        } else {
+            rest = skip(rest, &[':', '：', ' ']);
+            rest = &rest[run(head(rest, 40), "_-.@").len()..];
+        }
+        let Some(rest) = strip_any(rest, &["/", " / ", ":"]) else { return };
+        // In a path or a longer name, it is no user.
+        let is_joined = |c: char| c.is_ascii_alphanumeric() || "/\\._-:@".contains(c);
+        if start.is_ascii() && self.text[..self.offset(start)].ends_with(is_joined) {
+            return;
+        }
+        let word = run(head(rest, 40), "!@#$%^&*");
+        let goes_on = self.after(word).trim_start_matches('.').starts_with(is_joined);
+        let word = if goes_on { word.rsplit_once('@').map_or("", |(word, _host)| word) } else { word };
+        let slot = Slot { name: start, worth: Worth::Password, link: Link::Faint, is_spaced: false };
+        let is_hash = word.bytes().all(|byte| byte.is_ascii_hexdigit()) && word.len() > 11;
+        if !is_hash && self.is_secret(word, slot, false) {
+            self.hide(word);
+        }
     }
 
     /// "The password for the admin account is …", and a router's `password 0 …`.
     pub fn in_english_sentence(&mut self, name: &'a str) {
         let rest = self.after(name);
         let value = strip_any(rest, &[" 0 ", " 7 "]).or_else(|| {
-            let clause = head(strip_any(rest, &[" for ", " of ", " to "])?, SENTENCE_BYTES);
+            let clause = head(strip_any(rest, &[" for ", " of ", " to ", " is generated for "])?, SENTENCE_BYTES);
             let clause = clause.split(['\n', ',', ';']).next().unwrap_or(clause);
             Some(clause.split_once(" is ").or_else(|| clause.split_once(": "))?.1)
         });
@@ -43,7 +72,11 @@ impl<'a> Scan<'a> {
         let mut words = part.split(|c: char| !c.is_ascii_graphic() || "/:%\"'`|(),;".contains(c));
         let is_secret = |word: &&str| {
             let is_in_address = self.text[..self.offset(word)].ends_with("//") || word.contains('.');
-            !is_in_address && !word.contains('-') && self.is_secret(word, slot, false)
+            // Such as a log's `userId=10023456`.
+            let is_field = word.split_once('=').is_some_and(|(name, value)| {
+                is_plain_name(name) && !name.is_empty() && !has_digit(name) && !value.trim_matches('=').is_empty()
+            });
+            !is_in_address && !is_field && !word.contains('-') && self.is_secret(word, slot, false)
         };
         if let Some(word) = words.rfind(is_secret) {
             // The part may have ended in the middle of it.

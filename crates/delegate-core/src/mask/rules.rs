@@ -29,8 +29,10 @@ pub(super) enum Rule {
     Command(&'static [&'static str]),
     /// A program that takes a password with no flag, or from a pipe.
     Line,
-    /// A function that takes a user and then a password.
-    Call,
+    /// A function that may take a password after this many other arguments.
+    Call(usize),
+    /// `root/password`, as people note a login.
+    Pair,
     /// A Kubernetes Secret, in which every value is one.
     Manifest,
 }
@@ -109,14 +111,18 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     // Password hashes, which can be cracked.
     ("$2a$|$2b$|$2y$|$apr1$|$1$|$6$|$5$|$y$|$argon2|pbkdf2_sha256$", likely(24, "$./+=,")),
 
-    ("-----BEGIN", Rule::ArmouredKey),
-    ("LS0tLS1CRUdJTi|b3BlbnNzaC1rZXktdjE|MII|MIG|MHcCAQEE|MC4CAQAwBQYDK2V|Private-Lines:", Rule::BareKey),
+    ("{SSHA}|{SHA}|{SSHA256}|{SSHA512}", sure(24, "+/=")),
+    // The private numbers of an RSA key in XML.
+    ("<D>|<P>|<Q>|<DP>|<DQ>|<InverseQ>", Rule::Token(Shape::new(80, "+/=").if_random().without_prefix())),
 
-    ("pass|pwd|_pw|bindpw|rootpw|pw=|pw:|pw\"|pw =|psk|secret|token|key|auth|cred|bearer|cookie|session|sid=|jwt|\
+    ("-----BEGIN", Rule::ArmouredKey),
+    ("LS0tLS1CRUdJTi|b3BlbnNzaC1rZXktdjE|MII|MIG|MHcCAQEE|MC4CAQAwBQYDK2V|P2/56wAA|Private-Lines:", Rule::BareKey),
+
+    ("pass|pwd|psw|_pw|bindpw|rootpw|pw=|pw:|pw\"|pw =|psk|secret|token|key|auth|cred|bearer|cookie|session|sid=|jwt|\
       sig=|signature|salt|pepper|_api|api_|access|mnemonic|_sk|.sk|sk=|sk:|sk：|sk\"|sk =|_pat|_pin|\
       ?ak=|&ak=|?code=|&code=", Rule::Name),
     (VENDORS, Rule::Name),
-    ("密码|密碼|口令|授权码|授權碼|パスワード|비밀번호|пароль|Пароль|contraseña|mot de passe|kennwort|senha|wachtwoord",
+    ("密码|密 码|密  码|密\u{3000}码|密\u{3000}\u{3000}码|密碼|口令|授权码|授權碼|パスワード|비밀번호|пароль|Пароль|contraseña|mot de passe|kennwort|senha|wachtwoord",
         Rule::Word { is_password: true }),
     ("密钥|秘钥|密匙|私钥|令牌|凭证|凭据|密鑰|金鑰|私鑰|權杖", Rule::Word { is_password: false }),
 
@@ -127,13 +133,20 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("curl |curl.exe ", Rule::Command(&["-u ", "-u", "-U ", "--user ", "--user=", "--proxy-user "])),
     ("mysql|mariadb|7z a |7z x |unrar ", Rule::Command(&["-p"])),
     ("sshpass |mongo|login ", Rule::Command(&["-p ", "-p"])),
+    ("plink |pscp ", Rule::Command(&["-pw "])),
+    ("secret set ", Rule::Command(&["--body ", "--value "])),
     ("redis-cli ", Rule::Command(&["-a "])),
     ("sqlcmd |bcp |zip |mosquitto_|ipmitool ", Rule::Command(&["-P "])),
     ("ldapsearch |ldapadd |ldapmodify ", Rule::Command(&["-w "])),
-    ("chpasswd|vault login |--password-stdin|passwd --stdin|htpasswd -|net user |net use |smbclient |snmp-server community |sudo -S",
+    ("chpasswd|vault login |--password-stdin|passwd --stdin|htpasswd -|net user |net use |smbclient |snmp-server community |sudo -S|\
+      rabbitmqctl add_user |rabbitmqctl change_password |mc alias set |xfreerdp |lftp -u ",
         Rule::Line),
     ("-SecureString", Rule::Command(&["-String ", "\"", "'"])),
     ("auth=(|auth = (|auth(|credential(|credentials(|authentication(|getConnection(|login(|authenticate(|\
-      mysqli(|mysqli_connect(|mysql_connect(|new PDO(|WiFi.begin(", Rule::Call),
+      mysqli(|mysqli_connect(|mysql_connect(|new PDO(|WiFi.begin(|\
+      jwt.sign(|jwt.verify(|jwt.encode(|jwt.decode(|signWith(|createHmac(", Rule::Call(1)),
+    (".connect(", Rule::Call(2)),
+    ("jedis.auth(|redis.auth(", Rule::Call(0)),
+    ("root|admin|账号|帐号|账户", Rule::Pair),
     ("kind: Secret", Rule::Manifest),
 ];

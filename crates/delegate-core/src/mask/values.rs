@@ -37,6 +37,7 @@ const SCHEMES: &[&str] = &[
     "NTLM ",
     "Negotiate ",
     "APPCODE ",
+    "Splunk ",
     "Api-Key ",
     "token=",
 ];
@@ -124,7 +125,7 @@ impl<'a> Scan<'a> {
         let margin = before.rsplit('\n').next().unwrap_or(before);
         let is_ini = margin.is_empty() && !slot.name.starts_with("self.");
         let is_yaml = name_to_value.contains(':') && margin.trim_start_matches([' ', '-']).is_empty();
-        ends_line(after) && (is_ini || is_yaml)
+        ends_line(after) && (is_ini || is_yaml || name_to_value.ends_with(" value: "))
     }
 }
 

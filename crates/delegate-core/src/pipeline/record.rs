@@ -26,10 +26,11 @@ impl Record {
         let drafts = || answers.iter().filter_map(|answered| answered.result.as_ref().ok());
         let read = drafts().count();
         let cause = cause_of(answers, read);
-        // A task that spent its last calls, or has pieces from the cache, still has something to show.
+        // A task that spent its last calls, or has pieces from the cache or counts of ours, still has something to show.
         if let Some(cause) = &cause
             && read == 0
             && job.piece_hits() == 0
+            && job.counted.is_empty()
             && cause.code != Code::BudgetExhausted
         {
             return Err(cause.clone());

@@ -81,7 +81,11 @@ impl Table {
 
 /// Whether a file of this name is most likely a table.
 pub(crate) fn is_table_name(name: &str) -> bool {
-    has_extension(name, &["csv", "tsv", "jsonl", "ndjson", "xlsx", "xlsm", "xls", "ods"])
+    has_extension(name, &["csv", "tsv", "jsonl", "ndjson"]) || is_workbook_name(name)
+}
+
+pub(crate) fn is_workbook_name(name: &str) -> bool {
+    has_extension(name, &["xlsx", "xlsm", "xlsb", "xls", "ods"])
 }
 
 fn has_extension(name: &str, extensions: &[&str]) -> bool {
@@ -135,7 +139,7 @@ fn sheet_rows(name: &str, document: &Document, chosen: Option<&str>) -> Result<V
     let (mut sheets, mut rows) = (Vec::<&str>::new(), Vec::new());
     for (line, place) in &document.places {
         let (Place::Cells { sheet, .. }, Some(text)) = (place, lines.get(line.wrapping_sub(1))) else { continue };
-        if text.starts_with("[Comment") || chosen.is_some_and(|chosen| chosen != sheet) {
+        if text.starts_with("[Comment") || chosen.is_some_and(|chosen| chosen.to_lowercase() != sheet.to_lowercase()) {
             continue;
         }
         if sheets.last() != Some(&sheet.as_str()) {
@@ -149,7 +153,8 @@ fn sheet_rows(name: &str, document: &Document, chosen: Option<&str>) -> Result<V
         [] => Err(unusable(name, "it is a document with no sheet", "Save its table as CSV.")),
         _ => {
             let cause = format!("it has several sheets ({})", crate::mask(sheets.join(", ")).text);
-            Err(unusable(name, cause, "Save the sheet that is meant as a file of its own."))
+            let first = crate::mask(sheets[0].to_owned()).text;
+            Err(unusable(name, cause, &format!("Name the sheet that is meant, as in {name}:{first}!")))
         }
     }
 }

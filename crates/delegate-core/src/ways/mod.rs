@@ -47,7 +47,9 @@ pub(crate) fn choose(job: &Job) -> Result<Box<dyn Way>> {
     Ok(match ValueRule::of(&job.task)? {
         Some(rule) if job.task.rows => Box::new(Rows::new(rule)),
         Some(rule) => Box::new(Items(rule)),
-        None if Log::suits(job) => Box::new(Log::around(Answer)),
-        None => Box::new(Answer),
+        None => match Log::around(Answer, job) {
+            Some(log) => Box::new(log),
+            None => Box::new(Answer),
+        },
     })
 }

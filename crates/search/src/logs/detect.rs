@@ -58,6 +58,13 @@ pub fn is_log(sample: &str, question: &str) -> bool {
     folder.finish().patterns.len() * 2 <= lines && (is_timed || has_trouble)
 }
 
+/// Whether a question asks what went wrong, or speaks of logs.
+pub fn is_about_logs(question: &str) -> bool {
+    let question = question.to_lowercase();
+    FAILURE_WORDS.iter().chain(&["日志"]).any(|word| question.contains(word))
+        || question.split(|c: char| !c.is_ascii_alphabetic()).any(|word| matches!(word, "log" | "logs"))
+}
+
 const FAILURE_WORDS: [&str; 8] = ["fail", "error", "wrong", "crash", "broke", "失败", "错", "异常"];
 
 /// Whether a compiler, a test runner or a build tool wrote `line`.

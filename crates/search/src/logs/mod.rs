@@ -38,7 +38,7 @@ mod tokens;
 mod watch;
 
 pub use blocks::Block;
-pub use detect::{is_log, is_log_name, may_be_log};
+pub use detect::{is_about_logs, is_log, is_log_name, may_be_log};
 pub use digest::{Digest, Field, Line, Pattern};
 pub use fold::Folder;
 pub use rank::Finding;

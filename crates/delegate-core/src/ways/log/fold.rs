@@ -1,9 +1,9 @@
-//! Decides whether a task's sources are logs, and folds them all into one digest.
+//! Folds a task's logs into one digest.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use delegate_search::logs::{self, Digest, Folder, Line, Matches, Watch};
+use delegate_search::logs::{Digest, Folder, Line, Matches, Watch};
 use tokio::time::Instant;
 
 use crate::display::prefix;
@@ -12,51 +12,7 @@ use crate::pipeline::job::{Job, TEXT_NAME};
 use crate::sandbox::Found;
 use crate::{Code, Result, Skipped, mask};
 
-const SAMPLE_BYTES: usize = 48 << 10;
 const LAST_LINES: usize = 8;
-
-/// Whether logs make up nine tenths of the sources. The rest, such as a folder's README, is folded with them.
-pub(super) fn are_logs(job: &Job) -> bool {
-    if job.task.piped.is_some() {
-        return true;
-    }
-    if !job.task.builds_on.is_empty() || job.files.iter().any(|file| job.loader.reader_of(&file.name).is_some()) {
-        return false;
-    }
-    if job.files.iter().any(|file| job.loader.ranges.has(&file.path)) {
-        return false;
-    }
-    let question = &job.blank.instruction;
-    let given = || job.given.iter().map(|source| source.text());
-    let total =
-        job.files.iter().map(|file| file.bytes).sum::<u64>() + given().map(|text| text.len() as u64).sum::<u64>();
-    let (possible, others): (Vec<&Found>, Vec<&Found>) =
-        job.files.iter().partition(|file| logs::may_be_log(&file.name));
-    // A file that was named beside the logs is meant to be read.
-    if others.iter().any(|file| file.is_named) {
-        return false;
-    }
-    let mut other_bytes: u64 = others.iter().map(|file| file.bytes).sum();
-    for file in possible {
-        if other_bytes * 10 > total {
-            return false;
-        }
-        let is_log = job
-            .loader
-            .sample(file)
-            .is_some_and(|sample| logs::is_log_name(&file.name) || logs::is_log(&without_colours(&sample), question));
-        if !is_log && file.is_named && file.bytes > 0 {
-            return false;
-        }
-        other_bytes += if is_log { 0 } else { file.bytes };
-    }
-    let is_log = |text: &str| {
-        let (head, rest) = text.split_at(prefix(text, SAMPLE_BYTES).len());
-        let tail = &rest[rest.floor_char_boundary(rest.len().saturating_sub(SAMPLE_BYTES / 2))..];
-        logs::is_log(&without_colours(&[head, tail].concat()), question)
-    };
-    total > 0 && other_bytes * 10 <= total && given().all(is_log)
-}
 
 /// One of the logs.
 pub(super) struct Log {
@@ -80,12 +36,12 @@ pub(super) struct Folded {
 }
 
 impl Folded {
-    /// Reads every source. When `until` comes, it gives what it has.
-    pub fn of(job: &Job, phrases: &[String], until: Option<Instant>) -> Result<(Self, Vec<Skipped>)> {
-        let watch = Watch::new(phrases, &job.blank.instruction);
+    /// Reads `files` and the task's own text. When `until` comes, it gives what it has.
+    pub fn of(job: &Job, files: &[Found], until: Option<Instant>) -> Result<(Self, Vec<Skipped>)> {
+        let watch = Watch::new(&job.blank.search, &job.blank.instruction);
         let mut folding = Folding { job, until, folder: Folder::default(), watch, logs: Vec::new() };
         let mut skipped = Vec::new();
-        for file in &job.files {
+        for file in files {
             match job.loader.stream(file) {
                 Ok(stream) => folding.stream(&file.name, Some(file.path.as_path().to_owned()), stream)?,
                 Err(error) if file.is_named => return Err(error),
@@ -160,7 +116,7 @@ impl Folding<'_> {
 }
 
 /// `text` without a terminal's codes. Each line is stripped alone, as an unfinished code would swallow line ends.
-fn without_colours(text: &str) -> Cow<'_, str> {
+pub(super) fn without_colours(text: &str) -> Cow<'_, str> {
     if !text.contains('\x1B') {
         return Cow::Borrowed(text);
     }

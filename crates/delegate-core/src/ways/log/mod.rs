@@ -2,10 +2,12 @@
 //!
 //! With no model, that digest is the answer. A model gets the digest and the lines that matter, or
 //! the digest and the whole of a small log. Another way of working then checks its reply, and
-//! whatever it quoted of the digest is traced back to the log's own lines.
+//! whatever it quoted of the digest is traced back to the log's own lines. Files beside the logs are
+//! read as usual.
 
 mod fold;
 mod sheets;
+mod sort;
 mod unaided;
 mod wording;
 
@@ -18,6 +20,7 @@ use tokio::time::Instant;
 
 use self::fold::Folded;
 use self::sheets::Sheet;
+use self::sort::Sorted;
 use crate::load::Source;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;
@@ -37,6 +40,7 @@ const PATTERNS_IN_RESULT: usize = 50;
 pub(super) struct Log {
     /// Checks and combines a model's replies.
     inner: Arc<dyn Way>,
+    files: Sorted,
     folded: Option<Folded>,
     /// By the name under which each was sent.
     sheets: HashMap<String, Sheet>,
@@ -44,12 +48,19 @@ pub(super) struct Log {
 }
 
 impl Log {
-    pub fn suits(job: &Job) -> bool {
-        fold::are_logs(job)
+    /// `None` if the task is not about logs.
+    pub fn around(inner: impl Way, job: &Job) -> Option<Self> {
+        let files = sort::sort(job)?;
+        Some(Self { inner: Arc::new(inner), files, folded: None, sheets: HashMap::new(), is_sent_whole: false })
     }
 
-    pub fn around(inner: impl Way) -> Self {
-        Self { inner: Arc::new(inner), folded: None, sheets: HashMap::new(), is_sent_whole: false }
+    fn is_other(&self, name: &str) -> bool {
+        self.files.others.iter().any(|file| file.name == name)
+    }
+
+    fn split_as_usual(&mut self, job: &Job, passages: Vec<Passage>) -> Result<Vec<Assignment>> {
+        // Nothing shares it before the answers are combined.
+        Arc::get_mut(&mut self.inner).map_or(Ok(Vec::new()), |inner| inner.split(job, passages))
     }
 }
 
@@ -60,7 +71,7 @@ impl Way for Log {
         // A log that outlasts the time limit gives a partial result, and a model needs time of its own.
         let share = if has_model { 0.5 } else { 0.8 };
         let until = job.options.deadlines().work.map(|end| Instant::now() + (end - Instant::now()).mul_f64(share));
-        let (folded, skipped) = Folded::of(job, &job.blank.search, until)?;
+        let (folded, skipped) = Folded::of(job, &self.files.logs, until)?;
         if folded.digest.patterns.is_empty() {
             return job.read_all();
         }
@@ -79,7 +90,8 @@ impl Way for Log {
                 self.sheets.insert(COUNTS_NAME.to_owned(), sheet);
             }
         } else {
-            job.skipped.extend(skipped);
+            let (others, unreadable) = job.loader.load_all(&self.files.others, 0, &job.stop)?;
+            job.skipped.extend(skipped.into_iter().chain(unreadable));
             for (log, sheet) in
                 folded.logs.iter().zip(sheets::write(&folded, &ranked, room.min(MOST_SHEET_BYTES), false))
             {
@@ -88,6 +100,8 @@ impl Way for Log {
                 job.sources.push(source);
                 self.sheets.insert(log.name.clone(), sheet);
             }
+            passages.extend(others.iter().cloned().map(Passage::whole));
+            job.sources.extend(others);
         }
         if has_model {
             job.counted = wording::figures_in(&folded);
@@ -101,11 +115,25 @@ impl Way for Log {
     }
 
     fn split(&mut self, job: &Job, mut passages: Vec<Passage>) -> Result<Vec<Assignment>> {
-        if job.delegate.profile().excerpts_only {
-            return Ok(Vec::new());
+        if self.folded.is_none() {
+            return self.split_as_usual(job, passages);
         }
+        let has_model = !job.delegate.profile().excerpts_only;
         passages.retain(|passage| !passage.text().trim().is_empty());
-        Ok(vec![Assignment { passages, has_counts: !self.sheets.is_empty(), ..job.blank.clone() }])
+        let chars: usize = passages.iter().map(|passage| passage.text().chars().count()).sum();
+        let is_one_call = has_model && chars <= job.part_chars();
+        let (others, passages): (Vec<_>, Vec<_>) =
+            passages.into_iter().partition(|passage| !is_one_call && self.is_other(passage.name()));
+        let mut parts = if others.is_empty() { Vec::new() } else { self.split_as_usual(job, others)? };
+        if has_model {
+            parts.insert(0, Assignment { passages, has_counts: !self.sheets.is_empty(), ..job.blank.clone() });
+        }
+        let is_part = parts.len() > 1;
+        Ok(parts.into_iter().map(|part| Assignment { is_part, ..part }).collect())
+    }
+
+    fn may_merge(&self) -> bool {
+        self.inner.may_merge()
     }
 
     async fn combine(self: Arc<Self>, calls: &Calls, answers: Vec<Answered>, mut record: Record) -> Result<Record> {
@@ -131,6 +159,11 @@ impl Log {
         if job.delegate.profile().excerpts_only {
             unaided::answer(folded, &ranked, job.delegate.settings().reply_bytes, outcome);
             (outcome.coverage.parts, outcome.coverage.read) = (1, 1);
+            origin.anchors.clear();
+        } else if outcome.coverage.read == 0 {
+            // The reply also has to say what failed.
+            unaided::answer(folded, &ranked, job.delegate.settings().reply_bytes * 5 / 6, outcome);
+            outcome.notes.push("No model answered, so these are only our own counts of the logs.".to_owned());
         } else {
             self.trace_back(folded, outcome);
             if !self.sheets.is_empty() {
@@ -138,8 +171,11 @@ impl Log {
             }
             outcome.notes.extend(named().map(|matches| format!("Counted: {}", wording::matching(matches))));
             if !self.is_sent_whole {
-                let chars = folded.logs.iter().map(|log| log.read.chars).sum();
-                outcome.coverage.searched = Some(Searched { files: folded.logs.len(), chars, sent_chars });
+                let chars_of = |source: &Arc<Source>| {
+                    source.stands_for().map_or_else(|| source.text().chars().count(), |whole| whole.chars)
+                };
+                let chars = job.sources.iter().map(chars_of).sum();
+                outcome.coverage.searched = Some(Searched { files: job.sources.len(), chars, sent_chars });
                 let lines = folded.digest.lines;
                 outcome.notes.push(format!("We counted all {lines} lines. The model saw the counts and chosen lines."));
             }

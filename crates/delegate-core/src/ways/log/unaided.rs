@@ -25,8 +25,17 @@ struct Reply<'a> {
     room: usize,
 }
 
+/// Any evidence that `outcome` has is of files beside the logs. The best of it follows the digest's.
 pub(super) fn answer(folded: &Folded, ranked: &[Finding], reply_bytes: usize, outcome: &mut Outcome) {
-    let room = reply_bytes.saturating_sub(FRAME_BYTES).max(1_000);
+    let (mut beside, mut used) = (Vec::new(), 0);
+    for evidence in std::mem::take(&mut outcome.evidence) {
+        let bytes = evidence.source.len() + evidence.quote.len() + evidence.under.as_ref().map_or(0, String::len) + 40;
+        if beside.is_empty() || used + bytes <= reply_bytes / 3 {
+            used += bytes;
+            beside.push(evidence);
+        }
+    }
+    let room = reply_bytes.saturating_sub(FRAME_BYTES + used).max(1_000);
     let mut reply = Reply { folded, answer: Vec::new(), quoted: Vec::new(), seen: HashSet::new(), room };
     for line in folded.overview() {
         reply.add(Some(line), Vec::new());
@@ -63,8 +72,12 @@ pub(super) fn answer(folded: &Folded, ranked: &[Finding], reply_bytes: usize, ou
         let what = if has_trouble { "with a warning or a failure" } else { "patterns" };
         reply.answer.push(format!("Not shown: {left_out} more {what}. Give `search` phrases to see or count lines."));
     }
+    if !beside.is_empty() {
+        reply.answer.push("The evidence ends with the best matches in the files that are no logs.".to_owned());
+    }
     outcome.answer = reply.answer.join("\n");
     outcome.evidence = folded.to_evidence(reply.quoted, LINE_BYTES);
+    outcome.evidence.extend(beside);
 }
 
 impl<'a> Reply<'a> {

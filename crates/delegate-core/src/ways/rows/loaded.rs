@@ -38,16 +38,17 @@ const QUOTE_BYTES: usize = 200;
 impl Loaded {
     /// A mask can swallow a separator, so the cells are found in the text as it was before masking.
     pub fn of(job: &Job, source: Arc<Source>) -> Result<Self> {
-        let unmasked = match job.files.iter().find(|file| file.name == source.name()) {
-            _ if source.redacted() == 0 => None,
+        let (whole, file) = (source.whole(), job.files.iter().find(|file| file.name == source.name()));
+        let unmasked = match file {
+            _ if whole.redacted() == 0 => None,
             Some(file) => Some(job.loader.unmasked(&mut job.loader.sandbox.opener(), file)?),
             None => job.task.text.as_deref().map(|text| Document::new(text.trim_start_matches('\u{FEFF}'))),
         };
         let unmasked = unmasked.map(|document| Document { text: with_line_feeds(&document.text), ..document });
-        let document = unmasked.as_ref().unwrap_or(source.document());
-        let table = Table::read(source.name(), document, None)?;
+        let document = unmasked.as_ref().unwrap_or(whole.document());
+        let table = Table::read(source.name(), document, file.and_then(|file| job.loader.ranges.sheet(&file.path)))?;
 
-        let (own, masked): (Vec<&str>, Vec<&str>) = (document.text.lines().collect(), source.text().lines().collect());
+        let (own, masked): (Vec<&str>, Vec<&str>) = (document.text.lines().collect(), whole.text().lines().collect());
         let masked_lines = |row: &Row| masked.get(row.line - 1..row.end_line.min(masked.len())).unwrap_or_default();
         let text_of = |row: &Row| {
             let is_unchanged = own.get(row.line - 1..row.end_line) == Some(masked_lines(row));

@@ -106,8 +106,10 @@ fn rows_in_a_call(task: &Assignment) -> usize {
 #[async_trait]
 impl Way for Rows {
     fn select(&mut self, job: &mut Job) -> Result<Vec<Passage>> {
-        if job.files.iter().any(|file| job.loader.ranges.has(&file.path)) {
-            let action = "Name the whole table, or save those rows as a file of their own.";
+        let ranges = &job.loader.ranges;
+        if job.files.iter().any(|file| ranges.has(&file.path) && ranges.sheet(&file.path).is_none()) {
+            let action =
+                "Name the whole table or one sheet, as in book.xlsx:Sheet1, or save those rows as a file of their own.";
             return Err(Error::refused(Code::InvalidArgument, "`rows` takes no range of a file.", action));
         }
         job.read_all()?;
