@@ -34,6 +34,22 @@ async fn citations_follow_their_quotes_and_unsupported_sentences_are_marked() {
 }
 
 #[tokio::test]
+async fn a_figure_must_be_in_the_quote_that_its_sentence_cites() {
+    let (source, quotes) = ("The rent is 400 euros.\nThe flat has 17 windows.\n", ["rent is 400", "has 17 windows"]);
+    let outcome = answered(source, "The rent is 17 euros [1]. It has 17 windows [2].", &quotes).await;
+    assert_eq!(outcome.answer, "The rent is 17 euros [1] [only in another quote: 17]. It has 17 windows [2].");
+    for right in [
+        "It costs 400 euros [1] and has 17 windows [2].",
+        "It costs 400 euros. [1] It has 17 windows. [2]",
+        "[1] It costs 400 euros. [2] It has 17 windows.",
+        "It has 17 windows. It costs 400 euros [1].",
+        "租金为400欧元[1]。有17扇窗[2]。",
+    ] {
+        assert_eq!(answered(source, right, &quotes).await.answer, right);
+    }
+}
+
+#[tokio::test]
 async fn a_heading_and_a_tables_unit_support_figures() {
     let source = "## 1.45.0\n(in millions)\n\n| | 2018 | 2017 |\n|---|---|---|\n| Purchases | (1,577) | 1,373 |\n";
     let outcome = answered(source, "In 1.45.0, $1,577 million in 2018, on line 6.", &["Purchases (1,577)"]).await;

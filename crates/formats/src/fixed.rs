@@ -7,6 +7,8 @@ use crate::placeholder::placeholder_at;
 /// How far to look for the end of something, which keeps the search linear.
 const REACH: usize = 400;
 
+const WWW: &str = "www";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fixed {
     Variable,
@@ -19,7 +21,7 @@ pub(crate) enum Fixed {
 }
 
 const TRIGGERS: [bool; 256] = {
-    let (mut table, bytes, mut index) = ([false; 256], b"{%$<[`&:@", 0);
+    let (mut table, bytes, mut index) = ([false; 256], b"{%$<[`&:@.", 0);
     while index < bytes.len() {
         table[bytes[index] as usize] = true;
         index += 1;
@@ -55,6 +57,8 @@ fn fixed_at(text: &str, done: usize, at: usize) -> Option<(Range<usize>, Fixed)>
         b'&' => (entity(rest)?, Fixed::Entity),
         b':' if rest.starts_with("://") => return url(text, done, at).map(|range| (range, Fixed::Address)),
         b':' => (colon_name(before, rest)?, Fixed::Variable),
+        b'.' => return bare_url(before, rest).map(|length| (at - WWW.len()..at + length, Fixed::Address)),
+        b'@' if rest.starts_with("@:") => (linked_message(rest)?, Fixed::Variable),
         _ => return email(before, rest).map(|(back, on)| (at - back..at + on, Fixed::Address)),
     };
     // An escaping backslash belongs to what it escapes.
@@ -193,6 +197,22 @@ fn url(text: &str, done: usize, colon: usize) -> Option<Range<usize>> {
         }
     }
     (address.len() > 3).then(|| colon - scheme..colon + address.len())
+}
+
+/// How far `www.example.org/page`, which Markdown makes a link, reaches from its first dot.
+fn bare_url(before: &str, rest: &str) -> Option<usize> {
+    if before.strip_suffix(WWW)?.ends_with(|c: char| c.is_ascii_alphanumeric()) {
+        return None;
+    }
+    let length = run(rest, |byte| is_name(byte) || b".-/?=&#%~+".contains(&byte));
+    let address = rest[..length].trim_end_matches(['.', '?', '_', '~']);
+    (address.matches('.').count() > 1).then_some(address.len())
+}
+
+/// `@:common.save`, with which Vue I18n puts one message into another.
+fn linked_message(rest: &str) -> Option<usize> {
+    let key = rest[2..2 + run(&rest[2..], |byte| is_name(byte) || b".-".contains(&byte))].trim_end_matches('.');
+    (!key.is_empty()).then_some(2 + key.len())
 }
 
 /// How far an address reaches before and after its `@`.

@@ -1,7 +1,7 @@
 //! What workers get wrong is repaired, or named with the source's text left in place.
 
 use delegate_backend_mock::{Mock, Step};
-use delegate_core::{Code, Delegate, Kind, OutcomeStatus, Task};
+use delegate_core::{Code, Delegate, Draft, Kind, OutcomeStatus, Task};
 use proptest::prelude::*;
 
 use super::{capitals, run, translate, writer};
@@ -134,6 +134,67 @@ async fn a_change_that_the_instruction_asks_for_is_used_and_listed() {
         let outcome = run(&rig, Kind::Translate, instruction, "a.txt").await;
         assert_eq!((&*outcome.answer, outcome.usage.calls), ("WE WALKED 48 KM.\n", calls));
         assert_eq!(outcome.problems[0].message, "30 is missing; the worker's text is used");
+    }
+}
+
+/// A worker that answers a repair by saying that all of its text is as it should be.
+fn insisting(write: fn(&str) -> String) -> Mock {
+    let insist = |text: String| text.replace(">\n\n", "><intended/>\n\n") + "<intended/>";
+    writer(move |text, is_repair| if is_repair { insist(write(text)) } else { write(text) }).0
+}
+
+#[tokio::test]
+async fn an_echo_does_not_pass_on_the_workers_word() {
+    let rig = Rig::new(insisting(str::to_owned));
+    rig.write("a.md", "The depot opens at dawn.\n");
+    rig.write("en.json", r#"["Save", "Cancel", "Open", "Close", "Print"]"#);
+    for (path, problems) in [("a.md", 1), ("en.json", 5), ("a.md", 1)] {
+        let outcome = translate(&rig, path).await;
+        assert_eq!((outcome.status, outcome.problems.len(), outcome.cached), (OutcomeStatus::Partial, problems, false));
+    }
+}
+
+#[tokio::test]
+async fn a_name_and_a_sentence_in_the_new_language_may_stay() {
+    let rig = Rig::new(insisting(|text| text.replace("The depot opens at dawn.", "仓库在黎明时开门。")));
+    rig.write("a.md", "The depot opens at dawn.\n\n每一箱货物出库之前都要称重两次。\n");
+    rig.write("b.md", "# Docker\n");
+    for path in ["a.md", "b.md"] {
+        assert_eq!(translate(&rig, path).await.status, OutcomeStatus::Complete, "{path}");
+    }
+}
+
+#[tokio::test]
+async fn a_short_last_sentence_that_is_dropped_is_noticed() {
+    let rig = Rig::new(writer(|text, _| capitals(&text.replace(" Call us first.", ""))).0);
+    rig.write("a.md", SENTENCE.replace("{1}", "").replace("{/1}", "") + " Call us first.");
+    assert_eq!(translate(&rig, "a.md").await.problems[0].message, "its last sentence seems to be missing");
+}
+
+#[tokio::test]
+async fn a_bare_address_and_a_linked_message_cannot_change() {
+    let rig = Rig::new(writer(|text, _| capitals(text)).0);
+    rig.write("docs/a.md", "See www.example.org/a_b. Awww. Yes.");
+    rig.write("docs/en.json", r#"{"a": "Press @:common.save now."}"#);
+    let outputs = translate(&rig, "docs").await.outputs;
+    assert_eq!(outputs[0].text, "SEE www.example.org/a_b. AWWW. YES.");
+    assert_eq!(outputs[1].text, r#"{"a": "PRESS @:common.save NOW."}"#);
+}
+
+#[tokio::test]
+async fn a_draft_that_apologises_or_loops_is_named_and_never_cached() {
+    for (reply, checks) in [
+        ("I'm sorry, but I can't help with that.".to_owned(), vec!["apology"]),
+        ("total = compute(total)\nprint(total)\n".repeat(40), vec!["loop"]),
+        ("raise Refusal(\"Sorry, I cannot help with that request\")".to_owned(), vec![]),
+        ("    0, 0, 0, 0,\n".repeat(40), vec![]),
+    ] {
+        let rig = Rig::new(Mock::answering(move |_| Ok(Draft::answer(reply.clone()))));
+        let task = Task::new(Kind::CodeDraft, "Write it");
+        rig.delegate.run(&task).await.unwrap();
+        let again = rig.delegate.run(&task).await.unwrap();
+        assert_eq!(again.problems.iter().map(|problem| &*problem.check).collect::<Vec<_>>(), checks);
+        assert_eq!(again.cached, checks.is_empty());
     }
 }
 

@@ -163,3 +163,14 @@ fn the_mcp_reply_is_a_summary_with_the_command() {
         assert!(reply.contains(part) && reply.len() < 1_200, "{reply}");
     }
 }
+
+#[test]
+fn a_result_of_the_first_release_is_not_called_checked() {
+    let home = home();
+    home.write("a.md", "Hello there.\n");
+    let outcome = home.json(0, &["run", "--kind", "translate", "Into French", "a.md"]);
+    let store = rusqlite::Connection::open(home.store()).unwrap();
+    store.execute("UPDATE results SET origin = json_remove(origin, '$.named')", []).unwrap();
+    let told = home.run(&["result", outcome["id"].as_str().unwrap(), "--out", "b.md"]).stdout;
+    assert!(told.contains("checked only its length") && !told.contains("Checks passed"), "{told}");
+}

@@ -11,6 +11,9 @@ use crate::Assignment;
 /// After a closing tag, this says that the segment is unchanged, or its figures differ, on purpose.
 pub(crate) const INTENDED: &str = "<intended/>";
 
+/// A program's word that a segment needs no change. No prompt shows it, so no model can parrot it.
+pub(crate) const VERBATIM: &str = "<verbatim/>";
+
 /// What the tags and the blank line round one segment cost.
 pub(crate) const TAG_CHARS: usize = 13;
 
@@ -20,12 +23,13 @@ pub(crate) struct Tagged<'a> {
     pub text: &'a str,
     /// Its bytes, with the tags.
     pub range: Range<usize>,
-    pub is_intended: bool,
+    /// [`INTENDED`], [`VERBATIM`] or nothing.
+    pub mark: &'static str,
 }
 
-pub(crate) fn push(passage: &mut String, number: usize, text: &str, is_intended: bool) {
+pub(crate) fn push(passage: &mut String, number: usize, text: &str, mark: &str) {
     let gap = if passage.is_empty() { "" } else { "\n\n" };
-    let _ = write!(passage, "{gap}<{number}>{text}</{number}>{}", if is_intended { INTENDED } else { "" });
+    let _ = write!(passage, "{gap}<{number}>{text}</{number}>{mark}");
 }
 
 /// Whether an assignment's text is numbered segments.
@@ -40,7 +44,7 @@ pub(crate) fn is_tagged(assignment: &Assignment) -> bool {
 /// Text that merely comes back as it was sent is taken for an echo, and fails its check.
 pub fn unchanged(passage: &str) -> String {
     let mut reply = String::with_capacity(passage.len() + passage.len() / 8);
-    read(passage).iter().for_each(|(number, segment)| push(&mut reply, *number, segment.text, true));
+    read(passage).iter().for_each(|(number, segment)| push(&mut reply, *number, segment.text, VERBATIM));
     if reply.is_empty() { passage.to_owned() } else { reply }
 }
 
@@ -71,10 +75,11 @@ pub(crate) fn read(text: &str) -> BTreeMap<usize, Tagged<'_>> {
         let is_closed = next.closes && next.number == open.number;
         let is_followed = !next.closes && next.number == open.number + 1 && !segments.contains_key(&open.number);
         if !open.closes && (is_closed || is_followed) {
-            let is_intended = is_closed && text[next.range.end..].trim_start_matches(' ').starts_with(INTENDED);
+            let after = if is_closed { text[next.range.end..].trim_start_matches(' ') } else { "" };
+            let mark = [INTENDED, VERBATIM].into_iter().find(|mark| after.starts_with(mark)).unwrap_or_default();
             let end = if is_closed { next.range.end } else { next.range.start };
             let text = text[open.range.end..next.range.start].trim();
-            segments.insert(open.number, Tagged { text, range: open.range.start..end, is_intended });
+            segments.insert(open.number, Tagged { text, range: open.range.start..end, mark });
         }
     }
     segments
@@ -86,7 +91,7 @@ pub(crate) fn read_reply<'a>(reply: &'a str, asked: &[usize]) -> BTreeMap<usize,
         return read(reply);
     }
     let texts: Vec<_> = if asked.len() == 1 { vec![reply.trim()] } else { reply.trim().split("\n\n").collect() };
-    let untagged = |text: &'a str| Tagged { text: text.trim(), range: 0..0, is_intended: false };
+    let untagged = |text: &'a str| Tagged { text: text.trim(), range: 0..0, mark: "" };
     if texts.len() == asked.len() {
         asked.iter().copied().zip(texts.into_iter().map(untagged)).collect()
     } else {

@@ -24,7 +24,7 @@ impl Delegate {
         let origin = stored.origin.clone();
         let mut outcome = self.unmask(stored)?;
         if origin.named.is_empty() && origin.builds_on.is_empty() && !origin.files.is_empty() {
-            outcome.notes.push("Release 0.1.0 made this result, and checked only its length.".to_owned());
+            outcome.notes.push(crate::report::UNCHECKED_NOTE.to_owned());
         }
         let loader = self.loader(outcome.kind, origin.encoding.as_deref())?;
         let (answer, mut outputs) = (std::mem::take(&mut outcome.answer), std::mem::take(&mut outcome.outputs));

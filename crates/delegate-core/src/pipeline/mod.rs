@@ -11,6 +11,7 @@
 //!
 //! To follow one task, read this file, then `calls.rs`, then its module under `ways`.
 
+mod batch;
 pub(crate) mod calls;
 mod earlier;
 mod export;

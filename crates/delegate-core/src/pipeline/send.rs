@@ -11,6 +11,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout, timeout_at};
 use tracing::Instrument;
 
+use super::batch::Batch;
 use super::record::Record;
 use crate::delegate::Member;
 use crate::pace::BackOff;
@@ -30,6 +31,7 @@ pub(super) struct Sender {
     lines: Vec<Line>,
     deadline: Option<Instant>,
     tally: Mutex<Tally>,
+    batch: Batch,
 }
 
 /// One task's dealings with one worker.
@@ -70,7 +72,7 @@ impl Sender {
             state: Mutex::default(),
         };
         let lines = delegate.crew().iter().map(line).collect();
-        Self { delegate: delegate.clone(), lines, deadline, tally: Mutex::default() }
+        Self { delegate: delegate.clone(), lines, deadline, tally: Mutex::default(), batch: Batch::default() }
     }
 
     /// The first worker, and then those that it escalates to.
@@ -194,8 +196,12 @@ impl Sender {
 
     pub fn cache(&self, entries: Vec<(Key, String)>) {
         let store = self.delegate.store().clone();
-        if !entries.is_empty() {
+        if entries.len() == 1 {
             self.write_behind(move || store.cache(&entries));
+        } else if !entries.is_empty()
+            && let Some(gather) = self.batch.add(entries)
+        {
+            self.write_behind(move || store.cache(&gather()));
         }
     }
 
@@ -219,6 +225,7 @@ impl Sender {
         if let Some(mark) = mark.filter(|_| self.has_sent()) {
             self.cache(vec![(mark, Cached::to_json(&Draft::default(), &[]))]);
         }
+        self.batch.close();
         let writes = std::mem::take(&mut lock(&self.tally).writes);
         for write in writes {
             let written = match deadline {

@@ -21,6 +21,7 @@ pub use outcome::outcome;
 pub use page::{DEFAULT_PAGE_CHARS, MAX_PAGE_BYTES, page};
 pub use status::{dry_run, error, plan, status, usage};
 pub use warnings::warnings;
+pub(crate) use written::UNCHECKED_NOTE;
 pub use written::brief;
 
 /// The limit that never cuts anything.

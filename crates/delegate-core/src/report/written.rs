@@ -13,11 +13,15 @@ const SHORT_TEXT_BYTES: usize = 2_000;
 
 const FIRST_LINES: usize = 4;
 
+/// A result with this note has no problems only because nothing looked for them.
+pub(crate) const UNCHECKED_NOTE: &str = "Release 0.1.0 made this result, and checked only its length.";
+
 /// How a task went, without its answer, in about `limit` bytes.
 pub fn brief(outcome: &Outcome, limit: usize) -> String {
     let heading = heading(outcome).replace(":\n", ".\n") + &super::searched::line(outcome);
     let checks = match outcome.problems.len() {
         _ if !outcome.kind.is_transforming() => String::new(),
+        0 if outcome.notes.iter().any(|note| note == UNCHECKED_NOTE) => String::new(),
         0 if outcome.unread.is_empty() => {
             "Checks passed: structure, code, links, placeholders and figures.\n".to_owned()
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+use super::written::DraftCheck;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
@@ -29,6 +30,6 @@ impl Way for Whole {
 
 impl Rules for Whole {
     fn checks(&self) -> Vec<&dyn Check> {
-        Vec::new()
+        vec![&DraftCheck::Apology, &DraftCheck::Loop]
     }
 }

@@ -19,15 +19,27 @@ pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], outcome: &mut O
     if Figures::default().missing(&claims).is_empty() {
         return;
     }
-    let mut missing = known_figures(given, quotes).missing(&claims);
+    let given = Figures::of(given);
+    let mut missing = known_figures(&given, quotes).missing(&claims);
     missing.retain(|figure| !is_about_the_reply(figure, &claims, outcome));
+    let mut miscited = lacking_where_cited(&given, quotes, &claims, outcome);
+    miscited.retain(|figure| {
+        let overlaps = |other: &Figure| other.range.start < figure.range.end && figure.range.start < other.range.end;
+        !missing.iter().any(overlaps) && !is_about_the_reply(figure, &claims, outcome)
+    });
 
     let (answer, mut marked, mut copied) = (std::mem::take(&mut outcome.answer), String::new(), 0);
     let sentence_end = |figure: &Figure| end_of_sentence(&answer, &figure.range);
-    for together in missing.chunk_by(|one, next| next.range.start < sentence_end(one)) {
-        let end = together.last().map_or(copied, sentence_end).max(copied);
-        let written: Vec<_> = together.iter().map(|figure| &*figure.written).collect();
-        marked += &format!("{} [not in the quotes: {}]", &answer[copied..end], written.join("; "));
+    let mut marks = Vec::new();
+    for (label, figures) in [("not in the quotes", &missing), ("only in another quote", &miscited)] {
+        for together in figures.chunk_by(|one, next| next.range.start < sentence_end(one)) {
+            let written: Vec<_> = together.iter().map(|figure| &*figure.written).collect();
+            marks.push((together.last().map_or(0, sentence_end), format!(" [{label}: {}]", written.join("; "))));
+        }
+    }
+    marks.sort_by_key(|(end, _)| *end);
+    for (end, mark) in marks {
+        marked.extend([&answer[copied..end], &*mark]);
         copied = end;
     }
     outcome.answer = marked + &answer[copied..];
@@ -38,8 +50,33 @@ pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], outcome: &mut O
     }
 }
 
-fn known_figures(given: [&str; 2], quotes: &[Located]) -> Figures {
-    let mut known = Figures::of(given);
+/// The figures of each sentence that are not in the quotes which that sentence cites.
+fn lacking_where_cited(given: &Figures, quotes: &[Located], claims: &str, outcome: &Outcome) -> Vec<Figure> {
+    let mut citing: Vec<(Range<usize>, Vec<usize>)> = Vec::new();
+    for (brackets, numbers) in outcome.citations() {
+        let mut before = claims[..brackets.start].char_indices().rev().take_while(|(_, c)| *c != '\n');
+        // Where citations start their lines, there is no telling which sentence each belongs to.
+        let Some((at, letter)) = before.find(|(_, c)| c.is_alphabetic()) else { return Vec::new() };
+        match citing.last_mut() {
+            Some((sentence, cited)) if at < sentence.end => cited.extend(numbers),
+            _ => citing.push((sentences::widen(claims, at..at + letter.len_utf8(), false), numbers)),
+        }
+    }
+    let mut lacking: Vec<Figure> = Vec::new();
+    for (sentence, cited) in citing {
+        let known = known_figures(given, cited.iter().filter_map(|number| quotes.get(number - 1)));
+        for mut figure in known.missing(&claims[sentence.clone()]) {
+            figure.range = sentence.start + figure.range.start..sentence.start + figure.range.end;
+            if lacking.last().is_none_or(|last| last.range.end <= figure.range.start) {
+                lacking.push(figure);
+            }
+        }
+    }
+    lacking
+}
+
+fn known_figures<'a>(given: &Figures, quotes: impl IntoIterator<Item = &'a Located>) -> Figures {
+    let mut known = given.clone();
     for quote in quotes {
         known.add_passage(&quote.sentence);
     }

@@ -7,6 +7,7 @@ use delegate_formats::Skeleton;
 
 use super::checks::{self, Test, failed_segment};
 use super::plan::{File, Piece, Plan};
+use crate::chat::segments::INTENDED;
 use crate::display::{counted, source_name};
 use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
@@ -75,7 +76,7 @@ impl<'a> Results<'a> {
             });
             let own: Vec<_> = own.collect();
             let may_be_intended = |check: &str| check == Test::Numbers.name() || check == Test::Length.name();
-            let is_used = own.iter().all(|(check, _)| reply.is_intended && may_be_intended(check));
+            let is_used = own.iter().all(|(check, _)| reply.mark == INTENDED && may_be_intended(check));
             self.texts[reply.unit] = reply.written.filter(|_| is_used).map(|text| match text == reply.source {
                 true => Cow::Borrowed(plan.text(reply.unit)),
                 false => Cow::Owned(text.to_owned()),
@@ -180,7 +181,9 @@ fn add_notes(job: &Job, plan: &Plan, results: &Results, outcome: &mut Outcome) {
         text.as_deref() == Some(plan.text(*unit)) && plan.text(*unit).len() > NAME_BYTES
     };
     let unchanged = results.texts.iter().enumerate().filter(is_unchanged).count();
-    if unchanged > 0 && plan.kind == Kind::Translate {
+    let is_any_changed =
+        || results.texts.iter().enumerate().any(|(unit, text)| text.as_deref() != Some(plan.text(unit)));
+    if unchanged > 0 && (plan.kind == Kind::Translate || !is_any_changed()) {
         outcome
             .notes
             .push(format!("The worker left {} unchanged, and said that this is right.", counted(unchanged, "segment")));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use delegate_formats::{Misfit, placeholders};
 
 use super::plan::{Plan, Reply};
-use super::{figures, measure, phrases};
+use super::{echo, figures, measure, phrases};
 use crate::display::shortened;
 use crate::{Assignment, Check, Draft, Kind, Problem};
 
@@ -49,18 +49,15 @@ impl Test {
 
     /// What is wrong, for each segment of one reply that fails.
     fn failures(self, plan: &Plan, replies: &[Reply]) -> Vec<(usize, String)> {
-        let is_all_echo = self == Self::Echo
-            && replies.iter().all(|reply| reply.written.is_some_and(|text| measure::is_same(reply.source, text)));
+        if self == Self::Echo {
+            return echo::failures(plan.kind, replies);
+        }
         let usual_growth = if self == Self::Length { measure::usual_growth(replies) } else { None };
         let mut failures = Vec::new();
         for (position, reply) in replies.iter().enumerate() {
-            let Reply { source, is_intended, .. } = *reply;
+            let source = reply.source;
             let failure = match (self, reply.written) {
                 (Self::Segments, None) => Some("it is missing from the reply".to_owned()),
-                (Self::Echo, Some(written)) if !is_intended && measure::is_same(source, written) => {
-                    let must_change = is_all_echo || (plan.kind == Kind::Translate && measure::is_a_sentence(source));
-                    must_change.then(|| "it came back unchanged".to_owned())
-                }
                 (_, None) | (Self::Segments | Self::Echo, _) => None,
                 (_, Some(written)) if written == source => None,
                 (Self::Apology, Some(written)) => phrases::apology(source, written),

@@ -44,16 +44,16 @@ fn numbers_an_item(text: &str, figure: &Figure) -> bool {
     starts_line && figure.range.len() <= 2 && [". ", ") "].iter().any(|end| text[figure.range.end..].starts_with(end))
 }
 
-/// How the words for the twenties to the nineties start, in Spanish, Portuguese, Italian, French, German and Russian.
+/// How the words for the twenties to the nineties start, in Spanish, Portuguese, Italian, French, German, Russian and Arabic.
 const DECADES: [&str; 8] = [
-    "veinte vinte venti vingt zwanzig двадцат",
-    "treinta trinta trent dreißig тридцат",
-    "cuarenta quarenta quarant vierzig сороков",
-    "cincuenta cinquenta cinquant fünfzig пятидесят",
-    "sesenta sessenta sessanta soixante sechzig шестидесят",
-    "setenta settanta soixante-dix siebzig семидесят",
-    "ochenta oitenta ottanta quatre-vingt achtzig восьмидесят",
-    "noventa novanta quatre-vingt-dix neunzig девяност",
+    "veinte vinte venti vingt zwanzig двадцат عشرين",
+    "treinta trinta trent dreißig тридцат ثلاثين",
+    "cuarenta quarenta quarant vierzig сороков ربعين",
+    "cincuenta cinquenta cinquant fünfzig пятидесят خمسين",
+    "sesenta sessenta sessanta soixante sechzig шестидесят ستين",
+    "setenta settanta soixante-dix siebzig семидесят سبعين",
+    "ochenta oitenta ottanta quatre-vingt achtzig восьмидесят ثمانين",
+    "noventa novanta quatre-vingt-dix neunzig девяност تسعين",
 ];
 
 fn runs(text: &str) -> impl Iterator<Item = &str> {
@@ -69,6 +69,10 @@ fn is_respelled(source: &str, figure: &Figure, written: &str) -> bool {
     // After a Chinese character or a year, a dash only looks like a minus sign.
     if let Some(digits) = figure.written.strip_prefix('-') {
         return has_run(digits) && ['-', '–'].iter().any(|dash| written.contains(&format!("{dash}{digits}")));
+    }
+    // Arabic may part its thousands with its own comma.
+    if figure.written.contains(',') && written.contains(&figure.written.replace(',', "،")) {
+        return true;
     }
     let digits = figure.written.trim_end_matches(|c: char| c.is_ascii_lowercase());
     let Ok(number) = digits.parse::<usize>() else { return false };
@@ -89,9 +93,13 @@ fn is_respelled(source: &str, figure: &Figure, written: &str) -> bool {
     // The hyphen of oxygen-18 is no minus sign.
     let as_suffix = before.ends_with('-') && written.contains(&format!("-{digits}")) && has_run(digits);
     let as_full_decade = after.trim_start().starts_with("年代") && written.contains(&format!("{digits}s"));
-    // Arabic spells out its centuries.
-    let as_century = prefix(after, 24).contains(" centur") && written.contains("قرن");
-    as_decade || as_full_decade || as_century || as_range || as_suffix || has_roman_numeral(written, number)
+    // Arabic and Hindi spell out their centuries.
+    let as_century =
+        prefix(after, 24).contains(" centur") && ["قرن", "शताब्द", "सदी"].iter().any(|word| written.contains(word));
+    // The 2 of km2 or CO2 becomes part of a word.
+    let symbol = before.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    let as_word = matches!(number, 2 | 3) && matches!(symbol, "km" | "m" | "cm" | "mm" | "mi" | "ft" | "CO");
+    as_word || as_decade || as_full_decade || as_century || as_range || as_suffix || has_roman_numeral(written, number)
 }
 
 fn has_roman_numeral(text: &str, number: usize) -> bool {
@@ -127,6 +135,8 @@ mod tests {
             ("in 1038–40", "在 1038 年至 1040 年"),
             ("with 4:51 left", "con 4 min 51 s"),
             ("oxygen-18", "氧-18"),
+            ("22,392 km2 of CO2", "22.392 Quadratkilometer Kohlendioxid"),
+            ("11,600 in the 1980s", "11،600 في الثمانينيات"),
             ("氧-18", "oxygen-18"),
             ("自上世纪70年代以来", "since the 1970s"),
         ] {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use delegate_formats::placeholders;
 
+use super::ending;
 use super::plan::Reply;
 use crate::Kind;
 
@@ -98,8 +99,21 @@ pub(super) fn length(
         let has_merged = next_is_missing && growth > 1.2 * usual.unwrap_or(1.0);
         (is_short, has_merged || (growth > most && after > before + JUDGED_WEIGHT))
     };
+    if !is_short && kind == Kind::Translate && before >= JUDGED_WEIGHT && stops_early(source, written, growth, usual) {
+        return Some("its last sentence seems to be missing".to_owned());
+    }
     let what = if is_short { "so some of it is missing" } else { "so it has more than the source says" };
     (is_short || is_long).then(|| format!("it is {:.0}% as long as the source, {what}", growth * 100.0))
+}
+
+fn stops_early(source: &str, written: &str, growth: f32, usual: Option<f32>) -> bool {
+    let usual = usual.unwrap_or(1.0).clamp(0.7, 1.5);
+    let lengths = |text: &str, scale: f32| -> Vec<f32> { sentences(text).map(|it| weight(it) / scale).collect() };
+    growth < usual
+        && written.contains(SENTENCE_ENDS)
+        && !is_thai(written)
+        && !is_thai(source)
+        && ending::is_lost(&lengths(source, 1.0), &lengths(written, usual))
 }
 
 fn is_thai(text: &str) -> bool {

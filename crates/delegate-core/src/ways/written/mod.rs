@@ -5,6 +5,9 @@
 
 mod assemble;
 mod checks;
+mod draft;
+mod echo;
+mod ending;
 mod figures;
 mod measure;
 mod phrases;
@@ -17,6 +20,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use self::checks::{SegmentCheck, failed_segment};
+pub(super) use self::draft::DraftCheck;
 use self::plan::Plan;
 use crate::chat::segments;
 use crate::pipeline::calls::Calls;
@@ -74,7 +78,7 @@ impl Rules for Written {
         let mut text = String::new();
         for (number, segment) in segments::read(part.passages[0].text()) {
             if numbers.contains(&number) {
-                segments::push(&mut text, number, segment.text, false);
+                segments::push(&mut text, number, segment.text, "");
             }
         }
         plan::with_passage(part, Passage::of_masked(part.passages[0].name(), text))
@@ -86,9 +90,7 @@ impl Rules for Written {
         let mut joined = segments::read_reply(&old, &plan::numbers(part));
         joined.extend(segments::read_reply(&new, &numbers).into_iter().filter(|(number, _)| numbers.contains(number)));
         let mut text = String::new();
-        joined
-            .iter()
-            .for_each(|(number, segment)| segments::push(&mut text, *number, segment.text, segment.is_intended));
+        joined.iter().for_each(|(number, segment)| segments::push(&mut text, *number, segment.text, segment.mark));
         reply.uncertainties.append(&mut failed.draft.uncertainties);
         failed.draft = Draft { answer: Some(text), ..reply };
     }

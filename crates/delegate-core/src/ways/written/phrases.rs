@@ -70,6 +70,13 @@ pub(super) fn apology(source: &str, written: &str) -> Option<String> {
     (declines && !is_the_sources()).then(|| "it is a refusal or an apology".to_owned())
 }
 
+/// Whether a draft is a few words of refusal, which its instruction did not ask for.
+pub(super) fn only_declines(instruction: &str, draft: &str) -> bool {
+    let is_code = draft.contains(['(', '{', '=', '"', '<']);
+    let is_asked_for = || [&*SORRY, &*REFUSAL].iter().any(|phrases| phrases.are_in(&lower_case(instruction)));
+    draft.len() < 4 * EDGE_BYTES && !is_code && apology("", draft).is_some() && !is_asked_for()
+}
+
 /// Says so if the worker added words of its own before or after the text.
 pub(super) fn chatter(source: &str, written: &str, kind: Kind) -> Option<String> {
     let (start, end) = (

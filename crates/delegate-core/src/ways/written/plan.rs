@@ -74,7 +74,8 @@ pub(super) struct Reply<'a> {
     pub unit: usize,
     pub source: &'a str,
     pub written: Option<&'a str>,
-    pub is_intended: bool,
+    /// What the worker put after it, to say that a difference is meant.
+    pub mark: &'static str,
 }
 
 impl Plan {
@@ -158,7 +159,7 @@ impl Plan {
         let mut text = String::with_capacity(units.iter().map(|unit| self.text(*unit).len() + TAG_CHARS).sum());
         let (mut context, mut names, mut last) = (Vec::new(), Vec::new(), None);
         for (&unit, number) in units.iter().zip(1..) {
-            segments::push(&mut text, number, self.text(unit), false);
+            segments::push(&mut text, number, self.text(unit), "");
             let (file, piece) = self.piece(unit);
             let Unit { file: index, piece: position, .. } = self.units[unit];
             let mut notes = Vec::new();
@@ -207,8 +208,8 @@ impl Plan {
         numbers.into_iter().filter_map(move |number| {
             let (unit, segment) = (*units?.get(number.checked_sub(1)?)?, written.get(&number));
             let written = segment.map(|segment| segment.text).filter(|text| !text.is_empty());
-            let is_intended = segment.is_some_and(|segment| segment.is_intended);
-            Some(Reply { number, unit, source: self.text(unit), written, is_intended })
+            let mark = segment.map_or("", |segment| segment.mark);
+            Some(Reply { number, unit, source: self.text(unit), written, mark })
         })
     }
 }

@@ -72,7 +72,7 @@ impl Terms {
             if let Some(Value::String(translation)) = cached {
                 lock(&self.translations).insert(index, translation);
             } else if may_ask && list.len() + term.len() + TAG_CHARS <= job.part_chars() {
-                segments::push(&mut list, index + 1, term, false);
+                segments::push(&mut list, index + 1, term, "");
             }
         }
         let context =

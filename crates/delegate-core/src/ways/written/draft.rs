@@ -1,0 +1,48 @@
+//! What a draft must pass, though it has no source to be compared with.
+
+use super::phrases;
+use crate::{Assignment, Check, Draft, Problem};
+
+/// A stretch of up to this many lines may be what a model loops on.
+const LOOP_LINES: usize = 6;
+
+/// Real code seldom has the same lines this often in a row.
+const LOOP_TIMES: usize = 20;
+
+pub(crate) enum DraftCheck {
+    Apology,
+    Loop,
+}
+
+impl Check for DraftCheck {
+    fn name(&self) -> &str {
+        match self {
+            Self::Apology => "apology",
+            Self::Loop => "loop",
+        }
+    }
+
+    fn check(&self, assignment: &Assignment, draft: &Draft) -> Vec<Problem> {
+        let text = draft.answer.as_deref().unwrap_or_default();
+        let (fails, message) = match self {
+            Self::Apology => {
+                (phrases::only_declines(&assignment.instruction, text), "The draft is a refusal or an apology.")
+            }
+            Self::Loop => (loops(text), "The draft repeats the same lines over and over."),
+        };
+        Vec::from_iter(fails.then(|| Problem::new(message)))
+    }
+}
+
+/// Lines with few letters, such as rows of zeros, may rightly repeat.
+fn loops(text: &str) -> bool {
+    let lines: Vec<_> = text.lines().collect();
+    let has_words = |line: &&str| line.matches(char::is_alphabetic).count() >= 10;
+    (1..=LOOP_LINES).any(|period| {
+        let mut repeated = 0;
+        (period..lines.len()).any(|at| {
+            repeated = if lines[at] == lines[at - period] { repeated + 1 } else { 0 };
+            repeated == period * LOOP_TIMES && lines[at - period..at].iter().any(has_words)
+        })
+    })
+}
