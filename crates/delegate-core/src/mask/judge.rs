@@ -2,8 +2,8 @@
 
 use super::find::Scan;
 use super::looks::{
-    PASSWORD_SYMBOLS, has_digit, is_plain_name, is_stand_in, looks_random, oddness, run, skip, skip_spaces, strip_any,
-    tail,
+    PASSWORD_SYMBOLS, ends_line, has_digit, is_plain_name, is_stand_in, looks_random, oddness, run, skip, skip_spaces,
+    strip_any, tail,
 };
 use super::names::{Worth, names_a_secret, names_a_service};
 use super::tokens::{is_file_name, is_guid};
@@ -65,7 +65,10 @@ impl Scan<'_> {
     fn is_identifier(&self, value: &str, slot: Slot) -> bool {
         let is_parameter = self.text[..self.offset(slot.name)].ends_with(['?', '&']);
         let is_token = run(value, "+/=_-.%~") == value;
+        // Such as a server's number for a connection.
+        let is_handle = value.starts_with("0x") && value.len() <= 18;
         !is_token
+            || is_handle
             || is_file_name(value)
             || value.contains("ABCDEFGHIJKLMNOP")
             || (is_guid(value) && slot.name.eq_ignore_ascii_case("key") && !is_parameter)
@@ -96,6 +99,15 @@ impl Scan<'_> {
         match link {
             Link::Loose | Link::Firm if is_scrambled(value) => true,
             Link::Firm if is_literal && is_word_and_number(value) => true,
+            Link::Firm
+                if self.after(value).starts_with(['"', '\'']) && is_own_words(value) && is_joined_words(value) =>
+            {
+                true
+            }
+            // 密码是…。
+            Link::Loose if !slot.name.is_ascii() && value.len() >= 6 && is_single_word(value) => {
+                ends_line(self.after(value)) || self.after(value).starts_with(['。', '，'])
+            }
             // Where a login is surely meant, a password may look like a label.
             Link::Firm
                 if is_literal
@@ -135,6 +147,11 @@ fn is_word_and_number(value: &str) -> bool {
     value.starts_with(|c: char| c.is_ascii_alphabetic())
         && value.bytes().all(|byte| byte.is_ascii_graphic())
         && has_long_number(value)
+}
+
+/// Such as `MyDogRex`.
+fn is_joined_words(value: &str) -> bool {
+    value.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count() >= 2
 }
 
 fn has_long_number(value: &str) -> bool {
