@@ -72,7 +72,7 @@ mod tests {
             ("[workers.openai]\nbaseurl = 'x'", "unknown key `baseurl`; did you mean `base_url`?"),
             ("[workers.mine]\nmodel = 'x'", "needs a type"),
             ("[workers.mine]\ntype = 'opena'", "\"openai\""),
-            ("[workers.mock]\ntype = 'openai'", "built-in worker name"),
+            ("[workers.excerpt]\ntype = 'openai'", "built-in worker name"),
             ("[workers.codebuddy]\nbase_url = 'x'", "does not apply"),
             ("[workers.excerpt]\nmodel = 'x'", "does not apply"),
         ] {
@@ -80,6 +80,12 @@ mod tests {
         }
         assert!(!problem("[workers.openai]\napi_key_env = 'gsk_pastedpastedpasted1234'").contains("pasted"));
         assert!(!problem("[workers.openai]\napi_key_env = 'sk-pasted'").contains("pasted"));
+    }
+
+    #[test]
+    fn a_worker_keeps_its_name_when_a_backend_takes_it() {
+        let settings = file("[workers.claude]\ntype = 'openai'\nbase_url = 'https://x/v1'").settings().unwrap();
+        assert_eq!(settings.worker_settings("claude").backend_of("claude"), "openai");
     }
 
     #[test]

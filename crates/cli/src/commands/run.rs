@@ -45,7 +45,7 @@ pub struct Args {
     /// A source given directly, or - to read it from standard input
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
-    /// The encoding of sources with no byte-order mark, such as gbk [default: utf-8]
+    /// The encoding of sources that are not UTF-8, such as gbk [default: utf-8]
     #[arg(long)]
     encoding: Option<String>,
     /// Read HTML and notebooks as they are written, with their markup

@@ -134,7 +134,9 @@ impl Known {
             let types: Vec<_> = self.backends.iter().map(|backend| format!("{:?}", backend.name)).collect();
             return Err(format!("workers.{name} needs a type: one of {}", types.join(", ")));
         };
-        if name == "auto" || built_in.is_some_and(|built_in| built_in.name != backend.name) {
+        // A `type` wins over a built-in name, so that adding a backend breaks nobody's settings. But a
+        // name that stands for having no model must never come to send text.
+        if name == "auto" || built_in.is_some_and(|built_in| built_in.keys.is_none() && built_in.name != backend.name) {
             return Err(format!("`{name}` is a built-in worker name; give this worker another"));
         }
         let (table, takes) = (table_of(worker), backend.takes());
