@@ -105,7 +105,7 @@ fn a_long_answer_is_cut_and_can_be_paged() {
         "{text}"
     );
     let id = &text[text.find("r-").unwrap()..][..18];
-    assert!(text.contains(&format!("delegate result {id} > FILE")));
+    assert!(text.contains(&format!("delegate result {id} --out PATH")));
 
     let (mut offset, mut read) = (Some(0), 0);
     while let Some(from) = offset {

@@ -25,12 +25,13 @@ proptest! {
         outcome.unread = vec![from_value(json!({"source": text(name), "line": 1, "end_line": 9, "reason": "timeout"})).unwrap(); unread];
         let paths = Paths { config: text(name).into(), state_dir: "state".into() };
 
-        let reply = report::outcome(&outcome, limit, Some(&paths));
+        let reply = report::outcome(&outcome, limit, Some(&|id| paths.command(&format!("result {id} --out PATH"))));
         prop_assert!(reply.len() <= limit);
         prop_assert_eq!(reply.to_lowercase().contains("rejected"), rejected > 0);
         prop_assert_eq!(reply.to_lowercase().contains("unread"), unread > 0);
         let is_whole = reply == report::outcome(&outcome, report::WHOLE, None);
-        prop_assert!(is_whole || (reply.contains("read_result") && reply.contains("delegate result r-0123456789abcdef")));
+        prop_assert!(is_whole || reply.contains("read_result"));
+        prop_assert!(is_whole || limit < 2_000 || reply.contains("delegate result r-0123456789abcdef"));
     }
 }
 

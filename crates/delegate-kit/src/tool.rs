@@ -119,7 +119,10 @@ impl Arguments {
         if self.dry_run == Some(true) {
             return Ok(report::dry_run(&delegate.dry_run(&task).await?, reply_bytes));
         }
-        Ok(report::outcome(&delegate.run_with(&task, options).await?, reply_bytes, delegate.paths()))
+        let outcome = delegate.run_with(&task, options).await?;
+        // Only a result in the command's own store can be saved by the command.
+        let saving = delegate.paths().map(|paths| move |id: &str| paths.command(&format!("result {id} --out PATH")));
+        Ok(report::outcome(&outcome, reply_bytes, saving.as_ref().map(|saving| -> report::Saving { saving })))
     }
 }
 

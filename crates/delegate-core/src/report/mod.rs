@@ -24,6 +24,9 @@ pub use warnings::warnings;
 pub(crate) use written::UNCHECKED_NOTE;
 pub use written::brief;
 
+/// Gives the command that saves the result with an id to `PATH`. The front end knows its own flags.
+pub type Saving<'a> = &'a dyn Fn(&str) -> String;
+
 /// The limit that never cuts anything.
 pub const WHOLE: usize = usize::MAX;
 

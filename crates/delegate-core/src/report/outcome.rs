@@ -2,19 +2,19 @@
 
 use super::entries::{entries, first_entries};
 use super::warnings::{counts, warnings};
-use super::{WHOLE, take_fitting, worker_and_model};
+use super::{Saving, WHOLE, take_fitting, worker_and_model};
 use crate::display::{one_line, prefix, shortened, with_margin};
-use crate::{Outcome, OutcomeStatus, Paths};
+use crate::{Outcome, OutcomeStatus};
 
 /// The answer, the evidence and the warnings in at most `limit` bytes.
 ///
 /// If they do not fit, the warnings stay, as counts if need be, and the reply says how to get the
-/// rest. `paths` goes into the command that saves it.
-pub fn outcome(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> String {
-    if let Some(brief) = (limit != super::WHOLE).then(|| super::rows::with_examples(outcome)).flatten() {
-        return self::outcome(&brief, limit, paths);
+/// rest. It names the command from `saving` if there is room for that.
+pub fn outcome(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> String {
+    if let Some(brief) = (limit != super::WHOLE).then(|| super::rows::with_examples(outcome, saving)).flatten() {
+        return self::outcome(&brief, limit, saving);
     }
-    if let Some(summary) = super::written::summary(outcome, limit, paths) {
+    if let Some(summary) = super::written::summary(outcome, limit, saving) {
         return summary;
     }
     let heading = heading(outcome) + &super::searched::line(outcome);
@@ -30,9 +30,9 @@ pub fn outcome(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> String
 
     let details = if all_details && details.len() <= limit / 4 { details } else { counts(outcome, limit / 4) };
     let room_beside = |footer: &str| limit.checked_sub(heading.len() + title.len() + details.len() + footer.len());
-    let longest_footer = |paths| footer(outcome, entry_count, paths);
-    let paths = paths.filter(|paths| room_beside(&longest_footer(Some(paths))).is_some_and(|room| room > limit / 4));
-    let room = room_beside(&longest_footer(paths)).unwrap_or(0);
+    let longest_footer = |saving| footer(outcome, entry_count, saving);
+    let saving = saving.filter(|_| room_beside(&longest_footer(saving)).is_some_and(|room| room > limit / 4));
+    let room = room_beside(&longest_footer(saving)).unwrap_or(0);
     // A long answer leaves the evidence two fifths, or more if its best quote needs that.
     let best_quote = first_entries(outcome, WHOLE, 1).0.len().min(room * 4 / 5);
     let (shown, taken) = entries(outcome, best_quote.max(room - answer.len().min(room * 3 / 5)));
@@ -41,7 +41,7 @@ pub fn outcome(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> String
         answer = if kept.is_empty() { String::new() } else { format!("{kept}…\n") };
     }
     let title = if taken == 0 { "" } else { title };
-    let reply = [&*heading, &answer, title, &shown, &details, &footer(outcome, entry_count - taken, paths)].concat();
+    let reply = [&*heading, &answer, title, &shown, &details, &footer(outcome, entry_count - taken, saving)].concat();
     shortened(&reply, limit).into_owned()
 }
 
@@ -65,10 +65,9 @@ fn title(outcome: &Outcome) -> &'static str {
     }
 }
 
-fn footer(outcome: &Outcome, hidden: usize, paths: Option<&Paths>) -> String {
+fn footer(outcome: &Outcome, hidden: usize, saving: Option<Saving>) -> String {
     let hidden = if hidden > 0 { format!(" ({hidden} more not shown)") } else { String::new() };
     let Some(id) = &outcome.id else { return format!("Cut to fit{hidden}.\n") };
-    let arguments = format!("result {id}");
-    let command = paths.map_or_else(|| format!("delegate {arguments}"), |paths| paths.command(&arguments));
-    format!("Cut to fit{hidden}. Page it with read_result, or save it all: {} > FILE\n", one_line(&command))
+    let save = saving.map(|saving| format!(", or save it all: {}", one_line(&saving(id))));
+    format!("Cut to fit{hidden}. Page it with read_result{}\n", save.as_deref().unwrap_or("."))
 }

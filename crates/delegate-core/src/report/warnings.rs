@@ -55,7 +55,7 @@ fn doubtful(outcome: &Outcome) -> impl Iterator<Item = String> {
 }
 
 fn for_the_record(outcome: &Outcome) -> impl Iterator<Item = String> {
-    let restore = if outcome.kind.is_transforming() { " Saving the result with `--out` restores them." } else { "" };
+    let restore = if outcome.kind.is_transforming() { " Saving the result restores them." } else { "" };
     let masked = (outcome.redacted > 0).then(|| format!("Masked: {}.{restore}", counted(outcome.redacted, "secret")));
     let notes = outcome.notes.iter().map(|note| format!("Note: {note}"));
     let harmless = outcome.skipped.iter().filter(|skipped| !skipped.reason.loses_text());

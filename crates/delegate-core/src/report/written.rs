@@ -1,9 +1,9 @@
 //! The reply for new text, which the lead should save and not read.
 
 use super::outcome::heading;
-use super::{take_fitting, warnings};
+use super::{Saving, take_fitting, warnings};
+use crate::Outcome;
 use crate::display::{counted, one_line, shortened, with_margin};
-use crate::{Outcome, Paths};
 
 /// The most that a reply spends on a translation or a rewrite, beside the command that saves it.
 const SUMMARY_BYTES: usize = 1_100;
@@ -38,10 +38,9 @@ pub fn brief(outcome: &Outcome, limit: usize) -> String {
 }
 
 /// Sizes, the checks' outcome, a few lines and the command. `None` if the whole text is the better reply.
-pub(super) fn summary(outcome: &Outcome, limit: usize, paths: Option<&Paths>) -> Option<String> {
+pub(super) fn summary(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> Option<String> {
     let id = outcome.id.as_ref().filter(|_| !outcome.kind.is_reading() && limit != super::WHOLE)?;
-    let arguments = format!("result {id} --out PATH");
-    let command = paths.map_or_else(|| format!("delegate {arguments}"), |paths| paths.command(&arguments));
+    let command = saving?(id);
     let save = format!("Save it, with a file or folder for PATH: {}\n", one_line(&command));
     let room = limit.checked_sub(save.len()).filter(|room| *room >= 300)?;
 
