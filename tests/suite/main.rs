@@ -15,6 +15,7 @@ mod documents;
 mod endurance;
 mod erasure;
 mod evidence;
+mod guide;
 mod hosts;
 mod http;
 mod left_out;
