@@ -35,6 +35,7 @@ mod prompt_hook;
 #[cfg(unix)]
 mod real_clients;
 mod records;
+mod released_library;
 mod replies;
 mod responsive;
 mod retries;

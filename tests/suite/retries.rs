@@ -1,11 +1,13 @@
 //! What happens to a draft that fails: a cheap repair, the next worker, or a smaller part.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use delegate_backend_mock::{Mock, Step};
 use delegate_core::chat::{read_reply, write_prompt};
 use delegate_core::{
-    Assignment, Code, Delegate, Draft, Kind, Outcome, OutcomeStatus, Profile, Result, Settings, Task, WorkerError,
+    Assignment, Code, Delegate, Draft, Kind, Outcome, OutcomeStatus, Profile, Result, RunOptions, Settings, Store,
+    Task, Worker, WorkerError,
 };
 use serde_json::{Value, json};
 
@@ -148,4 +150,89 @@ async fn a_part_that_does_not_fit_the_model_is_split_until_it_does() {
     let outcome = Delegate::builder(small).build().unwrap().run(&task).await.unwrap();
     assert_eq!((outcome.status, outcome.evidence[0].line), (OutcomeStatus::Complete, 401));
     assert!(outcome.coverage.parts >= 7 && outcome.coverage.read == outcome.coverage.parts);
+}
+
+/// Gives each row this label, but for the row that it `skips`.
+fn labeller(label: &'static str, skips: usize) -> Arc<Mock> {
+    let answer = move |assignment: &Assignment| {
+        let numbers = assignment.numbered_rows().map(|(number, _)| number).filter(|number| *number != skips);
+        Ok(Draft { rows: numbers.map(|number| (number.to_string(), json!(label))).collect(), ..Draft::default() })
+    };
+    Arc::new(Mock::answering(answer).with_profile(Profile::new(label)))
+}
+
+fn three_rows() -> Task {
+    let mut task = Task::new(Kind::Classify, "Which?").labels(["cheap", "strong"]).text("id,text\n1,a\n2,b\n3,c\n");
+    task.rows = true;
+    task
+}
+
+#[tokio::test]
+async fn the_cache_does_not_pass_the_first_workers_rows_off_as_the_next_ones() {
+    let (cheap, strong, store) = (labeller("cheap", 2), labeller("strong", 0), Store::in_memory().unwrap());
+    let both = Delegate::builder(cheap).escalate_to(strong.clone()).store(store.clone()).build().unwrap();
+    assert_eq!(json!(both.run(&three_rows()).await.unwrap().totals), json!({ "cheap": 2, "strong": 1 }));
+    assert!(both.run(&three_rows()).await.unwrap().cached);
+
+    let alone = Delegate::builder(strong).store(store).build().unwrap();
+    assert_eq!(json!(alone.run(&three_rows()).await.unwrap().totals), json!({ "strong": 3 }));
+}
+
+#[tokio::test]
+async fn a_failure_of_the_next_worker_is_said_to_be_its_own() {
+    let broken = || {
+        let fail = |_: &Assignment| Err(WorkerError::new(Code::ServiceError, "It is down."));
+        Mock::answering(fail).with_profile(Profile::new("strong"))
+    };
+    let said = "Escalating to strong failed. It is down.".to_owned();
+    let delegate = Delegate::builder(labeller("cheap", 2)).escalate_to(broken()).build().unwrap();
+    let outcome = delegate.run(&three_rows()).await.unwrap();
+    assert!(outcome.status == OutcomeStatus::Partial && outcome.notes.contains(&said), "{outcome:?}");
+
+    let delegate = Delegate::builder(worker("cheap", "entry")).escalate_to(broken()).build().unwrap();
+    assert_eq!(delegate.run(&Task::new(Kind::Extract, "What?").text(filler(0..3))).await.unwrap_err().message, said);
+}
+
+#[tokio::test]
+async fn a_next_worker_that_does_not_serve_the_kind_is_passed_over() {
+    let profile = Profile { kinds: vec![Kind::Translate], ..Profile::new("translator") };
+    let translator = Arc::new(Mock::default().with_profile(profile));
+    let builder = Delegate::builder(labeller("cheap", 2)).escalate_to(translator.clone());
+    let delegate = builder.escalate_to(labeller("strong", 0)).build().unwrap();
+    assert_eq!(delegate.run(&three_rows()).await.unwrap().status, OutcomeStatus::Complete);
+    assert_eq!(translator.calls(), 0);
+}
+
+#[test]
+fn a_dry_run_names_the_next_worker_and_doctor_checks_it() {
+    let home = crate::home();
+    let config = home.write("settings.toml", "worker = 'mock'\n[workers.mock]\nescalate_to = 'openai'\n");
+    let output = |arguments: &[&str]| {
+        let output = home.command(&[]).args(arguments).arg("--config").arg(&config).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let dry_run = output(&["run", "--dry-run", "--text", FACTS, "How much?"]);
+    assert!(dry_run.contains("may also be sent to openai"), "{dry_run}");
+    let doctor = output(&["doctor"]);
+    assert!(doctor.contains("escalation: openai is not ready"), "{doctor}");
+}
+
+#[tokio::test]
+async fn the_time_limit_holds_while_a_worker_is_checked() {
+    struct Stuck(Profile);
+    #[delegate_core::async_trait]
+    impl Worker for Stuck {
+        fn profile(&self) -> &Profile {
+            &self.0
+        }
+        async fn check(&self) -> Result<(), WorkerError> {
+            std::future::pending().await
+        }
+        async fn work(&self, _: &Assignment) -> Result<Draft, WorkerError> {
+            Ok(Draft::default())
+        }
+    }
+    let delegate = Delegate::builder(Stuck(Profile::new("stuck"))).build().unwrap();
+    let options = RunOptions::default().time_limit(Duration::from_millis(20));
+    assert_eq!(delegate.run_with(&three_rows(), &options).await.unwrap_err().code, Code::DeadlineExceeded);
 }

@@ -70,6 +70,16 @@ async fn worker(delegate: &Delegate, live: bool) -> Result<Vec<Check>> {
     let ready = format!("{} is ready{model}{login}", readiness.worker);
     let mut checks = vec![Check::of("worker", readiness.problem.map_or(Ok(ready), Err))];
     checks.extend(host_checks::worker_version(delegate));
+    for next in delegate.next_workers().await {
+        checks.push(match next.problem {
+            Some(problem) => Check::warning(
+                "escalation",
+                format!("{} is not ready. {}", next.worker, problem.message),
+                problem.action,
+            ),
+            None => Check::of("escalation", Ok(format!("{} is ready", next.worker))),
+        });
+    }
     checks.push(match budget.remaining {
         0 => Check::warning(
             "budget",

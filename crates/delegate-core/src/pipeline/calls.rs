@@ -1,5 +1,6 @@
 //! Gets a checked draft for each assignment: from the cache, or by attempt, repair and the next worker.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -193,7 +194,11 @@ impl Calls {
     async fn answer(&self, part: &Part) -> Result<Checked> {
         let mut best: Option<Checked> = None;
         let mut failure: Option<Error> = None;
+        let mut failed_escalation = None;
         'workers: for (rank, line) in self.sender.lines().iter().enumerate() {
+            if rank > 0 && !line.serves(&part.assignment) {
+                continue;
+            }
             // The caller holds the first worker's turn.
             let _turn = if rank > 0 { line.join_queue().turn().await } else { None };
             for retry in [Retry::Escalation, Retry::Repair] {
@@ -205,10 +210,14 @@ impl Calls {
                         if checked.problems.is_empty() {
                             return Ok(checked);
                         }
-                        (best, failure) = (Some(checked), None);
+                        (best, failure, failed_escalation) = (Some(checked), None, None);
                     }
-                    Err(error) => {
+                    Err(mut error) => {
                         let code = error.code;
+                        if rank > 0 && code != Code::MalformedReply {
+                            error.message = format!("Escalating to {} failed. {}", line.name(), error.message);
+                            failed_escalation = Some(error.message.clone());
+                        }
                         failure = Some(if is_planned { error } else { error.sent(Some(true)) });
                         match code {
                             Code::MalformedReply => {}
@@ -219,12 +228,12 @@ impl Calls {
                 }
             }
         }
-        match best {
-            Some(failed) => self.rules.give_up(&part.assignment, &failed).map_or(Ok(failed), |error| {
-                Err(failure.filter(|failure| failure.code != Code::MalformedReply).unwrap_or(error))
-            }),
-            None => Err(failure.unwrap_or_else(out_of_time)),
+        let Some(failed) = best else { return Err(failure.unwrap_or_else(out_of_time)) };
+        if let Some(error) = self.rules.give_up(&part.assignment, &failed) {
+            return Err(failure.filter(|failure| failure.code != Code::MalformedReply).unwrap_or(error));
         }
+        self.sender.note_failed_escalation(failed_escalation);
+        Ok(failed)
     }
 
     /// What to send next: the part itself, or what would mend the best draft so far.
@@ -265,8 +274,13 @@ impl Calls {
         let worker = line.key();
         let (checked, entries) = off_runtime(self.deadlines.result, move |_| {
             let mut checked = Checked::default();
+            // These are cached already, under the worker that wrote them, which may not be this one.
+            let mut earlier_pieces = HashSet::new();
             match failed {
                 Some(failed) => {
+                    if let Keep::Pieces(pieces) = rules.keep(&assignment, &failed) {
+                        earlier_pieces.extend(pieces.into_iter().map(|(id, _)| id));
+                    }
                     checked = failed;
                     rules.mend(&assignment, &mut checked, &asked, reply);
                 }
@@ -278,7 +292,8 @@ impl Calls {
                 Keep::Nothing => Vec::new(),
                 Keep::Whole => vec![(worker.and(key), Cached::to_json(&checked.draft, &checked.discarded))],
                 Keep::Pieces(pieces) => {
-                    pieces.iter().map(|(id, value)| (worker.and(Key::of_piece(id)), value.to_string())).collect()
+                    let own = pieces.iter().filter(|(id, _)| !earlier_pieces.contains(id));
+                    own.map(|(id, value)| (worker.and(Key::of_piece(id)), value.to_string())).collect()
                 }
             };
             Ok((checked, entries))

@@ -30,14 +30,15 @@ pub(crate) mod way;
 pub use export::ExportedFile;
 pub use gate::Plan;
 pub use preview::{DryRun, DryRunFile, Readiness, Status};
-pub use quotes::Around;
-pub use stored::SourceNow;
+pub use quotes::{Around, SourceNow};
+use tokio::time::timeout_at;
 use tracing::Instrument;
 
 use self::calls::Calls;
 use self::prepare::Prepared;
 use self::record::Record;
 use crate::progress::Deadlines;
+use crate::stop::out_of_time;
 use crate::{Delegate, Outcome, Result, RunOptions, Task, search};
 
 impl Delegate {
@@ -59,11 +60,11 @@ impl Delegate {
         let record = async {
             let count = parts.len();
             let answers = calls.ask_parts(parts, way.may_merge()).await;
-            let mut answers = answers.map_err(|error| search::when::suggest_for_parts(calls.job(), count, error))?;
+            let answers = answers.map_err(|error| search::when::suggest_for_parts(calls.job(), count, error))?;
             if let Some(search) = search {
                 return search::finish(search, way, &calls, answers).await;
             }
-            way.ask_more(&calls, &mut answers).await;
+            let answers = way.clone().ask_more(&calls, answers).await?;
             let record = Record::of_parts(calls.job(), &answers)?;
             way.combine(&calls, answers, record).await
         };
@@ -73,7 +74,11 @@ impl Delegate {
 
     /// Everything that comes before the cache. It sends nothing.
     async fn prepare(&self, task: &Task, options: &RunOptions, deadlines: Deadlines) -> Result<Prepared> {
-        self.gate(task).await?;
+        match deadlines.work {
+            // A worker's check may start a program.
+            Some(deadline) => timeout_at(deadline, self.gate(task)).await.map_err(|_| out_of_time())??,
+            None => self.gate(task).await?,
+        }
         let (delegate, task, options) = (self.clone(), task.clone(), options.clone());
         let prepared = crate::off_runtime(deadlines.work, move |stop| Prepared::new(delegate, task, options, stop));
         prepared.instrument(tracing::debug_span!("prepare")).await

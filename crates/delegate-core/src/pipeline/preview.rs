@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use futures_util::future::join_all;
 use serde::Serialize;
 
 use super::gate::Plan;
@@ -105,6 +106,10 @@ impl Delegate {
         if self.profile().spends_budget {
             notes.push("The worker's login is unchecked: only a real call shows whether it works.".to_owned());
         }
+        let next: Vec<_> = self.crew()[1..].iter().map(|member| member.worker.profile().name.as_str()).collect();
+        if !next.is_empty() {
+            notes.push(format!("A part that fails its checks may also be sent to {}.", next.join(", then ")));
+        }
         let files = job
             .sources
             .iter()
@@ -120,6 +125,11 @@ impl Delegate {
             notes,
             request_sent: false,
         })
+    }
+
+    /// Whether each worker that this one escalates to is ready, in order.
+    pub async fn next_workers(&self) -> Vec<Readiness> {
+        join_all(self.crew()[1..].iter().map(|member| Readiness::of(&*member.worker))).await
     }
 
     /// The paths, roots, worker and budget in force.

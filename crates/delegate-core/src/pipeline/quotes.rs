@@ -33,7 +33,28 @@ pub struct Around {
     pub text: String,
 }
 
+/// A source of a stored result, as it is now.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SourceNow {
+    /// Its text, with secrets masked and with LF line ends.
+    pub text: String,
+    /// Whether that differs from what the worker was given.
+    pub changed: bool,
+    /// Where each of the result's quotes from this source stands in `text`.
+    pub quotes: Vec<QuoteNow>,
+    /// If it is a document, the line at which each page, slide or other place starts.
+    pub places: Vec<(usize, Place)>,
+}
+
 impl Delegate {
+    /// One source of a result, read again through the sandbox.
+    pub fn source(&self, stored: &StoredResult, name: &str) -> Result<SourceNow> {
+        let (source, changed) = self.load_again(stored, name)?;
+        let (quotes, places) = (quotes_now(stored, name, &source, changed), source.source.document().places.clone());
+        Ok(SourceNow { text: source.text().to_owned(), changed, quotes, places })
+    }
+
     /// The text round a result's quote. Numbers start at 1 and count the evidence, then the items.
     pub fn around_quote(&self, stored: &StoredResult, number: usize) -> Result<Around> {
         let Some((name, quote)) = stored_quotes(stored).find(|(_, quote)| quote.number == number) else {
@@ -62,7 +83,7 @@ impl Delegate {
 }
 
 /// Where each quote from `source` stands in it.
-pub(super) fn quotes_now(stored: &StoredResult, name: &str, source: &Passage, changed: bool) -> Vec<QuoteNow> {
+fn quotes_now(stored: &StoredResult, name: &str, source: &Passage, changed: bool) -> Vec<QuoteNow> {
     let (mut quotes, mut shift) = (Vec::new(), 0);
     for (_, quote) in stored_quotes(stored).filter(|(own, _)| *own == name) {
         // One new line moves every later row of a table alike, and a search for each would be quadratic.

@@ -17,7 +17,9 @@ use crate::delegate::Member;
 use crate::pace::BackOff;
 use crate::stop::out_of_time;
 use crate::store::{Account, Cached, Key, Reservation, lock, new_id};
-use crate::{Assignment, Code, Delegate, Draft, Error, Outcome, Result, TaskUsage, Usage, WorkerError, off_runtime};
+use crate::{
+    Assignment, Code, Delegate, Draft, Error, Outcome, Result, Stage, TaskUsage, Usage, WorkerError, off_runtime,
+};
 
 /// After this many calls have failed for reasons that are not their text, no further one is started.
 const MAX_FAILURES_IN_A_ROW: usize = 8;
@@ -62,6 +64,8 @@ struct Tally {
     writes: Vec<JoinHandle<Result<()>>>,
     mark_when_complete: Option<Key>,
     store_fault: Option<Error>,
+    /// Why a draft with problems stands, though there was a next worker to ask.
+    failed_escalation: Option<String>,
 }
 
 impl Sender {
@@ -194,6 +198,11 @@ impl Sender {
         tally.note_model(model);
     }
 
+    pub fn note_failed_escalation(&self, message: Option<String>) {
+        let mut tally = lock(&self.tally);
+        tally.failed_escalation = tally.failed_escalation.take().or(message);
+    }
+
     pub fn cache(&self, entries: Vec<(Key, String)>) {
         let store = self.delegate.store().clone();
         if entries.len() == 1 {
@@ -242,10 +251,7 @@ impl Sender {
         let mut tally = std::mem::take(&mut *lock(&self.tally));
         tally.cache_hits += piece_hits;
         self.add_usage(&tally, &mut outcome);
-        for line in self.lines[1..].iter().filter(|_| outcome.cause.is_none()) {
-            let name = &line.member.worker.profile().name;
-            outcome.notes.extend(line.halted().map(|halt| format!("Escalating to {name} failed. {}", halt.message)));
-        }
+        outcome.notes.extend(tally.failed_escalation.take().filter(|_| !outcome.problems.is_empty()));
 
         let (reservation, cache_hits) = (self.reservation(self.first()), tally.cache_hits);
         outcome.id = new_id("r").ok();
@@ -298,6 +304,18 @@ impl Line {
     /// What sets this worker's cached drafts apart from another's.
     pub fn key(&self) -> Key {
         self.member.key
+    }
+
+    pub fn name(&self) -> &str {
+        &self.member.worker.profile().name
+    }
+
+    /// Whether the worker takes this sort of assignment. One that only picks passages cannot fill in values or merge.
+    pub fn serves(&self, assignment: &Assignment) -> bool {
+        let profile = self.member.worker.profile();
+        let Assignment { kind, schema, labels, findings, stage, .. } = assignment;
+        let needs_model = schema.is_some() || !labels.is_empty() || !findings.is_empty() || *stage == Stage::Phrases;
+        profile.kinds.contains(kind) && !(profile.excerpts_only && needs_model)
     }
 
     pub fn halted(&self) -> Option<Error> {

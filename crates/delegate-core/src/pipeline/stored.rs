@@ -3,28 +3,11 @@
 use std::path::Path;
 
 use super::earlier;
-use super::quotes::quotes_now;
 use crate::display::shortened;
 use crate::load::{Loader, Source, with_line_feeds};
 use crate::mask::earlier as release_0_1;
 use crate::store::{OriginFile, StoredResult};
-use crate::{
-    Code, Delegate, Error, Kind, Masked, Outcome, Output, Passage, Place, QuoteNow, Result, mask_source, masks_in,
-};
-
-/// A source of a stored result, as it is now.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct SourceNow {
-    /// Its text, with secrets masked and with LF line ends.
-    pub text: String,
-    /// Whether that differs from what the worker was given.
-    pub changed: bool,
-    /// Where each of the result's quotes from this source stands in `text`.
-    pub quotes: Vec<QuoteNow>,
-    /// If it is a document, the line at which each page, slide or other place starts.
-    pub places: Vec<(usize, Place)>,
-}
+use crate::{Code, Delegate, Error, Kind, Masked, Outcome, Output, Passage, Result, mask_source, masks_in};
 
 impl Delegate {
     /// A stored result. It is refused if one of its files no longer lies in an allowed root.
@@ -39,13 +22,6 @@ impl Delegate {
             sandbox.permits(Path::new(&stored.origin.workspace), &file.path)?;
         }
         Ok(stored)
-    }
-
-    /// One source of a result, read again through the sandbox.
-    pub fn source(&self, stored: &StoredResult, name: &str) -> Result<SourceNow> {
-        let (source, changed) = self.load_again(stored, name)?;
-        let (quotes, places) = (quotes_now(stored, name, &source, changed), source.source.document().places.clone());
-        Ok(SourceNow { text: source.text().to_owned(), changed, quotes, places })
     }
 
     /// All of a source with LF line ends, and whether it has changed.

@@ -31,8 +31,10 @@ pub(crate) trait Way: Rules {
         false
     }
 
-    /// Asks about further parts, in the light of the first answers.
-    async fn ask_more(&self, _calls: &Calls, _answers: &mut Vec<Answered>) {}
+    /// Asks about further parts, in the light of the first answers, and gives all the answers.
+    async fn ask_more(self: Arc<Self>, _calls: &Calls, answers: Vec<Answered>) -> Result<Vec<Answered>> {
+        Ok(answers)
+    }
 
     /// Puts the answers into the result. Long work goes through [`Calls::compute`].
     async fn combine(self: Arc<Self>, calls: &Calls, answers: Vec<Answered>, record: Record) -> Result<Record>;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Search;
 use super::queue::sources_of;
+use super::state::Search;
 use crate::display::counted;
 use crate::pipeline::job::Job;
 use crate::pipeline::rules::Answered;

@@ -34,7 +34,7 @@ pub(crate) async fn finish(
     if when::suits(&calls.job().task) {
         cut_short = rounds::read_on(calls, &search, &mut answers).await?;
     } else {
-        way.ask_more(calls, &mut answers).await;
+        answers = way.clone().ask_more(calls, answers).await?;
     }
     let mut record = Record::of_parts(calls.job(), &answers)?;
     record.outcome.cause = record.outcome.cause.or(cut_short);

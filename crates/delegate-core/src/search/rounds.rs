@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::Search;
+use super::state::Search;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::rules::Answered;
 use crate::store::lock;

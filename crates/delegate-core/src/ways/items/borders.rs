@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::collect::Found;
+use crate::ways::value::Found;
 use crate::{Assignment, Passage};
 
 /// How far apart two quotes of one record may stand, where the record's own edges are not known.

@@ -7,16 +7,12 @@ use serde_json::Value;
 use super::borders::without_twins;
 use super::marks::mark;
 use crate::display::{counted, shortened, source_name};
-use crate::evidence::Located;
 use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
 use crate::ways::caveats;
 use crate::ways::quoting::nothing_found;
-use crate::ways::value::ValueRule;
+use crate::ways::value::{Found, ValueRule};
 use crate::{Anchor, Assignment, Outcome, OutcomeStatus};
-
-/// A value, and the words that support it.
-pub(super) type Found = (Value, Located);
 
 pub(super) fn collect(job: &Job, rule: &ValueRule, per_part: Vec<(&Assignment, Vec<Found>)>, record: &mut Record) {
     let Record { outcome, origin, .. } = record;

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use delegate_search::terms;
 use serde_json::Value;
 
-use super::collect::Found;
 use crate::display::shortened;
 use crate::evidence::{Dialect, Located, as_read};
+use crate::ways::value::Found;
 use crate::{Figures, Outcome};
 
 /// A field whose name or description has one of these holds the worker's own words.

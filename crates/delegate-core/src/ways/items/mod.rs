@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use self::collect::{Found, collect};
+use self::collect::collect;
 use crate::evidence::Locator;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;
@@ -17,7 +17,7 @@ use crate::pipeline::record::Record;
 use crate::pipeline::rules::{Answered, Checked, Keep, Retry, Rules};
 use crate::pipeline::way::Way;
 use crate::ways::quoting::{self, QUOTES, lacks_quotes, no_usable_quote, no_verified_evidence, with_rejected};
-use crate::ways::value::{ValueRule, fields_of};
+use crate::ways::value::{Found, ValueRule, fields_of};
 use crate::{Assignment, Check, Citation, Draft, Error, Passage, Problem, RejectReason, Rejected, Result, split};
 
 /// The most sources to label in one call, so that the reply fits a small model's output limit.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::batch::Batch;
 use super::loaded::Loaded;
-use super::{ROWS, Rows};
+use super::state::{ROWS, Rows};
 use crate::display::{counted, shortened};
 use crate::pipeline::record::Record;
 use crate::pipeline::rules::Answered;

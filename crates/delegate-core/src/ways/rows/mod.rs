@@ -6,14 +6,16 @@
 mod batch;
 mod collect;
 mod loaded;
+mod state;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use serde_json::Value;
 
 use self::batch::{Batch, NUMBER_CHARS};
 use self::loaded::Loaded;
+use self::state::ROWS;
+pub(super) use self::state::Rows;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
@@ -22,9 +24,6 @@ use crate::pipeline::way::Way;
 use crate::ways::value::ValueRule;
 use crate::{Assignment, Check, Code, Draft, Error, Passage, Problem, Result};
 
-/// The name of the check that every row has a valid value.
-const ROWS: &str = "rows";
-
 /// With these limits a reply stays within about 4,000 tokens.
 const ROWS_IN_A_CALL: usize = 125;
 const FIELDS_IN_A_CALL: usize = 400;
@@ -32,34 +31,17 @@ const FIELDS_IN_A_CALL: usize = 400;
 /// How often the rows that are still missing after repair are gathered and asked about again.
 const FURTHER_ROUNDS: usize = 4;
 
-pub(super) struct Rows {
-    rule: ValueRule,
-    tables: Vec<Loaded>,
+/// One pass over the rows that have no value yet.
+#[derive(Clone, Copy)]
+struct Round {
+    /// Where its answers start among all.
+    start: usize,
+    /// How many rows it asks about. The first round has not counted them.
+    rows: Option<usize>,
+    rows_in_a_call: usize,
 }
 
 impl Rows {
-    pub fn new(rule: ValueRule) -> Self {
-        Self { rule, tables: Vec::new() }
-    }
-
-    fn has_schema(&self) -> bool {
-        matches!(self.rule, ValueRule::Schema(_))
-    }
-
-    /// The valid values that `draft` gives to rows of `batch`.
-    fn accepted(&self, batch: &Batch, draft: &Draft) -> impl Iterator<Item = (usize, Value)> + use<> {
-        let values = batch.values_in(draft).into_iter();
-        values.filter_map(|(number, value)| Some((number, self.rule.accept(value)?))).collect::<Vec<_>>().into_iter()
-    }
-
-    /// The rows of `part` to which `draft` gives no valid value.
-    fn missing<'a>(&self, part: &'a Assignment, draft: &Draft) -> Batch<'a> {
-        let mut batch = Batch::of(part);
-        let answered: Vec<usize> = self.accepted(&batch, draft).map(|(number, _)| number).collect();
-        batch.rows.retain(|(number, _)| answered.binary_search(number).is_err());
-        batch
-    }
-
     /// The calls for the rows that have no value yet, and how many rows that is.
     fn calls_for_rest(&self, job: &Job, answers: &[Answered], most_rows: usize) -> (Vec<Assignment>, usize) {
         let given = self.given(answers);
@@ -72,6 +54,42 @@ impl Rows {
             calls.extend(rest.split(most_rows, job.part_chars()).iter().map(|batch| batch.assignment(&job.blank)));
         }
         (calls, rows)
+    }
+
+    /// The round after `last` with its calls, if one is needed and could do better.
+    fn next_round(&self, job: &Job, answers: &[Answered], last: Round) -> Option<(Round, Vec<Assignment>)> {
+        let count = || answers.iter().map(|answered| answered.assignment.numbered_rows().count()).sum();
+        let (asked, mut most_rows) = (last.rows.unwrap_or_else(count), last.rows_in_a_call);
+        let errors = || answers[last.start..].iter().filter_map(|answered| Some(answered.result.as_ref().err()?.code));
+        // A request that failed for any other reason may have been billed, and would fail again.
+        let is_about_size =
+            |code| matches!(code, Code::ReplyCut | Code::ReplyTooLarge | Code::MalformedReply | Code::EmptyReply);
+        let was_cut = errors().any(|code| matches!(code, Code::ReplyCut | Code::ReplyTooLarge));
+        let missing = self.calls_for_rest(job, answers, most_rows).1;
+        if missing == 0 || !errors().all(is_about_size) || (missing == asked && (!was_cut || most_rows < 10)) {
+            return None;
+        }
+        if was_cut || missing * 2 > asked {
+            most_rows = most_rows.min(missing).div_ceil(3);
+        }
+        let round = Round { start: answers.len(), rows: Some(missing), rows_in_a_call: most_rows };
+        Some((round, self.calls_for_rest(job, answers, most_rows).0))
+    }
+
+    /// A failed call whose rows were all answered later has lost nothing.
+    fn without_made_up_for(&self, mut answers: Vec<Answered>) -> Vec<Answered> {
+        if answers.iter().all(|answered| answered.result.is_ok()) {
+            return answers;
+        }
+        let given = self.given(&answers);
+        let is_made_up_for = |answered: &Answered| {
+            let batch = Batch::of(&answered.assignment);
+            answered.result.is_err()
+                && batch.rows.iter().all(|(number, _)| given.values.contains_key(&(batch.name, *number)))
+        };
+        let mut dropped = answers.iter().map(is_made_up_for).collect::<Vec<_>>().into_iter();
+        answers.retain(|_| dropped.next() != Some(true));
+        answers
     }
 
     fn look_up(&self, job: &Job, table: &mut Loaded) -> Result<()> {
@@ -140,38 +158,17 @@ impl Way for Rows {
         Ok(self.calls_for_rest(job, &[], rows_in_a_call(&job.blank)).0)
     }
 
-    async fn ask_more(&self, calls: &Calls, answers: &mut Vec<Answered>) {
-        let job = calls.job();
-        let mut most_rows = rows_in_a_call(&job.blank);
-        let mut asked: usize = answers.iter().map(|answered| answered.assignment.numbered_rows().count()).sum();
-        let mut round_start = 0;
+    async fn ask_more(self: Arc<Self>, calls: &Calls, mut answers: Vec<Answered>) -> Result<Vec<Answered>> {
+        let mut round = Round { start: 0, rows: None, rows_in_a_call: rows_in_a_call(&calls.job().blank) };
         for _ in 0..FURTHER_ROUNDS {
-            let errors =
-                || answers[round_start..].iter().filter_map(|answered| Some(answered.result.as_ref().err()?.code));
-            // A request that failed for any other reason may have been billed, and would fail again.
-            let is_about_size =
-                |code| matches!(code, Code::ReplyCut | Code::ReplyTooLarge | Code::MalformedReply | Code::EmptyReply);
-            let was_cut = errors().any(|code| matches!(code, Code::ReplyCut | Code::ReplyTooLarge));
-            let missing = self.calls_for_rest(job, answers, most_rows).1;
-            if missing == 0 || !errors().all(is_about_size) || (missing == asked && (!was_cut || most_rows < 10)) {
-                break;
-            }
-            if was_cut || missing * 2 > asked {
-                most_rows = most_rows.min(missing).div_ceil(3);
-            }
-            let further = self.calls_for_rest(job, answers, most_rows).0;
-            (asked, round_start) = (missing, answers.len());
-            answers.extend(calls.ask(further).await);
+            let way = self.clone();
+            let next;
+            (next, answers) = calls.compute(move |job| (way.next_round(job, &answers, round), answers)).await?;
+            let Some((further, assignments)) = next else { break };
+            round = further;
+            answers.extend(calls.ask(assignments).await);
         }
-        // A failed call whose rows were all answered later has lost nothing.
-        let given = self.given(answers);
-        let is_made_up_for = |answered: &Answered| {
-            let batch = Batch::of(&answered.assignment);
-            answered.result.is_err()
-                && batch.rows.iter().all(|(number, _)| given.values.contains_key(&(batch.name, *number)))
-        };
-        let mut dropped = answers.iter().map(is_made_up_for).collect::<Vec<_>>().into_iter();
-        answers.retain(|_| dropped.next() != Some(true));
+        calls.compute(move |_| self.without_made_up_for(answers)).await
     }
 
     async fn combine(self: Arc<Self>, calls: &Calls, answers: Vec<Answered>, mut record: Record) -> Result<Record> {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use delegate_formats::{Misfit, placeholders};
 
-use super::plan::{Plan, Reply};
+use super::call::Reply;
+use super::plan::Plan;
 use super::{echo, figures, measure, phrases};
 use crate::display::shortened;
 use crate::{Assignment, Check, Draft, Kind, Problem};

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 
 use delegate_formats::placeholders;
 
+use super::call::Reply;
 use super::ending;
-use super::plan::Reply;
 use crate::Kind;
 
 /// Below this weight, honest translations vary too much in length to judge.

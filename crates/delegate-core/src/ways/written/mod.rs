@@ -4,6 +4,7 @@
 //! segment of a reply, and `assemble` puts those that passed back into their files.
 
 mod assemble;
+mod call;
 mod checks;
 mod draft;
 mod echo;
@@ -46,8 +47,9 @@ impl Way for Written {
     }
 
     /// The list of terms is only an aid, so its failure is no gap in the result.
-    async fn ask_more(&self, _calls: &Calls, answers: &mut Vec<Answered>) {
+    async fn ask_more(self: Arc<Self>, _calls: &Calls, mut answers: Vec<Answered>) -> Result<Vec<Answered>> {
         answers.retain(|answered| !self.plan.terms.is_list(&answered.assignment));
+        Ok(answers)
     }
 
     async fn combine(self: Arc<Self>, calls: &Calls, answers: Vec<Answered>, mut record: Record) -> Result<Record> {

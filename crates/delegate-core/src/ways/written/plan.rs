@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use delegate_formats::{Format, Freedom, ParseError, Segment, Skeleton, placeholders};
 use rayon::prelude::*;
 use serde_json::Value;
 
+use super::call::{Reply, address};
 use super::phrases::Asked;
 use super::terms::Terms;
 use crate::chat::segments::{self, TAG_CHARS};
@@ -67,17 +67,6 @@ pub(super) struct Unit {
     pub cached: Option<String>,
 }
 
-/// What a draft has for one unit.
-#[derive(Clone, Copy)]
-pub(super) struct Reply<'a> {
-    pub number: usize,
-    pub unit: usize,
-    pub source: &'a str,
-    pub written: Option<&'a str>,
-    /// What the worker put after it, to say that a difference is meant.
-    pub mark: &'static str,
-}
-
 impl Plan {
     pub fn new(job: &Job, passages: Vec<Passage>) -> Result<(Self, Vec<Assignment>)> {
         let Assignment { kind, instruction, .. } = &job.blank;
@@ -94,7 +83,7 @@ impl Plan {
         let calls = plan.pack(job.part_chars());
         let mut parts = Vec::new();
         if *kind == Kind::Translate && !calls.is_empty() {
-            plan.terms = Terms::find(&plan);
+            plan.terms = Terms::find((0..plan.units.len()).map(|unit| plan.text(unit)));
             parts.extend(plan.terms.look_up(job, &plan.task_id, calls.len() > 1)?);
         }
         let is_part = calls.len() > 1;
@@ -212,11 +201,6 @@ impl Plan {
             Some(Reply { number, unit, source: self.text(unit), written, mark })
         })
     }
-}
-
-/// The halves of a call share its text, and so its address.
-pub(super) fn address(part: &Assignment) -> usize {
-    part.passages.first().map_or(0, |passage| Arc::as_ptr(&passage.source).addr())
 }
 
 pub(super) fn numbers(part: &Assignment) -> Vec<usize> {

@@ -10,9 +10,9 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use delegate_formats::placeholders;
 use serde_json::Value;
 
+use super::call::address;
 use super::measure::{is_same, words};
 use super::phrases;
-use super::plan::{Plan, address};
 use crate::chat::segments::{self, TAG_CHARS};
 use crate::pipeline::job::Job;
 use crate::store::lock;
@@ -40,9 +40,9 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    pub fn find(plan: &Plan) -> Self {
-        let total: usize = (0..plan.units.len()).map(|unit| plan.text(unit).len()).sum();
-        let sample = || (0..plan.units.len()).step_by(1 + total / SAMPLE_BYTES).map(|unit| plan.text(unit));
+    pub fn find<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let total: usize = texts.clone().map(str::len).sum();
+        let sample = || texts.clone().step_by(1 + total / SAMPLE_BYTES);
         let mut seen = HashSet::new();
         let candidates: Vec<_> =
             sample().flat_map(candidates).filter(|term| seen.insert(term.to_lowercase())).collect();
