@@ -132,10 +132,13 @@ impl Stored<'_> {
         judged.min_by_key(|(rank, _)| *rank).map(|(_, found)| found)
     }
 
-    /// The quote with its old neighbours, if it stands `shift` lines from where it stood. This needs no search.
+    /// The quote, if it stands `shift` lines away and between the same neighbours, where those are known.
     pub fn shifted_in(&self, source: &Passage, shift: isize) -> Option<Passage> {
-        let (line, hashes) = (self.line.checked_add_signed(shift).filter(|line| *line > 0)?, self.anchor?.hashes);
-        Self { line, ..*self }.in_place(source).filter(|found| Anchor::of(found).hashes == hashes)
+        let line = self.line.checked_add_signed(shift).filter(|line| *line > 0)?;
+        let found = Self { line, ..*self }.in_place(source)?;
+        let now = Anchor::of(&found).hashes;
+        let is_it = self.anchor.map_or_else(|| now[0] == sentence_hash(self.quote), |anchor| now == anchor.hashes);
+        is_it.then_some(found)
     }
 
     pub fn now(&self, found: Option<&Passage>) -> QuoteNow {

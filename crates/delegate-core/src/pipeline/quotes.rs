@@ -87,7 +87,7 @@ fn quotes_now(stored: &StoredResult, name: &str, source: &Passage, changed: bool
     let (mut quotes, mut shift) = (Vec::new(), 0);
     for (_, quote) in stored_quotes(stored).filter(|(own, _)| *own == name) {
         // One new line moves every later row of a table alike, and a search for each would be quadratic.
-        let shifted = if shift == 0 { None } else { quote.shifted_in(source, shift) };
+        let shifted = if changed { quote.shifted_in(source, shift) } else { None };
         let found = shifted.or_else(|| quote.find_in(source, !changed));
         shift = found.as_ref().map_or(shift, |found| found.lines().0 as isize - quote.line as isize);
         quotes.push(quote.now(found.as_ref()));
