@@ -13,7 +13,6 @@ pub(super) struct Reply<'a> {
     pub written: Option<&'a str>,
     /// What the worker put after it, to say that a difference is meant.
     pub mark: &'static str,
-    pub is_intended: bool,
 }
 
 /// The halves of a call share its text, and so its address.

@@ -1,7 +1,7 @@
 //! Tells a segment that rightly stays as it is from one that the worker did not work on.
 
+use super::call::Reply;
 use super::measure::{is_a_sentence, is_same, words};
-use super::plan::Reply;
 use crate::Kind;
 use crate::chat::segments::{INTENDED, VERBATIM};
 
