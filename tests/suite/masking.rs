@@ -12,8 +12,7 @@ use fastrand::Rng;
 fn every_form_of_credential_is_masked_and_comes_back() {
     let (mut rng, mut shown) = (Rng::with_seed(13), Vec::new());
     assert_eq!(forms().len(), 150);
-    // A digest answers one challenge, and is of no use afterwards.
-    for form in forms().into_iter().chain(later_forms()).filter(|form| !form.contains("Digest ")) {
+    for form in forms().into_iter().chain(later_forms()) {
         let planted = Planted::new(form, &mut rng);
         for text in [planted.text.clone(), format!("前文\r\n{}\r\n后文", planted.text.replace('\n', "\r\n"))] {
             let masked = mask(text.clone());

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::find::Scan;
-use super::looks::{ends_line, head, last_run, run, skip, skip_spaces, strip_any, tail};
-use super::names::{Worth, worth_of};
+use super::logins::until_blank;
+use super::looks::{JUDGED_BYTES, ends_line, head, last_run, run, skip, skip_spaces, strip_any, tail};
+use super::names::{Worth, names_a_login, worth_of, worth_of_members};
 use super::values::{Link, Slot, opening_quote};
 
 const MAX_NAME_BYTES: usize = 64;
@@ -57,8 +58,13 @@ impl<'a> Scan<'a> {
             // A test runner writes `PASS: name`.
             "PASS" if !self.after(name).starts_with('=') => Worth::Token,
             "pass" | "PASS" | "pw" if self.follows_a_user(name) => Worth::Password,
+            // A boarding pass, or a compiler's second pass.
+            "pass" | "Pass" if self.ends_a_phrase(name) => Worth::Maybe,
             _ => worth,
         };
+        if name == "password" && self.follows_a_machine(name) {
+            return self.password(until_blank(head(skip(self.after(name), &[' ', '\t', '"']), JUDGED_BYTES)));
+        }
         if tail(name, 7).to_ascii_lowercase().contains("cookie") {
             self.cookies(self.after(name));
         }
@@ -75,8 +81,20 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// A name and the remark in brackets that follows it in Chinese text: `AppSecret(小程序密钥)`.
+    /// Whether `name` follows a word with which it names no password, as "boarding" does and "admin" does not.
+    fn ends_a_phrase(&self, name: &str) -> bool {
+        let Some(before) = tail(&self.text[..self.offset(name)], 20).strip_suffix(' ') else { return false };
+        let word = last_run(before, "").to_ascii_lowercase();
+        word.ends_with("ing") || ["day", "season", "first", "second", "last", "guest", "visitor"].contains(&&*word)
+    }
+
+    /// A name with the number or the remark that follows it: `Unseal Key 2`, `AppSecret(小程序密钥)`.
     fn with_remark(&self, name: &'a str) -> &'a str {
+        let ordinal = skip(self.after(name), &[' ', '#']);
+        let digits = head(ordinal, 2).bytes().take_while(u8::is_ascii_digit).count();
+        if digits > 0 && strip_any(&ordinal[digits..], &[": ", "："]).is_some() {
+            return &self.text[self.offset(name)..self.offset(ordinal) + digits];
+        }
         let remark = head(self.after(name), 40).strip_prefix(['（', '(']).and_then(|rest| {
             let (at, bracket) = rest.match_indices(['）', ')']).next()?;
             let is_argument = name.is_ascii() && (rest[..at].is_ascii() || rest.starts_with(['"', '\'']));
@@ -147,6 +165,9 @@ impl<'a> Scan<'a> {
         if let Some(literal) = value.strip_prefix("[]byte(") {
             return self.quoted_value(literal, slot);
         }
+        if let Some(worth) = worth_of_members(slot.name).filter(|_| value.starts_with(['\r', '\n', '{'])) {
+            self.members(value, Slot { worth, link: Link::Loose, ..slot });
+        }
         if value.starts_with(['\r', '\n', '[']) {
             // What follows may as well be the next setting.
             let first = skip(value, &[' ', '\t', '\r', '\n', '[', '-']);
@@ -155,7 +176,7 @@ impl<'a> Scan<'a> {
         }
         match unwrapped(value) {
             Some(literal) => self.quoted_value(literal, Slot { link: Link::Loose, ..slot }),
-            None => self.value(value, slot),
+            None => self.value(value, slot) || (names_a_login(slot.name) && self.joined_login(value, slot)),
         }
     }
 

@@ -18,6 +18,7 @@ const MAX_SOUGHT_AGAIN: usize = 16;
 const ESCAPE: u8 = 0x1B;
 
 /// A pass over one text. The rules hand each other what is left of it, as a `rest` that runs to its end.
+#[derive(Default)]
 pub(super) struct Scan<'a> {
     pub text: &'a str,
     secrets: Vec<Range<usize>>,
@@ -26,6 +27,7 @@ pub(super) struct Scan<'a> {
     /// How far each kind of list has been read.
     pub cookies_end: usize,
     pub manifest_end: usize,
+    pub members_end: usize,
     pub table_rows: Range<usize>,
 }
 
@@ -40,7 +42,7 @@ pub(super) fn find_secrets(text: &str) -> Vec<Range<usize>> {
 }
 
 fn find_in_plain(text: &str) -> Vec<Range<usize>> {
-    let mut scan = Scan { text, secrets: Vec::new(), name_end: 0, cookies_end: 0, manifest_end: 0, table_rows: 0..0 };
+    let mut scan = Scan { text, ..Scan::default() };
     let (starts, bytes) = (&*STARTS, text.as_bytes());
     let mut from = 0;
     while let Some(at) = starts.next_place(bytes, from) {
@@ -68,6 +70,8 @@ impl<'a> Scan<'a> {
             Rule::Address => self.address(rest),
             Rule::GoAddress => self.go_address(at),
             Rule::OracleLogin => self.oracle_login(rest),
+            Rule::PostgresLogin => self.postgres_login(at),
+            Rule::Pin => self.pin(at),
             Rule::SqlLogin => self.sql_login(rest),
             Rule::Command(flags) => self.command(found, flags),
             Rule::Line => self.on_line(&self.text[found]),

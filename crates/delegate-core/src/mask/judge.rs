@@ -21,7 +21,8 @@ const ORDINARY: &[&str] = &[
     "random", "bcrypt", "scrypt", "scram", "write", "read", "passwort", "senha", "wachtwoord", "parola", "contrasenya",
     "kennwort", "salasana", "heslo", "geslo", "lozinka", "adgangskode", "passord", "parool", "parole", "clave", "sandi",
     "mandatory", "changed", "unchanged", "forgotten", "accepted", "rejected", "denied", "updated", "provided", "omitted",
-    "compat", "files", "str",
+    "compat", "files", "str", "lykilord", "nenosiri", "pasahitza", "contrasinal", "wagwoord", "cyfrinair", "jelszo",
+    "zaporka", "pasvorto", "credential",
 ];
 
 /// Dense code has no spaces to end a value at.
@@ -90,6 +91,12 @@ impl Scan<'_> {
             && !self.after(user).starts_with(['(', '[', '<'])
     }
 
+    /// Whether a line of a settings file gives `value` to the bare name `password`.
+    fn is_set_bare(&self, value: &str, slot: Slot) -> bool {
+        let last = slot.name.rsplit('.').next().unwrap_or(slot.name);
+        ["password", "passwd", "pwd", "PASSWORD"].contains(&last) && ends_line(skip(self.after(value), &['"', '\'']))
+    }
+
     fn is_chosen_password(&self, value: &str, slot: Slot, is_literal: bool) -> bool {
         let link = slot.link;
         if is_number(value) {
@@ -101,6 +108,12 @@ impl Scan<'_> {
             Link::Firm if is_literal && is_word_and_number(value) => true,
             Link::Firm
                 if self.after(value).starts_with(['"', '\'']) && is_own_words(value) && is_joined_words(value) =>
+            {
+                true
+            }
+            // A translated label under this very name is one of the ordinary words.
+            Link::Firm
+                if is_literal && is_own_words(value) && is_proper_noun(value) && self.is_set_bare(value, slot) =>
             {
                 true
             }
@@ -149,6 +162,11 @@ fn is_word_and_number(value: &str) -> bool {
         && has_long_number(value)
 }
 
+/// Such as `Marigold`.
+fn is_proper_noun(value: &str) -> bool {
+    value.starts_with(|c: char| c.is_ascii_uppercase()) && is_single_word(&value[1..])
+}
+
 /// Such as `MyDogRex`.
 fn is_joined_words(value: &str) -> bool {
     value.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count() >= 2
@@ -159,7 +177,7 @@ fn has_long_number(value: &str) -> bool {
 }
 
 /// Such as `Marigold`, `MyDogRex` or `Blue Horse 77`, and not a word that forms and schemas use.
-fn is_own_words(value: &str) -> bool {
+pub(super) fn is_own_words(value: &str) -> bool {
     let is_phrase = has_digit(value) && value.matches(' ').count() <= 2;
     value.len() >= 6
         && run(value, if is_phrase { " " } else { "" }) == value
@@ -218,7 +236,13 @@ fn is_reference(value: &str) -> bool {
     });
     let is_pattern =
         value.starts_with(['^', '/']) && (value.contains("]{") || value.contains("]+") || value.contains("(?"));
+    // Such as `db-creds-v2`, the name under which a cluster keeps one.
+    let parts = || value.split('-');
+    let is_kept_name = value.contains('-')
+        && parts().any(|part| ["creds", "credentials", "tls", "cert", "certs"].contains(&part))
+        && parts().all(|part| part.len() < 3 || part.bytes().all(|byte| byte.is_ascii_lowercase()));
     is_path
+        || is_kept_name
         || is_pattern
         || value.contains("://")
         || value.get(1..3) == Some(":\\")

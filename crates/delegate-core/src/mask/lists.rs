@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use super::find::Scan;
+use super::judge::is_own_words;
 use super::looks::{JUDGED_BYTES, ends_line, head, is_stand_in, looks_random, run, skip, skip_spaces, strip_any, tail};
-use super::names::Worth;
+use super::names::{Worth, is_harmless};
 use super::values::{Link, Slot, opening_quote, until_quote};
 
 const MAX_HEADER_BYTES: usize = 400;
+const MAX_MAP_BYTES: usize = 4_000;
 const MAX_LISTED: usize = 32;
 
+const ACCOUNT_TITLES: &[&str] = &["user", "login", "mail", "account", "账号", "帐号", "账户", "用户"];
 const COOKIE_ATTRIBUTES: &[&str] = &["path", "domain", "expires", "max-age", "samesite"];
 
 impl<'a> Scan<'a> {
@@ -77,6 +80,29 @@ impl<'a> Scan<'a> {
         true
     }
 
+    /// The values of a map such as `passwords:`, in braces or indented below it. `rest` follows the sign.
+    pub fn members(&mut self, rest: &'a str, slot: Slot<'a>) {
+        let line = tail(&self.text[..self.offset(slot.name)], 80).rsplit('\n').next().unwrap_or_default();
+        let near = head(rest, MAX_MAP_BYTES);
+        let map = match near.strip_prefix('{') {
+            Some(inner) => &inner[..inner.find(['}', '{']).unwrap_or(inner.len())],
+            None => {
+                let belongs = |below: &&str| below.trim().is_empty() || indent(below) > indent(line);
+                &near[..near.split_inclusive('\n').take_while(belongs).map(str::len).sum()]
+            }
+        };
+        if self.offset(map) < self.members_end {
+            return;
+        }
+        self.members_end = self.offset(map) + map.len();
+        for member in map.split([',', '\n']) {
+            let Some((name, value)) = member.split_once([':', '=']) else { continue };
+            if !is_harmless(name) {
+                self.value(skip_spaces(self.from(value)), slot);
+            }
+        }
+    }
+
     /// If `name` is a cell of a table's header, masks the cells below it.
     pub fn column(&mut self, name: &'a str, worth: Worth) {
         let at = self.offset(name);
@@ -99,7 +125,10 @@ impl<'a> Scan<'a> {
             return;
         }
         let (column, columns) = (cells(left, separator).count() - 1, cells(header, separator).count());
-        let slot = Slot { name, worth, link: Link::Loose, is_spaced: false };
+        // In a list of accounts, any word in this column is a password.
+        let has_accounts = ACCOUNT_TITLES.iter().any(|title| header.to_ascii_lowercase().contains(title));
+        let is_sure = has_accounts && worth == Worth::Password;
+        let slot = Slot { name, worth, link: if is_sure { Link::Firm } else { Link::Loose }, is_spaced: false };
         // A second column of secrets in the same header reads the rows again; a row is never taken for a header.
         let mut end = self.offset(rows);
         for row in self.from(rows).split_inclusive('\n') {
@@ -107,7 +136,8 @@ impl<'a> Scan<'a> {
                 break;
             }
             let cell = cells(row, separator).nth(column).unwrap_or(&row[..0]).trim().trim_matches(['"', '`']);
-            if self.is_secret(head(cell, JUDGED_BYTES), slot, true) {
+            let judged = head(cell, JUDGED_BYTES);
+            if self.is_secret(judged, slot, true) || (is_sure && is_own_words(judged) && !is_stand_in(judged)) {
                 self.hide(cell);
             }
             end += row.len();

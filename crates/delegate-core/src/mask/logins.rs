@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::find::Scan;
-use super::looks::{JUDGED_BYTES, head, is_stand_in, looks_random, run, skip, skip_spaces, strip_any, tail};
-use super::names::Worth;
+use super::looks::{JUDGED_BYTES, has_digit, head, is_stand_in, looks_random, run, skip, skip_spaces, strip_any, tail};
+use super::names::{Worth, names_a_service};
 use super::tokens::is_inside_word;
 use super::values::{Link, Slot, opening_quote, until_quote};
 
@@ -54,6 +54,57 @@ impl<'a> Scan<'a> {
         }
     }
 
+    /// `at` is at the port or at a wildcard, in what may be a line of a `.pgpass` file.
+    pub fn postgres_login(&mut self, at: usize) {
+        let before =
+            tail(&self.text[..at], JUDGED_BYTES).rsplit([' ', '"', '\'', '`', '\n']).next().unwrap_or_default();
+        let line = until_blank(head(self.from(before), 2 * JUDGED_BYTES));
+        let fields: Vec<_> = line.splitn(5, ':').collect();
+        let [host, port, database, user, password] = fields[..] else { return };
+        // An IPv6 address, an Amazon resource and a package's coordinates have colons too.
+        let is_name = |name: &str| name == "*" || (run(name, "_-.@") == name && name.contains(|c| c > 'f'));
+        let is_port = port == "*" || port.parse::<u16>().is_ok();
+        if !host.is_empty() && is_port && is_name(database) && is_name(user) && !password.contains(":*") {
+            self.password(password);
+        }
+    }
+
+    /// `at` is where the word `PIN` stands.
+    pub fn pin(&mut self, at: usize) {
+        let rest = &self.text[at + "pin".len()..];
+        let rest =
+            skip(strip_any(rest, &[" is "]).unwrap_or(rest), &[' ', ':', '=', '"', '\'', '：', '码', '是', '为']);
+        let number = run(head(rest, 20), "_");
+        let is_fraction = self.after(number).strip_prefix(['.', '-']).is_some_and(|rest| has_digit(head(rest, 1)));
+        let is_digits = (4..=12).contains(&number.len()) && number.bytes().all(|byte| byte.is_ascii_digit());
+        if is_digits && !is_fraction && !is_inside_word(&self.text[..at]) {
+            self.hide(number);
+        }
+    }
+
+    /// `AUTH=user/password` or `credentials: user:password`. `rest` starts with the user.
+    pub fn joined_login(&mut self, rest: &'a str, slot: Slot<'a>) -> bool {
+        let rest = opening_quote(rest).map_or(rest, |(content, _)| content);
+        let user = run(head(rest, 40), "_-.@");
+        let Some(after) = self.after(user).strip_prefix(['/', ':']).filter(|_| !user.is_empty()) else { return false };
+        let password = run(head(after, 80), "!@#$%^&*_-+");
+        let is_path = self.after(password).starts_with(['/', ':', '.', '(', '<']);
+        // These servers take nothing else under that name.
+        let link = if names_a_service(slot.name) { Link::Firm } else { Link::Faint };
+        let is_secret = !is_path && self.is_secret(password, Slot { worth: Worth::Password, link, ..slot }, true);
+        if is_secret {
+            self.hide(password);
+        }
+        is_secret
+    }
+
+    /// `machine host login ann password …`, as in a `.netrc` file. `name` is the word `password`.
+    pub fn follows_a_machine(&self, name: &str) -> bool {
+        let words: Vec<_> =
+            tail(&self.text[..self.offset(name)], JUDGED_BYTES).split_whitespace().rev().take(4).collect();
+        matches!(words[..], [_, "login", _, "machine"] | [_, "login", "default", ..])
+    }
+
     pub fn sql_login(&mut self, rest: &'a str) {
         let plugin = strip_any(rest, &["with "]).map(|plugin| skip_spaces(&plugin[run(head(plugin, 40), "_").len()..]));
         let Some(value) = strip_any(plugin.unwrap_or(rest), &["by "]) else { return };
@@ -71,7 +122,8 @@ impl<'a> Scan<'a> {
         }
     }
 
-    fn password(&mut self, password: &str) {
+    /// Masks a word whose place alone makes it a password.
+    pub fn password(&mut self, password: &str) {
         let is_word = STAND_INS.iter().any(|word| word.eq_ignore_ascii_case(password.trim_matches(['[', ']'])));
         if !is_word && !is_stand_in(password) && password.contains(|c: char| c.is_ascii_alphanumeric()) {
             self.hide(password);
@@ -130,7 +182,7 @@ impl<'a> Scan<'a> {
     }
 }
 
-fn until_blank(text: &str) -> &str {
+pub(super) fn until_blank(text: &str) -> &str {
     let ends = |byte: u8| !byte.is_ascii_graphic() || matches!(byte, b'"' | b'\'' | b'`' | b'<' | b'>');
     &text[..text.bytes().position(ends).unwrap_or(text.len())]
 }

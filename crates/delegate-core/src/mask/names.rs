@@ -1,5 +1,6 @@
 //! What a name says of the value that it is given.
 
+use super::looks::tail;
 use super::rules::VENDORS;
 
 /// How likely a name's value is a secret. The likelier, the less random the value needs to look.
@@ -32,7 +33,7 @@ const ACCOUNTS: &[&str] = &[
 const SERVICES: &[&str] = &[
     "db", "datasource", "jdbc", "mysql", "mariadb", "pg", "postgres", "postgresql", "mssql", "oracle", "mongo",
     "mongodb", "redis", "es", "elastic", "smtp", "ftp", "sftp", "ssh", "ldap", "mqtt", "rabbitmq", "kafka", "nacos",
-    "minio", "grafana", "keystore", "wifi", "root", "pgpassword", "requirepass", "masterauth",
+    "minio", "grafana", "neo", "keystore", "wifi", "root", "pgpassword", "requirepass", "masterauth",
 ];
 
 /// Before `key` or `token`, these make it a credential.
@@ -89,7 +90,6 @@ pub(super) fn worth_of(name: &str) -> Option<Worth> {
     {
         return Some(Worth::Key);
     }
-    let is_harmless = || words.iter().any(|word| HARMLESS.contains(word));
     if matches!(last, "auth" | "authorization" | "authentication" | "bearer" | "cookie" | "cookies" | "jwt")
         || (last.ends_with("token") && previous != "page")
         || (previous, last) == ("secret", "id")
@@ -101,12 +101,31 @@ pub(super) fn worth_of(name: &str) -> Option<Worth> {
     let is_suspect =
         |word: &&str| SUSPECT.contains(word) || PASSWORDS.contains(word) || word.ends_with("apikey") || is_vendor(word);
     let ends_suspect = matches!(last, "sig" | "signature" | "salt" | "pepper" | "api" | "access" | "sk" | "pat");
-    (is_session || ((ends_suspect || words.iter().any(is_suspect)) && !is_harmless())).then_some(Worth::Maybe)
+    (is_session || ((ends_suspect || words.iter().any(is_suspect)) && !is_harmless(name))).then_some(Worth::Maybe)
+}
+
+/// Such as `public_key` or `token_file`.
+pub(super) fn is_harmless(name: &str) -> bool {
+    words_of(name, &name.to_ascii_lowercase()).iter().any(|word| HARMLESS.contains(word))
 }
 
 /// Such as `POSTGRES_PASSWORD`.
 pub(super) fn names_a_service(name: &str) -> bool {
     words_of(name, &name.to_ascii_lowercase()).iter().any(|word| SERVICES.contains(word))
+}
+
+/// Whether the value may be a user and a password in one.
+pub(super) fn names_a_login(name: &str) -> bool {
+    ["auth", "credentials", "creds"].iter().any(|word| tail(name, word.len()).eq_ignore_ascii_case(word))
+}
+
+/// For a name such as `passwords`, under which each member has its own name: what a member is worth.
+pub(super) fn worth_of_members(name: &str) -> Option<Worth> {
+    match *words_of(name, &name.to_ascii_lowercase()).last()? {
+        "passwords" => Some(Worth::Password),
+        "keys" | "apikeys" | "tokens" | "secrets" | "credentials" => Some(Worth::Maybe),
+        _ => None,
+    }
 }
 
 /// Whether a value is made of the words that name secrets, as a variable or a label is.

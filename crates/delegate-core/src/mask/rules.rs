@@ -23,6 +23,10 @@ pub(super) enum Rule {
     GoAddress,
     /// `user/password@host`
     OracleLogin,
+    /// `host:5432:database:user:password`
+    PostgresLogin,
+    /// A card's or a door's number. The word has other meanings, so only digits count.
+    Pin,
     /// `IDENTIFIED BY 'password'`
     SqlLogin,
     /// A program that takes a password after one of these flags.
@@ -110,7 +114,7 @@ pub(super) const RULES: &[(&str, Rule)] = &[
         Rule::Token(Shape::new(43, "_-").if_random().without_prefix())),
     // Password hashes, which can be cracked.
     ("$2a$|$2b$|$2y$|$apr1$|$1$|$6$|$5$|$y$|$argon2|pbkdf2_sha256$", likely(24, "$./+=,")),
-
+    ("response=\"|response=\\\"", Rule::Token(Shape::new(32, "").if_random().without_prefix())),
     ("{SSHA}|{SHA}|{SSHA256}|{SSHA512}", sure(24, "+/=")),
     // The private numbers of an RSA key in XML.
     ("<D>|<P>|<Q>|<DP>|<DQ>|<InverseQ>", Rule::Token(Shape::new(80, "+/=").if_random().without_prefix())),
@@ -129,6 +133,8 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("://|:\\/\\/", Rule::Address),
     ("@tcp(|@unix(", Rule::GoAddress),
     (":thin:|:oci:|sqlplus |expdp |impdp ", Rule::OracleLogin),
+    (":5432:|:5433:|:6432:|:*:", Rule::PostgresLogin),
+    ("pin:|pin=|pin =|pin\"|pin is |pin：|pin码|pin 码", Rule::Pin),
     ("identified ", Rule::SqlLogin),
     ("curl |curl.exe ", Rule::Command(&["-u ", "-u", "-U ", "--user ", "--user=", "--proxy-user "])),
     ("mysql|mariadb|7z a |7z x |unrar ", Rule::Command(&["-p"])),

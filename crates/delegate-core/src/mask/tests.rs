@@ -107,7 +107,18 @@ fn colour_codes_do_not_hide_a_token() {
 #[test]
 fn text_of_nothing_but_starts_comes_back_whole() {
     let token = format!("eyJ_npm_{}", "a".repeat(36));
-    for piece in [&token, "sk-", "key=", "://a:", "password,pwd\n", "cookie=a; ", "kind: Secret\n", "mysql "] {
+    for piece in [
+        &token,
+        "sk-",
+        "key=",
+        "://a:",
+        "password,pwd\n",
+        "cookie=a; ",
+        "kind: Secret\n",
+        "mysql ",
+        ":*:",
+        "keys:\n keys: {",
+    ] {
         let text = piece.repeat(if piece == token { 9_000 } else { 1_000 });
         let masked = mask(text.clone());
         assert!(masked.restore(&masked.text) == text, "{piece}");
