@@ -1,6 +1,7 @@
 //! What the benchmarks share: inputs, timing, and reading a process's memory.
 
 pub mod inputs;
+pub mod interfaces;
 pub mod memory;
 
 use std::path::PathBuf;

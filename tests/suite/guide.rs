@@ -11,7 +11,11 @@ fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         let target = to.join(entry.file_name());
-        if entry.path().is_dir() { copy(&entry.path(), &target) } else { drop(fs::copy(entry.path(), target).unwrap()) }
+        if entry.path().is_dir() {
+            copy(&entry.path(), &target);
+        } else {
+            fs::copy(entry.path(), target).unwrap();
+        }
     }
 }
 
@@ -27,6 +31,8 @@ fn without_ids(text: &str) -> Vec<String> {
 #[test]
 fn each_command_prints_what_the_guide_shows() {
     let (home, checkout) = (crate::home(), Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    // A new user has no settings.
+    fs::remove_file(home.config()).unwrap();
     copy(&checkout.join("examples"), &home.project().join("examples"));
     fs::create_dir_all(home.path().join("bin")).unwrap();
     std::os::unix::fs::symlink(home.binary(), home.path().join("bin/delegate")).unwrap();

@@ -93,7 +93,7 @@ async fn with_rows_dropped_repeated_and_invented_each_is_answered_or_named() {
     let rig = Rig::new(
         labeller(move |rows| {
             let turn = turn.fetch_add(1, Ordering::Relaxed);
-            rows.retain(|(number, _)| (number + turn) % 7 != 0 && ![200, 201].contains(number));
+            rows.retain(|(number, _)| !(number + turn).is_multiple_of(7) && ![200, 201].contains(number));
             rows.iter_mut().filter(|(number, _)| *number == 17).for_each(|row| row.1 = "praise".into());
             rows.extend_from_within(..rows.len().min(3));
             rows.extend([(0, "bug".into()), (99_999, "bug".into())]);

@@ -67,7 +67,7 @@ fn a_change_of_settings_or_a_missing_login_ends_the_spare() {
 fn the_next_parts_are_started_while_the_first_run() {
     let (home, fake) = setup("concurrency = 2\npart_chars = 100");
     home.write("a.md", (0..6).map(|part| format!("Part {part} {}.\n\n", "goes on ".repeat(10))).collect::<String>());
-    let mut command = home.command(&["--json", "run", "--kind", "translate", "wait for the gate", "a.md"]);
+    let mut command = home.command(&["--json", "run", "--labels", "one", "wait for the gate", "a.md"]);
     let run = command.stdout(Stdio::piped()).spawn().unwrap();
     wait_until("two run and two wait", || fake.busy().len() == 2 && fake.idle().len() == 2);
     fs::write(home.path().join("fake").join("gate"), "").unwrap();

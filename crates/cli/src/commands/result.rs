@@ -85,6 +85,9 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     };
     printer.data(&bare)?;
     printer.aside(&report::warnings(&outcome).collect::<String>());
+    if outcome.redacted > 0 && outcome.kind.is_transforming() && !args.unmask {
+        printer.aside("Save it with `--out PATH`: redirecting this output would save the masks.\n");
+    }
     Ok(Exit::from(&outcome))
 }
 
