@@ -56,6 +56,34 @@ async fn a_picked_sentence_must_bear_on_the_answer() {
 }
 
 #[tokio::test]
+async fn a_pick_cannot_rescue_a_refuted_or_invented_answer() {
+    for (source, question, quote, answer) in [
+        (
+            "Pets are not allowed in the flat.",
+            "May I keep pets?",
+            "Pets are allowed in the flat.",
+            "Yes, pets are allowed.",
+        ),
+        ("押金不可以退还。", "押金怎么处理？", "押金可以退还。", "可以退还。"),
+        ("The building is managed by Bob Smith.", "Who manages it?", "managed by Carol Smith", "Carol Smith"),
+    ] {
+        let worker = Mock::answering(move |asked: &Assignment| {
+            let passage = &asked.passages[0];
+            Ok(Draft::answer(answer).cite(passage.name(), if asked.repair.is_some() { passage.text() } else { quote }))
+        });
+        let task = Task::new(Kind::Extract, question).text(source);
+        let failure = Delegate::builder(worker).build().unwrap().run(&task).await.unwrap_err();
+        assert_eq!(failure.code, Code::NoVerifiedEvidence, "{answer}");
+    }
+}
+
+#[tokio::test]
+async fn a_pick_with_no_answer_keeps_its_sentence() {
+    let outcome = with_replies([paraphrased(), json!({ "answer": null, "evidence": [2] })]).await.0.unwrap();
+    assert_eq!((&*outcome.answer, outcome.evidence.len()), ("The deposit is 500 euros for each berth.", 1));
+}
+
+#[tokio::test]
 async fn a_withdrawn_answer_is_said_to_be_one() {
     let outcome = with_replies([paraphrased(), json!({ "answer": null, "evidence": [] })]).await.0.unwrap();
     assert!(outcome.evidence.is_empty() && outcome.uncertainties[0].contains("withdrew"), "{outcome:?}");

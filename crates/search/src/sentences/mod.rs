@@ -4,6 +4,7 @@ mod rules;
 mod split;
 mod widen;
 
+pub use rules::has_negation;
 pub use split::{Sentence, Start, split};
 pub use widen::widen;
 

@@ -51,6 +51,10 @@ pub(super) fn is_wrapped(before: &str, after: &str) -> bool {
     if let (Some(before), Some(after)) = (before.strip_prefix('>'), after.strip_prefix('>')) {
         return is_wrapped(before.trim_start(), after.trim_start());
     }
+    // Rows of a table. One tab may only follow a clause's number.
+    if [before, after].iter().any(|line| line.matches('\t').nth(1).is_some()) {
+        return false;
+    }
     if ends_in_negation(before) {
         return true;
     }
@@ -79,7 +83,8 @@ pub(super) fn ends_in_negation(line: &str) -> bool {
         || CHINESE_NEGATIONS.iter().any(|negation| line.ends_with(negation))
 }
 
-fn has_negation(line: &str) -> bool {
+/// Whether a line has a word such as "not", in English or Chinese.
+pub fn has_negation(line: &str) -> bool {
     line.split(' ').any(is_negation) || CHINESE_NEGATIONS.iter().any(|negation| line.contains(negation))
 }
 

@@ -27,7 +27,8 @@ pub fn widen(text: &str, found: Range<usize>, is_line_based: bool) -> Range<usiz
 
 /// As far as widening may go, without ending inside a word or a number.
 fn reach_of(text: &str, found: &Range<usize>) -> Range<usize> {
-    let is_word = |c: char| c.is_ascii_alphanumeric();
+    // A figure has separators and a sign, and half of one would read as another.
+    let is_word = |c: char| c.is_ascii_alphanumeric() || ",.-".contains(c);
     let (before, after) = (&text[..found.start], &text[found.end..]);
     let start = before.char_indices().nth_back(REACH).map_or(0, |(at, _)| {
         let mut rest = before[at..].trim_start_matches(is_word).chars();
@@ -122,5 +123,17 @@ mod tests {
         let quote = widened("a.txt", &text, "needle");
         assert!((500..=2 * REACH + 6).contains(&quote.len()));
         assert!(quote.split(' ').all(|word| word.len() == 6));
+    }
+
+    #[test]
+    fn no_figure_is_cut_and_a_row_stays_one_row() {
+        let figure = "-193,961,000.00";
+        for padding in 0..figure.len() {
+            let text = format!("{0} needle{1} {0}", [figure; 40].join(" "), "s".repeat(padding));
+            let quote = widened("a.txt", &text, "needle");
+            assert!(quote.split(' ').all(|word| word == figure || word.starts_with("needle")), "{quote}");
+        }
+        let row = "应收款项融资\t12,894,284,000.00\t8,743,126,000.00\t47.48%\t主要是票据增加所致";
+        assert_eq!(widened("a.pdf", &format!("{0}\n{row}\n{0}。", row.replace("47", "11")), "47.48%"), row);
     }
 }

@@ -1,5 +1,6 @@
 //! One answer with its evidence. Each part is asked on its own, and the worker merges what they found.
 
+mod claim;
 mod finding;
 mod merge;
 mod repair;

@@ -3,10 +3,9 @@
 //! Small models are often right and cannot copy. So in place of the whole part again, the worker is
 //! shown the real sentences nearest to what it wrote, and picks by number.
 
-use std::collections::HashSet;
+use delegate_search::sentences;
 
-use delegate_search::{sentences, terms};
-
+use super::claim::{Claim, Terms, shared, terms_of};
 use crate::ways::citations;
 use crate::{Assignment, Citation, Draft, Passage};
 
@@ -15,16 +14,6 @@ const NEAREST: usize = 2;
 
 /// The first this many quotes are looked for.
 const MAX_QUOTES: usize = 6;
-
-type Terms = HashSet<String>;
-
-fn terms_of(text: &str) -> Terms {
-    terms(text).into_iter().collect()
-}
-
-fn shared(one: &Terms, other: &Terms) -> usize {
-    one.intersection(other).count()
-}
 
 /// The request to pick among the nearest sentences. `None` if no sentence is near.
 pub(super) fn request(part: &Assignment, failed: &Draft) -> Option<Assignment> {
@@ -45,11 +34,15 @@ pub(super) fn request(part: &Assignment, failed: &Draft) -> Option<Assignment> {
     for claim in claims {
         offered.extend(nearest(&sentences, &claim, &question));
     }
-    if offered.is_empty() {
+    // A bare "yes" has no words to look for.
+    if offered.is_empty() && (!quotes.is_empty() || terms_of(answer).len() > 1) {
         return None;
     }
     // The answer itself may be wrong, so what bears on the question is offered too.
     offered.extend(nearest(&sentences, &question, &question));
+    if offered.is_empty() {
+        return None;
+    }
     offered.sort_unstable();
     offered.dedup();
     Some(Assignment {
@@ -74,27 +67,29 @@ fn nearest(sentences: &[(Terms, Passage)], claim: &Terms, question: &Terms) -> V
 pub(super) fn accept(part: &Assignment, asked: &Assignment, mut reply: Draft) -> Draft {
     // A number in its answer would be that of an offered sentence, and not of a quote.
     reply.answer = reply.answer.map(|answer| citations::removed(&answer, &[]));
-    let Some(answer) = reply.answer.as_deref().filter(|answer| !answer.trim().is_empty()) else {
-        let withdrawn = "The worker withdrew an answer for which it had no real quote.".to_owned();
-        return Draft { evidence: Vec::new(), uncertainties: vec![withdrawn], ..reply };
+    let is_picked = |sentence: &Passage, citation: &Citation| {
+        sentence.name() == citation.source && sentence.text() == citation.quote
     };
-    let claim = &terms_of(answer) - &terms_of(&part.instruction);
-    let offered: Vec<_> = asked.passages.iter().map(|sentence| terms_of(sentence.text())).collect();
-    let best = offered.iter().map(|sentence| shared(sentence, &claim)).max().unwrap_or(0);
-    let has_figure = claim.iter().any(|term| term.starts_with(|c: char| c.is_ascii_digit()));
-    let quotes: Vec<_> = asked.repair.iter().flatten().map(|quote| terms_of(quote)).collect();
-    let bears = |sentence: &Terms| match best {
-        // "Yes", or an answer in another language, shares no word. Then the failed quote says what was meant.
-        0 => !has_figure && quotes.iter().any(|quote| shared(sentence, quote) * 2 > quote.len()),
-        _ => shared(sentence, &claim) * 3 > best,
+    let picked = |sentence: &&Passage| reply.evidence.iter().any(|citation| is_picked(sentence, citation));
+    let picked: Vec<_> = asked.passages.iter().filter(picked).map(Passage::text).collect();
+    let subject = terms_of(&format!("{} {}", part.instruction, asked.earlier_answer.as_deref().unwrap_or_default()));
+    let answer = match reply.answer.take().filter(|answer| !answer.trim().is_empty()) {
+        Some(answer) => answer,
+        // A pick alone says that the sentence is the answer.
+        None if shared(&terms_of(&picked.join(" ")), &subject) > 0 => picked.join(" "),
+        None => {
+            let withdrawn = "The worker withdrew an answer for which it had no real quote.".to_owned();
+            return Draft { evidence: Vec::new(), uncertainties: vec![withdrawn], ..reply };
+        }
     };
+    let claim = Claim::new(part, asked, &answer);
+    let is_covered = claim.is_covered_by(&picked);
     reply.evidence.retain_mut(|citation| {
-        let is_picked = |sentence: &Passage| sentence.name() == citation.source && sentence.text() == citation.quote;
-        let Some(position) = asked.passages.iter().position(is_picked) else { return true };
-        point_into(part, &asked.passages[position], citation);
-        bears(&offered[position])
+        let Some(sentence) = asked.passages.iter().find(|sentence| is_picked(sentence, citation)) else { return true };
+        point_into(part, sentence, citation);
+        is_covered && claim.is_borne_by(sentence.text())
     });
-    reply
+    Draft { answer: Some(answer), ..reply }
 }
 
 fn point_into(part: &Assignment, sentence: &Passage, citation: &mut Citation) {
