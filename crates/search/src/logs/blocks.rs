@@ -38,9 +38,12 @@ impl Block {
     pub fn cause(&self) -> Option<&Line> {
         let telling = || self.lines.iter().filter(|(weight, _)| *weight == TELLING).map(|(_, line)| line);
         let starting = |start: &'static str| move |line: &&Line| line.text.trim_start().starts_with(start);
-        let panic = self.lines.iter().position(|(_, line)| line.text.contains("panicked") && line.text.ends_with(':'));
-        let after_panic = panic.and_then(|at| self.lines.get(at + 1)).map(|(_, line)| line);
-        after_panic
+        // Rust and TAP give the message on a line of its own.
+        let announces = |text: &str| (text.contains("panicked") && text.ends_with(':')) || text.ends_with("error: |-");
+        let announced = self.lines.iter().position(|(_, line)| announces(&line.text));
+        let message = announced.and_then(|at| self.lines.get(at + 1)).map(|(_, line)| line);
+        message
+            .or_else(|| telling().find(|line| starting("error: '")(line) || starting("error: \"")(line)))
             .or_else(|| telling().rfind(starting("Caused by")))
             .or_else(|| telling().find(starting("E ")))
             .or_else(|| telling().rfind(|line| line.text.contains("Error: ") || line.text.contains("Exception: ")))
@@ -186,7 +189,7 @@ impl Blocks {
         } else if is_frame(text) {
             // The first frame says where it happened.
             if self.lines_since_telling == 1 { AFTER_TELLING } else { FRAME }
-        } else if (severity >= Severity::Error && !is_code(text)) || starts_a_cause(text) {
+        } else if (severity >= Severity::Error && !is_code(text)) || starts_a_cause(text) || self.is_difference(text) {
             self.lines_since_telling = 0;
             self.block.key = chain(self.block.key, key_of(text));
             TELLING
@@ -200,6 +203,12 @@ impl Blocks {
         }
         self.block.keep(weight, number, line);
         self.block.end = number;
+    }
+
+    /// A line of the comparison under a failed test.
+    fn is_difference(&self, text: &str) -> bool {
+        self.extent == Extent::Bullet
+            && ["+ ", "- ", "expected:", "actual:"].iter().any(|start| text.starts_with(start))
     }
 
     pub fn close(&mut self) {
@@ -223,7 +232,7 @@ impl Blocks {
     }
 }
 
-/// How the output under `text` ends, if that is the heading of a failed test in Cargo, pytest or Jest.
+/// How the output under `text` ends, if that is the heading of a failed test in Cargo, pytest, Jest or TAP.
 fn heading(text: &str) -> Option<Extent> {
     let is_cargo = text.starts_with("---- ") && text.ends_with(" stdout ----");
     let is_pytest = text.starts_with("__") && text.ends_with("__") && {
@@ -233,7 +242,7 @@ fn heading(text: &str) -> Option<Extent> {
     if is_cargo || is_pytest {
         return Some(Extent::Section);
     }
-    (text.starts_with("● ") && text != "● Console").then_some(Extent::Bullet)
+    ((text.starts_with("● ") && text != "● Console") || text.starts_with("not ok ")).then_some(Extent::Bullet)
 }
 
 /// A line of source code under its number.
@@ -251,7 +260,7 @@ fn is_frame(text: &str) -> bool {
 }
 
 fn starts_a_cause(text: &str) -> bool {
-    ["Caused by", "> ", "--> ", "Expected", "Received", "expect(", "left:", "right:"]
+    ["Caused by", "> ", "--> ", "Expected", "Received", "expect(", "left:", "right:", "location:"]
         .iter()
         .any(|start| text.starts_with(start))
 }

@@ -69,7 +69,9 @@ const FAILURE_WORDS: [&str; 8] = ["fail", "error", "wrong", "crash", "broke", "å
 
 /// Whether a compiler, a test runner or a build tool wrote `line`.
 fn is_tool_report(line: &str) -> bool {
-    const STARTS: [&str; 19] = [
+    const STARTS: [&str; 21] = [
+        "TAP version ",
+        "not ok ",
         "test result: ",
         "error[E",
         "error: ",

@@ -173,3 +173,16 @@ fn logs_are_told_from_prose_transcripts_and_tables() {
         assert!(!is_log(text, "What went wrong?"), "{text}");
     }
 }
+
+#[test]
+fn a_failed_test_in_tap_comes_with_its_place_and_its_difference() {
+    let passed: String =
+        (1..30).map(|n| format!("# Subtest: t{n}\nok {n} - t{n}\n  ---\n  duration_ms: 1.{n}\n  ...\n")).collect();
+    let failed = "not ok 30 - price\n  ---\n  duration_ms: 2.6\n  location: 'a.test.js:1:89'\n  error: |-\n    \
+        Expected values to be equal:\n\n    +   p: 90\n    -   p: 81\n  ...\n1..30\n";
+    let shown = best(&(passed + failed), "Why did it fail?");
+    assert!(
+        ["not ok 30 - price", "a.test.js:1:89", "p: 90", "p: 81"].iter().all(|part| shown.contains(part)),
+        "{shown}"
+    );
+}
