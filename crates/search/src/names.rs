@@ -1,5 +1,6 @@
 //! What a source's path says: whether it names the subject, and whether it is the kind of file that people mean.
 
+use crate::form::Form;
 use crate::matcher::root_of;
 use crate::pieces::pieces;
 use crate::query::{Query, Term};
@@ -53,6 +54,29 @@ pub(crate) fn matches(query: &Query, path: &str) -> Vec<(usize, f32)> {
     }
     best
 }
+
+/// The terms that only say which document is meant, as a company's name does on every page of its report:
+/// those that the question writes as a name, and that the file is called by.
+pub(crate) fn labels(query: &Query, path: &str) -> Vec<usize> {
+    if Form::of(path) != Form::Prose || query.names.is_empty() {
+        return Vec::new();
+    }
+    let mut labels = Vec::new();
+    query.find_in(path.rsplit('/').next().unwrap_or(path), |hit| labels.push(hit.term));
+    let mut of_names = Vec::new();
+    for name in &query.names {
+        let mut terms = Vec::new();
+        query.find_in(name, |hit| terms.push(hit.term));
+        if terms.iter().any(|term| labels.contains(term)) {
+            of_names.append(&mut terms);
+        }
+    }
+    let asks_more = query.all_wanted().any(|(term, role)| role.is_subject() && !of_names.contains(&term));
+    if asks_more { of_names } else { Vec::new() }
+}
+
+/// What an occurrence of one of a document's [`labels`] counts.
+pub(crate) const LABEL: f32 = 0.1;
 
 /// The terms in one name, each with how sure the match is, and the share of the name that they make up.
 fn matches_in(query: &Query, name: &str) -> (Vec<(usize, f32)>, f32) {

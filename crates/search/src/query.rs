@@ -75,6 +75,9 @@ pub struct Query {
     pub(crate) terms: Vec<Term>,
     pub(crate) question: Wanted,
     pub(crate) phrases: Vec<Wanted>,
+    /// The words that the question writes with a capital, its first aside.
+    pub(crate) names: Vec<String>,
+    pub(crate) asks_for_a_count: bool,
     names_a_subject: bool,
     matcher: Matcher,
 }
@@ -88,7 +91,10 @@ impl Query {
         let plain = KEY_POINTS.iter().fold(question.to_owned(), |text, phrase| text.replace(phrase, "point"));
         let names_a_subject = !phrases.is_empty() || !terms_without(&plain, &FRAMING_WORDS).is_empty();
         let question = read(&plain, if names_a_subject { &FRAMING_WORDS } else { &NO_WORDS }, &mut terms);
-        Self { matcher: Matcher::new(&terms), terms, question, phrases, names_a_subject }
+        let names = tokens(&plain).skip(1).filter(|word| word.starts_with(char::is_uppercase));
+        let names = names.take(MAX_PHRASES).map(str::to_owned).collect();
+        let asks_for_a_count = plain.to_lowercase().contains("how many");
+        Self { matcher: Matcher::new(&terms), terms, question, phrases, names, asks_for_a_count, names_a_subject }
     }
 
     /// False for a request such as "Summarize the main points".

@@ -61,6 +61,7 @@ pub struct Tally {
     /// In the order of the passages.
     pub(crate) counts: Vec<Count>,
     pub(crate) in_name: Vec<(usize, f32)>,
+    pub(crate) labels: Vec<usize>,
     pub(crate) standing: f32,
     pub(crate) depth: usize,
 }
@@ -106,6 +107,7 @@ impl Tally {
             ends,
             counts,
             in_name: names::matches(query, name),
+            labels: names::labels(query, name),
             standing: names::standing(query, name, text, form == Form::Prose),
             depth: name.matches('/').count(),
         }

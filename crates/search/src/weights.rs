@@ -3,6 +3,7 @@
 //! The numbers were tuned on half of each set in `docs/search.md`. None is sensitive.
 
 use crate::bm25::{Saturation, rarity};
+use crate::names::LABEL;
 use crate::passages::USUAL_BYTES;
 use crate::query::{Query, Role, Wanted};
 use crate::tally::Tally;
@@ -150,7 +151,9 @@ impl Weights {
                 let length = tally.range_of(passage).len() as f32 / USUAL_BYTES as f32;
                 for count in counts {
                     let term = usize::from(count.term);
-                    own[passage] += self.in_passage[term]
+                    let share = if tally.labels.contains(&term) { LABEL } else { 1.0 };
+                    own[passage] += share
+                        * self.in_passage[term]
                         * (IN_PASSAGE.of(count.times(), length) + self.in_title[term] * count.title());
                 }
             }

@@ -126,3 +126,24 @@ proptest! {
         prop_assert!(missing_words(&query, &sources).iter().all(|missing| !missing.word.is_empty()));
     }
 }
+
+#[test]
+fn a_name_that_picks_the_document_does_not_pick_its_sentences() {
+    let consents = "Netflix, Inc. files Form S-8 for the Netflix, Inc. Employee Stock Plan of Netflix.\n\n";
+    let filler = "Revenue grew in every region during the year.\n\n".repeat(100);
+    let text =
+        format!("EMPLOYEES\n\nWe had 5,500 total employees. Most employees are full-time.\n\n{filler}{consents}");
+    let query = Query::new("How many employees does Netflix have?", NO_PHRASES);
+    let best = excerpts::best(&query, &[Text::new("NETFLIX_2017.pdf", &text)], Order::Any, 4_000);
+    assert_eq!(&text[best[0].range.clone()], "We had 5,500 total employees.");
+}
+
+#[test]
+fn every_place_with_a_phrase_comes_before_the_words_of_the_question() {
+    let gap = "let unrelated = other();\n\n".repeat(200);
+    let client = format!("const DEFAULT_MAX_REDIRECTS: u8 = 20;\n\n{gap}if count > self.max_redirects {{ fail() }}\n");
+    let sources = [Text::new("limits.rs", "struct Limits { size: u8 }\n"), Text::new("client.rs", &client)];
+    let best =
+        excerpts::best(&Query::new("How are redirects limited?", &["max_redirects"]), &sources, Order::Any, 4_000);
+    assert_eq!([best[0].source, best[1].source], [1, 1]);
+}

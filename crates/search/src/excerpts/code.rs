@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Excerpt;
 use crate::form::Form;
+use crate::query::{Role, Term};
 use crate::sentences::{Sentence, Start, split};
 use crate::tally::{for_each_line, title_strengths};
 use crate::titles::{is_import, title_of};
@@ -18,6 +19,12 @@ const LATER_BYTES: usize = 220;
 /// What is left of a passage's priority if its file has been shown. Another file tells the reader more.
 const FILE_IS_SHOWN: f32 = 0.3;
 
+/// What is left of the priority of a passage that only has the question's words, where there are phrases too.
+const WITHOUT_A_PHRASE: f32 = 0.2;
+
+/// What a phrase's term counts in the choice of a line, against one of the question.
+const IN_A_PHRASE: f32 = 3.0;
+
 /// A passage with less than this share of the best score is not shown.
 const LEAST_PRIORITY: f32 = 0.05;
 
@@ -25,15 +32,25 @@ const LEAST_PRIORITY: f32 = 0.05;
 pub(super) fn best(query: &Query, spread: &Spread, sources: &[Text], ranked: &[Ranked]) -> Vec<(Excerpt, f32)> {
     let mut worths = vec![0.0; query.terms.len()];
     query.all_wanted().for_each(|(term, role)| worths[term] = weight_of(role) * spread.rarity(term));
+    query.phrases.iter().flatten().for_each(|&(term, role)| {
+        worths[term] = IN_A_PHRASE * weight_of(role) * spread.rarity(term);
+    });
     let (mut best, mut shown_files) = (Vec::new(), HashSet::new());
     for passage in ranked.iter().filter(|passage| Form::of(sources[passage.source].name) == Form::Code) {
         let source = &sources[passage.source];
         let is_new_file = !shown_files.contains(source.name);
-        let priority = passage.score * if is_new_file { 1.0 } else { FILE_IS_SHOWN };
+        let text = &source.text[passage.range.clone()];
+        // Whoever gives phrases wants each place that has one, as from grep.
+        let share = match holds_a_phrase(query, text) {
+            true => 1.0,
+            false if !query.phrases.is_empty() => WITHOUT_A_PHRASE,
+            false if is_new_file => 1.0,
+            false => FILE_IS_SHOWN,
+        };
+        let priority = passage.score * share;
         if priority < LEAST_PRIORITY {
             continue;
         }
-        let text = &source.text[passage.range.clone()];
         // A file that was chosen for its name alone is shown by its first definition.
         let Some(anchor) = best_hit(query, &worths, text).or_else(|| is_new_file.then(|| first_definition(text)))
         else {
@@ -48,6 +65,20 @@ pub(super) fn best(query: &Query, spread: &Spread, sources: &[Text], ranked: &[R
     }
     best.sort_by(|a, b| b.1.total_cmp(&a.1));
     best
+}
+
+/// Whether `text` has every word of one of the phrases, outside its imports.
+fn holds_a_phrase(query: &Query, text: &str) -> bool {
+    if query.phrases.is_empty() {
+        return false;
+    }
+    let mut found = HashSet::new();
+    for_each_line(query, text, |line, hits| {
+        found.extend(hits.iter().map(|hit| hit.term).filter(|_| !is_import(&text[line.clone()])));
+    });
+    // An identifier may be spelled in another case, or be part of a longer one.
+    let is_needed = |(term, role): &&(usize, Role)| role.is_subject() && !matches!(query.terms[*term], Term::Exact(_));
+    query.phrases.iter().any(|phrase| phrase.iter().filter(is_needed).all(|(term, _)| found.contains(term)))
 }
 
 /// Where the first hit of the best line is.

@@ -5,6 +5,7 @@ use crate::Text;
 use super::layout;
 use super::sentence::Sentence;
 use crate::bm25::rarity;
+use crate::names::{LABEL, labels};
 use crate::query::{Query, Role, Term};
 
 /// Only this many of the rarest terms count, which bounds the work for a long instruction.
@@ -18,6 +19,9 @@ const HEADING_TIMES: f32 = 0.9;
 
 /// A subject is named and then discussed, so the text before a sentence says more than the text after.
 const BEFORE_SHARE: f32 = 0.75;
+
+/// What a sentence gains by putting a number before a term, when the question is "how many".
+const COUNTED: f32 = 1.5;
 
 /// How a term's worth grows with its occurrences and its rarity.
 struct Curve {
@@ -86,7 +90,8 @@ pub(super) fn of(query: &Query, sources: &[Text], standings: &[f32], sentences: 
     add_direct(&mut scores, &terms, sources, sentences);
     add_topical(&mut scores, &terms, &layout::carries(sources, sentences));
     for (score, sentence) in scores.iter_mut().zip(sentences) {
-        score.direct *= standings[sentence.source];
+        let is_counted = query.asks_for_a_count && score.is_match && counts_a_term(query, sentence.text(sources));
+        score.direct *= standings[sentence.source] * if is_counted { COUNTED } else { 1.0 };
         score.topical *= standings[sentence.source];
     }
     let best = |of: fn(&Score) -> f32| scores.iter().map(of).fold(f32::MIN_POSITIVE, f32::max);
@@ -102,6 +107,22 @@ pub(super) fn of(query: &Query, sources: &[Text], standings: &[f32], sentences: 
         }
     }
     scores
+}
+
+/// Whether one of the two words before a term is a number, as in "5,500 total employees". A year is none.
+fn counts_a_term(query: &Query, sentence: &str) -> bool {
+    let is_count = |word: &str| {
+        let is_year = word.len() == 4 && (word.starts_with("19") || word.starts_with("20"));
+        word.starts_with(|c: char| c.is_ascii_digit())
+            && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b',')
+            && !is_year
+            && !word.ends_with(',')
+    };
+    let mut is_counted = false;
+    query.find_in(sentence, |hit| {
+        is_counted |= sentence[..hit.range.start].split_whitespace().rev().take(2).any(is_count);
+    });
+    is_counted
 }
 
 fn add_direct(scores: &mut [Score], terms: &[Found], sources: &[Text], sentences: &[Sentence]) {
@@ -120,7 +141,7 @@ fn add_direct(scores: &mut [Score], terms: &[Found], sources: &[Text], sentences
         // "Decisions" heads a list of which no item says "decision".
         for section in &sections {
             let others = || section.clone().filter(|&index| times[index] == 0.0);
-            if times[section.start - 1] > 0.0 && (term.names_a_section || others().count() == section.len()) {
+            if times[section.start - 1] >= 1.0 && (term.names_a_section || others().count() == section.len()) {
                 others().for_each(|index| add_match(index, (1.0 + PARAGRAPH_WEIGHT) * worth(HEADING_TIMES)));
             }
         }
@@ -157,10 +178,14 @@ fn find_terms(query: &Query, sources: &[Text], sentences: &[Sentence]) -> Vec<Fo
     };
     let mut terms: Vec<_> = query.terms.iter().map(unseen).collect();
     query.all_wanted().for_each(|(term, role)| terms[term].role = terms[term].role.max(role));
+    let labels: Vec<_> = sources.iter().map(|source| labels(query, source.name)).collect();
     for (index, sentence) in sentences.iter().enumerate() {
-        query.find_in(sentence.text(sources), |hit| match terms[hit.term].holders.last_mut() {
-            Some((holder, times)) if *holder == index => *times += 1.0,
-            _ => terms[hit.term].holders.push((index, 1.0)),
+        query.find_in(sentence.text(sources), |hit| {
+            let once = if labels[sentence.source].contains(&hit.term) { LABEL / 10.0 } else { 1.0 };
+            match terms[hit.term].holders.last_mut() {
+                Some((holder, times)) if *holder == index => *times += once,
+                _ => terms[hit.term].holders.push((index, once)),
+            }
         });
     }
     terms.retain(|term| !term.holders.is_empty());
