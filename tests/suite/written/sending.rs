@@ -85,3 +85,13 @@ async fn a_secret_that_is_written_with_escapes_is_not_sent() {
     translate(&rig, "a.json").await;
     assert!(!calls.lock().unwrap()[0].0.contains("a1a1"));
 }
+
+#[tokio::test]
+async fn a_range_that_starts_in_fenced_code_keeps_the_code() {
+    let rig = Rig::new(writer(|text, _| capitals(text)).0);
+    rig.write("a.md", "Before.\n\n```sh\nmake all\nmake test\n```\n\nAfter the build.\n");
+    assert_eq!(
+        translate(&rig, "a.md:5-8").await.answer.trim_end(),
+        "```sh\nmake all\nmake test\n```\n\nAFTER THE BUILD."
+    );
+}

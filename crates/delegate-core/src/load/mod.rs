@@ -88,7 +88,7 @@ impl Loader {
 
     /// A source for each range of the file that is wanted, or one for all of it.
     pub(crate) fn load_wanted(&self, opener: &mut Opener, file: &Found) -> Result<Vec<Arc<Source>>> {
-        self.ranges.cut(&file.path, self.load(opener, file)?)
+        self.ranges.cut(&file.path, self.load(opener, file)?, self.kind)
     }
 
     /// All of a file that a result quotes, which may have been named with a range and be larger than a task may be.

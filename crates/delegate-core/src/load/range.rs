@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Source;
 use crate::display::{counted, shortened, source_name};
 use crate::sandbox::{AllowedPath, Sandbox};
-use crate::{Code, Error, Place, Result};
+use crate::{Code, Error, Kind, Place, Result};
 
 const FORMS: &str =
     "Write a range as 10-20 for lines, or as p.2-3, slide 4, cell 5, Sheet or Sheet!A1:C9 in a document.";
@@ -62,10 +62,13 @@ impl Ranges {
     }
 
     /// A source for each range of the file, in order. Ranges that touch are joined.
-    pub fn cut(&self, file: &AllowedPath, whole: Source) -> Result<Vec<Arc<Source>>> {
+    pub fn cut(&self, file: &AllowedPath, whole: Source, kind: Kind) -> Result<Vec<Arc<Source>>> {
         let whole = Arc::new(whole);
         let Some(ranges) = self.0.get(file) else { return Ok(vec![whole]) };
         let mut lines = ranges.iter().map(|range| range.lines_in(&whole)).collect::<Result<Vec<_>>>()?;
+        if kind.is_transforming() {
+            lines.iter_mut().for_each(|lines| *lines = out_of_fence(whole.text(), *lines.start())..=*lines.end());
+        }
         lines.sort_by_key(|lines| *lines.start());
         lines.dedup_by(|next, kept| {
             let touches = *next.start() <= kept.end() + 1;
@@ -76,6 +79,20 @@ impl Ranges {
         });
         Ok(lines.into_iter().map(|lines| Arc::new(Source::part_of(&whole, lines))).collect())
     }
+}
+
+/// `line`, or the fence that opens the code in which it stands. Without that, the code would pass for prose.
+fn out_of_fence(text: &str, line: usize) -> usize {
+    let mut open = None;
+    for (words, number) in text.lines().map(str::trim).zip(1..line) {
+        open = match open {
+            Some((_, fence)) if words.starts_with(fence) => None,
+            None if words.starts_with("```") && !words.trim_start_matches('`').contains('`') => Some((number, "```")),
+            None if words.starts_with("~~~") => Some((number, "~~~")),
+            open => open,
+        };
+    }
+    open.map_or(line, |(number, _)| number)
 }
 
 /// The path and the range of a pattern that has one. A file that really has the name wins.
