@@ -206,11 +206,11 @@ impl Sender {
     pub fn cache(&self, entries: Vec<(Key, String)>) {
         let store = self.delegate.store().clone();
         if entries.len() == 1 {
-            self.write_behind(move || store.cache(&entries));
+            self.write_behind(move || store.cache(entries));
         } else if !entries.is_empty()
             && let Some(gather) = self.batch.add(entries)
         {
-            self.write_behind(move || store.cache(&gather()));
+            self.write_behind(move || store.cache(gather()));
         }
     }
 

@@ -116,7 +116,8 @@ impl Store {
 
     /// The cached value of each piece that a request names.
     pub(crate) fn pieces(&self, request: &Request) -> Result<Vec<Option<Value>>> {
-        self.read(|connection| request.entries(connection))
+        // Outside a transaction, each look-up would lock and unlock the file.
+        self.read(|connection| request.entries(&*connection.unchecked_transaction()?))
     }
 
     /// Looks in the cache and sets aside the calls that are still needed, in one transaction.

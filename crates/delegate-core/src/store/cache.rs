@@ -73,7 +73,9 @@ pub(super) fn get<T: DeserializeOwned>(connection: &Connection, key: Key, hours:
 
 impl Store {
     /// Keeps each JSON text under its key.
-    pub(crate) fn cache(&self, entries: &[(Key, String)]) -> Result<()> {
+    pub(crate) fn cache(&self, mut entries: Vec<(Key, String)>) -> Result<()> {
+        // In the index's order, neighbours share its pages.
+        entries.sort_by_key(|(key, _)| key.0);
         self.write(|transaction| {
             let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)")?;
             let now = now_ms();
