@@ -118,6 +118,8 @@ fn a_task_can_come_from_a_job_file_or_standard_input() {
         (&dry["status"], &dry["files"][0]["source"], &dry["calls"]),
         (&json!("ready"), &json!("a.md"), &json!(1))
     );
+    home.write("job.json", r#"{"instruction": "x", "risk": "low", "labels": ["text"], "files": ["sub/a.md"]}"#);
+    assert_eq!(home.json(0, &["run", "--job", "job.json"])["kind"], "classify");
     home.write("job.json", r#"{"instruction": "x", "file": ["a.md"]}"#);
     assert!(home.run(&["run", "--job", "job.json"]).stderr.contains("did you mean `files`?"));
 

@@ -188,7 +188,12 @@ fn task_from_job(path: &Path, max_chars: usize) -> Result<(Task, bool)> {
     let mut arguments: Map<String, Value> = read_json(path, max_chars)?;
     // Anything but a plain "no" must not lead to a real run.
     let is_dry = !matches!(arguments.remove("dry_run"), None | Some(Value::Null | Value::Bool(false)));
-    Ok((parse_arguments(arguments)?, is_dry))
+    let has_kind = arguments.get("kind").is_some_and(|kind| !kind.is_null());
+    let mut task: Task = parse_arguments(arguments)?;
+    if !has_kind && !task.labels.is_empty() {
+        task.kind = Kind::Classify;
+    }
+    Ok((task, is_dry))
 }
 
 /// A JSON file that holds at most `max_chars` characters of text.
