@@ -16,7 +16,7 @@ fn the_definitions_are_small_flat_described_and_truthful() {
     let mut client = home.mcp();
     let tools = client.request("tools/list", json!({}))["result"]["tools"].take();
     let instructions = client.info["instructions"].as_str().unwrap();
-    assert!(tools.to_string().len() + instructions.len() <= 3_800, "{}", tools.to_string().len() + instructions.len());
+    assert!(tools.to_string().len() + instructions.len() <= 3_400, "{}", tools.to_string().len() + instructions.len());
     assert!(instructions.lines().next().unwrap().len() <= 250);
     assert!(!home.store().exists());
 

@@ -54,8 +54,7 @@ impl Tool {
 /// What a lead is told of the tool. It promises a model only if the worker has one.
 pub fn description(has_model: bool) -> &'static str {
     if has_model {
-        "Have a cheap model read files, or search a whole repository or many documents, or draft text. Returns a short \
-         answer with verified quotes."
+        "Have a cheap model read or search files, repositories or documents, or draft text. Returns verified quotes."
     } else {
         "Search files by words. No model is set up: returns the best passages, not an answer. Only extract and summarize, \
          with no schema."
@@ -69,7 +68,7 @@ pub fn description(has_model: bool) -> &'static str {
 pub struct Arguments {
     /// What to find or do. The worker sees only this and the sources.
     pub instruction: String,
-    /// Default extract, for questions.
+    /// Default extract.
     #[schemars(with = "Option<String>", extend("enum" = Kind::ALL))]
     pub kind: Option<Kind>,
     /// Harm if wrong. Only low is accepted.
@@ -77,24 +76,24 @@ pub struct Arguments {
     pub risk: Risk,
     /// Files, folders, globs or a.md:10-20.
     pub files: Option<Vec<String>>,
-    /// For a question over much text: a phrase in the sources' own words for each place needed. Only the best matches are read.
+    /// For much text: a phrase in the sources' words per place needed. Only the best matches are read.
     pub search: Option<Vec<String>>,
     /// Globs to leave out.
     pub exclude: Option<Vec<String>>,
-    /// A source that is not a file.
+    /// An inline source.
     pub text: Option<String>,
     /// Where relative paths start. Default: your folder.
     pub workspace: Option<PathBuf>,
     /// List files and calls, send nothing.
     pub dry_run: Option<bool>,
-    /// With extract: JSON Schema of one item, as JSON text. Returns every match.
+    /// JSON Schema of one item, as text. Returns every match.
     #[schemars(with = "Option<String>")]
     pub schema: Option<Value>,
-    /// With classify: each file gets one of these.
+    /// Each file gets one of these.
     pub labels: Option<Vec<String>>,
     /// With labels or schema: one value per table row.
     pub rows: Option<bool>,
-    /// For files that are not UTF-8, such as gbk.
+    /// For non-UTF-8 files, e.g. gbk.
     pub encoding: Option<String>,
     /// Read HTML as markup.
     pub raw: Option<bool>,

@@ -71,9 +71,9 @@ fn the_next_parts_are_started_while_the_first_run() {
     let run = command.stdout(Stdio::piped()).spawn().unwrap();
     wait_until("two run and two wait", || fake.busy().len() == 2 && fake.idle().len() == 2);
     fs::write(home.path().join("fake").join("gate"), "").unwrap();
-    assert_eq!(Ran::from(run.wait_with_output().unwrap()).json()["usage"]["calls"], 6);
+    assert_eq!(Ran::from(run.wait_with_output().unwrap()).json()["usage"]["calls"], 7);
     fake.wait_until_gone();
-    assert_eq!(fake.processes().iter().map(|process| process.prompts.len()).collect::<Vec<_>>(), [1; 6]);
+    assert_eq!(fake.processes().iter().map(|process| process.prompts.len()).collect::<Vec<_>>(), [1; 7]);
 }
 
 #[tokio::test]
