@@ -77,11 +77,16 @@ impl Context<'_> {
     }
 }
 
-/// Whether a count is just over half of a context size that people choose. Ollama cuts a prompt to
-/// that half, and adds half of the few tokens that it keeps from the start.
+/// Whether a count is just over half of a context size that people choose: a multiple of 2,000 or 2,048.
+/// Ollama cuts a prompt to that half, and adds half of the few tokens that it keeps from the start.
 fn is_half_a_context(tokens: u64, counter: Counter) -> bool {
-    let kept = if counter == Counter::Ollama { 0..=16 } else { 1..=3 };
-    tokens > 1_000 && [500, 512].iter().any(|step| kept.contains(&(tokens % step)))
+    [1_000, 1_024].iter().filter(|&&step| tokens > step).any(|step| match tokens % step {
+        1..=3 => true,
+        // It keeps 4 tokens, or 24 for Llama 3. Other numbers are allowed for only at its default sizes.
+        12 | 13 => counter == Counter::Ollama,
+        kept @ ..=16 => counter == Counter::Ollama && (tokens - kept).is_power_of_two(),
+        _ => false,
+    })
 }
 
 #[cfg(test)]
@@ -110,6 +115,17 @@ mod tests {
                 |read| Context { worker: "w", prompt: &prompt }.check_all_was_read(Some(read), Counter::Local);
             assert!(is_whole(5_002).is_err() && is_whole(10_317).is_ok(), "{prompt:.40}");
         }
+    }
+
+    #[test]
+    fn only_half_of_a_usual_context_size_is_taken_for_cut() {
+        let prompt = "我们今天讨论项目进度。".repeat(280);
+        let is_whole = |read| Context { worker: "w", prompt: &prompt }.check_all_was_read(Some(read), Counter::Ollama);
+        assert!(is_whole(2_510).is_ok() && is_whole(2_570).is_ok());
+        for cut in [2_048, 2_050, 2_060, 3_074, 4_104, 5_002, 5_012, 16_386] {
+            assert!(is_half_a_context(cut, Counter::Ollama), "{cut}");
+        }
+        assert!((2_000..22_000).filter(|&read| is_half_a_context(read, Counter::Ollama)).count() < 250);
     }
 
     #[test]

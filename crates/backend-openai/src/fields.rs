@@ -36,6 +36,10 @@ const TAKE_THINKING_OBJECT: [&str; 4] = ["deepseek", "glm", "kimi", "doubao"];
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Quirks {
     refused: BTreeSet<&'static str>,
+    /// What this request goes without, after a refusal that named no field.
+    suspects: BTreeSet<&'static str>,
+    /// Whether the last request was answered only without its suspects.
+    had_suspects: bool,
     wants_completion_tokens: bool,
     wants_thinking_off: bool,
     /// The longest reply that the account's credit covers.
@@ -62,7 +66,8 @@ impl Quirks {
         } else if TAKE_THINKING_OBJECT.iter().any(|family| model.contains(family)) && !user_decides_thinking {
             fields.insert("thinking".into(), json!({"type": "disabled"}));
         }
-        fields.retain(|field, _| !self.refused.contains(field.as_str()) && !own.contains_key(field));
+        let is_dropped = |field: &str| self.refused.contains(field) || self.suspects.contains(field);
+        fields.retain(|field, _| !is_dropped(field) && !own.contains_key(field));
         fields
     }
 
@@ -106,14 +111,20 @@ impl Quirks {
         match defaults.clone().find(|(_, names)| rejection.says(names)) {
             Some((field, _)) => self.refused.extend([*field]),
             // Some servers say only that a parameter is wrong.
-            None if rejection.code() == Code::ServiceError => self.refused.extend(defaults.map(|(field, _)| *field)),
+            None if rejection.code() == Code::ServiceError => self.suspects.extend(defaults.map(|(field, _)| *field)),
             None => {}
         }
     }
 
-    /// What holds for later requests too. Credit comes and goes.
-    pub fn lasting(self) -> Self {
-        Self { affordable_tokens: None, ..self }
+    /// What holds for later requests too. Credit comes and goes, and a refusal that names nothing
+    /// may be a passing fault until it comes twice in a row.
+    pub fn lasting(mut self) -> Self {
+        let suspects = std::mem::take(&mut self.suspects);
+        let had_suspects = !suspects.is_empty();
+        if self.had_suspects {
+            self.refused.extend(suspects);
+        }
+        Self { affordable_tokens: None, had_suspects, ..self }
     }
 }
 

@@ -22,13 +22,17 @@ const NO_CREDIT: &[&str] = &[
     "credit balance",
     "billing_hard_limit",
     "arrearage",
+    "accountoverdue",
+    "overdue balance",
+    "freetieronly",
+    "used all available credits",
     "余额不足",
     "欠费",
 ];
 /// DashScope words its limit of tokens in a minute as a lack of credit. Only the link differs.
 const MINUTE_LIMIT: &[&str] = &["#token-limit"];
 /// No wait that a task could sit out lifts these.
-const DAILY_LIMIT: &[&str] = &["perday", "per-day", "per day", "daily limit"];
+const DAILY_LIMIT: &[&str] = &["perday", "per-day", "per day", "daily limit", "today's quota"];
 const BAD_KEY: &[&str] = &["invalid_api_key", "api key not valid", "valid api key", "incorrect api key"];
 const TOO_LONG: &[&str] = &[
     "context length",
@@ -71,7 +75,7 @@ impl<'a> Rejection<'a> {
         let errors = [&body["error"], &body["choices"][0]["error"]];
         let error = errors.into_iter().find(|error| error.is_object() || error.as_str().is_some_and(|e| !e.is_empty()));
         let (status, error) = match (response.status, error) {
-            (200..300, None) => return None,
+            (200..300, None) => (minimax_status(body)?, &body["base_resp"]),
             // A gateway that has already sent its headers puts the true status in the body.
             (200..300, Some(error)) => {
                 let code = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
@@ -188,6 +192,18 @@ impl<'a> Rejection<'a> {
             let (_, after) = self.words.split_once(before)?;
             after.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
         })
+    }
+}
+
+/// MiniMax answers HTTP 200 whatever happens. This is the status that its own number stands for, if it failed.
+fn minimax_status(body: &Value) -> Option<u16> {
+    match body["base_resp"]["status_code"].as_u64().filter(|_| body["choices"][0].is_null())? {
+        0 => None,
+        1002 => Some(429),
+        1004 => Some(401),
+        1008 => Some(402),
+        2013 => Some(400),
+        _ => Some(200),
     }
 }
 

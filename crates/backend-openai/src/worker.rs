@@ -133,7 +133,8 @@ impl OpenAi {
         assignment: &Assignment,
     ) -> Result<Response, WorkerError> {
         let messages = json!([{"role": "system", "content": SYSTEM_PROMPT}, {"role": "user", "content": prompt}]);
-        let mut quirks = self.quirks().get(model).cloned().unwrap_or_default();
+        let known = self.quirks().get(model).cloned().unwrap_or_default();
+        let mut quirks = known.clone();
         let mut rewrites = 0;
         loop {
             let defaults = quirks.defaults(model, assignment, &self.request);
@@ -144,8 +145,9 @@ impl OpenAi {
             let response = self.transport.post(ready.endpoint, ready.key.as_ref(), body.to_string()).await?;
             let Some(rejection) = Rejection::of(&response) else {
                 // Only an answer shows that the fields were what was wrong.
-                if rewrites > 0 {
-                    self.quirks().insert(model.to_owned(), quirks.lasting());
+                let lasting = quirks.lasting();
+                if lasting != known {
+                    self.quirks().insert(model.to_owned(), lasting);
                 }
                 return Ok(response);
             };

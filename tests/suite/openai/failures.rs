@@ -15,6 +15,10 @@ fn error(status: u16, message: &str) -> ModelReply {
     ModelReply::status(status, json!({"error": {"message": message}}))
 }
 
+fn minimax(code: u16, message: &str) -> ModelReply {
+    ModelReply::status(200, json!({"choices": null, "base_resp": {"status_code": code, "status_msg": message}}))
+}
+
 #[tokio::test]
 async fn each_rejection_has_its_code_and_is_not_repeated() {
     for (reply, code) in [
@@ -35,6 +39,19 @@ async fn each_rejection_has_its_code_and_is_not_repeated() {
             ModelReply::status(403, json!({"code": 30001, "message": "Sorry, your account balance is insufficient"})),
             Code::QuotaExhausted,
         ),
+        (error(403, "The request failed because your account has an overdue balance."), Code::QuotaExhausted),
+        (ModelReply::status(403, json!({"error": {"code": "AllocationQuota.FreeTierOnly"}})), Code::QuotaExhausted),
+        (
+            ModelReply::status(403, json!({"error": "Your team has either used all available credits or"})),
+            Code::QuotaExhausted,
+        ),
+        (
+            ModelReply::status(429, json!({"errors": {"message": "You have exceeded today's quota for model"}})),
+            Code::QuotaExhausted,
+        ),
+        (minimax(1008, "insufficient balance"), Code::QuotaExhausted),
+        (minimax(1002, "rate limit exceeded(RPM)"), Code::RateLimited),
+        (minimax(1004, "not authorized"), Code::LoginRequired),
         (error(404, "model \"small\" not found, try pulling it first"), Code::ModelNotFound),
         (error(400, "Model Not Exist"), Code::ModelNotFound),
         (ModelReply::status(404, "404 page not found"), Code::InvalidSettings),

@@ -44,7 +44,6 @@ async fn a_refused_field_is_changed_and_that_is_remembered() {
             "parameter.enable_thinking must be set to false for non-streaming calls",
             json!({"temperature": 0, "response_format": as_json, "max_tokens": 8192, "enable_thinking": false}),
         ),
-        ("API 调用参数有误，请检查文档。", json!({})),
     ] {
         let server = Server::new([refusal(400, message), ModelReply::uncounted(GOOD)]);
         let worker = server.worker();
@@ -53,6 +52,18 @@ async fn a_refused_field_is_changed_and_that_is_remembered() {
         }
         assert_eq!(fields(&server)[1..], [expected.clone(), expected], "{message}");
     }
+}
+
+#[tokio::test]
+async fn a_refusal_that_names_nothing_is_remembered_only_twice_in_a_row() {
+    let (no, good) = (|| refusal(400, "API 调用参数有误，请检查文档。"), || ModelReply::uncounted(GOOD));
+    let server = Server::new([no(), good(), good(), no(), good(), no(), good()]);
+    let worker = server.worker();
+    for _ in 0..5 {
+        ask(&worker).await.unwrap();
+    }
+    let has_defaults: Vec<_> = fields(&server).iter().map(|fields| *fields != json!({})).collect();
+    assert_eq!(has_defaults, [true, false, true, true, false, true, false, false]);
 }
 
 #[tokio::test]
