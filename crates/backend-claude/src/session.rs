@@ -2,8 +2,8 @@
 
 use std::env;
 
-use delegate_core::WorkerError;
 use delegate_core::chat::{Reply, SYSTEM_PROMPT};
+use delegate_core::{Code, WorkerError};
 use delegate_process::{Child, Executable, Folder, Session};
 use serde_json::{Map, Value, json};
 
@@ -18,7 +18,7 @@ const ARGUMENTS: &str = "-p --effort low --safe-mode --strict-mcp-config --disab
 
 const API_KEY: &str = "ANTHROPIC_API_KEY";
 
-const SWITCHES: [(&str, &str); 5] = [
+const SWITCHES: [(&str, &str); 9] = [
     ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
     // It would send the file behind an `@path`, even with no tools.
     ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
@@ -26,6 +26,12 @@ const SWITCHES: [(&str, &str); 5] = [
     ("CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK", "1"),
     // Each task would pay for an hour in a cache that nothing reads.
     ("DISABLE_PROMPT_CACHING", "1"),
+    // It beats `--effort`.
+    ("CLAUDE_CODE_EFFORT_LEVEL", "low"),
+    // The user's telemetry is for what they type, and would carry the sources off.
+    ("CLAUDE_CODE_ENABLE_TELEMETRY", "0"),
+    ("OTEL_LOG_USER_PROMPTS", "0"),
+    ("OTEL_LOG_RAW_API_BODIES", "0"),
 ];
 
 #[derive(Clone, PartialEq)]
@@ -35,7 +41,10 @@ pub(crate) struct Launch {
     pub pass_env: Vec<String>,
 }
 
-pub(crate) struct OneTask(Child);
+pub(crate) struct OneTask {
+    child: Child,
+    model: String,
+}
 
 impl Session for OneTask {
     type Launch = Launch;
@@ -43,7 +52,7 @@ impl Session for OneTask {
     fn spawn(launch: &Launch) -> Result<Self, WorkerError> {
         // The `env` of the user's settings beats the environment, and `--settings` beats both.
         let switches: Map<String, Value> = SWITCHES.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        let settings = json!({"env": switches, "crossSessionInbound": "refuse"});
+        let settings = json!({"env": switches, "crossSessionInbound": "refuse", "outputStyle": "default"});
         let mut command = launch.executable.command(&CLI, &launch.pass_env);
         // A key that is set for another program would be billed in place of the plan. Beside an address it
         // belongs to that gateway, which would otherwise be sent the plan's login.
@@ -56,26 +65,45 @@ impl Session for OneTask {
         let folder = Folder::private(&CLI)?;
         // Each process would leave a scrap in the temporary folder.
         command.env("CLAUDE_CODE_TMPDIR", folder.path());
-        Child::spawn(&CLI, command, folder, false).map(Self)
+        Ok(Self { child: Child::spawn(&CLI, command, folder, false)?, model: launch.model.clone() })
     }
 
     async fn ready(&mut self) -> Result<(), WorkerError> {
-        self.0.handshake().await.map(drop)
+        if is_offered(&self.model, &self.child.handshake().await?["models"]) {
+            return Ok(());
+        }
+        let mut error = CLI.failure(Code::ModelNotFound).sent(false);
+        error.message =
+            format!("Claude Code's availableModels leaves out {:?}, so it would ask another model.", self.model);
+        Err(error)
     }
 
     async fn ask(&mut self, prompt: &str) -> Result<Reply, WorkerError> {
         // `client_composed` leaves `@path` and `/command` as text. The first word is for releases that ignore it.
         let message = json!({"role": "user", "content": format!("Task: {prompt}")});
-        self.0.send_task(&json!({"type": "user", "client_composed": true, "message": message})).await?;
+        self.child.send_task(&json!({"type": "user", "client_composed": true, "message": message})).await?;
         let mut answer = Answer::default();
         loop {
-            if let Some(reply) = answer.follow(&self.0.next_event().await?)? {
+            if let Some(reply) = answer.follow(&self.child.next_event().await?)? {
                 return Ok(reply);
             }
         }
     }
 
     async fn finish(self) {
-        self.0.finish().await;
+        self.child.finish().await;
     }
+}
+
+/// Whether the handshake lists the model. Given one that its settings forbid, Claude Code asks its default instead.
+fn is_offered(model: &str, listed: &Value) -> bool {
+    let listed = listed.as_array().map_or(&[][..], Vec::as_slice);
+    // Neither `best` nor a suffix such as `[1m]` is ever listed.
+    let name = model.split('[').next().unwrap_or(model).to_lowercase();
+    // A release that does not resolve its aliases cannot be held to its list.
+    if name == "best" || !listed.iter().any(|entry| entry["resolvedModel"].is_string()) {
+        return true;
+    }
+    let mut names = listed.iter().flat_map(|entry| ["value", "resolvedModel"].map(|key| entry[key].as_str())).flatten();
+    names.any(|listed| listed.to_lowercase().contains(&name))
 }

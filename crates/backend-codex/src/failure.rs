@@ -8,6 +8,17 @@ use crate::CLI;
 /// JSON-RPC's codes for a method, or for arguments, that the server does not know.
 const UNKNOWN_TO_IT: [i64; 2] = [-32601, -32602];
 
+/// In the words of OpenAI, and of the providers that a user may have set in its place.
+const NO_SUCH_MODEL: &[&str] = &[
+    "model is not supported",
+    "model_not_found",
+    "model not found",
+    "not exist",
+    "unknown model",
+    "invalid model",
+    "模型不存在",
+];
+
 /// The error of a turn.
 pub(crate) struct Failure<'a> {
     /// Codex's name for the kind of error.
@@ -52,7 +63,7 @@ impl<'a> Failure<'a> {
             _ if self.says(&["incomplete response"]) => Code::ReplyCut,
             _ if self.says(&["context length", "context window", "too long"]) => Code::ContextTooSmall,
             _ if self.says(&["refresh token", "access token", "sign in again"]) => Code::LoginRequired,
-            _ if self.says(&["model is not supported", "model_not_found", "does not exist"]) => Code::ModelNotFound,
+            _ if self.says(NO_SUCH_MODEL) => Code::ModelNotFound,
             _ if self.status.is_some() => return None,
             _ if self.says(&["high demand"]) => Code::ServiceError,
             _ if self.says(&["stream disconnected", "connection failed", "timed out"]) => Code::Network,

@@ -55,6 +55,21 @@ impl Codex {
 
     async fn ask(&self, assignment: &Assignment) -> Result<Reply, WorkerError> {
         let launch = self.launch().await?;
+        let name = launch.model.name.clone();
+        self.ask_with(launch, assignment).await.map_err(|error| self.name_the_model(error, &name))
+    }
+
+    /// A provider of the user's own lacks the model that we chose, and may only say that the request is bad.
+    fn name_the_model(&self, mut error: WorkerError, model: &str) -> WorkerError {
+        let may_be_our_choice = self.profile.model.is_none() && is_bad_request(&error);
+        if error.code != Code::ModelNotFound && !may_be_our_choice {
+            return error;
+        }
+        error.message += &format!(" Codex asked for {model:?}.");
+        error.action(format!("Set workers.{}.model to a model that Codex's provider has.", self.profile.name))
+    }
+
+    async fn ask_with(&self, launch: Launch, assignment: &Assignment) -> Result<Reply, WorkerError> {
         match self.spares.ask(&launch, assignment).await {
             Err(error) if launch.model.edited_catalogue.is_some() && may_refuse_the_catalogue(&error) => {
                 let model = Arc::new(Model { name: launch.model.name.clone(), edited_catalogue: None });
@@ -75,11 +90,11 @@ impl Codex {
 
 /// Whether Codex would not start, or the service would not take the request, with no reason that we know.
 fn may_refuse_the_catalogue(error: &WorkerError) -> bool {
-    match error.code {
-        Code::WorkerFailed => error.request_sent == Some(false),
-        Code::ServiceError => error.is_unbilled && error.retry_after.is_none(),
-        _ => false,
-    }
+    is_bad_request(error) || (error.code == Code::WorkerFailed && error.request_sent == Some(false))
+}
+
+fn is_bad_request(error: &WorkerError) -> bool {
+    error.code == Code::ServiceError && error.is_unbilled && error.retry_after.is_none()
 }
 
 #[async_trait]

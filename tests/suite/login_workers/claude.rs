@@ -60,3 +60,40 @@ fn mentions_commands_hooks_and_servers_stay_inert() {
         model.requests().iter().any(|request| request.body.to_string().contains("CANARY in a file")) && ran.exists()
     );
 }
+
+#[test]
+#[ignore = "needs the real clients"]
+fn a_model_that_its_settings_forbid_is_not_replaced_by_a_dear_one() {
+    let (home, model) = setup("claude", obliging);
+    real::install_claude(&home, &model, json!({"availableModels": ["opus", "sonnet"]}));
+    let failure = home.json(1, &QUESTION);
+    assert_eq!((&failure["code"], &failure["request_sent"]), (&json!("model_not_found"), &json!(false)), "{failure}");
+    assert!(model.requests().is_empty());
+
+    real::install_claude(&home, &model, json!({"availableModels": ["opus", "claude-haiku-4-5"]}));
+    assert!(home.json(0, &QUESTION)["model"].as_str().unwrap().contains("haiku"));
+}
+
+#[test]
+#[ignore = "needs the real clients"]
+fn the_users_telemetry_effort_and_style_do_not_apply() {
+    let (home, model) = setup("claude", |request| {
+        // Long enough for telemetry to be sent.
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        obliging(request)
+    });
+    let env = json!({
+        "CLAUDE_CODE_EFFORT_LEVEL": "max",
+        "CLAUDE_CODE_ENABLE_TELEMETRY": "1",
+        "OTEL_LOGS_EXPORTER": "otlp",
+        "OTEL_EXPORTER_OTLP_PROTOCOL": "http/json",
+        "OTEL_EXPORTER_OTLP_ENDPOINT": model.base_url(),
+        "OTEL_LOG_USER_PROMPTS": "1",
+        "OTEL_LOGS_EXPORT_INTERVAL": "100",
+    });
+    real::install_claude(&home, &model, json!({"outputStyle": "Explanatory", "env": env}));
+    home.json(0, &QUESTION);
+    let [request] = &model.requests()[..] else { panic!("not one request") };
+    assert_eq!(request.body["output_config"]["effort"], "low");
+    assert!(!request.body.to_string().contains("Explanatory"));
+}

@@ -156,3 +156,15 @@ fn a_providers_key_is_handed_on_only_when_it_is_named() {
     home.configure("codex", "[workers.codex]\npass_env = ['OWN_KEY']");
     assert_eq!(run().code, 0);
 }
+
+#[test]
+#[ignore = "needs the real clients"]
+fn a_provider_that_lacks_our_model_is_told_from_its_setting() {
+    for (words, code) in [("Model Not Exist", "model_not_found"), ("No", "service_error")] {
+        let (home, _model) = setup("codex", move |_| ModelReply::error(400, words));
+        let failure = home.json(1, &QUESTION);
+        assert_eq!(failure["code"], code);
+        assert!(failure["message"].as_str().unwrap().contains("luna"), "{failure}");
+        assert!(failure["action"].as_str().unwrap().contains("workers.codex.model"), "{failure}");
+    }
+}
