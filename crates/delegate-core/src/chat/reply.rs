@@ -4,12 +4,16 @@ use serde_json::{Map, Value};
 
 use super::json::JsonInProse;
 use super::{picking, rows, writing};
-use crate::{Assignment, Citation, Code, Draft, DraftItem, Passage, WorkerError};
+use crate::{Assignment, Citation, Code, Draft, DraftItem, Passage, Stage, WorkerError};
 
 /// The largest reply that a backend should take in.
 pub const MAX_REPLY_BYTES: usize = 4 << 20;
 
 const STRONGER_MODEL: &str = "Do the work yourself. If this is frequent, ask the user to choose a stronger model.";
+
+/// Keys under which a model that found nothing says why, or repeats what it was told.
+const REMARKS: &str = "analysis comment confidence explanation instruction kind note notes question reason reasoning \
+    source status thought thoughts uncertainty";
 
 /// Turns a model's complete reply into a draft. The backend adds the usage.
 pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerError> {
@@ -43,25 +47,33 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
         return Err(fault(Code::ReplyTooLarge, "The reply held far more values than any answer needs."));
     }
     let found = JsonInProse::of(body);
-    if found.is_cut {
-        return Err(fault(Code::ReplyCut, "The reply stopped in the middle of its JSON."));
-    }
     let malformed = |message| fault(Code::MalformedReply, message).action(STRONGER_MODEL);
+    if found.is_cut {
+        // A reply that ends on a whole value was not broken off: the model lost count of its brackets.
+        let ends_on_a_value = ["}", "]", "\"", "null"].iter().any(|end| body.trim_end().ends_with(end));
+        return Err(if ends_on_a_value {
+            malformed("The reply's JSON lacked a closing bracket.")
+        } else {
+            fault(Code::ReplyCut, "The reply stopped in the middle of its JSON.")
+        });
+    }
     let mut object =
         reply_object(found, body).ok_or_else(|| malformed("The reply was not the JSON object that was asked for."))?;
     // Beside an empty list, a sentence only says that there are no items.
     let wants_items = assignment.schema.is_some() || !assignment.labels.is_empty();
-    if wants_items
-        && object.get("items").is_some_and(Value::is_array)
-        && object.get("answer").is_some_and(Value::is_string)
-    {
+    let has_list = wants_items && object.get("items").is_some_and(Value::is_array);
+    if has_list && object.get("answer").is_some_and(Value::is_string) {
         object.remove("answer");
     }
     let picks = assignment.earlier_answer.as_ref().map(|_| list_of(object.get("evidence").cloned()));
+    let wanted = [("items", wants_items), ("rows", assignment.rows), ("search", assignment.stage != Stage::Reading)];
+    let unwanted = wanted.into_iter().filter(|(_, is_wanted)| !is_wanted);
+    let unwanted: Vec<_> = unwanted.filter_map(|(key, _)| object.remove_entry(key)).collect();
     let mut draft = draft_from(&mut object);
-    // What is left has keys that we do not know. It must not pass for "nothing relevant".
+    object.extend(unwanted);
+    // What is left has keys that we did not ask for. It must not pass for "nothing relevant".
     let says_nothing = Draft { uncertainties: draft.uncertainties.clone(), ..Draft::default() } == draft;
-    if says_nothing && object.values().any(|value| !is_empty(value) && (value.is_array() || value.is_object())) {
+    if says_nothing && object.iter().any(|(key, value)| may_be_a_finding(key, value, has_list)) {
         return Err(malformed("The reply put its findings under a key that was not asked for."));
     }
     if assignment.rows {
@@ -116,6 +128,14 @@ fn reply_object(found: JsonInProse, body: &str) -> Option<Map<String, Value>> {
     match replies.iter().rposition(|object| !object.values().all(is_empty)) {
         Some(last) => Some(replies.swap_remove(last)),
         None => mended.and_then(as_reply).or(replies.pop()),
+    }
+}
+
+fn may_be_a_finding(key: &str, value: &Value, has_list: bool) -> bool {
+    match value {
+        Value::Array(_) | Value::Object(_) => !is_empty(value),
+        Value::Null | Value::Bool(_) => false,
+        _ => !has_list && value != "" && !REMARKS.split_whitespace().any(|remark| remark == key),
     }
 }
 
@@ -203,7 +223,8 @@ mod tests {
     fn names_what_is_wrong_with_a_reply() {
         assert_eq!(read(Kind::Extract, "", " \n"), Err(Code::EmptyReply));
         assert_eq!(read(Kind::Extract, "", "It is March."), Err(Code::MalformedReply));
-        assert_eq!(read(Kind::Extract, "", &GOOD[..GOOD.len() - 2]), Err(Code::ReplyCut));
+        assert_eq!(read(Kind::Extract, "", &GOOD[..GOOD.len() - 2]), Err(Code::MalformedReply));
+        assert_eq!(read(Kind::Extract, "", &GOOD[..15]), Err(Code::ReplyCut));
         let broken = r#"{"items": [{"quote": "a "b"", "value": {"answer": null}}"#;
         assert_eq!(
             read(Kind::Extract, "", &format!("{{\"answer\": [{}1]}}", "1,".repeat(300_000))),
