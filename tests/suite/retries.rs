@@ -92,11 +92,26 @@ async fn a_withdrawn_answer_is_said_to_be_one() {
 #[tokio::test]
 async fn a_malformed_reply_gets_a_repair() {
     let good = json!({ "answer": "500 euros", "evidence": ["deposit is 500 euros"] });
-    for malformed in [json!("It is 500 euros."), json!({ "answer": null, "items:": [{ "value": 500 }] })] {
+    for malformed in [
+        json!("It is 500 euros."),
+        json!({ "answer": null, "items:": [{ "value": 500 }] }),
+        json!({ "answer": null, "response": "500 euros" }),
+        json!({ "items": [{ "value": 500, "quote": "deposit is 500 euros" }] }),
+        json!({ "rows": { "1": "500 euros" } }),
+        json!({ "search": ["deposit"] }),
+        json!(good.to_string().strip_suffix('}')),
+    ] {
         let (outcome, prompts) = with_replies([malformed, good.clone()]).await;
         assert_eq!(outcome.unwrap().evidence[0].line, 201);
         assert!(prompts[1].contains("An earlier reply was discarded"));
     }
+}
+
+#[tokio::test]
+async fn a_reason_for_finding_nothing_needs_no_repair() {
+    let nothing = json!({ "answer": null, "reason": "It is not stated.", "found": false, "items": [] });
+    let (outcome, prompts) = with_replies([nothing, Value::Null]).await;
+    assert_eq!((outcome.unwrap().status, prompts.len()), (OutcomeStatus::Complete, 1));
 }
 
 /// Quotes the first words of its part, unless the part holds `beyond`.
@@ -128,6 +143,34 @@ async fn only_the_part_that_fails_goes_to_the_next_worker_and_is_then_cached() {
     assert_eq!(by_worker, [("cheap", cheap.calls() as u64), ("strong", 1)]);
 
     assert!(delegate.run(&task).await.unwrap().cached);
+}
+
+#[tokio::test]
+async fn a_withdrawn_answer_and_a_part_too_small_to_halve_go_to_the_next_worker() {
+    let withdraws = Mock::answering(|assignment| match assignment.repair {
+        None => Ok(Draft::answer("Routine.").cite("text", "a routine entry that is not there")),
+        Some(_) => Ok(Draft::default()),
+    });
+    let tiny = Mock::answering(|_| Err(WorkerError::new(Code::ContextTooSmall, "Too long.")));
+    for cheap in [withdraws, tiny] {
+        let strong = worker("strong", "\0");
+        let delegate = Delegate::builder(cheap).escalate_to(strong.clone()).build().unwrap();
+        for is_rerun in [false, true] {
+            let outcome = delegate.run(&Task::new(Kind::Extract, "What?").text(filler(0..3))).await.unwrap();
+            assert_eq!((outcome.evidence.len(), outcome.cached, strong.calls()), (1, is_rerun, 1));
+        }
+    }
+}
+
+#[tokio::test]
+async fn excerpts_are_not_credited_to_the_model_that_failed() {
+    let lost = Mock::answering(|_| Ok(Draft::answer("Found.").cite("text", "nowhere")));
+    let lost = lost.with_profile(Profile { model: Some("small".into()), ..Profile::new("cheap") });
+    let delegate = Delegate::builder(lost).escalate_to(delegate_backend_excerpt::Excerpt::default()).build().unwrap();
+    for _ in 0..2 {
+        let outcome = delegate.run(&Task::new(Kind::Extract, "The deposit?").text(FACTS)).await.unwrap();
+        assert_eq!((outcome.worker.as_str(), outcome.model), ("excerpt", None));
+    }
 }
 
 #[tokio::test]
@@ -178,6 +221,62 @@ async fn a_part_that_does_not_fit_the_model_is_split_until_it_does() {
     let outcome = Delegate::builder(small).build().unwrap().run(&task).await.unwrap();
     assert_eq!((outcome.status, outcome.evidence[0].line), (OutcomeStatus::Complete, 401));
     assert!(outcome.coverage.parts >= 7 && outcome.coverage.read == outcome.coverage.parts);
+}
+
+/// Fails with `code` above 5,000 bytes. It finds nothing in less, and notes every size.
+fn limited(code: Code, sizes: Arc<Mutex<Vec<usize>>>) -> Mock {
+    Mock::answering(move |assignment| {
+        let size = assignment.passages.iter().map(|passage| passage.text().len()).sum();
+        sizes.lock().unwrap().push(size);
+        if size > 5_000 { Err(WorkerError::new(code, "Too long.").sent(true)) } else { Ok(Draft::default()) }
+    })
+}
+
+#[tokio::test]
+async fn halves_are_cached_and_what_was_too_much_is_not_sent_again() {
+    let question = Task::new(Kind::Extract, "What?").text(&filler(0..400)[..12_000]);
+    let mut list = question.clone();
+    list.schema = Some(json!({ "type": "object" }));
+    for (code, task) in [(Code::ContextTooSmall, question), (Code::ReplyCut, list)] {
+        let sizes = Arc::new(Mutex::new(Vec::new()));
+        let strong = worker("strong", "\0");
+        let delegate = Delegate::builder(limited(code, sizes.clone())).escalate_to(strong.clone()).build().unwrap();
+        let first = delegate.run(&task).await.unwrap();
+        assert!(first.status == OutcomeStatus::Complete && first.coverage.read > 2, "{code}: {first:?}");
+        sizes.lock().unwrap().clear();
+        let again = delegate.run(&task).await.unwrap();
+        assert!(again.cached && again.coverage == first.coverage && strong.calls() == 0, "{code}: {sizes:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_list_that_is_cut_at_any_size_is_halved_only_twice() {
+    let rambler = Arc::new(Mock::answering(|_| Err(WorkerError::new(Code::ReplyCut, "Cut.").sent(true))));
+    let mut task = Task::new(Kind::Extract, "What?").text(filler(0..400));
+    task.schema = Some(json!({ "type": "object" }));
+    let error = Delegate::builder(rambler.clone()).build().unwrap().run(&task).await.unwrap_err();
+    assert_eq!((error.code, rambler.calls()), (Code::ReplyCut, 7));
+}
+
+#[tokio::test]
+async fn a_deadline_keeps_the_halves_that_were_answered() {
+    /// It never ends the part that holds the facts.
+    struct Slow(Mock);
+    #[delegate_core::async_trait]
+    impl Worker for Slow {
+        fn profile(&self) -> &Profile {
+            self.0.profile()
+        }
+        async fn work(&self, assignment: &Assignment) -> Result<Draft, WorkerError> {
+            let draft = self.0.work(assignment).await?;
+            if assignment.passages[0].text().contains("deposit") { std::future::pending().await } else { Ok(draft) }
+        }
+    }
+    let delegate = Delegate::builder(Slow(limited(Code::ContextTooSmall, Arc::default()))).build().unwrap();
+    let task = Task::new(Kind::Extract, "What?").text(filler(0..200) + FACTS);
+    let outcome = delegate.run_with(&task, &RunOptions::default().time_limit(Duration::from_secs(3))).await.unwrap();
+    assert_eq!(outcome.cause.unwrap().code, Code::DeadlineExceeded);
+    assert!(outcome.coverage.read > 0 && outcome.coverage.read == outcome.coverage.parts - 1);
 }
 
 /// Gives each row this label, but for the row that it `skips`.

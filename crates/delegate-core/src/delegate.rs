@@ -9,6 +9,7 @@ use tokio::sync::Semaphore;
 
 use crate::load::{Kept, KeptRoots, Loader, PlainText};
 use crate::pace::Pace;
+use crate::pipeline::halves::Misfits;
 use crate::sandbox::{Sandbox, check_root};
 use crate::store::Key;
 use crate::{Check, Kind, Paths, Policy, Profile, Reader, Result, Selector, Settings, Store, Worker};
@@ -36,6 +37,7 @@ pub(crate) struct Member {
     pub turns: Semaphore,
     /// Holds calls back while the service turns them away.
     pub pace: Pace,
+    pub misfits: Misfits,
     /// Calls that are admitted and have not started.
     pub waiting: AtomicUsize,
 }
@@ -140,6 +142,7 @@ impl Builder {
                 worker,
                 turns,
                 pace: Pace::default(),
+                misfits: Misfits::default(),
                 waiting: AtomicUsize::new(0),
             }));
         }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures_util::{FutureExt, StreamExt, stream};
 use tokio::time::{sleep, timeout_at};
 
+use super::halves::{Part, Pieces};
 use super::job::Job;
 use super::record::Record;
 use super::rules::{Answered, Checked, Keep, Retry, Rules};
@@ -21,18 +22,6 @@ const TWIN_POLL: Duration = Duration::from_millis(20);
 
 /// A repair request names at most this many problems.
 const MAX_NAMED_PROBLEMS: usize = 40;
-
-/// An assignment with its key in the cache.
-pub(super) struct Part {
-    pub assignment: Arc<Assignment>,
-    pub key: Key,
-}
-
-impl Part {
-    pub fn new(assignment: Assignment) -> Self {
-        Self { key: Key::of_assignment(&assignment), assignment: Arc::new(assignment) }
-    }
-}
 
 /// The worker calls of one task.
 pub(crate) struct Calls {
@@ -91,10 +80,15 @@ impl Calls {
     /// Answers further assignments, in order. One that had to be split gives several answers.
     pub async fn ask(&self, assignments: Vec<Assignment>) -> Vec<Answered> {
         let parts: Vec<_> = assignments.into_iter().map(Part::new).collect();
+        let cached = self.look_up(&parts).await;
+        self.answer_each(parts, cached, |_| ()).await
+    }
+
+    async fn look_up(&self, parts: &[Part]) -> Vec<Option<Cached>> {
         let (job, keys) = (self.job.clone(), parts.iter().map(|part| part.key).collect());
         let look_up = move |_: &_| job.delegate.store().estimate(&job.request(keys, false));
         let cached = self.sender.note_fault(off_runtime(self.deadlines.work, look_up).await);
-        self.answer_each(parts, cached.map(|(drafts, _)| drafts).unwrap_or_default(), |_| ()).await
+        cached.map(|(drafts, _)| drafts).unwrap_or_default()
     }
 
     async fn answer_each(
@@ -103,10 +97,12 @@ impl Calls {
         cached: Vec<Option<Cached>>,
         report: impl Fn(usize),
     ) -> Vec<Answered> {
-        let mut answers = self.take_hits(&parts, cached).await;
+        let (total, hits) = (parts.len(), self.check_hits(&parts, cached).await);
+        let mut answers: Vec<_> = parts.into_iter().zip(hits).map(|(part, hit)| Pieces::of(part, hit)).collect();
         let gate = &tokio::sync::Mutex::new(());
         let mut pending = Vec::new();
-        for (position, part) in parts.iter().enumerate().filter(|(position, _)| answers[*position].is_empty()) {
+        for pieces in &mut answers {
+            let Some(part) = pieces.next() else { continue };
             let place = self.sender.first().join_queue();
             let held = self.rules.goes_first(&part.assignment).then(|| gate.try_lock());
             let answer = async move {
@@ -115,11 +111,11 @@ impl Calls {
                 }
                 let _held = held;
                 let _turn = place.turn().await;
-                (position, self.answer_whole_or_halved(part).await)
+                self.answer_whole_or_halved(pieces).await;
             };
             pending.push(answer.boxed());
         }
-        let mut done = parts.len() - pending.len();
+        let mut done = total - pending.len();
         report(done);
 
         let mut running = stream::iter(pending).buffer_unordered(self.job.delegate.settings().concurrency);
@@ -128,8 +124,9 @@ impl Calls {
                 Some(deadline) => timeout_at(deadline, running.next()).await.ok().flatten(),
                 None => running.next().await,
             };
-            let Some((position, answered)) = next else { break out_of_time() };
-            answers[position] = answered;
+            if next.is_none() {
+                break out_of_time();
+            }
             done += 1;
             report(done);
             // The calls in flight would fail the same way, so they are dropped.
@@ -139,15 +136,12 @@ impl Calls {
         };
         drop(running);
         let stop = stop.sent((!self.sender.has_sent()).then_some(false));
-        for (part, answered) in parts.iter().zip(&mut answers).filter(|(_, answered)| answered.is_empty()) {
-            answered.push(Answered { assignment: part.assignment.clone(), result: Err(stop.clone()) });
-        }
-        answers.into_iter().flatten().collect()
+        answers.into_iter().flat_map(|pieces| pieces.finish(&stop)).collect()
     }
 
     /// For each part, its cached draft if that passes today's checks.
-    async fn take_hits(&self, parts: &[Part], cached: Vec<Option<Cached>>) -> Vec<Vec<Answered>> {
-        let mut answers: Vec<_> = parts.iter().map(|_| Vec::new()).collect();
+    async fn check_hits(&self, parts: &[Part], cached: Vec<Option<Cached>>) -> Vec<Option<Checked>> {
+        let mut answers = vec![None; parts.len()];
         let cached = cached.into_iter().enumerate();
         let hits: Vec<_> = cached.filter_map(|(at, hit)| Some((at, hit?, parts[at].assignment.clone()))).collect();
         if hits.is_empty() {
@@ -161,33 +155,42 @@ impl Calls {
                 let mut checked = Checked { draft, discarded, problems: Vec::new() };
                 run_checks(&job, &*rules, &assignment, &mut checked);
                 if checked.problems.is_empty() {
-                    passed.push((position, assignment, checked));
+                    passed.push((position, checked));
                 }
             }
             Ok(passed)
         });
-        for (position, assignment, checked) in passed.await.unwrap_or_default() {
+        for (position, checked) in passed.await.unwrap_or_default() {
             self.sender.note_hit(checked.draft.model.as_deref());
-            answers[position].push(Answered { assignment, result: Ok(checked) });
+            answers[position] = Some(checked);
         }
         answers
     }
 
-    async fn answer_whole_or_halved(&self, part: &Part) -> Vec<Answered> {
-        let mut answers = Vec::new();
-        let mut waiting = vec![Part { assignment: part.assignment.clone(), key: part.key }];
-        while let Some(part) = waiting.pop() {
-            let result = self.answer(&part).await;
-            let is_too_large = result.as_ref().is_err_and(|error| error.code == Code::ContextTooSmall);
-            match is_too_large.then(|| self.rules.halve(&part.assignment)).flatten() {
-                Some(halves) => {
-                    self.sender.first().forgive_failures();
-                    waiting.extend(halves.into_iter().rev().map(Part::new));
+    async fn answer_whole_or_halved(&self, pieces: &mut Pieces) {
+        let first = self.sender.first();
+        while let Some(part) = pieces.next().cloned() {
+            let halves = match first.misfits().foresee(&part).and_then(|code| self.halve(&part, code)) {
+                Some(halves) => halves,
+                None => {
+                    let result = self.answer(&part).await;
+                    let Some(halves) = result.as_ref().err().and_then(|error| self.halve(&part, error.code)) else {
+                        pieces.answer_next(result);
+                        continue;
+                    };
+                    first.forgive_failures();
+                    halves
                 }
-                None => answers.push(Answered { assignment: part.assignment, result }),
-            }
+            };
+            let hits = self.check_hits(&halves, self.look_up(&halves).await).await;
+            pieces.replace_next(halves, hits);
         }
-        answers
+    }
+
+    /// The halves of a part, if it has any and they could escape a failure with this code.
+    fn halve(&self, part: &Part, code: Code) -> Option<Vec<Part>> {
+        let halves = part.is_too_much(code).then(|| self.rules.halve(&part.assignment))??;
+        Some(halves.into_iter().map(|half| part.half(half, code)).collect())
     }
 
     /// Attempt, repair, next worker: until a draft passes every check, or nobody is left to ask.
@@ -195,10 +198,9 @@ impl Calls {
         let mut best: Option<Checked> = None;
         let mut failure: Option<Error> = None;
         let mut failed_escalation = None;
-        'workers: for (rank, line) in self.sender.lines().iter().enumerate() {
-            if rank > 0 && !line.serves(&part.assignment) {
-                continue;
-            }
+        let mut authors = Vec::new();
+        let mut lines = self.sender.lines_for(&part.assignment).into_iter().enumerate().peekable();
+        'workers: while let Some((rank, line)) = lines.next() {
             // The caller holds the first worker's turn.
             let _turn = if rank > 0 { line.join_queue().turn().await } else { None };
             for retry in [Retry::Escalation, Retry::Repair] {
@@ -206,8 +208,17 @@ impl Calls {
                 let is_planned = rank == 0 && retry != Retry::Repair;
                 match self.sender.send(line, &asked, is_planned).await {
                     Ok(reply) => {
-                        let checked = self.check(part, line, best.take(), asked, reply).await?;
+                        // Excerpts take the place of all that came before.
+                        authors.retain(|_| !line.picks_excerpts());
+                        authors.extend(reply.model.clone());
+                        let may_pass_on = retry == Retry::Repair && lines.peek().is_some();
+                        let Some(checked) = self.check(part, line, best.take(), asked, reply, may_pass_on).await?
+                        else {
+                            (failure, authors) = (None, Vec::new());
+                            continue 'workers;
+                        };
                         if checked.problems.is_empty() {
+                            self.sender.credit(&authors);
                             return Ok(checked);
                         }
                         (best, failure, failed_escalation) = (Some(checked), None, None);
@@ -221,6 +232,11 @@ impl Calls {
                         failure = Some(if is_planned { error } else { error.sent(Some(true)) });
                         match code {
                             Code::MalformedReply => {}
+                            // Halves cost less than the next worker does.
+                            code if best.is_none() && self.halve(part, code).is_some() => {
+                                line.misfits().note(part, code);
+                                break 'workers;
+                            }
                             code if is_beyond_the_model(code) => continue 'workers,
                             _ => break 'workers,
                         }
@@ -232,6 +248,7 @@ impl Calls {
         if let Some(error) = self.rules.give_up(&part.assignment, &failed) {
             return Err(failure.filter(|failure| failure.code != Code::MalformedReply).unwrap_or(error));
         }
+        self.sender.credit(&authors);
         self.sender.note_failed_escalation(failed_escalation);
         Ok(failed)
     }
@@ -262,6 +279,9 @@ impl Calls {
     }
 
     /// Joins a reply to the draft before it, runs the checks, and caches what passed.
+    ///
+    /// A reply that withdraws that draft gives `None` if the part `may_pass_on` to another worker.
+    /// It is not cached, or a later run would stop at it.
     async fn check(
         &self,
         part: &Part,
@@ -269,7 +289,8 @@ impl Calls {
         failed: Option<Checked>,
         asked: Assignment,
         reply: Draft,
-    ) -> Result<Checked> {
+        may_pass_on: bool,
+    ) -> Result<Option<Checked>> {
         let (job, rules, assignment, key) = (self.job.clone(), self.rules.clone(), part.assignment.clone(), part.key);
         let worker = line.key();
         let (checked, entries) = off_runtime(self.deadlines.result, move |_| {
@@ -281,8 +302,12 @@ impl Calls {
                     if let Keep::Pieces(pieces) = rules.keep(&assignment, &failed) {
                         earlier_pieces.extend(pieces.into_iter().map(|(id, _)| id));
                     }
+                    let had_claims = has_claims(&failed.draft);
                     checked = failed;
                     rules.mend(&assignment, &mut checked, &asked, reply);
+                    if may_pass_on && had_claims && !has_claims(&checked.draft) {
+                        return Ok((None, Vec::new()));
+                    }
                 }
                 None => checked.draft = reply,
             }
@@ -296,7 +321,7 @@ impl Calls {
                     own.map(|(id, value)| (worker.and(Key::of_piece(id)), value.to_string())).collect()
                 }
             };
-            Ok((checked, entries))
+            Ok((Some(checked), entries))
         })
         .await?;
         self.sender.cache(entries);
@@ -337,7 +362,13 @@ fn run_checks(job: &Job, rules: &dyn Rules, assignment: &Assignment, checked: &m
     tracing::debug!(problems = checked.problems.len(), "checked");
 }
 
+fn has_claims(Draft { answer, evidence, items, rows, .. }: &Draft) -> bool {
+    let has_answer = answer.as_ref().is_some_and(|answer| !answer.trim().is_empty());
+    has_answer || !evidence.is_empty() || !items.is_empty() || !rows.is_empty()
+}
+
 /// Whether asking the same model again would not help, though another might do better.
 fn is_beyond_the_model(code: Code) -> bool {
-    matches!(code, Code::EmptyReply | Code::ReplyCut | Code::ReplyFiltered | Code::ReplyTooLarge)
+    use Code::*;
+    matches!(code, ContextTooSmall | EmptyReply | ReplyCut | ReplyFiltered | ReplyTooLarge)
 }

@@ -16,6 +16,7 @@ pub(crate) mod calls;
 mod earlier;
 mod export;
 mod gate;
+pub(crate) mod halves;
 pub(crate) mod job;
 mod prepare;
 mod preview;

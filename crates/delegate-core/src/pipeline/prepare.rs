@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::calls::Part;
+use super::halves::Part;
 use super::job::Job;
 use super::way::Way;
 use crate::search::{Search, when};

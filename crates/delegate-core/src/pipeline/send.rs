@@ -12,6 +12,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use tracing::Instrument;
 
 use super::batch::Batch;
+use super::halves::Misfits;
 use super::record::Record;
 use crate::delegate::Member;
 use crate::pace::BackOff;
@@ -79,9 +80,10 @@ impl Sender {
         Self { delegate: delegate.clone(), lines, deadline, tally: Mutex::default(), batch: Batch::default() }
     }
 
-    /// The first worker, and then those that it escalates to.
-    pub fn lines(&self) -> &[Line] {
-        &self.lines
+    /// The first worker, and then those that it escalates to and that take this assignment.
+    pub fn lines_for(&self, assignment: &Assignment) -> Vec<&Line> {
+        let next = self.lines[1..].iter().filter(|line| line.serves(assignment));
+        std::iter::once(self.first()).chain(next).collect()
     }
 
     pub fn first(&self) -> &Line {
@@ -120,7 +122,10 @@ impl Sender {
                     self.record(line, day, draft.usage);
                     line.forgive_failures();
                     draft.model = draft.model.or_else(|| profile.model.clone());
-                    lock(&self.tally).note_model(draft.model.as_deref());
+                    if profile.excerpts_only && !std::ptr::eq(line, self.first()) {
+                        // With no author of their own, excerpts would pass for the first worker's answer.
+                        draft.model.get_or_insert_with(|| profile.name.clone());
+                    }
                     return Ok(draft);
                 }
                 Err(error) => error,
@@ -196,6 +201,12 @@ impl Sender {
         let mut tally = lock(&self.tally);
         tally.cache_hits += 1;
         tally.note_model(model);
+    }
+
+    /// Names the models that wrote a draft which is used.
+    pub fn credit(&self, models: &[String]) {
+        let mut tally = lock(&self.tally);
+        models.iter().for_each(|model| tally.note_model(Some(model)));
     }
 
     pub fn note_failed_escalation(&self, message: Option<String>) {
@@ -285,6 +296,9 @@ impl Sender {
         outcome.cached = started == 0 && tally.cache_hits > 0 && outcome.cause.is_none();
         outcome.worker = worker;
         outcome.model = if tally.models.is_empty() { model } else { Some(tally.models.join(", ")) };
+        if let Some(line) = self.lines.iter().find(|line| line.picks_excerpts() && tally.models == [line.name()]) {
+            (outcome.worker, outcome.model) = (line.name().to_owned(), None);
+        }
     }
 }
 
@@ -310,8 +324,16 @@ impl Line {
         &self.member.worker.profile().name
     }
 
+    pub fn misfits(&self) -> &Misfits {
+        &self.member.misfits
+    }
+
+    pub fn picks_excerpts(&self) -> bool {
+        self.member.worker.profile().excerpts_only
+    }
+
     /// Whether the worker takes this sort of assignment. One that only picks passages cannot fill in values or merge.
-    pub fn serves(&self, assignment: &Assignment) -> bool {
+    fn serves(&self, assignment: &Assignment) -> bool {
         let profile = self.member.worker.profile();
         let Assignment { kind, schema, labels, findings, stage, .. } = assignment;
         let needs_model = schema.is_some() || !labels.is_empty() || !findings.is_empty() || *stage == Stage::Phrases;
