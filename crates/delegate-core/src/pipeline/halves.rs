@@ -11,7 +11,7 @@ use crate::store::{Key, lock};
 use crate::{Assignment, Code, Error, Result};
 
 /// Each cut reply is paid for in full, and a model that rambles is cut at any size.
-const MAX_HALVINGS_FOR_CUTS: usize = 2;
+const MAX_HALVINGS_FOR_CUTS: usize = 3;
 
 /// The user may have given the model a larger context since, as our error asks.
 const SIZE_HOLDS_FOR: Duration = Duration::from_secs(600);
