@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt, stream};
-use tokio::time::{sleep, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use super::halves::{Part, Pieces};
 use super::job::Job;
@@ -14,7 +14,7 @@ use super::rules::{Answered, Checked, Keep, Retry, Rules};
 use super::send::{Line, Sender};
 use crate::progress::Deadlines;
 use crate::stop::out_of_time;
-use crate::store::{Admission, Cached, Key};
+use crate::store::{Admission, Cached, Key, Request};
 use crate::{Assignment, Check, Code, Delegate, Draft, Error, Outcome, Progress, Result, Stage, Stop, off_runtime};
 
 /// How often a task looks whether its twin in flight has finished.
@@ -59,22 +59,39 @@ impl Calls {
     /// Answers a task's first parts, or refuses if the budget has no room for those that are not cached.
     pub(super) async fn ask_parts(&self, parts: Vec<Part>, may_merge: bool) -> Result<Vec<Answered>> {
         let request = Arc::new(self.job.request(parts.iter().map(|part| part.key).collect(), may_merge));
-        let cached = loop {
-            let (store, request) = (self.job.delegate.store().clone(), request.clone());
-            let days = self.job.delegate.settings().retention_days;
-            match off_runtime(self.deadlines.work, move |_| store.expire(days).and(store.admit(&request))).await? {
-                Admission::Granted { drafts, reservation } => {
-                    self.sender.hold(reservation);
-                    break drafts;
-                }
-                Admission::InFlight => sleep(TWIN_POLL).await,
-            }
-        };
+        let cached = self.admit(&request).await?;
         let total = parts.len();
         let report = |done| self.job.options.report(Progress { done, parts: total, merging: false, documents: None });
         let answers = self.answer_each(parts, cached, report).await;
         self.sender.when_complete(request.merged_mark());
         Ok(answers)
+    }
+
+    /// Sets the calls aside and gives the cached drafts. An identical task is waited for, unless it has stalled,
+    /// as a suspended process does.
+    async fn admit(&self, request: &Arc<Request>) -> Result<Vec<Option<Cached>>> {
+        let settings = self.job.delegate.settings();
+        // A call and its repair may each take the whole timeout.
+        let (days, patience) =
+            (settings.retention_days, Duration::from_secs(settings.timeout_seconds).saturating_mul(2));
+        let (mut last_seen, mut since) = (None, Instant::now());
+        loop {
+            let (store, request) = (self.job.delegate.store().clone(), request.clone());
+            let overtakes = since.elapsed() > patience;
+            let admit = move |_: &_| store.expire(days).and(store.admit(&request, overtakes));
+            match off_runtime(self.deadlines.work, admit).await? {
+                Admission::Granted { drafts, reservation } => {
+                    self.sender.hold(reservation);
+                    return Ok(drafts);
+                }
+                Admission::InFlight { calls_left } => {
+                    if last_seen.replace(calls_left) != Some(calls_left) {
+                        since = Instant::now();
+                    }
+                    sleep(TWIN_POLL.max(since.elapsed() / 100)).await;
+                }
+            }
+        }
     }
 
     /// Answers further assignments, in order. One that had to be split gives several answers.

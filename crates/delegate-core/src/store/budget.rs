@@ -89,7 +89,9 @@ pub(crate) enum Admission {
         reservation: Reservation,
     },
     /// An identical task is running. Its answers will be in the cache when it is done.
-    InFlight,
+    InFlight {
+        calls_left: i64,
+    },
 }
 
 impl Store {
@@ -121,7 +123,8 @@ impl Store {
     }
 
     /// Looks in the cache and sets aside the calls that are still needed, in one transaction.
-    pub(crate) fn admit(&self, request: &Request) -> Result<Admission> {
+    /// A task that `overtakes` is admitted beside an identical one.
+    pub(crate) fn admit(&self, request: &Request, overtakes: bool) -> Result<Admission> {
         if self.is_read_only() && request.limit.is_none() {
             // Work that costs nothing needs no record.
             let reservation = self.unreserved(request.account.clone(), None);
@@ -130,19 +133,23 @@ impl Store {
         let task_key = request.task_key();
         let admitted = self.write(|transaction| {
             self.reclaim(transaction)?;
-            let mut in_flight = transaction.prepare_cached("SELECT 1 FROM reservations WHERE task_key = ?")?;
-            if in_flight.exists([task_key.map(|key| key.0)])? {
-                return Ok(None);
+            let mut in_flight = transaction.prepare_cached("SELECT sum(calls) FROM reservations WHERE task_key = ?")?;
+            let calls_left: Option<i64> = in_flight.query_one([task_key.map(|key| key.0)], |row| row.get(0))?;
+            if let Some(calls_left) = calls_left.filter(|_| !overtakes) {
+                return Ok(Err(calls_left));
             }
             let (drafts, calls) = request.look_up(transaction)?;
             let row =
                 request.limit.filter(|_| calls > 0).map(|limit| self.set_aside(transaction, task_key, calls, limit));
-            Ok(Some((drafts, row.transpose()?)))
+            Ok(Ok((drafts, row.transpose()?)))
         })?;
-        Ok(admitted.map_or(Admission::InFlight, |(drafts, row)| Admission::Granted {
-            drafts,
-            reservation: self.reservation(request.account.clone(), request.limit, row),
-        }))
+        Ok(match admitted {
+            Ok((drafts, row)) => Admission::Granted {
+                drafts,
+                reservation: self.reservation(request.account.clone(), request.limit, row),
+            },
+            Err(calls_left) => Admission::InFlight { calls_left },
+        })
     }
 
     /// Sets `calls` aside for work that has no cache, or refuses if they do not fit under `limit`.
