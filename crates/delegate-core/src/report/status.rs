@@ -6,8 +6,11 @@ use crate::display::{counted, one_line, shortened, source_name};
 use crate::store::{Budget, UsageReport, UsageTotals};
 use crate::{DryRun, DryRunFile, Error, Plan, Readiness, Status};
 
-/// How many sources a dry run names in a reply of limited size.
+/// How many of many sources a dry run names.
 const LARGEST_NAMED: usize = 3;
+
+/// Up to this many files get a line each at a terminal. `--json` has them all.
+const FEW_FILES: usize = 10;
 
 /// A refusal or a failure. It starts with that word, because some hosts hide a result's error flag.
 pub fn error(error: &Error, limit: usize) -> String {
@@ -45,13 +48,15 @@ pub fn dry_run(run: &DryRun, limit: usize) -> String {
     );
     let notes = run.notes.iter().map(|note| format!("Note: {note}"));
     let skipped = match limit {
-        WHOLE => run.skipped.iter().flat_map(|file| skipped_by_reason([file].into_iter())).collect(),
+        WHOLE if run.skipped.len() <= FEW_FILES => {
+            run.skipped.iter().flat_map(|file| skipped_by_reason([file].into_iter())).collect()
+        }
         _ => skipped_by_reason(run.skipped.iter()),
     };
     let mut files: Vec<_> = run.files.iter().collect();
     let described = |file: &DryRunFile| format!("{} ({})", source_name(&file.source), counted(file.chars, "character"));
-    // A person at a terminal wants every name. A lead pays for each, and wants to know only what to leave out.
-    let files = if limit == WHOLE || files.len() <= LARGEST_NAMED {
+    // A lead pays for each name, and wants to know only what to leave out.
+    let files = if files.len() <= if limit == WHOLE { FEW_FILES } else { LARGEST_NAMED } {
         files.into_iter().map(|file| format!("Source: {}", described(file))).collect()
     } else {
         let chars: usize = files.iter().map(|file| file.chars).sum();
