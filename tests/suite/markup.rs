@@ -27,8 +27,31 @@ fn marks_do_not_defeat_a_true_quote_and_the_evidence_keeps_them() {
         ("a.rs", "/// The job is never\n/// retried at night.", "retried at night"),
         ("A.java", "/** Gives {@code null} if the\n * queue is empty. */", "Gives null if the queue is empty"),
         ("a.py", "# We wait for the\n# second try.", "wait for the second try"),
+        ("a.rst", "See `the docs <https://a.b/c>`_, :ref:`this <x>` or `that`_ now.", "See the docs, this or that now"),
+        ("a.yaml", "b: 'It isn''t allowed here'", "It isn't allowed here"),
+        ("a.csv", r#"1,"He said ""no"" to it""#, r#"He said "no" to it"#),
+        ("a.c", "puts(\"It could not \"\n    \"be opened\");", "could not be opened"),
     ] {
         assert_eq!(found(name, source, quote).map(|evidence| evidence.quote).as_deref(), Some(source), "{quote}");
+    }
+}
+
+#[test]
+fn a_sentence_runs_over_cues_and_wrapped_strings() {
+    let timing = "00:00:01,000 --> 00:00:02,000";
+    let sentence = format!("We doubt that\n\n3\n{timing}\nAnn ships on Friday.");
+    let subtitles = format!("1\n{timing}\nHello.\n\n2\n{timing}\nWell. {sentence}\n\n4\n{timing}\nBye.\n");
+    for quote in ["We doubt that Ann ships", "ships on Friday", "We doubt"] {
+        assert_eq!(found("a.srt", &subtitles, quote).unwrap().quote, sentence, "{quote}");
+    }
+    let voices =
+        format!("WEBVTT\n\n{timing}\n<v Ann>So we</v>\n\n{timing}\n<v Bo>We never</v>\n\n{timing}\n<v Bo>ship.</v>");
+    let evidence = found("a.vtt", &voices, "never ship").unwrap();
+    assert_eq!((evidence.line, evidence.under.as_deref()), (7, Some("Bo")));
+
+    let catalogue = "msgid \"\"\n\"It could not \"\n\"be opened.\"\nmsgstr \"\"\n\"无法打\"\n\"开文件。\"\n";
+    for (quote, line) in [("could not be opened", 2), ("无法打开文件", 5)] {
+        assert_eq!(found("a.po", catalogue, quote).map(|evidence| evidence.end_line), Some(line + 1));
     }
 }
 
@@ -43,6 +66,9 @@ fn what_carries_meaning_still_counts() {
         ("a.md", "It takes 2*3*4 days.", "It takes 234 days"),
         ("a.md", "Use `a * b` or `*p*`.", "Use a b"),
         ("a.c", "x = *p* 2;", "x = p 2"),
+        ("a.csv", "\"12\"\n\"34\"\n", "1234"),
+        ("a.md", "Use `Vec <u8>` here.", "Use Vec here"),
+        ("a.srt", "1\n00:01.000 --> 00:02.000\nWe owe\n12\n\n2\n00:02.000 --> 00:03.000\neuros.", "We owe euros"),
         ("a.html", "It is 10<sup>2</sup> wide.", "It is 102 wide"),
         ("a.md", "They *will* resign, tem-\nporarily.", "They will re-sign"),
     ] {

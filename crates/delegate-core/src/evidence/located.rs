@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::matching::{Needle, View};
-use crate::outline::record_around;
+use crate::outline::{object_around, record_around};
 use crate::{Evidence, Item, Passage, Span};
 
 /// A quote that was found.
@@ -46,9 +46,12 @@ impl Located {
         Item { value, source, line, place, under, quote, ..Item::default() }
     }
 
-    /// The record of several lines that holds the words, or else their sentence.
+    /// The record that holds the words, or else their sentence.
     pub fn record(&self) -> Passage {
         let Passage { source, range } = &self.sentence;
+        if let Some(object) = object_around(source.text(), &self.words.range) {
+            return self.sentence.with_range(object);
+        }
         let record = record_around(source.text(), self.words.range.start).unwrap_or(range.clone());
         self.sentence.with_range(record.start.min(range.start)..record.end.max(range.end))
     }

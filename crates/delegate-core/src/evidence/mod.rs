@@ -1,6 +1,7 @@
 //! Checks a worker's quotes against the sources. The worker points; we copy.
 
 mod candidates;
+mod cues;
 mod figures;
 mod fold;
 mod locate;

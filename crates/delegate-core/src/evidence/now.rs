@@ -85,7 +85,9 @@ impl Anchor {
         let (before, after) =
             (neighbours(&mut text[..range.start].chars().rev()), neighbours(&mut text[range.end..].chars()));
         let hashes = [sentence_hash(widen(quote).text()), before, after];
-        Self { column: range.start - line_start(text, range.start), copies: 1, hashes }
+        // The index finds the line's start without a search, which in a file of one line would be quadratic.
+        let line_start = quote.source.line_start(quote.source.line_at(range.start)).unwrap_or(0);
+        Self { column: range.start.saturating_sub(line_start), copies: 1, hashes }
     }
 }
 

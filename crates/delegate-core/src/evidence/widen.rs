@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use delegate_search::sentences;
 
+use super::cues;
 use super::markup::after_comment_leader;
 use crate::Passage;
 
@@ -12,6 +13,9 @@ const REACH_BYTES: usize = 1_300;
 
 pub(super) fn widen(words: &Passage) -> Passage {
     let (text, is_line_based) = (words.source.text(), words.is_line_based());
+    if !is_line_based && let Some(sentence) = cues::sentence_around(text, &words.range) {
+        return words.with_range(sentence);
+    }
     let lines = sentences::widen(text, words.range.clone(), is_line_based);
     let is_comment = is_line_based && text[lines.clone()].lines().all(|line| after_comment_leader(line).is_some());
     words.with_range(if is_comment { in_comment(text, lines, &words.range) } else { lines })

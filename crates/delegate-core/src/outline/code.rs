@@ -1,6 +1,6 @@
 //! The functions and types of code, and the keys of settings files. Indentation says where each ends.
 
-use super::{Line, Outline, Role, lines};
+use super::{Line, Role, Tree, lines};
 use crate::evidence::after_comment_leader;
 
 const KEYWORDS: &[&str] = &[
@@ -59,7 +59,7 @@ const CONTROL: &[&str] = &[
 const C_LIKE: &[&str] =
     &["c", "h", "cc", "cpp", "hpp", "cs", "java", "dart", "js", "jsx", "mjs", "ts", "tsx", "vue", "sh"];
 
-pub(super) fn read(text: &str, extension: &str, outline: &mut Outline) {
+pub(super) fn read(text: &str, extension: &str, outline: &mut Tree) {
     let has_tables = matches!(extension, "toml" | "ini" | "cfg" | "conf");
     // The comments and attributes above a definition belong to it.
     let mut preamble = None;

@@ -1,17 +1,22 @@
-//! What each stretch of a source stands under: headings, clauses, functions, speakers and table headers.
+//! What each stretch of a source stands under: headings, clauses, functions, speakers, table headers and lead-ins.
 
 mod clauses;
 mod code;
+mod lists;
 mod prose;
 mod records;
 mod speakers;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod withdrawn;
 
 use std::ops::Range;
 
-pub(crate) use self::records::{record_around, record_indent};
+pub(crate) use self::records::{object_around, record_around, record_indent};
+pub(crate) use self::speakers::speaker;
+use self::withdrawn::Withdrawn;
+pub(crate) use self::withdrawn::titles_and_label;
 use crate::display::shortened;
 use crate::evidence::{Dialect, as_read};
 use crate::{Document, Passage};
@@ -31,6 +36,8 @@ enum Role {
     Definition,
     Speaker,
     TableHeader,
+    /// The words before a list, which end in a colon.
+    LeadIn,
 }
 
 #[derive(Clone, Debug)]
@@ -38,16 +45,25 @@ struct Section {
     role: Role,
     /// The words that name it.
     title: Range<usize>,
-    /// All of it, the title included.
+    /// All of it, and the title too unless that is a lead-in.
     extent: Range<usize>,
     /// A section ends where one of its own level or a lower one starts.
     level: usize,
     parent: Option<usize>,
 }
 
-/// The sections of one text, in the order of their starts.
+/// All that the stretches of one text stand under.
 #[derive(Debug, Default)]
 pub(crate) struct Outline {
+    titles: Tree,
+    /// Apart from the titles, since a reader's outline has no lists, and a list may run over numbered clauses.
+    lists: Tree,
+    withdrawn: Withdrawn,
+}
+
+/// Sections within each other, in the order of their starts.
+#[derive(Debug, Default)]
+struct Tree {
     sections: Vec<Section>,
     innermost_open: Option<usize>,
 }
@@ -91,17 +107,44 @@ impl Outline {
     pub fn of(name: &str, document: &Document) -> Self {
         let (mut outline, text) = (Self::default(), document.text.as_str());
         let extension = name.rsplit_once('.').unwrap_or_default().1.to_ascii_lowercase();
+        let Self { titles, lists, withdrawn } = &mut outline;
+        let is_code = Dialect::of(name) == Dialect::Code;
         match &*extension {
-            _ if !document.outline.is_empty() => outline.copy(document),
-            "csv" | "tsv" => tables::read(text, &mut outline),
+            _ if !document.outline.is_empty() => titles.copy(document),
+            "csv" | "tsv" => tables::read(text, titles),
             "log" | "out" | "err" | "jsonl" | "ndjson" => {}
-            _ if Dialect::of(name) == Dialect::Code => code::read(text, &extension, &mut outline),
-            _ => prose::read(text, matches!(&*extension, "md" | "markdown" | "mdx"), &mut outline),
+            _ if is_code => code::read(text, &extension, titles),
+            _ => prose::read(text, matches!(&*extension, "md" | "markdown" | "mdx"), titles),
         }
-        outline.close(0, text.len());
+        if is_code {
+            *withdrawn = Withdrawn::in_code(text, &extension);
+        } else {
+            *withdrawn = Withdrawn::in_prose(text, &extension);
+            lists::read(text, lists);
+        }
+        titles.close(0, text.len());
+        lists.close(0, text.len());
         outline
     }
 
+    /// The sections that hold `at`, the outermost first.
+    fn path(&self, at: usize) -> Vec<&Section> {
+        let mut path = self.titles.path(at);
+        for list in self.lists.path(at) {
+            // A heading or a speaker may itself end in a colon.
+            let is_title = |section: &&Section| {
+                section.title.start <= list.title.end && list.title.end <= section.title.end + "：**".len()
+            };
+            if !path.iter().any(is_title) {
+                path.push(list);
+            }
+        }
+        path.sort_by_key(|section| section.title.start);
+        path
+    }
+}
+
+impl Tree {
     fn copy(&mut self, document: &Document) {
         let lines: Vec<_> = lines(&document.text).collect();
         for section in &document.outline {
@@ -148,6 +191,7 @@ impl Outline {
 
 impl Passage {
     /// What the passage stands under, such as `Terms > 3.2 Notice`, a speaker or a table's header.
+    /// It ends in `struck out` or `commented out` if the passage is.
     pub fn under(&self) -> Option<String> {
         let Self { source, range } = self.in_whole();
         let (text, mut titles) = (source.text(), Vec::new());
@@ -161,6 +205,7 @@ impl Passage {
                     MAX_HEADER_BYTES,
                 )
                 .into_owned(),
+                Role::LeadIn => shortened(&as_read(title, Dialect::Prose), MAX_HEADER_BYTES).into_owned(),
                 Role::Definition => shortened(title, MAX_TITLE_BYTES).into_owned(),
                 Role::Heading | Role::Speaker => {
                     let title = as_read(&shortened(title, 10 * MAX_TITLE_BYTES), Dialect::Prose);
@@ -169,6 +214,7 @@ impl Passage {
             };
             titles.extend(Some(title).filter(|title| !title.is_empty()));
         }
+        titles.extend(source.outline().withdrawn.label(&range).map(str::to_owned));
         (!titles.is_empty()).then(|| titles.join(" > "))
     }
 

@@ -1,13 +1,13 @@
 //! The sections of Markdown, HTML and plain text.
 
 use super::speakers::{is_transcript, speaker};
-use super::{Line, Outline, Role, clauses, lines};
+use super::{Line, Role, Tree, clauses, lines};
 
 const CLAUSE_LEVELS: usize = 10;
 const SPEAKER_LEVEL: usize = 50;
 const TABLE_LEVEL: usize = 60;
 
-pub(super) fn read(text: &str, is_markdown: bool, outline: &mut Outline) {
+pub(super) fn read(text: &str, is_markdown: bool, outline: &mut Tree) {
     let has_speakers = is_transcript(text);
     let mut underlines = vec![b'=', b'-'];
     let mut fence: Option<&str> = None;

@@ -1,4 +1,4 @@
-//! Records of several lines: the entries of a YAML or JSON list, and blocks of `key: value` lines.
+//! Records: the entries of a YAML or JSON list, and blocks of `key: value` lines.
 
 use std::ops::Range;
 
@@ -27,6 +27,35 @@ pub(crate) fn record_around(text: &str, at: usize) -> Option<Range<usize>> {
     let words = &near.text[record.clone()];
     let start = reach.start + record.end - words.trim_start().len();
     (words.len() <= MAX_RECORD_BYTES).then(|| start..start + words.trim().len())
+}
+
+/// The object that holds `words`, where a list has several objects on one line.
+pub(crate) fn object_around(text: &str, words: &Range<usize>) -> Option<Range<usize>> {
+    // A quote may bring the brackets and commas on either side with it.
+    let first = words.start + text[words.clone()].find(char::is_alphanumeric)?;
+    let last = words.start + text[words.clone()].rfind(char::is_alphanumeric)?;
+    let mut opening = unpaired(text, (first.saturating_sub(MAX_RECORD_BYTES)..first).rev(), b'}', b'{');
+    let mut closing = unpaired(text, first..text.len().min(first + MAX_RECORD_BYTES), b'{', b'}');
+    loop {
+        let object = opening.next()?..closing.next()? + 1;
+        let before = text[..object.start].trim_end_matches(' ').strip_suffix(',');
+        let after = text[object.end..].trim_start_matches(' ').strip_prefix(',');
+        let has_neighbour = before.is_some_and(|before| before.ends_with('}'))
+            || after.is_some_and(|after| after.trim_start_matches(' ').starts_with('{'));
+        if has_neighbour && last < object.end {
+            return Some(object);
+        }
+    }
+}
+
+/// Those of `places`, up to a line's end, that hold a `wanted` brace which no `partner` came before.
+fn unpaired(text: &str, places: impl Iterator<Item = usize>, partner: u8, wanted: u8) -> impl Iterator<Item = usize> {
+    let (bytes, mut depth) = (text.as_bytes(), 0usize);
+    places.take_while(move |at| bytes[*at] != b'\n').filter(move |at| {
+        let is_unpaired = bytes[*at] == wanted && depth == 0;
+        depth = (depth + usize::from(bytes[*at] == partner)).saturating_sub(usize::from(bytes[*at] == wanted));
+        is_unpaired
+    })
 }
 
 /// The text round a place. A record that reaches its edge is too long, unless the source ends there too.

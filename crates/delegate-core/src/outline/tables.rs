@@ -1,11 +1,11 @@
 //! The header of a CSV or TSV file.
 
-use super::{Outline, Role, lines};
+use super::{Role, Tree, lines};
 
 /// A title and empty rows may stand above the header, but not more lines than this.
 const LINES_ABOVE: usize = 10;
 
-pub(super) fn read(text: &str, outline: &mut Outline) {
+pub(super) fn read(text: &str, outline: &mut Tree) {
     let first: Vec<_> = lines(text).filter(|line| !line.text.starts_with("sep=")).take(LINES_ABOVE).collect();
     let count = |separator: &char| first.iter().map(|line| line.text.matches(*separator).count()).sum::<usize>();
     let separator = [',', ';', '\t', '|'].into_iter().max_by_key(count).unwrap_or(',');

@@ -29,6 +29,26 @@ fn words_stand_under_their_titles() {
         ("a.txt", "第二章 租金\n第五条 押金\n三个月。\n第六条 违约\nHERE", "第二章 租金 > 第六条 违约"),
         ("a.txt", "Ann: Shall we?\n[00:12] Bo Li: Well.\nI think HERE.\nAnn: Fine.", "Bo Li"),
         ("a.txt", "张三：好。\n李四（产品）：不。HERE", "李四"),
+        ("a.txt", "Ann Lee   0:03\nShall we?\n\nBob Ray   0:09\nI think HERE.", "Bob Ray"),
+        ("a.txt", "张三 2026-03-01 09:15:02\n好。\n说话人 2 00:01:09\nHERE", "说话人 2"),
+        ("a.txt", "Breakfast 8:00\nLunch 12:30\nDinner 19:00\nHERE", ""),
+        ("a.md", "# T\n\nHello. These are not yet\nsupported:\n\n- XP\n- HERE", "T > These are not yet supported:"),
+        ("a.md", "# 规定\n\n以下情况不予退款：\n\n1. 已拆封\n2. HERE", "规定 > 以下情况不予退款："),
+        ("a.md", "Systems:\n- Kept:\n  - a\n- Dropped:\n  - b\n    and HERE", "Systems: > Dropped:"),
+        ("a.md", "Systems:\n- Kept:\n  - a\n- Empty:\n- HERE", "Systems:"),
+        ("a.md", "Dropped:\n- a\n\nKept:\n- HERE", "Kept:"),
+        ("a.md", "Dropped:\n- a\nKept:\n- HERE", "Kept:"),
+        ("a.md", "Dropped:\n- a\nAll else is HERE.", ""),
+        ("a.md", "## Dropped:\n- HERE", "Dropped:"),
+        ("a.md", "# T\n~~One. HERE. Three.~~", "T > struck out"),
+        ("a.html", "~~\n\nOne.\n\nHERE\n\n~~", "struck out"),
+        ("a.md", "<del>\n\nOne.\n\nHERE\n\n</del>", "struck out"),
+        ("a.md", "<!--\nOne. HERE\n-->", "commented out"),
+        ("a.c", "/*\nint HERE = 5;\n*/", "commented out"),
+        ("a.md", "~~One.~~ <!-- two --> HERE <s>three</s> ~~four~~", ""),
+        ("a.md", "Type `<!--` or `~~`, HERE, then `~~` or `-->`.", ""),
+        ("a.md", "~~One.\n\nHERE\n\nTwo~~", ""),
+        ("a.txt", "好的~~\nHERE\n谢谢~~", ""),
         ("a.txt", "Note: one.\nWarning: two.\nHERE", ""),
         ("a.csv", "Orders,,\n\nid,buyer,2024\n1,HERE,5", "id,buyer,2024"),
         ("a.csv", "1,Ann,5\n2,HERE,5", ""),
@@ -49,6 +69,13 @@ fn words_stand_under_their_titles() {
     .filter(|(under, expected)| under != expected)
     .collect();
     assert_eq!(wrong, []);
+}
+
+#[test]
+fn a_quote_that_leaves_a_mark_out_is_partly_struck() {
+    let under = |words| passage("a.md", "~~One. Two~~ three ~~four~~ five.", words).under();
+    assert_eq!(under("Two~~ three").as_deref(), Some("partly struck out"));
+    assert_eq!(under("three ~~four~~ five."), None);
 }
 
 #[test]
@@ -81,7 +108,7 @@ proptest! {
 
     #[test]
     fn context_is_always_text_from_above(
-        text in "([-#=|:：{}()\\[\\]<>* \n\n\n.,aA1中第条]|fn |Ann: |Bo: |---|Part |\u{A0}){0,60}",
+        text in "([-#=|:：{}()\\[\\]<>* \n\n\n.,aA1中第条]|fn |~~|<!--|-->|`|/\\*|\\*/|- |1:00|Ann: |Bo: |---|Part |\u{A0}){0,60}",
         name in prop::sample::select(vec!["a.md", "a.txt", "a.csv", "a.c", "a.yaml", "a.toml"]),
     ) {
         let whole = Passage::whole(Source::inline(name, &text, Kind::Extract));

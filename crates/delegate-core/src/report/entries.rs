@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::display::{one_line, with_margin};
+use crate::outline::titles_and_label;
 use crate::{Evidence, Item, Outcome, Passage, Place, place};
 
 /// The entries of one file.
@@ -95,7 +96,10 @@ impl<'a> Entry<'a> {
     fn remarks(&self, group: &Group) -> Vec<String> {
         const SAME: &str = "under the same";
         let mut remarks = Vec::from_iter(self.place.filter(|place| !self.repeats(place)).map(Place::to_string));
-        match self.under.map(|under| self.without_speaker(under)).filter(|under| !under.is_empty()) {
+        // "Struck out" is said of every such quote, even one under the same titles as the last.
+        let (titles, label) = titles_and_label(self.under.unwrap_or_default());
+        remarks.extend(label.map(str::to_owned));
+        match Some(self.without_speaker(titles)).filter(|under| !under.is_empty()) {
             // Every row of a table has the same header.
             Some(_) if self.item.is_some() && self.under == group.last_under => {}
             Some(under) if self.under == group.last_under && under.len() > SAME.len() => remarks.push(SAME.to_owned()),

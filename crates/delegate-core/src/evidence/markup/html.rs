@@ -24,7 +24,7 @@ impl Scan<'_> {
         }
         let name_end = self.run_end(name_start, |byte| byte.is_ascii_alphanumeric() || b":-_".contains(&byte));
         let name = &self.text[name_start..name_end];
-        let is_html = self.dialect == Dialect::Tags;
+        let is_html = self.dialect == Dialect::Tags || self.has_cues;
         if !is_html && matches!(name, "http:" | "https:") {
             let close = self.tag_end(name_end)? - 1;
             self.edit(at..at + 1, None);

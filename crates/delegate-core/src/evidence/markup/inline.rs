@@ -12,11 +12,33 @@ impl Scan<'_> {
         let end = self.run_end(at, |byte| byte == b'`');
         match self.code_until {
             Some(until) if until > at => return end,
-            Some(_) => self.code_until = None,
+            Some(_) => {
+                self.code_until = None;
+                return self.edit(at..self.reference_end(end), None);
+            }
             None if self.is_prose => self.code_until = self.closing_backticks(at..end),
             None => {}
         }
-        self.edit(self.role_start(at)..end, None)
+        let start = self.role_start(at);
+        if let Some(close) = self.code_until.filter(|close| start < at || self.reference_end(close + 1) > close + 1) {
+            self.link_target(end..close);
+        }
+        self.edit(start..end, None)
+    }
+
+    /// Where the `_` ends that makes a reStructuredText link of the backticks which end at `at`, or else `at`.
+    fn reference_end(&self, at: usize) -> usize {
+        let end = self.run_end(at, |byte| byte == b'_');
+        let closes_emphasis = self.open_emphasis.iter().any(|open| self.byte(open.start) == b'_');
+        if closes_emphasis || self.byte(end).is_ascii_alphanumeric() { at } else { end }
+    }
+
+    /// Drops the target of a link's `words <target>`.
+    fn link_target(&mut self, link: Range<usize>) {
+        let words = self.text[link.clone()].strip_suffix('>').and_then(|rest| rest.rsplit_once('<'));
+        if let Some((words, _)) = words.filter(|(words, _)| words.ends_with(char::is_whitespace)) {
+            self.edit(link.start + words.trim_end().len()..link.end, None);
+        }
     }
 
     fn closing_backticks(&self, opening: Range<usize>) -> Option<usize> {

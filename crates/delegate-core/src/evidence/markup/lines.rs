@@ -1,6 +1,7 @@
 //! What stands at the start and at the end of a line.
 
 use super::{Dialect, Scan};
+use crate::evidence::cues::{is_cue_name, is_timing};
 
 /// Longer ones first.
 const LEADERS: [&str; 13] = ["///", "//!", "//", "/**", "/*!", "/*", "#'", "#:", "#", "---", "--", ";;", "%%"];
@@ -19,6 +20,10 @@ impl Scan<'_> {
         if self.dialect == Dialect::Tags {
             return start;
         }
+        if let Some(end) = self.cue_timing(start) {
+            return end;
+        }
+        self.has_messages |= self.text[start..].starts_with("msgid \"");
         let mut at = self.past_indent(start);
         let leader_end = self.comment_leader_end(at);
         if let Some(end) = leader_end {
@@ -48,7 +53,7 @@ impl Scan<'_> {
         at
     }
 
-    fn past_indent(&self, at: usize) -> usize {
+    pub(super) fn past_indent(&self, at: usize) -> usize {
         self.run_end(at, |byte| matches!(byte, b' ' | b'\t' | b'\r'))
     }
 
@@ -88,12 +93,17 @@ impl Scan<'_> {
         }
     }
 
-    pub(super) fn docstring_quotes(&mut self, at: usize) -> Option<usize> {
-        self.text[at..].starts_with("\"\"\"").then(|| {
-            self.in_comment = !self.in_comment;
-            self.is_prose = self.in_comment;
-            at + 3
-        })
+    /// Drops the timing of a subtitle that starts at `at`, and the cue's number above it.
+    fn cue_timing(&mut self, at: usize) -> Option<usize> {
+        if !is_timing(&self.text[at..]) {
+            return None;
+        }
+        self.has_cues = true;
+        let above = self.text[..at].lines().next_back().filter(|line| is_cue_name(line));
+        if let Some(start) = above.and_then(|name| self.text[..at].rfind(name)) {
+            self.edit(start..at, None);
+        }
+        Some(self.edit(at..at + self.line_at(at).len(), None))
     }
 
     /// Joins a word that a hyphen divides at a line's end.

@@ -8,6 +8,7 @@ mod escapes;
 mod html;
 mod inline;
 mod lines;
+mod strings;
 #[cfg(test)]
 mod tests;
 
@@ -119,7 +120,7 @@ pub(crate) fn as_read(line: &str, dialect: Dialect) -> String {
 const LOOKAHEAD: usize = 1_000;
 
 const IS_MARK: [bool; 256] = {
-    let (mut table, marks, mut next) = ([false; 256], b"\n\x1b\\&<`*_~[]|-{\"", 0);
+    let (mut table, marks, mut next) = ([false; 256], b"\n\x1b\\&<`*_~[]|-{\"'", 0);
     while next < marks.len() {
         table[marks[next] as usize] = true;
         next += 1;
@@ -137,6 +138,10 @@ struct Scan<'a> {
     /// Within a block comment or a Python docstring.
     in_comment: bool,
     in_fence: bool,
+    /// Whether a subtitle's timing has been met.
+    has_cues: bool,
+    /// Whether a gettext catalogue's `msgid` has been met.
+    has_messages: bool,
     /// Where the closing backticks of the open code span start.
     code_until: Option<usize>,
     open_emphasis: Vec<Range<usize>>,
@@ -153,6 +158,8 @@ impl<'a> Scan<'a> {
             is_prose: false,
             in_comment: false,
             in_fence: false,
+            has_cues: false,
+            has_messages: false,
             code_until: None,
             open_emphasis: Vec::new(),
             open_brackets: Vec::new(),
@@ -177,7 +184,7 @@ impl<'a> Scan<'a> {
             b'&' => self.entity(at),
             b'<' => self.tag(at),
             b'-' => self.divided_word(at),
-            b'"' if self.dialect == Dialect::Code => self.docstring_quotes(at),
+            b'"' | b'\'' => self.quotation_mark(at),
             _ if !self.is_prose => None,
             b'*' | b'_' | b'~' => Some(self.emphasis(at)),
             b'[' => self.open_bracket(at),

@@ -20,7 +20,7 @@ proptest! {
 
     #[test]
     fn every_character_leads_back_to_the_original(
-        text in r#"([-*_~`\[\]()<>|\\&;#!{}@:^/" \na1é中\x1b]|\\u00e9|\\u\{|&amp;|<b>|<!--|-->|///|```|http:|"""){0,40}"#,
+        text in r#"([-*_~`\[\]()<>|\\&;#!{}@:^/" \na1é中\x1b]|\\u00e9|\\u\{|&amp;|<b>|<!--|-->|///|```|http:|"""|''|`_|msgid "|00:01.000 --> ){0,40}"#,
         dialect in prop::sample::select(vec![Dialect::Prose, Dialect::Code, Dialect::Tags]),
     ) {
         if let Some(plain) = Plain::new(&text, dialect) {
