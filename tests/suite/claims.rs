@@ -34,6 +34,30 @@ async fn citations_follow_their_quotes_and_unsupported_sentences_are_marked() {
 }
 
 #[tokio::test]
+async fn every_quote_of_struck_text_says_so() {
+    let source = "# Terms\n~~Refunds are allowed. Returns are free. Call us.~~\n";
+    let outcome = answered(source, "Both are [1][2].", &["Refunds are allowed", "Returns are free"]).await;
+    assert_eq!(outcome.evidence[1].under.as_deref(), Some("Terms > struck out"));
+    assert!(report::outcome(&outcome, 4_000, None).contains("[2] (struck out; under Terms) Returns are free.\n"));
+}
+
+#[tokio::test]
+async fn a_cues_number_supports_no_figure() {
+    let source = "6\n00:00:01,000 --> 00:00:02,000\nWe ship\n\n7\n00:00:02,000 --> 00:00:03,000\nnine crates.\n";
+    assert_eq!(answered(source, "They ship 7 crates [1].", &["We ship nine crates"]).await.unsupported, ["7"]);
+}
+
+#[tokio::test]
+async fn a_dry_run_of_many_sources_keeps_to_its_totals() {
+    let rig = Rig::new(quoting("", &[]));
+    for (files, named) in [(10, 10), (11, 0)] {
+        (0..files).for_each(|file| _ = rig.write(&format!("{file}.md"), format!("Text {file}.")));
+        let run = rig.delegate.dry_run(&rig.task(Kind::Extract, ".")).await.unwrap();
+        assert_eq!((run.files.len(), report::dry_run(&run, report::WHOLE).matches("Source: ").count()), (files, named));
+    }
+}
+
+#[tokio::test]
 async fn a_figure_must_be_in_the_quote_that_its_sentence_cites() {
     let (source, quotes) = ("The rent is 400 euros.\nThe flat has 17 windows.\n", ["rent is 400", "has 17 windows"]);
     let outcome = answered(source, "The rent is 17 euros [1]. It has 17 windows [2].", &quotes).await;

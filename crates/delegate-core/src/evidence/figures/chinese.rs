@@ -5,7 +5,7 @@ use super::value::{Decimal, Found, Value};
 use super::words::scale_at;
 
 /// A single Chinese numeral is a figure before one of these. Before others it is often part of a word.
-const MEASURES: &str = "年月日号天周元块人位次倍岁台件个個份名家条项秒米斤吨公小美欧英种所支只张本页行章节层场届座辆部类批笔轮例期季世点分成度届枚颗篇架艘门首套箱大代组根片州国";
+const MEASURES: &str = "年月日号天周元块人位次倍岁台件个個份名家条项秒米斤吨公小美欧英种所支只张本页行章节层场届座辆部类批笔轮例期季世点分成度届枚颗篇架艘门首套箱大代组根片州国折";
 
 pub(super) fn is_chinese_numeral(c: char) -> bool {
     !c.is_ascii() && (chinese_digit(c).is_some() || chinese_power(c).is_some())
@@ -71,7 +71,7 @@ pub(super) fn number(text: &Text, at: usize) -> Option<Found> {
     let mut found = Found::new(at..end, vec![Value::Number(value)]);
     found.scale = chinese_power(text.before(end)).filter(|power| *power >= 4).unwrap_or(0);
     match (text.at(end), chinese_digit(text.at(at)), chinese_digit(text.at(at + 1))) {
-        ('成', ..) => found.readings.push(Value::Number(value.scaled(1))),
+        ('成' | '折', ..) => found.readings.push(Value::Number(value.scaled(1))),
         ('日' | '号', ..) if whole <= 31 => found.readings.push(Value::Date(0, 0, whole as u32)),
         // 两三天 is two or three days.
         (_, Some(low), Some(high)) if end == at + 2 && high == low + 1 => {
@@ -82,13 +82,18 @@ pub(super) fn number(text: &Text, at: usize) -> Option<Found> {
     }
 
     let starts_with_scale = chinese_power(text.at(at)).is_some_and(|power| power > 1);
-    let is_idiom = starts_with_scale || text.take_any(at, &["十分", "一一", "三方", "一点", "零件"]).is_some();
+    let is_idiom = starts_with_scale
+        || text.take_any(at, &["十分", "一一", "三方", "一点", "零件"]).is_some()
+        || text.take_back(at, &["一波"]).is_some();
     let is_measured =
         MEASURES.contains(text.at(end)) || (!is_ideograph(text.at(end)) && !is_ideograph(text.before(at)));
     let is_announced =
         text.take_back(at, &["分之", "第", "是", "为", "有", "共", "约"]).is_some() && !is_ideograph(text.at(end));
-    let is_one = whole == 1 && end == at + 1 && !"年天周元".contains(text.at(end)) && text.len() > 2;
-    found.is_claim =
-        text.take(at, "十分钟").is_some() || (!is_idiom && !is_one && (end > at + 1 || is_measured || is_announced));
+    let is_one = whole == 1 && end == at + 1 && !"年天周元折".contains(text.at(end)) && text.len() > 2;
+    let is_rank = text.take_back(at, &["排名第", "位列第", "名列第", "位居第"]).is_some()
+        || (text.before(at) == '第' && text.take_any(end, &["名", "季度"]).is_some());
+    found.is_claim = is_rank
+        || text.take(at, "十分钟").is_some()
+        || (!is_idiom && !is_one && (end > at + 1 || is_measured || is_announced));
     Some(found)
 }

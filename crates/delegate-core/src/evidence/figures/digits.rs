@@ -1,4 +1,4 @@
-//! Numbers, versions, addresses and identifiers that are written in digits.
+//! Numbers, versions, addresses and identifiers.
 
 use super::text::{Text, is_letter};
 use super::value::{Decimal, Found, Value};
@@ -6,6 +6,28 @@ use super::words;
 
 /// No address or hash that we read as a whole is longer.
 const LONGEST_IDENTIFIER: usize = 128;
+
+const PRE_RELEASES: &[&str] = &["rc", "alpha", "beta", "dev", "pre", "preview", "snapshot", "nightly", "canary"];
+
+/// The email address that starts at `at`.
+pub(super) fn mail_address(text: &Text, at: usize) -> Option<Found> {
+    let end_of = |from: usize, marks: &str| {
+        (from..from + LONGEST_IDENTIFIER)
+            .find(|at| !text.at(*at).is_ascii_alphanumeric() && !marks.contains(text.at(*at)))
+    };
+    if !text.at(at).is_ascii_alphanumeric() || text.before(at).is_ascii_alphanumeric() {
+        return None;
+    }
+    let sign = end_of(at, "._+-").filter(|sign| text.at(*sign) == '@')?;
+    let written = text.string(at..end_of(sign + 1, ".-")?);
+    let written = written.trim_end_matches(['.', '-']);
+    // `serde@1.0.2` and `root@10.0.0.7` hold figures of their own.
+    let (_, top_level) = written[sign - at..].rsplit_once('.')?;
+    top_level
+        .bytes()
+        .all(|byte| byte.is_ascii_alphabetic())
+        .then(|| Found::new(at..at + written.len(), vec![whole(written)]))
+}
 
 /// A hash, a UUID, or a MAC or IPv6 address.
 pub(super) fn identifier(text: &Text, at: usize) -> Option<Found> {
@@ -49,6 +71,11 @@ pub(super) fn number(text: &Text, at: usize) -> Option<Found> {
     let mut found = Found::new(at..end, Vec::new());
     read_separators(&written, is_among_cells(text, at, end), &mut found);
 
+    let pre_release = written.contains('.').then(|| pre_release(text, end, &written)).flatten();
+    if let Some(pre_release) = pre_release.as_ref().filter(|_| text.at(end) != ' ') {
+        let Found { range, readings, implies, .. } = pre_release;
+        return Some(Found { implies: implies.clone(), ..Found::new(at..range.end, readings.clone()) });
+    }
     if written.contains('.') && text.take_back(at, &["v", "version ", "版本", "版本 "]).is_some() {
         // Version 1.10 is not version 1.1.
         found.implies.append(&mut found.readings);
@@ -56,7 +83,22 @@ pub(super) fn number(text: &Text, at: usize) -> Option<Found> {
     } else {
         read_suffix(text, &mut found);
     }
+    // After a space, "beta" may or may not be part of the version.
+    found.readings.extend(pre_release.into_iter().flat_map(|pre_release| pre_release.readings));
     Some(found)
+}
+
+/// The "-rc1" or ".beta.2" at `at`, read together with its `version`.
+fn pre_release(text: &Text, at: usize, version: &str) -> Option<Found> {
+    let start = at + usize::from(matches!(text.at(at), '-' | '.' | ' '));
+    let stage_end = text.take_any(start, PRE_RELEASES)?;
+    let stage = format!("{version}-{}", text.string(start..stage_end));
+    let digits = stage_end + usize::from(matches!(text.at(stage_end), '-' | '.'));
+    let Some((number, end)) = text.digits(digits, 1..=8) else {
+        return Some(Found::new(at..stage_end, vec![Value::Whole(stage)]));
+    };
+    let readings = vec![Value::Whole(format!("{stage}{number}"))];
+    Some(Found { implies: vec![Value::Whole(stage), Value::of(number)], ..Found::new(at..end, readings) })
 }
 
 /// The number at `at`, if plain spaces may part its thousands.

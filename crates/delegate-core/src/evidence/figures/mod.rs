@@ -7,14 +7,17 @@ mod scan;
 #[cfg(test)]
 mod tests;
 mod text;
+mod units;
 mod value;
 mod words;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
+use units::Unit;
 use value::{Decimal, Found, Value};
 
+use super::cues::without_cue_names;
 use super::markup::{Dialect, as_read};
 use crate::Passage;
 
@@ -34,6 +37,8 @@ const UNIT_REACH: usize = 6_000;
 #[derive(Clone, Debug, Default)]
 pub struct Figures {
     known: HashSet<Value>,
+    /// Each unit that a known number came with.
+    units: HashSet<(Decimal, Unit)>,
 }
 
 /// A figure as it stands in a text.
@@ -58,7 +63,11 @@ impl Figures {
 
     /// Adds the figures of one more text.
     pub fn add(&mut self, text: &str) {
-        scan::each_figure(text, |found, _| self.known.extend(found.readings.into_iter().chain(found.implies)));
+        scan::each_figure(text, |found, _| {
+            let numbers = found.readings.iter().chain(&found.implies).filter_map(Value::number);
+            self.units.extend(numbers.map(|number| (number, found.unit_of(number))));
+            self.known.extend(found.readings.into_iter().chain(found.implies));
+        });
     }
 
     /// Adds the figures of `text` in the units that `heading` states, such as "(in millions)" or "单位：万元".
@@ -78,7 +87,7 @@ impl Figures {
     pub(crate) fn add_passage(&mut self, quote: &Passage) {
         let (text, name) = (quote.text(), quote.name());
         let plain = as_read(text, Dialect::of(name));
-        self.add(text);
+        self.add(without_cue_names(text).as_deref().unwrap_or(text));
         if plain != text {
             self.add(&plain);
         }
@@ -111,7 +120,7 @@ impl Figures {
 
     /// The figures of `text` that are not among these, in order, with repeats.
     pub fn missing(&self, text: &str) -> Vec<Figure> {
-        figures_where(text, |found| !self.supports(found))
+        self.figures_where(text, |found| !self.supports(found))
     }
 
     /// Like [`Figures::missing`], where `text` may be in any other language than these figures were.
@@ -119,17 +128,48 @@ impl Figures {
     /// Only figures with digits count, either of `.` and `,` may be the decimal mark, and a month or a
     /// scale that is written as a word may be one that we cannot read.
     pub fn missing_across_languages(&self, text: &str) -> Vec<Figure> {
-        figures_where(text, |found| found.has_digits && !self.supports(found) && !self.loosely_supports(found))
+        self.figures_where(text, |found| found.has_digits && !self.loosely_supports(found))
+    }
+
+    fn figures_where(&self, text: &str, is_wanted: impl Fn(&Found) -> bool) -> Vec<Figure> {
+        let mut figures = Vec::new();
+        scan::each_figure(text, |found, mut range| {
+            if found.is_claim && is_wanted(&found) {
+                // Where only the unit is wrong, the number alone would not show what is.
+                if self.has_reading(&found) {
+                    range = range.start.min(found.bytes_with_unit.start)..found.bytes_with_unit.end;
+                }
+                figures.push(Figure { written: text[range.clone()].to_owned(), range });
+            }
+        });
+        figures
+    }
+
+    fn has_reading(&self, found: &Found) -> bool {
+        found.readings.iter().any(|reading| self.known.contains(reading))
     }
 
     fn supports(&self, found: &Found) -> bool {
-        found.readings.iter().any(|reading| self.known.contains(reading))
-            || found.in_pieces.iter().any(|pieces| self.has_all(pieces))
+        let fits = |reading: &Value| reading.number().is_none_or(|number| self.allows(number, found.unit_of(number)));
+        found.readings.iter().any(|reading| self.known.contains(reading) && fits(reading)) || self.has_pieces(found)
+    }
+
+    /// Whether `number` may be in `unit`, which it may unless it only ever came with others.
+    fn allows(&self, number: Decimal, unit: Unit) -> bool {
+        let mut known = Unit::ALL.into_iter().filter(|known| self.units.contains(&(number, *known))).peekable();
+        unit == Unit::Unsaid || known.peek().is_none() || known.any(|known| known.goes_with(unit))
     }
 
     fn loosely_supports(&self, found: &Found) -> bool {
         let mut numbers = found.readings.iter().filter_map(Value::number);
-        numbers.any(|number| self.known.contains(&Value::Loose(number))) || self.has_all(&found.in_any_language)
+        self.has_reading(found)
+            || self.has_pieces(found)
+            || numbers.any(|number| self.known.contains(&Value::Loose(number)))
+            || self.has_all(&found.in_any_language)
+    }
+
+    fn has_pieces(&self, found: &Found) -> bool {
+        found.in_pieces.iter().any(|pieces| self.has_all(pieces))
     }
 
     fn has_all(&self, values: &[Value]) -> bool {
@@ -152,14 +192,4 @@ impl Claims {
 fn is_row(text: &str) -> bool {
     text.lines()
         .any(|line| line.trim_end_matches([' ', '|', ')', '%', '\t', '—']).ends_with(|c: char| c.is_ascii_digit()))
-}
-
-fn figures_where(text: &str, is_wanted: impl Fn(&Found) -> bool) -> Vec<Figure> {
-    let mut figures = Vec::new();
-    scan::each_figure(text, |found, range| {
-        if found.is_claim && is_wanted(&found) {
-            figures.push(Figure { written: text[range.clone()].to_owned(), range });
-        }
-    });
-    figures
 }

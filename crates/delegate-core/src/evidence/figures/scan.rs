@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::text::{Text, is_letter};
+use super::units::{CURRENCY_SIGNS, Unit};
 use super::value::{Decimal, Found, Value};
 use super::{calendar, chinese, digits, words};
 
-const CURRENCIES: &str = "$€£¥￥₹₩";
 const RANGE_WORDS: &[&str] = &["-", "—", "~", "～", "to", "and", "or", "through", "到", "至", "和", "或", "、"];
 const MINUS_WORDS: &[&str] = &["minus ", "negative ", "负", "負", "零下"];
 
@@ -60,6 +60,8 @@ pub(super) fn each_figure(original: &str, mut each: impl FnMut(Found, Range<usiz
         at = found.range.end;
 
         found.has_digits = found.range.clone().any(|at| text.at(at).is_ascii_digit());
+        let (unit, with_unit) = Unit::of(&text, &found);
+        (found.unit, found.bytes_with_unit) = (unit, text.bytes(&with_unit));
         found.is_claim &= !is_list_marker(&text, &found.range);
         match previous.as_mut().filter(|previous| is_range(&text, previous, &found)) {
             Some(previous) => share_across_range(previous, &mut found),
@@ -78,7 +80,9 @@ pub(super) fn each_figure(original: &str, mut each: impl FnMut(Found, Range<usiz
 
 fn figure_at(text: &Text, at: usize) -> Option<Found> {
     let c = text.at(at);
-    if c.is_ascii_digit() {
+    if let Some(address) = digits::mail_address(text, at) {
+        Some(address)
+    } else if c.is_ascii_digit() {
         let date_or_time = || calendar::date(text, at).or_else(|| calendar::time(text, at));
         digits::identifier(text, at).or_else(date_or_time).or_else(|| digits::number(text, at))
     } else if is_letter(c) {
@@ -105,7 +109,7 @@ fn is_range(text: &Text, first: &Found, second: &Found) -> bool {
     // In "10 -20" the dash is a sign.
     let is_sign = text.at(joint) == '-' && joint > unit_end && text.past_space(end) == end;
     let start = text.past_space(end);
-    !is_sign && second.range.start == start + usize::from(CURRENCIES.contains(text.at(start)))
+    !is_sign && second.range.start == start + usize::from(CURRENCY_SIGNS.contains(text.at(start)))
 }
 
 /// In "5 to 10 million" and "3-5 March", one end says what both are.
@@ -130,7 +134,7 @@ fn read_sign(text: &Text, found: &mut Found) {
     if found.numbers().is_empty() {
         return;
     }
-    let start = found.range.start - usize::from(CURRENCIES.contains(text.before(found.range.start)));
+    let start = found.range.start - usize::from(CURRENCY_SIGNS.contains(text.before(found.range.start)));
     let is_hyphen = |dash: usize| {
         let before = text.before(dash);
         is_letter(before) || before.is_ascii_digit() || "-_/)%".contains(before)

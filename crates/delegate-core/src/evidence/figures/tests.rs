@@ -40,6 +40,15 @@ fn another_spelling_supports_a_figure() {
         ("1234567", "1 234 567"),
         ("١٢٣", "123"),
         ("One of the first, a third party, may march.", ""),
+        ("In the first place, wait a second. 一波三折", ""),
+        ("the first quarter", "Q1"),
+        ("5% and 7 euros", "from 5 to 6 percent, or €7"),
+        ("5%", "5 euros, or 百分之五"),
+        ("$5M for 30m", "5 million dollars for 30 minutes"),
+        ("3.1 euros", "Basic 3.10"),
+        ("1.2.3 RC1", "v1.2.3-rc.1"),
+        ("Ann@a.example.", "<ann@a.example>"),
+        ("1.0.2", "serde@1.0.2"),
     ]
     .into_iter()
     .filter(|(claim, support)| !missing(claim, support).is_empty())
@@ -66,6 +75,17 @@ fn a_figure_is_compared_as_a_whole() {
         ("version 1.1", "version 1.10", "1.1"),
         ("on 3 April 2024", "3 March 2024, 9 April 2024", "3 April 2024"),
         ("3 am", "3 pm", "3 am"),
+        ("5M users", "5k users", "5M"),
+        ("$5", "$5M", "$5"),
+        ("5%", "5 euros", "5%"),
+        ("5 days", "百分之五", "5 days"),
+        ("Python 3.1", "Python 3.10", "3.1"),
+        ("v1.2.3", "v1.2.3-rc1", "1.2.3"),
+        ("2.0-beta.2", "2.0-beta.1", "2.0-beta.2"),
+        ("全场打七折", "全场打八折", "七"),
+        ("It ranked second", "It ranked third", "second"),
+        ("它排名第一", "它排名第三", "一"),
+        ("Mail bob@a.example.", "Mail ann@a.example, Bob.", "bob@a.example"),
         ("in March", "in April", "March"),
         ("1790123456789012346", "1790123456789012345", "1790123456789012346"),
     ] {
@@ -107,7 +127,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
-    fn any_text_supports_itself(text in "([0-9]{1,5}|[-.,:/ ()%e年月日点分万亿十百两三〇]|March |one |hundred |million |pm|.){0,60}") {
+    fn any_text_supports_itself(text in "([0-9]{1,5}|[-.,:/ ()%e年月日点分万亿十百两三〇]|March |one |hundred |million |pm|k|-rc|@a.b|\\$|.){0,60}") {
         prop_assert_eq!(Figures::of([&*text]).missing(&text), []);
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::units::Unit;
+
 /// An exact number, without idle zeros, so that 1,200.50 equals 1200.5.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Decimal {
@@ -95,6 +97,8 @@ pub(super) struct Found {
     pub in_any_language: Vec<Value>,
     /// The power of ten that a word such as "million" gave it.
     pub scale: i32,
+    pub unit: Unit,
+    pub bytes_with_unit: Range<usize>,
     /// Words such as "one" and "first" support a figure, but are too common to need support.
     pub is_claim: bool,
     pub has_digits: bool,
@@ -108,6 +112,12 @@ impl Found {
     /// Words that support `implies` and claim nothing.
     pub fn hint(range: Range<usize>, implies: Vec<Value>) -> Self {
         Self { range, implies, ..Self::default() }
+    }
+
+    /// The unit of one of its numbers.
+    pub fn unit_of(&self, number: Decimal) -> Unit {
+        let is_unscaled = || self.readings.first().and_then(Value::number) == Some(number);
+        if matches!(self.unit, Unit::Letter(_)) && !is_unscaled() { Unit::Unsaid } else { self.unit }
     }
 
     pub fn numbers(&self) -> Vec<Decimal> {

@@ -2,6 +2,7 @@
 
 use super::chinese::is_chinese_numeral;
 use super::text::{Text, is_letter};
+use super::units::letter_scale;
 use super::value::{Decimal, Found, Value};
 
 const ONES: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
@@ -27,6 +28,13 @@ const FOREIGN_ONES: [&str; 10] = [
 
 /// "One" is a figure before these, and "a" supports it.
 const UNITS: &[&str] = &["minute", "hour", "day", "week", "month", "year", "percent", "dollar", "euro", "pound"];
+
+/// "First" and "second" are figures after the first of these, and before the second.
+const RANKING_WORDS: &[&str] = &["ranked ", "ranks ", "rank ", "ranking ", "placed ", "finished ", "came ", "came in "];
+const RANKED_WORDS: &[&str] = &[
+    "place", "largest", "biggest", "highest", "lowest", "best", "most", "quarter", "floor", "round", "century",
+    "edition",
+];
 
 /// Words that multiply the number before them, with their power of ten.
 const SCALES: [(i32, &[&str]); 11] = [
@@ -126,7 +134,7 @@ pub(super) fn spelled(text: &Text, at: usize) -> Option<Found> {
     let value = total.saturating_add(group);
     let mut found = Found { scale, ..Found::new(at..end, vec![Value::Number(Decimal::whole(value))]) };
     found.is_claim = if is_ordinal {
-        value > 2 && text.take_any(end, &[",", " party", "-party", " parties"]).is_none()
+        (value > 2 || is_rank(text, at, end)) && text.take_any(end, &[",", " party", "-party", " parties"]).is_none()
     } else {
         value != 1 || text.take_any(end + 1, UNITS).is_some() || (at == 0 && end + 1 >= text.len())
     };
@@ -135,6 +143,12 @@ pub(super) fn spelled(text: &Text, at: usize) -> Option<Found> {
     }
     read_hour(text, &mut found);
     Some(found)
+}
+
+fn is_rank(text: &Text, start: usize, end: usize) -> bool {
+    let is_idiom = text.take_back(end, &["in the first"]).is_some() && text.take(end, " place").is_some();
+    let is_before_rank = matches!(text.at(end), ' ' | '-') && text.take_any(end + 1, RANKED_WORDS).is_some();
+    text.take_back(start, RANKING_WORDS).is_some() || (is_before_rank && !is_idiom)
 }
 
 /// A word that supports a figure without being one.
@@ -189,10 +203,7 @@ pub(super) fn read_scale(text: &Text, found: &mut Found) {
     let word = text.past_space(end) + usize::from(matches!(text.at(end), '-' | '多' | '余'));
     let Some((power, mut end)) = scale_at(text, word) else {
         // "30m" may be metres.
-        let letter = [("k", 3), ("m", 6), ("mm", 6), ("b", 9), ("t", 12)]
-            .into_iter()
-            .find(|(letter, _)| text.take(end, letter).is_some());
-        found.readings.extend(letter.map(|(_, power)| Value::Number(first.scaled(power))));
+        found.readings.extend(letter_scale(text, end).map(|power| Value::Number(first.scaled(power))));
         return;
     };
     let (mut sum, mut last_power) = (first.scaled(power), power);
