@@ -88,6 +88,42 @@ async fn a_value_that_its_record_lacks_marks_that_item_only() {
     assert!(report::outcome(&outcome, 4_000, None).contains("Items to check: [1]\n"));
 }
 
+/// The outcome of a model that gives these values with these quotes.
+async fn given(name: &str, text: &str, items: Vec<(Value, &'static str)>) -> Outcome {
+    extracted(name, text, move |_| items.iter().map(|(value, quote)| (value.clone(), (*quote).to_owned())).collect())
+        .await
+}
+
+#[tokio::test]
+async fn only_a_whole_word_exempts_a_field_and_only_a_quantity_exempts_a_value() {
+    let value = json!({
+        "issuer": "brewery", "stage": "brewery", "task_owner": "brewery", "vendor": "3M Brewery",
+        "riskNotes": "none at all", "price": "40 EUR", "due": "3 March 2026",
+    });
+    let outcome = given("a.md", "3M Company asks €40 by 2026-03-03.", vec![(value, "Company asks")]).await;
+    let marked: Vec<_> = outcome.items[0].marks.iter().filter_map(|mark| mark.split(' ').next()).collect();
+    assert_eq!(marked, ["issuer", "stage", "task_owner", "vendor"]);
+}
+
+#[tokio::test]
+async fn values_from_the_next_record_are_marked_and_labels_are_noted() {
+    let text = "The bakery took 4 bags.\nThe cafe took 5 bags.\nThe hotel took 6 bags.\nThe school took 7 bags.\n";
+    let items = [("cafe", "took 4"), ("hotel", "took 5"), ("school", "took 6"), ("bakery", "took 7")];
+    let items = items.map(|(buyer, quote)| (json!({ "buyer": buyer, "sector": "private" }), quote));
+    let outcome = given("a.md", text, items.to_vec()).await;
+    assert_eq!(outcome.items.len(), 4);
+    assert!(outcome.items.iter().all(|item| item.marks.len() == 1 && item.marks[0].starts_with("buyer")));
+    assert!(outcome.notes.iter().any(|note| note.starts_with("Most values of \"sector\"")));
+}
+
+#[tokio::test]
+async fn each_object_of_a_line_is_its_own_record() {
+    let text = r#"[{"buyer": {"name": "ann"}, "amount": 10}, {"buyer": {"name": "bob"}, "amount": 20}]"#;
+    let items = vec![(json!({ "amount": 20 }), r#""name": "ann""#), (json!({ "amount": 20 }), r#"{"name": "bob"}"#)];
+    let marks: Vec<_> = given("a.json", text, items).await.items.into_iter().map(|item| item.marks).collect();
+    assert_eq!(marks, [vec!["20 is not in its record"], vec![]]);
+}
+
 #[tokio::test]
 async fn every_part_of_a_table_has_its_header() {
     let rows: String = (1..=5_000).map(|id| format!("{id},a shop in town,{}\r\n", id * 7)).collect();

@@ -1,64 +1,32 @@
 //! Marks the items whose values their own records do not support.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use delegate_search::terms;
 use serde_json::Value;
 
+use super::own_words::are_own_words;
 use crate::display::shortened;
 use crate::evidence::{Dialect, Located, as_read};
 use crate::ways::value::Found;
 use crate::{Figures, Outcome};
-
-/// A field whose name or description has one of these holds the worker's own words.
-const OWN_WORDS: &[&str] = &[
-    "summar",
-    "label",
-    "categor",
-    "class",
-    "type",
-    "kind",
-    "tag",
-    "topic",
-    "theme",
-    "sentiment",
-    "priority",
-    "severity",
-    "status",
-    "reason",
-    "why",
-    "descri",
-    "explan",
-    "note",
-    "comment",
-    "gist",
-    "action",
-    "task",
-    "decision",
-    "issue",
-    "impact",
-    "risk",
-    "translat",
-    "language",
-    "currency",
-    "unit",
-    "摘要",
-    "总结",
-    "类",
-    "标签",
-    "主题",
-    "原因",
-    "说明",
-    "描述",
-    "状态",
-    "备注",
-];
 
 /// Longer text is a sentence of the worker's, and no copied value.
 const MAX_COPIED_TERMS: usize = 6;
 
 /// From this many items on, a field that most records lack is taken for a label.
 const ENOUGH_TO_TELL: usize = 4;
+
+/// How many items away a value is looked for, to tell whether the worker slipped between records.
+const MAX_SLIP: usize = 2;
+
+/// The values of one field that should be copied.
+#[derive(Default)]
+struct Column {
+    given: usize,
+    /// Each that its record lacks, with its item's position.
+    absent: Vec<(usize, String)>,
+}
 
 /// One text or number of an item.
 struct Field<'a> {
@@ -72,15 +40,15 @@ struct Field<'a> {
 /// Marks `outcome.items`, which were made from `found`, and lists their unsupported figures.
 pub(super) fn mark(found: &[Found], schema: &Value, instruction: &str, outcome: &mut Outcome) {
     let mut listed = HashSet::new();
-    let mut absent: Vec<(usize, Field)> = Vec::new();
-    let mut given = HashMap::<&str, usize>::new();
+    let mut columns = BTreeMap::<&str, Column>::new();
+    let records: Vec<_> = found.iter().map(|(_, quote)| record_text(quote)).collect();
     let asked = Figures::of([instruction]);
     for (position, ((value, quote), item)) in found.iter().zip(&mut outcome.items).enumerate() {
         item.marks
             .extend(quote.ambiguous_among.map(|places| format!("ambiguous line: {places} records have these words")));
         let mut fields = Vec::new();
         collect_fields("value", value, schema, schema, &mut fields);
-        let (mut known, record) = (asked.clone(), record_text(quote));
+        let mut known = asked.clone();
         known.add_passage(&quote.record());
         known.add(quote.words.name());
         for field in fields.into_iter().filter(|field| !field.is_chosen) {
@@ -90,20 +58,35 @@ pub(super) fn mark(found: &[Found], schema: &Value, instruction: &str, outcome: 
             }
             item.marks.dedup();
             if field.should_be_copied {
-                *given.entry(field.name).or_default() += 1;
-                absent.extend((!holds(&record, &field.text)).then_some((position, field)));
+                let column = columns.entry(field.name).or_default();
+                column.given += 1;
+                column.absent.extend((!holds(&records[position], &field.text)).then_some((position, field.text)));
             }
         }
     }
-
-    let mut absences = HashMap::<&str, usize>::new();
-    for (_, field) in &absent {
-        *absences.entry(field.name).or_default() += 1;
-    }
-    for (position, Field { name, text, .. }) in &absent {
-        if given[name] < ENOUGH_TO_TELL || 2 * absences[name] <= given[name] {
-            outcome.items[*position].marks.push(format!("{name} {:?} is not in its record", shortened(text, 60)));
+    for (name, column) in columns {
+        if column.holds_labels(&records) {
+            let name = shortened(name, 60);
+            outcome.notes.push(format!("Most values of {name:?} are not in their records, so none is marked."));
+            continue;
         }
+        for (position, text) in column.absent {
+            outcome.items[position].marks.push(format!("{name} {:?} is not in its record", shortened(&text, 60)));
+        }
+    }
+}
+
+impl Column {
+    /// Whether most values are in neither their own record nor a neighbour's.
+    fn holds_labels(&self, records: &[String]) -> bool {
+        let has_slipped = |(position, text): &&(usize, String)| {
+            let near = position.saturating_sub(MAX_SLIP)..records.len().min(position + MAX_SLIP + 1);
+            let text = text.to_lowercase();
+            records[near].iter().any(|record| record.contains(&text))
+        };
+        self.given >= ENOUGH_TO_TELL
+            && 2 * self.absent.len() > self.given
+            && 2 * self.absent.iter().filter(has_slipped).count() <= self.absent.len()
     }
 }
 
@@ -115,12 +98,27 @@ fn record_text(quote: &Located) -> String {
 
 /// Whether the record has the text, or each of its words in some form. Figures are compared elsewhere.
 fn holds(record: &str, text: &str) -> bool {
-    if record.contains(&text.to_lowercase()) || text.starts_with(|c: char| c.is_ascii_digit()) {
+    if record.contains(&text.to_lowercase()) || is_quantity(text) {
         return true;
     }
     let (words, known) = (terms(text), terms(record));
     words.len() > MAX_COPIED_TERMS
         || words.iter().all(|word| known.contains(word) || !word.contains(char::is_alphabetic))
+}
+
+/// Whether a text is figures with at most a unit, which a record may spell in many ways. "3M Brewery" is a name.
+fn is_quantity(text: &str) -> bool {
+    if !text.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    let mut rest = text.to_owned();
+    for figure in Figures::default().missing(text).into_iter().rev() {
+        rest.replace_range(figure.range, " ");
+    }
+    let before_rate = rest.split('/').next().and_then(|rest| rest.split(" per ").next()).unwrap_or_default();
+    let mut words = before_rate.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1);
+    let is_unit = |word: &str| word.chars().count() <= 3 || word.chars().all(char::is_lowercase);
+    words.next().is_none_or(is_unit) && words.next().is_none()
 }
 
 fn collect_fields<'a>(name: &'a str, value: &'a Value, schema: &Value, root: &Value, fields: &mut Vec<Field<'a>>) {
@@ -138,11 +136,11 @@ fn collect_fields<'a>(name: &'a str, value: &'a Value, schema: &Value, root: &Va
             }
         }
         Value::String(_) | Value::Number(_) => {
-            let about = format!("{name} {}", schema["description"].as_str().unwrap_or_default()).to_lowercase();
+            let description = schema["description"].as_str().unwrap_or_default();
             let alternatives = ["anyOf", "oneOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
             let is_chosen =
                 alternatives.chain([schema]).any(|form| ["enum", "const"].iter().any(|key| form.get(key).is_some()));
-            let should_be_copied = value.is_string() && !OWN_WORDS.iter().any(|word| about.contains(word));
+            let should_be_copied = value.is_string() && !are_own_words(name, description);
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             fields.push(Field { name, text, is_chosen, should_be_copied });
         }

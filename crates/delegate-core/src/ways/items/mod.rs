@@ -3,6 +3,7 @@
 mod borders;
 mod collect;
 mod marks;
+mod own_words;
 
 use std::collections::HashMap;
 use std::sync::Arc;
