@@ -1,9 +1,11 @@
 //! Keeps links to a heading working once its words have changed.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
+use crate::read::line_end;
 use crate::read::markdown::OPTIONS;
 use crate::segment::{Segment, Syntax};
 
@@ -41,18 +43,59 @@ pub(crate) fn fragment(target: &str) -> Option<String> {
 
 /// Gives `written` each linked anchor that the segment had and has lost.
 pub(crate) fn keep(segment: &Segment, written: &mut String, linked: &HashSet<String>) {
-    for anchor in segment.anchors.iter().filter(|anchor| !anchor.is_empty() && linked.contains(*anchor)) {
-        let is_free = segment.syntax == Syntax::FreeMarkdown;
-        let markdown = if is_free { written.clone() } else { format!("# {written}") };
-        let mut headings = Headings::default();
-        if Parser::new_ext(&markdown, OPTIONS).any(|event| headings.follow(&event).as_ref() == Some(anchor)) {
+    for (index, anchor) in segment.anchors.iter().enumerate() {
+        if anchor.is_empty() || !linked.contains(anchor) {
             continue;
         }
-        let tag = format!("<a id=\"{anchor}\"></a>");
-        if is_free {
-            written.insert_str(0, &(tag + &segment.line_break.as_deref().unwrap_or("\n").repeat(2)));
-        } else {
-            written.push_str(&tag);
+        if segment.syntax == Syntax::FreeMarkdown {
+            restore(written, &segment.anchors, index, segment.line_break.as_deref().unwrap_or("\n"));
+        } else if !headings(&format!("# {written}")).iter().any(|(new, _)| new == anchor) {
+            written.push_str(&tag(anchor));
         }
+    }
+}
+
+/// Gives `new` the anchors that `earlier` kept for the headings of `source`, from which both were made.
+///
+/// The pages that link to them may not have been part of the task this time.
+pub fn carry_anchors(source: &str, earlier: &str, new: &mut String) {
+    let anchors: Vec<_> = headings(source).into_iter().map(|(anchor, _)| anchor).collect();
+    for (index, anchor) in anchors.iter().enumerate() {
+        if earlier.contains(&tag(anchor)) && !new.contains(&tag(anchor)) {
+            restore(new, &anchors, index, line_end(source));
+        }
+    }
+}
+
+fn tag(anchor: &str) -> String {
+    format!("<a id=\"{anchor}\"></a>")
+}
+
+/// The anchor of each heading, and where its words end.
+fn headings(markdown: &str) -> Vec<(String, usize)> {
+    let body = markdown.trim_start_matches('\u{FEFF}');
+    let (mut headings, mut found, mut end) = (Headings::default(), Vec::new(), 0);
+    for (event, range) in Parser::new_ext(body, OPTIONS).into_offset_iter() {
+        found.extend(headings.follow(&event).map(|anchor| (anchor, end)));
+        end = markdown.len() - body.len() + range.end;
+    }
+    found
+}
+
+/// Puts the anchor `old[index]` on the heading of `markdown` that has taken its heading's place.
+fn restore(markdown: &mut String, old: &[String], index: usize, line_end: &str) {
+    let (anchor, new) = (&old[index], headings(markdown));
+    if new.iter().any(|(new, _)| new == anchor) {
+        return;
+    }
+    // Where headings were added or dropped, the likest of the changed ones, and then the nearest.
+    let likeness = |position: &usize| {
+        let name = &new[*position].0;
+        let shared = name.split('-').filter(|word| anchor.split('-').any(|old| old == *word)).count();
+        (!old.contains(name), shared, Reverse(position.abs_diff(index)))
+    };
+    match if new.len() == old.len() { Some(index) } else { (0..new.len()).max_by_key(likeness) } {
+        Some(position) => markdown.insert_str(new[position].1, &tag(anchor)),
+        None => markdown.insert_str(0, &(tag(anchor) + &line_end.repeat(2))),
     }
 }

@@ -17,6 +17,8 @@ pub enum Misfit {
     Missing(usize),
     /// The placeholder with this number is repeated, out of order, or was never given.
     Misplaced(usize),
+    /// The pair with this number has nothing between its two ends.
+    Hollow(usize),
     /// It has a variable, an address, a tag or a character that the source lacks.
     Added(String),
     /// The file would be read differently round it.
@@ -29,6 +31,7 @@ impl fmt::Display for Misfit {
             Self::Empty => write!(f, "the text is empty"),
             Self::Missing(number) => write!(f, "the placeholder {{{number}}} is missing"),
             Self::Misplaced(number) => write!(f, "the placeholder {{{number}}} is repeated, unknown or out of order"),
+            Self::Hollow(number) => write!(f, "there are no words between {{{number}}} and {{/{number}}}"),
             Self::Added(what) => write!(f, "{what:?} is not in the source"),
             Self::Structure => write!(f, "the text adds or breaks markup"),
         }
@@ -71,8 +74,11 @@ impl Skeleton {
         if text.is_empty() {
             return Err(Misfit::Empty);
         }
-        let tokens = tokens(segment, &text)?;
+        let mut tokens = tokens(segment, &text)?;
         check_nothing_added(segment, original, &tokens)?;
+        if !matches!(segment.syntax, Syntax::Html | Syntax::Attribute { .. } | Syntax::Value(_)) {
+            set_addresses_apart(&mut tokens);
+        }
         let line_break = segment.line_break.as_deref().unwrap_or("\n");
         let written = |escape: &dyn Fn(&str) -> String| -> String {
             let spelled = tokens.iter().map(|token| match token {
@@ -141,6 +147,10 @@ pub(crate) fn tokens<'a>(segment: &'a Segment, text: &'a str) -> Result<Vec<Toke
         if kept.role == Role::Ordered && std::mem::replace(&mut last_ordered, number) > number {
             return Err(misplaced);
         }
+        let follows_opening = matches!(tokens.last(), Some(Token::Kept { side: Side::Opening, .. }));
+        if side == Side::Closing && follows_opening && text[copied..found.range.start].trim().is_empty() {
+            return Err(Misfit::Hollow(number));
+        }
         tokens.extend([Token::Text(&text[copied..found.range.start]), Token::Kept { markup, role: kept.role, side }]);
         copied = found.range.end;
     }
@@ -150,6 +160,25 @@ pub(crate) fn tokens<'a>(segment: &'a Segment, text: &'a str) -> Result<Vec<Toke
         (Some(number), _) => Err(Misfit::Misplaced(number)),
         (None, Some(index)) => Err(Misfit::Missing(index + 1)),
         (None, None) => Ok(tokens),
+    }
+}
+
+/// A bare address runs on to the next space, and Chinese puts none after it.
+fn set_addresses_apart(tokens: &mut Vec<Token>) {
+    let joins = |c: char| c.is_alphanumeric() || !(c.is_ascii() || c.is_whitespace());
+    for index in (1..tokens.len()).rev() {
+        let Token::Kept { markup, role: Role::Word, .. } = tokens[index] else { continue };
+        if !fixed::is_url(&markup.text) {
+            continue;
+        }
+        if let Some(Token::Text(after)) = tokens.get(index + 1)
+            && after.chars().take_while(|c| !c.is_whitespace()).any(joins)
+        {
+            tokens.insert(index + 1, Token::Text(" "));
+        }
+        if matches!(tokens[index - 1], Token::Text(before) if before.ends_with(joins)) {
+            tokens.insert(index, Token::Text(" "));
+        }
     }
 }
 

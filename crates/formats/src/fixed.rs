@@ -45,6 +45,11 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = (Range<usize>, Fixed)> {
     })
 }
 
+/// Whether all of `text` is a web address, with no markup round it.
+pub(crate) fn is_url(text: &str) -> bool {
+    (text.starts_with(WWW) || text.contains("://")) && find(text).next() == Some((0..text.len(), Fixed::Address))
+}
+
 fn fixed_at(text: &str, done: usize, at: usize) -> Option<(Range<usize>, Fixed)> {
     let (before, rest) = (&text[done..at], &text[at..text.floor_char_boundary(at + REACH)]);
     let (length, fixed) = match rest.as_bytes()[0] {
@@ -101,7 +106,7 @@ fn braces(rest: &str) -> Option<(usize, Fixed)> {
     (rest[length..].starts_with('}') && !name.contains(' ') && !is_a_set).then_some((length + 1, fixed))
 }
 
-/// `%s`, `%1$.2f`, `%(name)s`, `%{name}` and `%NAME%`, but not `5%ige` or `20% off`.
+/// `%s`, `%1$.2f`, `%(name)s`, `%{name}`, `%NAME%` and `%Y`, but not `5%ige` or `20% off`.
 fn percent(before: &str, rest: &str) -> Option<(usize, Fixed)> {
     if rest.starts_with("%%") {
         return Some((2, Fixed::Variable));
@@ -115,6 +120,13 @@ fn percent(before: &str, rest: &str) -> Option<(usize, Fixed)> {
     let name = run(&rest[1..], is_name);
     if name > 2 && rest[1 + name..].starts_with('%') && !rest.as_bytes()[1].is_ascii_digit() {
         return Some((name + 2, Fixed::Variable));
+    }
+    // The parts of a date may change their order.
+    let letter = 1 + usize::from(rest.starts_with("%-"));
+    if rest[letter..].starts_with(|c| "YymBbAaHIMjZ".contains(c))
+        && !rest[letter + 1..].starts_with(|c: char| c.is_ascii_alphabetic())
+    {
+        return Some((letter + 1, Fixed::Variable));
     }
     let mut length =
         if rest.starts_with("%(") { through(rest, ")").filter(|end| !rest[..*end].contains(' '))? } else { 1 };

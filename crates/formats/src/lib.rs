@@ -17,6 +17,7 @@
 
 mod anchors;
 mod builder;
+mod charset;
 mod fill;
 mod fit;
 mod fixed;
@@ -29,9 +30,11 @@ mod segment;
 use std::collections::HashSet;
 use std::fmt;
 
+pub use anchors::carry_anchors;
 pub use fill::Filled;
 pub use fit::Misfit;
 pub use placeholder::{Placeholder, placeholders};
+pub use read::gettext::catalogue_language;
 pub use segment::Segment;
 
 /// A file's syntax.
@@ -48,12 +51,16 @@ pub enum Format {
     Yaml,
     /// A gettext catalogue or template.
     Gettext,
+    /// A gettext catalogue whose finished entries stay as they are.
+    GettextGaps,
     /// Java properties.
     Properties,
     /// SubRip or WebVTT.
     Subtitles,
     /// Paragraphs with blank lines between them.
     Plain,
+    /// A file that has no segments, and so stays as it is.
+    Verbatim,
 }
 
 impl Format {
@@ -129,7 +136,10 @@ impl Skeleton {
             Format::Html => read::html::read(source, body, segments),
             Format::Json => read::json::read(source, body, segments)?,
             Format::Yaml => read::yaml::read(source, body, read::values::is_prose, segments)?,
-            Format::Gettext => read::gettext::read(source, body, segments)?,
+            Format::Gettext | Format::GettextGaps => {
+                read::gettext::read(source, body, format == Format::GettextGaps, freedom, segments)?
+            }
+            Format::Verbatim => {}
             Format::Properties => read::properties::read(source, body, segments),
             Format::Subtitles => read::subtitles::read(source, body, segments)?,
             Format::Plain => read::plain::read(source, body, freedom, segments),

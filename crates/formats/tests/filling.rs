@@ -90,3 +90,61 @@ fn a_broken_file_is_refused_with_its_line() {
         assert_eq!(Skeleton::parse(source, Format::of(name), Freedom::Words).unwrap_err().line, 2, "{name}");
     }
 }
+
+fn in_capitals(name: &str, source: &str) -> String {
+    let filled = changed(name, source, Freedom::Words, str::to_uppercase);
+    assert_eq!(filled.misfits, []);
+    filled.text
+}
+
+#[test]
+fn a_link_keeps_its_target_and_its_words() {
+    let source = "Read https://a.example/x first.";
+    assert_eq!(replaced("a.md", source, "请见{1}了解更多。").unwrap(), "请见 https://a.example/x 了解更多。");
+    assert_eq!(replaced("a.md", source, "Voir ({1}).").unwrap(), "Voir (https://a.example/x).");
+    assert_eq!(replaced("a.md", "Read [the log](a.md)", "阅读{1}{/1}日志"), Err(Misfit::Hollow(1)));
+}
+
+#[test]
+fn a_directive_keeps_all_but_its_title_and_its_prose() {
+    for (source, expected) in [
+        (
+            "!!! note \"Take care\"\n    One\n    two.\n\n    More.\n",
+            "!!! note \"TAKE CARE\"\n    ONE\n    TWO.\n\n    MORE.\n",
+        ),
+        (
+            "=== \"A tab\"\n\n    Do it.\n\n    ```sh\n    make\n    ```\n\n        code\n\nEnd.\n",
+            "=== \"A TAB\"\n\n    DO IT.\n\n    ```sh\n    make\n    ```\n\n        code\n\nEND.\n",
+        ),
+        ("::: warning Be careful\nStop.\n:::\n", "::: warning BE CAREFUL\nSTOP.\n:::\n"),
+        (":::tip[My title]\nGo.\n:::\n", ":::tip[MY TITLE]\nGO.\n:::\n"),
+    ] {
+        assert_eq!(in_capitals("a.md", source), expected);
+    }
+    let fixed =
+        "[TOC]\n\n--8<-- \"a/b.md\"\n\n::: pkg.Class\n    options:\n      show: false\n\n```\n!!! note \"Code\"\n```\n";
+    assert!(Skeleton::parse(fixed, Format::Markdown, Freedom::Words).unwrap().segments().is_empty());
+}
+
+#[test]
+fn messages_are_told_from_their_syntax() {
+    let source = r#"{"required": "required", "a": "&File", "b": "and/or", "c": "On %b %-m, %y", "@a": {"description": "A menu"}}"#;
+    let expected = r#"{"required": "REQUIRED", "a": "&FILE", "b": "AND/OR", "c": "ON %b %-m, %y", "@a": {"description": "A menu"}}"#;
+    assert_eq!(in_capitals("a.arb", source), expected);
+    assert_eq!(
+        in_capitals("a.properties", "k=There {0,choice,0#are none|1<are {0,number} files}."),
+        "k=THERE {0,choice,0#ARE NONE|1<ARE {0,number} FILES}."
+    );
+}
+
+#[test]
+fn a_rewritten_heading_keeps_its_own_anchor() {
+    let source = "# Tool\n\n[Go](#set-up)\n\n## Set up\n\nDo it.\n";
+    for added in ["", "\n\n## More"] {
+        let filled = changed("a.md", source, Freedom::Prose, |text| text.replace("Set up", "Setting up") + added);
+        assert!(
+            filled.text.starts_with("# Tool\n\n[Go](#set-up)\n\n## Setting up<a id=\"set-up\"></a>\n"),
+            "{filled:?}"
+        );
+    }
+}

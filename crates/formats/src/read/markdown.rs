@@ -7,7 +7,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::front_matter::FrontMatter;
-use super::{html, sections, yaml};
+use super::{directives, html, sections, yaml};
 use crate::anchors::{self, Headings};
 use crate::builder::Builder;
 use crate::inline::describe;
@@ -27,7 +27,9 @@ pub(crate) fn read(source: &str, mut start: usize, freedom: Freedom, skeleton: &
         front_matter.read(source, &mut skeleton.segments);
         start = front_matter.end;
     }
-    let parser = Parser::new_ext(&source[start..], OPTIONS);
+    let body = &source[start..];
+    let body = if freedom == Freedom::Prose { Cow::Borrowed(body) } else { directives::with_bodies_as_items(body) };
+    let parser = Parser::new_ext(&body, OPTIONS);
     let shifted = |range: Range<usize>| start + range.start..start + range.end;
     let mut definitions = Vec::new();
     for (label, definition) in parser.reference_definitions().iter() {
@@ -135,6 +137,11 @@ impl Reader<'_, '_> {
             Event::End(TagEnd::Heading(_) | TagEnd::TableCell) => self.syntax = Syntax::Paragraph,
             Event::Start(Tag::BlockQuote(_)) => self.quotes += 1,
             Event::End(TagEnd::BlockQuote(_)) => self.quotes -= 1,
+            Event::Rule => {
+                // It may stand for a directive with a body.
+                let line = memchr::memrchr(b'\n', &self.source.as_bytes()[..range.start]).map_or(0, |feed| feed + 1);
+                self.title(margin_end(self.source, line, 0));
+            }
             Event::Start(Tag::CodeBlock(_)) => self.skip_until = range.end,
             Event::Start(Tag::Paragraph) if is_module_code(&self.source[range.clone()]) => self.skip_until = range.end,
             // Within a quote, the lines of HTML have `>` between them.
@@ -149,9 +156,10 @@ impl Reader<'_, '_> {
         if range.end <= self.skip_until {
             return;
         }
-        if matches!(event, Event::Text(_)) && is_directive(source, range.start) {
+        if matches!(event, Event::Text(_)) && directives::starts_at(source, range.start) {
             self.end_run(None);
-            self.skip_until = source[range.start..].find('\n').map_or(source.len(), |at| range.start + at + 1);
+            self.title(range.start);
+            self.skip_until = directives::end(source, range.start);
             return;
         }
         // The parser leaves the backslash of an escape out of the text's range.
@@ -184,6 +192,11 @@ impl Reader<'_, '_> {
         }
     }
 
+    fn title(&mut self, directive: usize) {
+        let title = directives::title(self.source, directive);
+        self.segments.extend(title.and_then(|title| Builder::of(self.source, title, Syntax::Heading)));
+    }
+
     fn end_run(&mut self, anchor: Option<String>) {
         let segment = self.run.take().and_then(|run| run.builder.finish(run.end));
         self.segments.extend(segment.map(|segment| Segment { anchors: anchor.into_iter().collect(), ..segment }));
@@ -203,12 +216,6 @@ fn margin_end(source: &str, line_start: usize, quotes: usize) -> usize {
     source.len() - rest.len()
 }
 
-/// A line such as `:::tip` or `!!! note`, which site generators read.
-fn is_directive(source: &str, at: usize) -> bool {
-    [":::", "!!! ", "??? "].iter().any(|mark| source[at..].starts_with(mark))
-        && source[..at].trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n')
-}
-
 /// An `import` or `export` of MDX.
 fn is_module_code(paragraph: &str) -> bool {
     (paragraph.starts_with("import ") && paragraph.trim_end().ends_with([';', '\'', '"']))
@@ -222,7 +229,8 @@ pub(crate) fn structure(text: &str) -> Option<u64> {
     let text = text.trim_start_matches('\u{FEFF}');
     let front_matter = FrontMatter::find(text, 0);
     front_matter.as_ref().map(|found| yaml::structure(&text[found.fields.clone()])).hash(&mut hasher);
-    for event in Parser::new_ext(&text[front_matter.map_or(0, |found| found.end)..], OPTIONS) {
+    let body = directives::with_bodies_as_items(&text[front_matter.map_or(0, |found| found.end)..]);
+    for event in Parser::new_ext(&body, OPTIONS) {
         if is_inline(&event) {
             inline.extend(describe(&event));
         } else if !matches!(event, Event::Html(_)) {

@@ -1,5 +1,6 @@
 //! One reader for each format. Each finds segments, and changes nothing.
 
+mod directives;
 mod front_matter;
 pub(crate) mod gettext;
 pub(crate) mod html;
@@ -24,6 +25,6 @@ fn lines(source: &str, range: Range<usize>) -> impl Iterator<Item = (usize, &str
 }
 
 /// The line end that a file uses.
-fn line_end(source: &str) -> &'static str {
+pub(crate) fn line_end(source: &str) -> &'static str {
     if source.find('\n').is_some_and(|at| source[..at].ends_with('\r')) { "\r\n" } else { "\n" }
 }

@@ -17,11 +17,19 @@ const NAME_KEYS: &[&str] = &[
 const CODE_KEYS: &[&str] =
     &["run", "script", "scripts", "command", "cmd", "entrypoint", "if", "pattern", "regex", "sql"];
 
+/// What an ARB file says about the message `name` under `@name`.
+const ARB_FIELDS: &[&str] = &["description", "placeholders", "context", "type", "source_text"];
+/// These are no paths.
+const WORD_PAIRS: &[&str] = &["and/or", "yes/no", "on/off", "he/she", "his/her", "him/her", "read/write"];
+
 /// Whether a string under these keys is for people to read.
 pub(crate) fn is_prose(keys: &[String], value: &str) -> bool {
     let (value, key) = (value.trim(), keys.last().map_or("", String::as_str));
-    let starts_like_prose = value.starts_with(|c: char| c.is_uppercase() || !c.is_ascii());
-    if key.starts_with("@@") || (CODE_KEYS.contains(&key) && !starts_like_prose) {
+    // In a menu, `&` marks the letter of the shortcut.
+    let starts_like_prose = value.trim_start_matches('&').starts_with(|c: char| c.is_uppercase() || !c.is_ascii());
+    let is_metadata = matches!(keys, [name, field, ..]
+        if name.starts_with('@') && name != "@graph" && ARB_FIELDS.contains(&field.as_str()));
+    if is_metadata || key.starts_with("@@") || (CODE_KEYS.contains(&key) && !starts_like_prose) {
         return false;
     }
     if !value.is_ascii() || value.contains(char::is_whitespace) || value.contains(['{', '<', '%']) {
@@ -29,10 +37,11 @@ pub(crate) fn is_prose(keys: &[String], value: &str) -> bool {
     }
     let word = value.trim_end_matches(['.', ':', '!', '?']);
     let is_camel_case = !starts_like_prose && word.contains(char::is_uppercase);
-    let is_path = word.contains('/') && !starts_like_prose;
+    let is_path = word.contains('/') && !starts_like_prose && !WORD_PAIRS.contains(&word);
     let is_identifier =
         is_camel_case || is_path || word.contains(|c: char| c.is_ascii_digit() || "_.:@#\\=$*".contains(c));
-    !is_identifier && (starts_like_prose || !NAME_KEYS.contains(&key))
+    // A file of messages often names a word by itself.
+    !is_identifier && (starts_like_prose || word == key || !NAME_KEYS.contains(&key))
 }
 
 /// The segment for a decoded string that stands at `range` of the source.
@@ -53,35 +62,52 @@ pub(super) fn segment(range: Range<usize>, value: &str, quoting: Quoting, key: &
     Some(Segment { range, syntax, key, ..segment })
 }
 
-/// What surrounds the branches of `{n, plural, one {# file} other {# files}}` or of `file | files`.
+/// What an open brace starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Brace {
+    Variable,
+    /// One branch of a plural or a selection.
+    Branch,
+    /// All branches of Java's `choice`.
+    Choice,
+}
+
+/// What surrounds the branches of `{n, plural, one {# file} other {# files}}`, of
+/// `{0,choice,1#file|1<files}` or of `file | files`.
 fn choice_syntax(value: &str) -> Vec<(Range<usize>, Role)> {
     let mut found = Vec::new();
-    // For each open brace, whether it starts a branch.
     let mut open = Vec::new();
     let mut at = 0;
     while let Some(skipped) = value[at..].find(['{', '}', '#', '|']) {
         at += skipped;
         let rest = &value[at..value.floor_char_boundary(at + 200)];
         let next_brace = rest[1..].find(['{', '}']).map(|length| length + 2);
-        let mut length = 1;
-        match rest.as_bytes()[0] {
-            b'{' => {
-                let kind = |head: usize| rest[..head].split(',').nth(1).map(str::trim);
-                let head = next_brace.filter(|head| matches!(kind(*head), Some("plural" | "select" | "selectordinal")));
-                open.push(head.is_some());
-                length = head.unwrap_or(1);
-                found.extend(head.map(|head| (at..at + head, Role::Ordered)));
+        let through_limit = || rest.find(['#', '<']).map_or(1, |limit| limit + 1);
+        let kept = match (rest.as_bytes()[0], open.last().copied()) {
+            (b'{', _) => {
+                let (brace, head) = match next_brace.and_then(|head| rest[..head].split(',').nth(1)).map(str::trim) {
+                    Some("plural" | "select" | "selectordinal") => (Brace::Branch, next_brace),
+                    Some("choice") => (Brace::Choice, Some(through_limit())),
+                    _ => (Brace::Variable, None),
+                };
+                open.push(brace);
+                head.map(|length| (length, Role::Ordered))
             }
-            b'}' if open.pop() == Some(true) => {
-                length = next_brace.unwrap_or(1);
-                open.extend(rest[..length].ends_with('{').then_some(true));
-                found.push((at..at + length, Role::Ordered));
+            (b'}', Some(Brace::Branch)) => {
+                let length = next_brace.unwrap_or(1);
+                if !rest[..length].ends_with('{') {
+                    open.pop();
+                }
+                Some((length, Role::Ordered))
             }
-            b'#' if open.last() == Some(&true) => found.push((at..at + 1, Role::Word)),
-            b'|' if open.is_empty() && value[..at].ends_with(' ') => found.push((at..at + 1, Role::Ordered)),
-            _ => {}
-        }
-        at += length;
+            (b'}', _) => (open.pop() == Some(Brace::Choice)).then_some((1, Role::Ordered)),
+            (b'#', Some(Brace::Branch)) => Some((1, Role::Word)),
+            (b'|', Some(Brace::Choice)) => Some((through_limit(), Role::Ordered)),
+            (b'|', None) if value[..at].ends_with(' ') => Some((1, Role::Ordered)),
+            _ => None,
+        };
+        found.extend(kept.map(|(length, role)| (at..at + length, role)));
+        at += kept.map_or(1, |(length, _)| length);
     }
     found
 }
