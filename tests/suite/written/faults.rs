@@ -243,6 +243,51 @@ async fn a_file_that_does_not_parse_is_copied_and_named() {
     assert_eq!((&*outcome.problems[0].check, outcome.problems[0].span.line), ("syntax", 2));
 }
 
+#[tokio::test]
+async fn a_short_segment_passes_only_with_its_translation() {
+    let (fails, ships) = ("If the build fails, read the log.", "Ship the release on Friday.");
+    for (source, reply, check) in [
+        (fails, "I'm sorry, but I can't help with that request.", Some("apology")),
+        (fails, "抱歉，无法翻译这段内容。", Some("apology")),
+        (ships, "...", Some("chatter")),
+        (ships, "[翻译内容]", Some("chatter")),
+        (ships, "Ship the new release on Friday.", Some("echo")),
+        ("Ship it. Then tell all the users about it.", "发布。Then tell all the users about it.", Some("echo")),
+        ("Sorry, I can't help with that.", "抱歉，我无法提供帮助。", None),
+        ("该接口无法处理此请求。", "The API cannot handle this request.", None),
+        ("Choose the target language: French or German.", "选择翻译的目标语言：法语或德语。", None),
+    ] {
+        let rig = Rig::new(writer(move |_, _| format!("<1>{reply}</1>")).0);
+        rig.write("a.md", source);
+        let problems = translate(&rig, "a.md").await.problems;
+        assert_eq!(problems.first().map(|problem| &*problem.check), check, "{reply}");
+    }
+}
+
+#[tokio::test]
+async fn one_text_for_unlike_segments_is_no_translation() {
+    let rig = Rig::new(writer(|_, _| ["Dit kan helaas niet worden gedaan."; 3].join("\n\n")).0);
+    rig.write("a.json", r#"["Open the door now", "The build has failed", "Save your work first"]"#);
+    rig.write("b.json", r#"["Cannot save the file", "Could not save the file", "Unable to save the file"]"#);
+    assert_eq!(translate(&rig, "a.json").await.problems.len(), 3);
+    assert_eq!(translate(&rig, "b.json").await.problems, []);
+}
+
+#[tokio::test]
+async fn a_catalogue_in_the_asked_language_has_only_its_gaps_filled() {
+    let catalogue = |[done, fuzzy, empty]: [&str; 3]| {
+        format!(
+            "msgid \"\"\nmsgstr \"Language: fr\\n\"\n\nmsgid \"Locked\"\nmsgstr \"{done}\"\n\n\
+             #, fuzzy\nmsgid \"Delete\"\nmsgstr \"{fuzzy}\"\n\nmsgid \"Save\"\nmsgstr \"{empty}\"\n"
+        )
+    };
+    let rig = Rig::new(writer(|text, _| capitals(text)).0);
+    rig.write("fr.po", catalogue(["Fermé", "Garder", ""]));
+    for (instruction, done) in [("Into French", "Fermé"), ("From French into German", "FERMÉ")] {
+        assert_eq!(run(&rig, Kind::Translate, instruction, "fr.po").await.answer, catalogue([done, "DELETE", "SAVE"]));
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(60))]
 

@@ -1,10 +1,13 @@
 //! A translation or a rewrite as the bytes of its files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+use delegate_formats::{Format, carry_anchors};
+use encoding_rs::Encoding;
 
 use crate::load::{Form, max_bytes};
-use crate::store::StoredResult;
-use crate::{Delegate, Outcome, Output, Result};
+use crate::store::{OriginFile, StoredResult};
+use crate::{Delegate, Kind, Outcome, Output, Result};
 
 /// One source's new text, ready to be saved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,12 +19,32 @@ pub struct ExportedFile {
     pub is_converted: bool,
     /// The text with its secrets restored, in the source's encoding and with its byte-order mark.
     pub bytes: Vec<u8>,
+    /// Whether it has problems, and is still the source's text throughout.
+    pub has_failed: bool,
+}
+
+impl ExportedFile {
+    /// Keeps the anchors that `earlier`, the Markdown file that this one replaces, had for the headings of `source`.
+    pub fn keep_anchors(&mut self, source: &str, earlier: &str) {
+        if let (Format::Markdown, Ok(text)) = (Format::of(&self.source), str::from_utf8(&self.bytes)) {
+            let mut text = text.to_owned();
+            carry_anchors(source, earlier, &mut text);
+            self.bytes = text.into_bytes();
+        }
+    }
 }
 
 impl Delegate {
+    /// For each of these sources, whether a translation gives it back as Markdown.
+    pub fn are_converted(&self, sources: &[&str]) -> Result<Vec<bool>> {
+        let loader = self.loader(Kind::Translate, None)?;
+        Ok(sources.iter().map(|source| loader.reader_of(source).is_some()).collect())
+    }
+
     /// The files of a translated or rewritten result, and the rest of that result. It blocks, and writes nothing.
     pub fn export(&self, stored: StoredResult) -> Result<(Vec<ExportedFile>, Outcome)> {
         let origin = stored.origin.clone();
+        let failed = failed_sources(&stored);
         let mut outcome = self.unmask(stored)?;
         if origin.named.is_empty() && origin.builds_on.is_empty() && !origin.files.is_empty() {
             outcome.notes.push(crate::report::UNCHECKED_NOTE.to_owned());
@@ -40,7 +63,7 @@ impl Delegate {
             Some(loader.plain.decode(name, bytes).ok()?.1)
         };
         let mut files = Vec::new();
-        for Output { source, text } in outputs {
+        for Output { source, mut text } in outputs {
             let is_converted = loader.reader_of(&source).is_some();
             let form = if is_converted { None } else { form_of(&source) }.filter(|form| *form != Form::PLAIN);
             let encoded = form.and_then(|form| form.write(&text));
@@ -49,8 +72,40 @@ impl Delegate {
                     .notes
                     .push(format!("{source} is now UTF-8, because {} lacks some of its characters.", form.name()));
             }
-            files.push(ExportedFile { source, is_converted, bytes: encoded.unwrap_or_else(|| text.into_bytes()) });
+            let encoding = form.filter(|_| encoded.is_some()).unwrap_or(Form::PLAIN);
+            let bytes = if declare(encoding, Format::of(&source), &mut text) {
+                outcome.notes.push(format!("{source} now declares {}, which it is saved in.", encoding.name()));
+                encoding.write(&text)
+            } else {
+                encoded
+            };
+            let (has_failed, bytes) = (failed.contains(&source), bytes.unwrap_or_else(|| text.into_bytes()));
+            files.push(ExportedFile { source, is_converted, bytes, has_failed });
         }
         Ok((files, outcome))
     }
+}
+
+fn failed_sources(StoredResult { origin, outcome, .. }: &StoredResult) -> HashSet<String> {
+    let troubled: HashSet<_> = outcome.problems.iter().map(|problem| problem.span.source.as_str()).collect();
+    let is_unchanged = |file: &&OriginFile| {
+        let output = outcome.outputs.iter().find(|output| output.source == file.name);
+        OriginFile::digest(output.map_or(&outcome.answer, |output| &output.text)) == file.digest
+    };
+    let troubled = origin.files.iter().filter(|file| troubled.contains(file.name.as_str()));
+    troubled.filter(is_unchanged).map(|file| file.name.clone()).collect()
+}
+
+/// Makes a page or a catalogue name the encoding that it is saved in, and tells whether it named another.
+fn declare(form: Form, format: Format, text: &mut String) -> bool {
+    let mut names = format.declared_charsets(text);
+    names.retain(|name| Encoding::for_label(text[name.clone()].as_bytes()).map(Encoding::name) != Some(form.name()));
+    // ASCII reads the same in whatever a file can declare.
+    if names.is_empty() || text.is_ascii() {
+        return false;
+    }
+    for name in names.into_iter().rev() {
+        text.replace_range(name, form.name());
+    }
+    true
 }

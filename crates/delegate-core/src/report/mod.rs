@@ -21,8 +21,8 @@ pub use outcome::outcome;
 pub use page::{DEFAULT_PAGE_CHARS, MAX_PAGE_BYTES, page};
 pub use status::{dry_run, error, plan, status, usage};
 pub use warnings::warnings;
-pub(crate) use written::UNCHECKED_NOTE;
 pub use written::brief;
+pub(crate) use written::{UNCHECKED_NOTE, UNPARSED_NOTE};
 
 /// Gives the command that saves the result with an id to `PATH`. The front end knows its own flags.
 pub type Saving<'a> = &'a dyn Fn(&str) -> String;

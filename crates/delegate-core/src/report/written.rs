@@ -16,12 +16,18 @@ const FIRST_LINES: usize = 4;
 /// A result with this note has no problems only because nothing looked for them.
 pub(crate) const UNCHECKED_NOTE: &str = "Release 0.1.0 made this result, and checked only its length.";
 
+/// How a note starts that names files whose structure we cannot read.
+pub(crate) const UNPARSED_NOTE: &str = "Sent as prose, with no check of structure or code: ";
+
 /// How a task went, without its answer, in about `limit` bytes.
 pub fn brief(outcome: &Outcome, limit: usize) -> String {
     let heading = heading(outcome).replace(":\n", ".\n") + &super::searched::line(outcome);
     let checks = match outcome.problems.len() {
         _ if !outcome.kind.is_transforming() => String::new(),
         0 if outcome.notes.iter().any(|note| note == UNCHECKED_NOTE) => String::new(),
+        0 if outcome.unread.is_empty() && outcome.notes.iter().any(|note| note.starts_with(UNPARSED_NOTE)) => {
+            "Checks passed: placeholders and figures.\n".to_owned()
+        }
         0 if outcome.unread.is_empty() => {
             "Checks passed: structure, code, links, placeholders and figures.\n".to_owned()
         }

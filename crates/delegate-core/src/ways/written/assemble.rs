@@ -188,6 +188,7 @@ fn add_notes(job: &Job, plan: &Plan, results: &Results, outcome: &mut Outcome) {
             .notes
             .push(format!("The worker left {} unchanged, and said that this is right.", counted(unchanged, "segment")));
     }
+    outcome.notes.extend(super::reading::notes(plan.files.iter().map(|file| (file.passage.name(), file.format))));
     let documents: Vec<_> =
         outcome.outputs.iter().filter(|output| job.loader.reader_of(&output.source).is_some()).collect();
     if let Some(first) = documents.first() {

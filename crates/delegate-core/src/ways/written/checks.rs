@@ -51,9 +51,8 @@ impl Test {
     /// What is wrong, for each segment of one reply that fails.
     fn failures(self, plan: &Plan, replies: &[Reply]) -> Vec<(usize, String)> {
         if self == Self::Echo {
-            return echo::failures(plan.kind, replies);
+            return echo::failures(plan.kind, plan.asked.same_language, replies);
         }
-        let usual_growth = if self == Self::Length { measure::usual_growth(replies) } else { None };
         let mut failures = Vec::new();
         for (position, reply) in replies.iter().enumerate() {
             let source = reply.source;
@@ -70,13 +69,16 @@ impl Test {
                 (Self::Length, _) if plan.asked.other_length => None,
                 (Self::Length, Some(written)) => {
                     let next_is_missing = replies.get(position + 1).is_some_and(|next| next.written.is_none());
-                    measure::length(source, written, plan.kind, usual_growth, next_is_missing)
+                    measure::length(source, written, plan.kind, next_is_missing)
                 }
                 (Self::Numbers, Some(written)) => {
                     figures::difference(source, written).filter(|_| !plan.asked.changes_figures(source, written))
                 }
             };
             failures.extend(failure.map(|message| (reply.number, message)));
+        }
+        if self == Self::Loop {
+            failures.extend(echo::stock_replies(replies));
         }
         failures
     }
@@ -119,8 +121,7 @@ pub(super) fn asked_for(plan: &Plan, unit: usize, written: &str) -> Vec<(Test, S
         differences.extend(figures::difference(source, written).map(|message| (Test::Numbers, message)));
     }
     if plan.asked.other_length && plan.kind == Kind::Translate {
-        differences
-            .extend(measure::length(source, written, plan.kind, None, false).map(|message| (Test::Length, message)));
+        differences.extend(measure::length(source, written, plan.kind, false).map(|message| (Test::Length, message)));
     }
     if plan.asked.fewer_placeholders {
         differences.extend(misfit(plan, unit, written).map(|message| (Test::Placeholders, message)));

@@ -12,9 +12,6 @@ const VARIANCE: f32 = 3.0;
 /// The cost of each sentence that a translator joined or split off.
 const JOINING: f32 = 4.0;
 
-/// By how much the shorter source must fit better.
-const MARGIN: f32 = 1.0;
-
 /// Pairing takes quadratic time, so longer texts are judged by their length alone.
 const MAX_SENTENCES: usize = 40;
 
@@ -36,5 +33,5 @@ pub(super) fn is_lost(source: &[f32], written: &[f32]) -> bool {
             }
         }
     }
-    costs[source.len() - 1][written.len()] + MARGIN < costs[source.len()][written.len()]
+    costs[source.len() - 1][written.len()] < costs[source.len()][written.len()]
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::amounts;
 use super::measure::words;
 use crate::display::prefix;
 use crate::evidence::{Figure, Figures};
@@ -9,33 +10,113 @@ use crate::evidence::{Figure, Figures};
 /// How many figures one message names.
 const NAMED: usize = 5;
 
-/// What became of the source's figures, if one is lost or changed.
+/// What became of the source's figures, if one is lost, changed or made up.
 pub(super) fn difference(source: &str, written: &str) -> Option<String> {
+    if source == written {
+        return None;
+    }
     let missing = lost(source, written);
+    if missing.is_empty() {
+        return invented(source, written).map(|figure| format!("{figure} is not in the source"));
+    }
     let named: Vec<_> = missing.iter().take(NAMED).map(String::as_str).collect();
     let more = if missing.len() > NAMED { " and more" } else { "" };
-    (!missing.is_empty())
-        .then(|| format!("{}{more} {} missing", named.join(", "), if missing.len() == 1 { "is" } else { "are" }))
+    Some(format!("{}{more} {} missing", named.join(", "), if missing.len() == 1 { "is" } else { "are" }))
+}
+
+/// A figure of the new text whose source has no digits. Short and round ones may stand for words, such as "century".
+pub(super) fn invented(source: &str, written: &str) -> Option<String> {
+    let has_digits = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
+    if !has_digits(written) {
+        return None;
+    }
+    let (source, written) = (words(source), words(written));
+    if !has_digits(&written) || source.contains(char::is_numeric) || !amounts::can_be_read(&source) {
+        return None;
+    }
+    let is_exact = |figure: &String| {
+        let digits: String = runs(figure).collect();
+        digits.len() > 2
+            && digits.trim_matches('0').len() > 1
+            && !figure.contains(':')
+            && !matches!(&*digits, "360" | "365")
+    };
+    let added = Figures::of([&*source]).missing_across_languages(&written);
+    added.into_iter().map(|figure| figure.written).find(is_exact)
 }
 
 /// The source's figures, as it writes them, that the new text lacks.
 pub(super) fn lost(source: &str, written: &str) -> Vec<String> {
-    if !source.contains(char::is_numeric) {
-        return Vec::new();
-    }
     let (source, written) = (words(source), words(written));
-    let mut missing = Figures::of([&*written]).missing_across_languages(&source);
-    missing.retain(|figure| !numbers_an_item(&source, figure) && !is_respelled(&source, figure, &written));
+    if !source.contains(char::is_numeric) {
+        return Vec::from_iter(amounts::changed_in_words(&source, &written));
+    }
+    let known = Figures::of([&*written]);
+    let has_new_figure = || !Figures::of([&*source]).missing_across_languages(&written).is_empty();
+    let mut missing = known.missing_across_languages(&source);
+    missing.retain(|figure| {
+        let is_put_in_words = is_in_a_term(&source, figure) && !has_new_figure();
+        !(is_put_in_words || numbers_an_item(&source, figure) || is_respelled(&source, figure, &written))
+    });
     let mut missing: Vec<_> = missing.into_iter().map(|figure| figure.written).collect();
+    if missing.is_empty() {
+        missing.extend(amounts::without_its_scale(&source, &written, &known));
+        missing.extend(amounts::changed_in_words(&source, &written));
+        missing.extend(shortened_version(&source, &written).map(str::to_owned));
+    }
     // A figure that stands twice may be lost once. A single digit often becomes a word, so that takes a new figure too.
     if missing.is_empty()
         && let Some(fewer) = less_often(&source, &written)
-        && (fewer.len() > 1 || !Figures::of([&*source]).missing_across_languages(&written).is_empty())
+        && (fewer.len() > 1 || has_new_figure())
     {
         missing.push(fewer.to_owned());
     }
     missing.dedup();
     missing
+}
+
+/// Whether it is part of a term that other languages have a word for, such as i18n or 24/7.
+fn is_in_a_term(text: &str, figure: &Figure) -> bool {
+    let belongs = |c: char| c.is_ascii_alphanumeric() || matches!(c, '/' | '×');
+    let start = text[..figure.range.start].trim_end_matches(belongs).len();
+    let end = text.len() - text[figure.range.end..].trim_start_matches(belongs).len();
+    let is_letter = |c: char| c.is_ascii_alphabetic();
+    let is_within_a_word =
+        text[..figure.range.start].ends_with(is_letter) && text[figure.range.end..].starts_with(is_letter);
+    is_within_a_word || ["2FA", "2D", "3D", "24/7", "24x7", "7x24", "7×24"].contains(&&text[start..end])
+}
+
+/// A version after a name, such as Python 3.10, that has lost its last zero as if it were a fraction.
+fn shortened_version<'a>(source: &'a str, written: &str) -> Option<&'a str> {
+    let numbers = |text: &'a str| text.split(|c: char| !c.is_ascii_digit() && c != '.').map(|it| it.trim_matches('.'));
+    numbers(source).filter(|number| number.contains('.') && number.ends_with('0') && !number.ends_with(".0")).find(
+        |number| {
+            let before = &source[..number.as_ptr().addr() - source.as_ptr().addr()];
+            let name =
+                before.trim_end_matches(' ').rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+            let is_name =
+                name.contains(char::is_uppercase) && !["USD", "EUR", "GBP", "RMB", "CNY", "CHF"].contains(&name);
+            is_name
+                && !written.contains(number)
+                && written.contains(&format!("{name} {}", number.trim_end_matches('0')))
+        },
+    )
+}
+
+/// Whether 20% off has become 八折, the tenths that are left to pay, or the other way round.
+fn is_same_discount(number: usize, after: &str, written: &str) -> bool {
+    const NUMERALS: [&str; 10] = ["", "一", "二", "三", "四", "五", "六", "七", "八", "九"];
+    if !(1..100).contains(&number) {
+        return false;
+    }
+    if after.trim_start().starts_with('折') {
+        return written.contains(&format!("{}%", 100 - if number < 10 { number * 10 } else { number }));
+    }
+    let (tenths, rest) = ((100 - number) / 10, (100 - number) % 10);
+    let in_digits =
+        if rest == 0 { vec![tenths.to_string()] } else { vec![format!("{tenths}{rest}"), format!("{tenths}.{rest}")] };
+    let mut spellings = in_digits.into_iter().chain([[NUMERALS[tenths], NUMERALS[rest]].concat()]);
+    after.starts_with('%') && spellings.any(|spelling| written.replace(' ', "").contains(&(spelling + "折")))
 }
 
 /// Whether it is the number of a list's item, which a rewrite may turn into prose.
@@ -99,7 +180,14 @@ fn is_respelled(source: &str, figure: &Figure, written: &str) -> bool {
     // The 2 of km2 or CO2 becomes part of a word.
     let symbol = before.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
     let as_word = matches!(number, 2 | 3) && matches!(symbol, "km" | "m" | "cm" | "mm" | "mi" | "ft" | "CO");
-    as_word || as_decade || as_full_decade || as_century || as_range || as_suffix || has_roman_numeral(written, number)
+    is_same_discount(number, after, written)
+        || as_word
+        || as_decade
+        || as_full_decade
+        || as_century
+        || as_range
+        || as_suffix
+        || has_roman_numeral(written, number)
 }
 
 fn has_roman_numeral(text: &str, number: usize) -> bool {
@@ -138,9 +226,32 @@ mod tests {
             ("22,392 km2 of CO2", "22.392 Quadratkilometer Kohlendioxid"),
             ("11,600 in the 1980s", "11،600 في الثمانينيات"),
             ("氧-18", "oxygen-18"),
+            ("Enable 2FA and i18n.", "启用双重身份验证和国际化。"),
+            ("Open 24/7.", "全天候开放。"),
+            ("Get 20% off, or 15% off.", "打八折或 8.5 折。"),
+            ("打8折", "20% off"),
+            ("You have thirty days.", "你有30天。"),
+            ("It takes two weeks.", "需要14天。"),
+            ("It is $4.2 billion.", "为42亿美元。"),
+            ("It is $4.2 billion.", "Se on 4,2 miljardia."),
+            ("It is two hundred and fifty metres.", "有250米。"),
             ("自上世纪70年代以来", "since the 1970s"),
         ] {
             assert_eq!(difference(source, written), None, "{source}");
+        }
+    }
+
+    #[test]
+    fn a_figure_in_words_a_scale_and_a_version_must_stay_and_none_may_be_made_up() {
+        for (source, written, message) in [
+            ("违约金为人民币伍万元整。", "The penalty is RMB 5,000.", "伍万 is missing"),
+            ("您有三十天的时间付款。", "You have three days to pay.", "三十 is missing"),
+            ("You have thirty days to pay.", "你有三天时间付款。", "thirty is missing"),
+            ("Revenue was $4.2 billion.", "收入为4.2美元。", "4.2 billion is missing"),
+            ("Needs Python 3.10 or later.", "需要 Python 3.1 或更高版本。", "3.10 is missing"),
+            ("The fee is due today.", "费用4750欧元今天到期。", "4750 is not in the source"),
+        ] {
+            assert_eq!(difference(source, written).as_deref(), Some(message));
         }
     }
 

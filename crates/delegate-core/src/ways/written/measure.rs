@@ -5,7 +5,6 @@ use std::collections::HashMap;
 
 use delegate_formats::placeholders;
 
-use super::call::Reply;
 use super::ending;
 use crate::Kind;
 
@@ -58,31 +57,35 @@ fn weight(text: &str) -> f32 {
     tenths.sum::<usize>() as f32 / 10.0
 }
 
-/// By how much most segments of a reply have grown, if it has enough long ones to tell.
-pub(super) fn usual_growth(replies: &[Reply]) -> Option<f32> {
-    let changed =
-        replies.iter().filter_map(|reply| Some((reply.source, reply.written.filter(|text| *text != reply.source)?)));
-    let weights = changed.take(15).map(|(source, written)| (weight(source), weight(written)));
-    let mut growths: Vec<_> =
-        weights.filter(|(source, _)| *source >= 20.0).map(|(source, written)| written / source).collect();
-    growths.sort_by(f32::total_cmp);
-    (growths.len() >= 3).then(|| growths[growths.len() / 2])
+/// The commonest words of German, Dutch and the Romance languages.
+const WORDY_WORDS: [&str; 30] = [
+    "der", "die", "das", "und", "den", "von", "zu", "ist", "het", "een", "van", "de", "la", "le", "les", "des", "et",
+    "el", "los", "en", "que", "y", "um", "uma", "da", "di", "il", "che", "și", "în",
+];
+
+/// How much more than in English a text's language takes to say the same, as measured on XQuAD.
+///
+/// It comes from the text alone, so that a verdict does not depend on the other segments of a call.
+fn wordiness(text: &str) -> f32 {
+    let start = &text[..text.floor_char_boundary(600)];
+    let (mut all, mut wordy) = (0, 0);
+    for word in start.split_ascii_whitespace() {
+        let is_greek_or_cyrillic = word.starts_with(|c| matches!(c, '\u{370}'..='\u{4FF}'));
+        all += 1;
+        wordy += usize::from(is_greek_or_cyrillic || (word.len() <= 3 && WORDY_WORDS.contains(&word)));
+    }
+    if wordy >= 2 && wordy * 16 >= all { 1.14 } else { 1.0 }
 }
 
 /// Why a text is too short or too long to say what its source says.
-pub(super) fn length(
-    source: &str,
-    written: &str,
-    kind: Kind,
-    usual: Option<f32>,
-    next_is_missing: bool,
-) -> Option<String> {
+pub(super) fn length(source: &str, written: &str, kind: Kind, next_is_missing: bool) -> Option<String> {
     let (before, after) = (weight(source), weight(written));
     let growth = after / before.max(1.0);
+    let usual = if before >= JUDGED_WEIGHT { wordiness(written) / wordiness(source) } else { 1.0 };
     let (is_short, is_long) = if kind == Kind::Rewrite {
         (before >= 4.0 * JUDGED_WEIGHT && growth < 0.15, growth > 10.0 && after > 4_000.0)
     } else {
-        let relative = growth / usual.map_or(1.0, |usual| usual.clamp(0.8, 1.2));
+        let relative = growth / usual;
         // Thai has no marks between sentences.
         let lost_a_sentence = || {
             written.contains(SENTENCE_ENDS)
@@ -94,10 +97,9 @@ pub(super) fn length(
             30.0.. => relative < 0.3,
             _ => false,
         };
-        let most = usual.map_or(4.0, |usual| 1.8 * usual.clamp(1.0, 3.3));
         // It may have taken in the next one's words.
-        let has_merged = next_is_missing && growth > 1.2 * usual.unwrap_or(1.0);
-        (is_short, has_merged || (growth > most && after > before + JUDGED_WEIGHT))
+        let has_merged = next_is_missing && relative > 1.2;
+        (is_short, has_merged || (relative > 2.2 && after > before + JUDGED_WEIGHT))
     };
     if !is_short && kind == Kind::Translate && before >= JUDGED_WEIGHT && stops_early(source, written, growth, usual) {
         return Some("its last sentence seems to be missing".to_owned());
@@ -106,10 +108,9 @@ pub(super) fn length(
     (is_short || is_long).then(|| format!("it is {:.0}% as long as the source, {what}", growth * 100.0))
 }
 
-fn stops_early(source: &str, written: &str, growth: f32, usual: Option<f32>) -> bool {
-    let usual = usual.unwrap_or(1.0).clamp(0.7, 1.5);
+fn stops_early(source: &str, written: &str, growth: f32, usual: f32) -> bool {
     let lengths = |text: &str, scale: f32| -> Vec<f32> { sentences(text).map(|it| weight(it) / scale).collect() };
-    growth < usual
+    growth < 1.3 * usual
         && written.contains(SENTENCE_ENDS)
         && !is_thai(written)
         && !is_thai(source)
@@ -122,8 +123,8 @@ fn is_thai(text: &str) -> bool {
 
 const SENTENCE_ENDS: [char; 8] = ['.', '!', '?', '。', '！', '？', '।', '؟'];
 
-/// Roughly the sentences of a text in any language. Only their number and their repeats are used.
-fn sentences(text: &str) -> impl Iterator<Item = &str> {
+/// Roughly the sentences of a text in any language.
+pub(super) fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = text.match_indices(SENTENCE_ENDS).filter_map(|(at, mark)| {
         let end = at + mark.len();

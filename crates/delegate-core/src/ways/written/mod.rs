@@ -3,6 +3,7 @@
 //! `plan` finds the segments that are not cached and packs them into calls, `checks` judges each
 //! segment of a reply, and `assemble` puts those that passed back into their files.
 
+mod amounts;
 mod assemble;
 mod call;
 mod checks;
@@ -13,6 +14,7 @@ mod figures;
 mod measure;
 mod phrases;
 mod plan;
+mod reading;
 mod terms;
 
 use std::collections::BTreeSet;

@@ -28,7 +28,7 @@ const SHORT_STRING_BYTES: usize = 60;
 const LOOKUP_UNITS: usize = 1_024;
 
 /// Changes when the checks do, so that what passed the old ones is asked for again.
-const CHECKS_VERSION: u32 = 1;
+const CHECKS_VERSION: u32 = 2;
 
 #[derive(Default)]
 pub(super) struct Plan {
@@ -236,7 +236,7 @@ impl File {
                 Format::Plain
             }
             Some(_) if job.loader.reader_of(name).is_some() => Format::Markdown,
-            Some(_) => Format::of(name),
+            Some(_) => super::reading::format(job, name, text),
         };
         let skeleton = Skeleton::parse(text, format, freedom);
         let mut pieces = Vec::new();
