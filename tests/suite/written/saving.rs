@@ -35,12 +35,12 @@ fn a_folder_is_mirrored_with_its_secrets_marks_and_line_ends() {
 
 #[test]
 fn one_file_in_the_way_stops_them_all_unless_forced() {
-    let (home, _endpoint) = home_with_endpoint(capitals);
+    let (home, endpoint) = home_with_endpoint(capitals);
     home.write("docs/a.md", "First.");
     home.write("docs/b.md", "Second.");
     home.write("zh/b.md", "Mine.");
     let refused = home.json(3, &translate(&["docs", "--out", "zh"]));
-    assert!(refused["code"] == "conflict" && refused["action"].as_str().unwrap().contains("result r-"), "{refused}");
+    assert!(refused["code"] == "conflict" && endpoint.requests().is_empty(), "{refused}");
     assert_eq!((fs::read_dir(home.project().join("zh")).unwrap().count(), &*read(&home, "zh/b.md")), (1, "Mine."));
 
     let saved = home.json(0, &translate(&["docs", "--out", "zh", "--force"]));
@@ -56,6 +56,9 @@ fn a_translation_inside_its_source_folder_is_not_translated_again() {
         let saved = home.json(0, &translate(&["docs", "--out", "docs/zh", "--force"]));
         assert_eq!((saved["written"].as_array().unwrap().len(), &*read(&home, "docs/zh/a.md")), (1, "First."));
     }
+    home.write("docs/it/network.md", "No translation.");
+    home.json(0, &translate(&["docs", "--out", "docs/ja"]));
+    assert!(!home.project().join("docs/ja/zh").exists() && home.project().join("docs/ja/it/network.md").exists());
 }
 
 #[test]
@@ -65,6 +68,8 @@ fn a_word_file_comes_back_as_markdown_and_the_result_says_so() {
     let ran = home.run(&translate(&["docs", "--out", "zh"]));
     assert!(ran.code == 0 && ran.stdout.contains("docs/a.docx is given back as Markdown"), "{ran:?}");
     assert!(read(&home, "zh/a.docx.md").contains("PILOT"));
+    let ran = home.run(&translate(&["docs/a.docx", "--out", "b.docx"]));
+    assert!(ran.stdout.contains("to b.docx.md\n") && read(&home, "b.docx.md").contains("PILOT"), "{ran:?}");
 }
 
 #[test]
@@ -173,4 +178,50 @@ fn a_result_of_the_first_release_is_not_called_checked() {
     store.execute("UPDATE results SET origin = json_remove(origin, '$.named')", []).unwrap();
     let told = home.run(&["result", outcome["id"].as_str().unwrap(), "--out", "b.md"]).stdout;
     assert!(told.contains("checked only its length") && !told.contains("Checks passed"), "{told}");
+}
+
+#[test]
+fn force_replaces_no_translation_with_its_source_and_no_source_with_an_answer() {
+    let (home, _endpoint) = home_with_endpoint(|_| "<1>I am sorry, I cannot translate this.</1>".to_owned());
+    home.write("a.md", "The fee is due.\r\n");
+    home.write("b.md", "费用已到期。\n");
+    let ran = home.run(&translate(&["a.md", "--out", "b.md", "--force"]));
+    assert!(ran.code == 4 && ran.stdout.contains("was not replaced"), "{ran:?}");
+    assert_eq!(home.json(3, &["run", "When?", "b.md", "--out", "b.md", "--force"])["code"], "conflict");
+    assert_eq!(read(&home, "b.md"), "费用已到期。\n");
+}
+
+#[test]
+fn a_file_declares_the_encoding_that_it_is_saved_in() {
+    let (home, _endpoint) = home_with_endpoint(|text| text.replace("Open", "打开"));
+    let catalogue =
+        "msgid \"\"\nmsgstr \"Content-Type: text/plain; charset=ISO-8859-1\\n\"\n\nmsgid \"Open\"\nmsgstr \"\"\n";
+    home.write("docs/a.html", "<meta charset=\"windows-1252\"><p>Open</p>");
+    home.write("docs/a.po", catalogue);
+    home.json(0, &translate(&["docs", "--out", "zh"]));
+    assert_eq!(read(&home, "zh/a.html"), "<meta charset=\"UTF-8\"><p>打开</p>");
+    assert!(read(&home, "zh/a.po").contains("charset=UTF-8\\n"));
+}
+
+#[test]
+fn a_page_that_is_updated_alone_keeps_the_anchors_that_others_link_to() {
+    let (home, _endpoint) = home_with_endpoint(|text| text.replace("Set up", "安装").replace("New", "新"));
+    home.write("docs/a.md", "[Set up](b.md#set-up)\n");
+    home.write("docs/b.md", "## Set up\n");
+    home.json(0, &translate(&["docs", "--out", "zh"]));
+    home.write("docs/b.md", "## New\n\n## Set up\n");
+    home.json(0, &translate(&["docs/b.md", "--out", "zh/b.md", "--force"]));
+    assert_eq!(read(&home, "zh/b.md"), "## 新\n\n## 安装<a id=\"set-up\"></a>\n");
+}
+
+#[test]
+fn code_in_a_folder_is_copied_and_code_that_is_named_is_not_called_checked() {
+    let (home, _endpoint) = home_with_endpoint(capitals);
+    home.write("docs/a.md", "First.");
+    home.write("docs/b.py", "import this\n");
+    let told = home.run(&translate(&["docs", "--out", "zh"])).stdout;
+    assert!(told.contains("as code or data: docs/b.py") && read(&home, "zh/b.py") == "import this\n", "{told}");
+    let told = home.run(&translate(&["docs/b.py", "--out", "b.py"])).stdout;
+    assert!(told.contains("no check of structure") && !told.contains("passed: structure"), "{told}");
+    assert_eq!(read(&home, "b.py"), "IMPORT THIS\n");
 }

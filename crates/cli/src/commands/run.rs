@@ -92,8 +92,8 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     task.no_cache |= args.no_cache;
     let stand_in = piped::stand_in(&task, &args.worker, &settings);
     let delegate = context.delegate(stand_in.as_ref().unwrap_or(&args.worker), &args.allow).await?;
-    args.destination.check(context)?;
-    task.exclude.extend(args.destination.exclusion(&task));
+    task.exclude.extend(args.destination.exclusions(&task, context));
+    args.destination.check(&delegate, &task, context).await?;
     if args.dry_run || job_is_dry {
         let dry_run = delegate.dry_run(&task).await?;
         return context.printer.show(&dry_run, || report::dry_run(&dry_run, report::WHOLE));

@@ -2,6 +2,7 @@
 
 mod mirror;
 mod place;
+mod siblings;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -40,20 +41,50 @@ struct Saved<'a> {
 
 impl Destination {
     /// Refuses what is sure to be refused later, before any call is paid for.
-    pub fn check(&self, context: &Context) -> Result<()> {
-        let Some(out) = &self.out else { return Ok(()) };
-        let path = place::resolve(out, &context.paths)?;
-        if path.is_dir() { Ok(()) } else { place::check_free(&path, self.force).map(drop) }
+    pub async fn check(&self, delegate: &Delegate, task: &Task, context: &Context) -> Result<()> {
+        let Some(typed) = &self.out else { return Ok(()) };
+        let (out, workspace) = (place::resolve(typed, &context.paths)?, workspace(task));
+        if task.kind.is_reading() && !task.rows {
+            check_is_no_source(&out, task.files.iter().map(|named| workspace.join(named)))?;
+        }
+        if !out.is_dir() {
+            place::check_free(&out, self.force)?;
+        }
+        // Listing the sources reads them all, so it is done only where a file may be in the way.
+        if task.kind.is_transforming() && !self.force && (out.is_dir() || out.with_added_extension("md").exists()) {
+            let files = delegate.dry_run(task).await?.files;
+            let mut names: Vec<_> = files.iter().map(|file| file.source.as_str()).collect();
+            names.retain(|name| workspace.join(name).is_file());
+            let is_folder = names_a_folder(typed) || out.is_dir() || names.len() > 1;
+            let layout = mirror::Layout::new(&workspace, &task.files, &names, &out, is_folder);
+            for (name, is_converted) in names.iter().zip(delegate.are_converted(&names)?) {
+                place::check_free(&layout.place(Some(name), is_converted), false)?;
+            }
+        }
+        Ok(())
     }
 
-    /// The glob that keeps an earlier run's output out of the sources, as for `docs --out docs/zh`.
-    pub fn exclusion(&self, task: &Task) -> Option<String> {
-        let (out, workspace) =
-            (real_path(self.out.as_ref()?), real_path(task.workspace.as_deref().unwrap_or(Path::new("."))));
-        let is_in_place = task.files.iter().any(|named| real_path(&workspace.join(named)).starts_with(&out));
-        let within = out.strip_prefix(&workspace).ok().filter(|_| !is_in_place && out.is_dir())?;
-        let names = within.iter().map(|name| name.to_string_lossy().replace('[', "\\[").replace('{', "\\{"));
-        Some(format!("/{}/", names.collect::<Vec<_>>().join("/")))
+    /// The globs that keep earlier runs' output out of the sources, as for `docs --out docs/zh`.
+    pub fn exclusions(&self, task: &Task, context: &Context) -> Vec<String> {
+        let Some(out) = self.out.as_deref().map(real_path) else { return Vec::new() };
+        let workspace = workspace(task);
+        let named: Vec<_> = task.files.iter().map(|named| real_path(&workspace.join(named))).collect();
+        if named.iter().any(|named| named.starts_with(&out)) {
+            return Vec::new();
+        }
+        let mut folders = Vec::new();
+        for source in named.iter().filter(|_| task.kind.is_transforming()) {
+            folders.extend(siblings::translations(source, &out).into_iter().filter(|folder| !named.contains(folder)));
+        }
+        for folder in folders.iter().filter(|_| !context.printer.json) {
+            context.printer.aside(&format!("Left out {}, which looks like a translation.\n", shell_word(folder)));
+        }
+        folders.extend(out.is_dir().then_some(out));
+        let glob = |within: &Path| {
+            let names = within.iter().map(|name| name.to_string_lossy().replace('[', "\\[").replace('{', "\\{"));
+            format!("/{}/", names.collect::<Vec<_>>().join("/"))
+        };
+        folders.iter().filter_map(|folder| folder.strip_prefix(&workspace).ok()).map(glob).collect()
     }
 
     /// Writes a result, and tells what was written. `rendered` is given where a flag chose the format.
@@ -69,7 +100,7 @@ impl Destination {
         let typed = self.out.as_deref().unwrap_or(Path::new(""));
         let out = place::resolve(typed, &context.paths)?;
         let (files, outcome) = if stored.outcome.kind.is_transforming() {
-            mirror::files(delegate, stored, &out, names_a_folder(typed) || out.is_dir())?
+            mirror::files(delegate, stored, &out, names_a_folder(typed) || out.is_dir(), self.force)?
         } else if names_a_folder(typed) {
             return Err(Error::refused(Code::InvalidArgument, "This result is one file.", "Give --out a file's name."));
         } else if stored.outcome.coverage.rows.is_some() && rendered.is_none() {
@@ -81,6 +112,9 @@ impl Destination {
             outcome.items.clear();
             (vec![NewFile { path: out.clone(), bytes, permissions }], outcome)
         } else {
+            if stored.outcome.kind.is_reading() {
+                check_is_no_source(&out, stored.origin.files.iter().map(|file| file.path.clone()))?;
+            }
             let bytes = rendered.map_or_else(|| contents(&stored.outcome, &out), Ok)?.into_bytes();
             (vec![NewFile { path: out.clone(), bytes, permissions: None }], stored.outcome)
         };
@@ -91,6 +125,9 @@ impl Destination {
 
         let bytes: usize = files.iter().map(|file| file.bytes.len()).sum();
         let written = files.iter().map(|file| file.path.display().to_string()).collect();
+        // A document's Markdown does not get the document's extension.
+        let is_renamed = matches!(&files[..], [only] if only.path == out.with_added_extension("md"));
+        let typed = &if is_renamed { typed.with_added_extension("md") } else { typed.to_owned() };
         context.printer.show(&Saved { outcome: &outcome, written }, || {
             let wrote =
                 format!("Wrote {}, {}, to {}", counted(files.len(), "file"), counted(bytes, "byte"), shell_word(typed));
@@ -99,6 +136,19 @@ impl Destination {
         })?;
         Ok(Exit::from(&outcome))
     }
+}
+
+fn workspace(task: &Task) -> PathBuf {
+    real_path(task.workspace.as_deref().unwrap_or(Path::new(".")))
+}
+
+fn check_is_no_source(out: &Path, mut sources: impl Iterator<Item = PathBuf>) -> Result<()> {
+    if out.is_file() && sources.any(|source| real_path(&source) == out) {
+        let message =
+            format!("{} is a source, which an answer about it must not replace. Nothing was written.", out.display());
+        return Err(Error::refused(Code::Conflict, message, "Give --out another path."));
+    }
+    Ok(())
 }
 
 fn names_a_folder(typed: &Path) -> bool {
