@@ -8,7 +8,6 @@ mod log;
 mod quoting;
 mod rows;
 mod value;
-mod whole;
 mod written;
 
 use self::answer::Answer;
@@ -16,7 +15,7 @@ use self::items::Items;
 use self::log::Log;
 use self::rows::Rows;
 use self::value::ValueRule;
-use self::whole::Whole;
+use self::written::Whole;
 use self::written::Written;
 use crate::pipeline::job::Job;
 use crate::pipeline::way::Way;

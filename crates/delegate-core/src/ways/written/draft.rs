@@ -9,7 +9,7 @@ const LOOP_LINES: usize = 6;
 /// Real code seldom has the same lines this often in a row.
 const LOOP_TIMES: usize = 20;
 
-pub(crate) enum DraftCheck {
+pub(super) enum DraftCheck {
     Apology,
     Loop,
 }

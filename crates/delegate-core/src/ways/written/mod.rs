@@ -16,6 +16,7 @@ mod phrases;
 mod plan;
 mod reading;
 mod terms;
+mod whole;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -23,8 +24,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use self::checks::{SegmentCheck, failed_segment};
-pub(super) use self::draft::DraftCheck;
 use self::plan::Plan;
+pub(super) use self::whole::Whole;
 use crate::chat::segments;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::written::DraftCheck;
+use super::draft::DraftCheck;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
@@ -12,7 +12,7 @@ use crate::pipeline::rules::{Answered, Rules};
 use crate::pipeline::way::Way;
 use crate::{Assignment, Check, Passage, Result, split};
 
-pub(super) struct Whole;
+pub(crate) struct Whole;
 
 #[async_trait]
 impl Way for Whole {
