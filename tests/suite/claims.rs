@@ -144,9 +144,9 @@ async fn a_stored_quote_is_found_again_or_said_to_have_changed() {
         ),
         (
             "Not Approved. Später. Approved. End.",
-            ". Approved",
+            "Approved.",
             "Not Approved. Später. Approved. End.\nMore.",
-            (Same, 1, 14),
+            (Same, 1, 22),
         ),
     ] {
         let rig = Rig::new(quoting("Yes.", &[quote]));
@@ -156,6 +156,42 @@ async fn a_stored_quote_is_found_again_or_said_to_have_changed() {
         let now = rig.delegate.source(&stored, "a.md").unwrap().quotes.remove(0);
         assert_eq!((now.state, now.line, now.column), expected, "{after}");
     }
+}
+
+#[tokio::test]
+async fn only_rewrapping_and_spaces_leave_a_quote_unchanged() {
+    use QuoteState::{Changed, Same};
+    for (name, quote, before, after, expected) in [
+        ("a.py", "verify", "verify = True\n", "# verify = True\n", Changed),
+        ("a.py", "limit", "limit = MAX\n", "limit = max\n", Changed),
+        ("a.py", "a = 1\nb = 2", "a = 1\nb = 2\n", "a = 1\n# b = 2\n", Changed),
+        ("a.md", "Refunds", "Refunds take a week.\n", "~~Refunds take a week.~~\n", Changed),
+        ("a.md", "Refunds", "Hi. Refunds are due. Bye.\n", "~~Hi. Refunds are due. Bye.~~\n", Changed),
+        ("a.md", "Pay at", "Pay at [us](https://a.example).\n", "Pay at [us](https://b.example).\n", Changed),
+        ("a.md", "cap", "The cap is 5 MB.\n", "The cap is 5 Mb.\n", Changed),
+        ("a.tsv", "ann", "ann\t500\t\n", "ann\t\t500\n", Changed),
+        ("a.tsv", "500", "\t500\t\n", "\t\t500\n", Changed),
+        ("a.py", "limit", "limit = MAX\n", "limit   = MAX\n", Same),
+        ("a.rs", "We sail", "// We sail at\n// dawn today.\n", "// We sail\n// at dawn today.\n", Same),
+        ("a.md", "We sail", "We sail at dawn.\n", "We  sail\nat dawn.\n", Same),
+        ("a.md", "合同", "合同将于三月终止。\n", "合同将于\n三月终止。\n", Same),
+    ] {
+        let rig = Rig::new(Mock::answering(move |_| Ok(Draft::answer("Yes.").cite(name, quote))));
+        rig.write(name, before);
+        let mut stored = rig.delegate.result(&rig.ask(name).await.unwrap().id.unwrap()).unwrap();
+        rig.write(name, after);
+        assert_eq!(rig.delegate.source(&stored, name).unwrap().quotes[0].state, expected, "{after}");
+        // As release 0.1.0 stored it.
+        stored.origin.anchors.clear();
+        assert_eq!(rig.delegate.source(&stored, name).unwrap().quotes[0].state, expected, "no anchor: {after}");
+    }
+}
+
+#[tokio::test]
+async fn a_quote_means_its_whole_sentence_first_and_then_the_other_occurrences() {
+    let source = "Not Approved. It was read again. Approved.\n";
+    assert_eq!(answered(source, "Yes.", &["Approved."]).await.evidence[0].quote, "Approved.");
+    assert_eq!(answered(source, "Yes.", &["Approved.", "Approved."]).await.evidence[1].quote, "Not Approved.");
 }
 
 #[test]

@@ -23,6 +23,8 @@ scenario("a quote that was edited has changed, and one that was moved has its ne
     ["sum.md", "Deposit: 500", "Deposit: 500\n", "Deposit: 5000\n", changed],
     ["zh.md", "可以退款", "可以退款。\n", "不可以退款。\n", changed],
     ["twice.md", "Refunds take a week.", twice("Refunds take a week."), twice("Refunds take a month."), changed],
+    ["off.py", "verify = True", "verify = True\n", "# verify = True\n", changed],
+    ["unit.md", "The cap is 5 MB.", "The cap is 5 MB.\n", "The cap is 5 Mb.\n", changed],
     ["kept.md", "Keys are due.", "Keys are due.\n", "Keys are due.\n\nMore.\n", "The quote is still at its line."],
     ["moved.md", "We sail at dawn.", "We sail at dawn.\n", "New.\n\nWe sail\nat dawn.\n", "is now at line 3."],
   ];
@@ -36,15 +38,16 @@ scenario("a quote that was edited has changed, and one that was moved has its ne
     assert.equal((await page.locator("mark").count()) === 0, fate === changed, name);
   }
   await highlightIs(page, "We sailat dawn.");
+  assert.deepEqual(await page.locator(".quote .code").allInnerTexts(), ["verify = True"]);
 });
 
 scenario("of equal words in one line, the quoted ones are lit", async (home, browser) => {
   home.write("a.md", "😀 Not Approved. It was read again. Approved.\n");
-  const { page } = await openQuoting(home, browser, [["a.md", ". Approved."]]);
+  const { page } = await openQuoting(home, browser, [["a.md", "Approved."]]);
   await page.locator("mark").waitFor();
   const before = await page.locator("mark").evaluate((mark) => mark.previousSibling.textContent);
-  assert.ok(before.startsWith("😀 Not Approved. "), before);
-  assert.match(await page.locator("mark").innerText(), /Approved\.$/);
+  assert.equal(before, "😀 Not Approved. It was read again. ");
+  await highlightIs(page, "Approved.");
 });
 
 scenario("a claim leads to its quote, and a source's own brackets stay text", async (home, browser) => {
@@ -93,4 +96,6 @@ scenario("a document shows its pages, sheets and slides, with the quote lit", as
     await page.getByRole("heading", { name: heading, exact: true }).waitFor();
     await page.locator("mark", { hasText: words }).waitFor();
   }
+  await choose(page, "budget.xlsx");
+  await page.locator(".divider:text-is('Sheet Budget') + .row", { hasText: "# Budget" }).waitFor();
 });

@@ -14,6 +14,9 @@ use crate::{Citation, Passage, RejectReason, Rejected};
 /// Below this many bytes, searching once for each quote is quick however many there are.
 const LARGE_TEXT: usize = 200_000;
 
+/// How many occurrences of a quote are tried for one that is a whole sentence.
+const MAX_TRIED: usize = 32;
+
 /// A passage's position, and a match in that passage's source.
 type Hit = (usize, Range<usize>);
 
@@ -94,11 +97,22 @@ impl<'a> Locator<'a> {
             .and_then(|offset| self.find(first.0, self.passages[first.0].range.start.saturating_add(offset), &needle));
         let hit = match (at_offset, self.last.get(&key)) {
             (Some(hit), _) => hit,
-            (None, Some(last)) => self.next_after(source, last, &needle).unwrap_or_else(|| last.clone()),
-            (None, None) => first,
+            (None, Some(last)) => self.next_after(source, last, &needle).unwrap_or(first),
+            (None, None) => self.whole_sentence(source, &first, &needle).unwrap_or(first),
         };
         self.last.insert(key, hit.clone());
         Ok(self.located(hit, needle))
+    }
+
+    /// The first occurrence that widening adds no word to. "Approved." means that, and not the end of "Not Approved."
+    fn whole_sentence(&self, source: usize, first: &Hit, needle: &Needle) -> Option<Hit> {
+        let second = self.next_after(source, first, needle)?;
+        let later = std::iter::successors(Some(second), |hit| self.next_after(source, hit, needle));
+        let letters = |passage: &Passage| passage.text().chars().filter(|c| c.is_alphanumeric()).count();
+        std::iter::once(first.clone()).chain(later).take(MAX_TRIED).find(|(position, range)| {
+            let words = self.passages[*position].with_range(range.clone());
+            letters(&widen(&words)) == letters(&words)
+        })
     }
 
     /// Where an item's words stand. If they stand in several records, its `fields` tell which is meant.

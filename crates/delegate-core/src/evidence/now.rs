@@ -2,18 +2,21 @@
 
 use std::ops::Range;
 
+use delegate_search::terms::is_unspaced;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::fold::folded;
 use super::located::{Located, count_all};
-use super::markup::{Dialect, as_read};
+use super::markup::after_comment_leader;
 use super::matching::{Form, Needle, View};
 use super::widen::widen;
 use crate::Passage;
 
 /// How many letters and digits on each side tell a sentence from an equal one.
 const NEIGHBOUR_CHARS: usize = 32;
+
+/// How far back the start of a sentence's paragraph is looked for.
+const PARAGRAPH_BYTES: usize = 2_000;
 
 /// How many equal sentences are compared.
 const MAX_COMPARED: usize = 1_000;
@@ -84,15 +87,51 @@ impl Anchor {
         };
         let (before, after) =
             (neighbours(&mut text[..range.start].chars().rev()), neighbours(&mut text[range.end..].chars()));
-        let hashes = [sentence_hash(widen(quote).text()), before, after];
+        let sentence = widen(quote);
+        let hashes = [sentence_hash(quote, &text[..sentence.range.start], sentence.text()), before, after];
         // The index finds the line's start without a search, which in a file of one line would be quadratic.
         let line_start = quote.source.line_start(quote.source.line_at(range.start)).unwrap_or(0);
         Self { column: range.start.saturating_sub(line_start), copies: 1, hashes }
     }
 }
 
-fn sentence_hash(sentence: &str) -> u32 {
-    xxh3_64(&folded(&as_read(sentence, Dialect::Prose))) as u32
+/// A model's quote is matched leniently, but here a capital, a mark or a link's target is an edit.
+///
+/// So are two things in the text `before` the sentence: the column that it starts in, and a `~~` that strikes it out.
+fn sentence_hash(source: &Passage, before: &str, sentence: &str) -> u32 {
+    let near = &before[before.floor_char_boundary(before.len().saturating_sub(PARAGRAPH_BYTES))..];
+    let setting = if source.name().to_ascii_lowercase().ends_with(".tsv") {
+        near[line_start(near, near.len())..].matches('\t').count()
+    } else if source.is_line_based() {
+        0
+    } else {
+        near.rsplit("\n\n").next().unwrap_or_default().matches("~~").count() % 2
+    };
+    xxh3_64_with_seed(unwrapped(sentence, source.is_line_based()).as_bytes(), setting as u64) as u32
+}
+
+/// `sentence` with single spaces, and with the lines of prose or of a comment joined.
+fn unwrapped(sentence: &str, is_line_based: bool) -> String {
+    // Chinese wraps between any two characters, its punctuation included.
+    let needs_no_space = |c: char| is_unspaced(c) || matches!(c, '\u{3000}'..='\u{303F}' | '\u{FF01}'..='\u{FF65}');
+    let mut text = String::with_capacity(sentence.len());
+    for line in sentence.trim().lines() {
+        let continuation = match is_line_based {
+            _ if text.is_empty() => Some(line),
+            true => after_comment_leader(line),
+            false => Some(line.trim_start_matches(['>', ' '])),
+        };
+        if continuation.is_none() {
+            text.push('\n');
+        }
+        for word in continuation.unwrap_or(line).split(' ').filter(|word| !word.is_empty()) {
+            if !text.is_empty() && !text.ends_with(needs_no_space) && !word.starts_with(needs_no_space) {
+                text.push(' ');
+            }
+            text.push_str(word);
+        }
+    }
+    text
 }
 
 fn line_start(text: &str, at: usize) -> usize {
@@ -116,7 +155,7 @@ impl Stored<'_> {
             return in_place;
         }
         let Anchor { copies, hashes, column } =
-            self.anchor.unwrap_or(Anchor { column: 0, copies: 1, hashes: [sentence_hash(self.quote), 0, 0] });
+            self.anchor.unwrap_or_else(|| Anchor { column: 0, copies: 1, hashes: [self.own_hash(source), 0, 0] });
         if let Some(found) = in_place.filter(|found| Anchor::of(found).hashes == hashes) {
             return Some(found);
         }
@@ -139,7 +178,7 @@ impl Stored<'_> {
         let line = self.line.checked_add_signed(shift).filter(|line| *line > 0)?;
         let found = Self { line, ..*self }.in_place(source)?;
         let now = Anchor::of(&found).hashes;
-        let is_it = self.anchor.map_or_else(|| now[0] == sentence_hash(self.quote), |anchor| now == anchor.hashes);
+        let is_it = self.anchor.map_or_else(|| now[0] == self.own_hash(source), |anchor| now == anchor.hashes);
         is_it.then_some(found)
     }
 
@@ -160,6 +199,12 @@ impl Stored<'_> {
             column: column(found.range.start),
             end_column: column(found.range.end),
         }
+    }
+
+    /// Without an anchor, the stored words are all that is known of the sentence.
+    fn own_hash(&self, source: &Passage) -> u32 {
+        let (before, sentence) = self.quote.split_at(self.quote.len() - self.quote.trim_start().len());
+        sentence_hash(source, before, sentence)
     }
 
     fn in_place(&self, source: &Passage) -> Option<Passage> {
