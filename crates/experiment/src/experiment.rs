@@ -1,6 +1,6 @@
 //! An experiment's folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -30,6 +30,18 @@ pub(crate) struct Contents {
     pub settings: Settings,
     pub packs: BTreeMap<String, Pack>,
     pub tasks: BTreeMap<String, Task>,
+}
+
+impl Contents {
+    /// For each pack, the first that has the same texts. A copy under other names is no new pack.
+    pub fn originals(&self) -> BTreeMap<&str, &str> {
+        let (mut first_with, mut originals) = (BTreeMap::new(), BTreeMap::new());
+        for (name, pack) in &self.packs {
+            let texts: BTreeSet<_> = pack.files.iter().map(|(_, text)| text.trim()).collect();
+            originals.insert(name.as_str(), *first_with.entry(texts).or_insert(name.as_str()));
+        }
+        originals
+    }
 }
 
 impl Experiment {
@@ -99,6 +111,20 @@ impl Experiment {
 
     fn task_file(&self, id: &str) -> PathBuf {
         self.path(TASKS).join(format!("{id}.toml"))
+    }
+
+    /// Refuses a task that asks another's questions of the same documents.
+    pub(crate) fn require_distinct_tasks(&self, contents: &Contents) -> Result<()> {
+        let (originals, mut seen) = (contents.originals(), BTreeMap::new());
+        let words = |ask: &str| ask.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        for (id, task) in &contents.tasks {
+            let questions: BTreeSet<_> = task.questions.iter().map(|question| words(&question.ask)).collect();
+            if let Some(first) = seen.insert((originals[task.pack.as_str()], questions), id) {
+                let problem = format!("it asks the same questions of the same documents as the task {first}");
+                return Err(disk::unusable(&self.task_file(id), problem, "Remove it: a copy is no further evidence."));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn read(&self) -> Result<Contents> {

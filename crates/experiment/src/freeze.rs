@@ -62,6 +62,8 @@ impl Experiment {
             return frozen.check_versions(runner).await.map(|()| frozen);
         }
         let (files, contents) = (self.digests()?, self.read()?);
+        // Not part of reading, so that an experiment which was frozen with copies still opens.
+        self.require_distinct_tasks(&contents)?;
         let versions = runner.versions(self, &contents).await?;
         let terms = Terms { versions, plan: values_of(&contents.plan), files, order: draw_order(&contents) };
         let seal = Seal { digest: terms.digest(), frozen_at: now(), terms };
@@ -147,6 +149,11 @@ impl Frozen {
     /// How many pairs of runs it makes: one for each task.
     pub fn pairs(&self) -> usize {
         self.contents.tasks.len()
+    }
+
+    /// How many different packs its tasks are on.
+    pub fn packs(&self) -> usize {
+        self.contents.originals().into_values().collect::<BTreeSet<_>>().len()
     }
 
     /// The digest of everything that was frozen.

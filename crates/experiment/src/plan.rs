@@ -164,6 +164,11 @@ impl Plan {
         self.rule.min_pairs
     }
 
+    /// The fewest different packs that can give `pilot_go`.
+    pub fn min_packs(&self) -> usize {
+        crate::analysis::MIN_PACKS
+    }
+
     /// Whether the report can give the cost of arms A and B.
     pub fn has_prices(&self) -> bool {
         self.prices.lead.is_some() && self.prices.worker.is_some()

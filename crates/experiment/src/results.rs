@@ -14,7 +14,7 @@ impl Frozen {
         let plan = self.plan();
         let packs = self.contents.packs.iter();
         let packs: BTreeMap<_, _> = packs.map(|(name, pack)| (name, (Sources::new(pack), pack.chars()))).collect();
-        let mut runs = Vec::new();
+        let (originals, mut runs) = (self.contents.originals(), Vec::new());
         for (id, task) in &self.contents.tasks {
             let (sources, chars) = &packs[&task.pack];
             for &arm in plan.arms() {
@@ -23,7 +23,7 @@ impl Frozen {
                     task_id: id.clone(),
                     arm,
                     task_type: task.kind.trim().to_lowercase(),
-                    pack_id: Some(task.pack.clone()),
+                    pack_id: Some(originals[task.pack.as_str()].to_owned()),
                     source_chars: Some(*chars as u64),
                     ..RunRow::default()
                 };

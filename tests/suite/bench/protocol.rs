@@ -33,7 +33,7 @@ fn experiment(plan: &str, conduct: &str) -> Home {
     home.write("e/lead.sh", lead(conduct));
     home.write("e/packs/notes/a.md", "Hello. We meet in Lyon.\n");
     home.write("e/tasks/one.toml", TASK);
-    home.write("e/tasks/two.toml", TASK);
+    home.write("e/tasks/two.toml", TASK.replace("Where?", "In which city?"));
     home.json(0, &["bench", "freeze", "e"]);
     home
 }
@@ -68,7 +68,7 @@ fn each_run_is_paid_once_in_a_balanced_order_and_sees_no_gold() {
     let report = report(&home);
     assert_eq!((&report["decision"], &report["median_saving"]), (&"pilot_no_go".into(), &0.5.into()));
     let missed = "Median saving: 50%, and the rule needs at least 60%.";
-    assert_eq!(report["issues"], json!([missed, "Pairs of runs: 2, and the rule needs at least 12."]));
+    assert_eq!(report["issues"][0], missed);
     for page in [read(&home, "report/report.html"), read(&home, "report/report.md")] {
         let verdict = page.find(&format!("does not support delegating. {missed}")).unwrap();
         assert!(page.find("In arm A it worked alone").unwrap() < verdict && verdict < page.find("B − A").unwrap());
@@ -91,7 +91,12 @@ fn two_good_pairs_are_no_verdict_and_no_plan_or_table_can_make_them_one() {
 
     let verdict = home.json(0, &["bench", "run", "e"]);
     assert_eq!((&verdict["decision"], &verdict["median_saving"]), (&"inconclusive".into(), &0.5.into()));
-    assert_eq!(verdict["issues"], json!(["Pairs of runs: 2, and the rule needs at least 12."]));
+    let issues = [
+        "Pairs of runs: 2, and the rule needs at least 12.",
+        "Different packs of documents: 1, and the rule needs at least 6.",
+        "Arm B did not delegate in 2 of 2 runs, so delegating was not tested.",
+    ];
+    assert_eq!(verdict["issues"], json!(issues));
     assert_tables_agree(&home);
 
     let runs = read(&home, "report/RUNS.csv");
@@ -99,6 +104,21 @@ fn two_good_pairs_are_no_verdict_and_no_plan_or_table_can_make_them_one() {
     let rows: String = rows.lines().map(|row| format!("{row}\"{{\"\"min_pairs\"\":2}}\"\n")).collect();
     home.write("low.csv", format!("{header}\n{rows}"));
     assert!(message(&home.json(1, &["bench", "analyze", "low.csv", "e/report/CONTROLS.csv"])).contains("not a rule"));
+}
+
+#[test]
+fn a_copied_task_is_refused_and_a_copied_pack_counts_once() {
+    let home = experiment("rule.min_pairs = 6", "");
+    for copy in 3..=8 {
+        home.write(&format!("e/packs/{copy}/{copy}.md"), read(&home, "packs/notes/a.md"));
+        let task = TASK.replace("notes", &copy.to_string()).replace("Where?", &format!("Where, on day {copy}?"));
+        home.write(&format!("e/tasks/{copy}.toml"), task);
+    }
+    assert!(home.run(&["bench", "freeze", "e"]).stdout.contains("takes 6 different packs, and it has 1"));
+    for copy in [TASK.to_owned(), TASK.replace("notes", "3").replace("Where?", "where")] {
+        home.write("e/tasks/two.toml", copy);
+        assert!(message(&home.json(1, &["bench", "freeze", "e"])).contains("same documents as the task one"));
+    }
 }
 
 #[test]
@@ -180,9 +200,11 @@ fn ctrl_c_finishes_the_run_in_progress_and_a_kill_never_repeats_it() {
 
 #[test]
 fn blind_scores_decide_when_the_plan_says_so() {
-    let home = experiment("scoring = 'blind'\nrule.min_pairs = 6", "");
-    for task in 3..=6 {
-        home.write(&format!("e/tasks/{task}.toml"), TASK);
+    let delegates = r#"[ $BENCH_ARM = A ] || "$BENCH_DELEGATE" run Where a.md >&2"#;
+    let home = experiment("scoring = 'blind'\nrule.min_pairs = 6", delegates);
+    for task in ["two", "3", "4", "5", "6"] {
+        home.write(&format!("e/packs/{task}/a.md"), format!("Hello, {task}. We meet in Lyon.\n"));
+        home.write(&format!("e/tasks/{task}.toml"), TASK.replace("notes", task));
     }
     home.json(0, &["bench", "freeze", "e"]);
     assert_eq!(home.json(0, &["bench", "run", "e"])["decision"], "inconclusive");

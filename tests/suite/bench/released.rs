@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use delegate_tests::real::files_under;
-use serde_json::json;
 
 use super::{assert_tables_agree, message, read};
 use crate::home;
@@ -19,7 +18,7 @@ fn it_opens_whole_and_its_one_pair_is_now_too_few() {
     let report = ["bench", "report", "e", "--skip-version-check"];
     let verdict = home.json(0, &report);
     assert_eq!((&verdict["decision"], &verdict["median_saving"]), (&"inconclusive".into(), &0.5.into()));
-    assert_eq!(verdict["issues"], json!(["Pairs of runs: 1, and the rule needs at least 12."]));
+    assert_eq!(verdict["issues"][0], "Pairs of runs: 1, and the rule needs at least 12.");
     assert_tables_agree(&home);
 
     home.write("e/plan.toml", format!("rule.min_pairs = 6\n{}", read(&home, "plan.toml")));

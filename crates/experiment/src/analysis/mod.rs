@@ -5,7 +5,7 @@ mod break_even;
 mod firmness;
 mod pair;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use delegate_core::display::{counted, one_line};
@@ -91,7 +91,7 @@ impl Analysis {
             verdict: rule.decide(&pairs, &tables.controls),
             scripted: tables.scripted,
             rule,
-            packs: pairs.iter().map(Pair::cluster).collect::<BTreeSet<_>>().len(),
+            packs: Pair::packs(&pairs),
             saving_interval,
             median_quality_interval: interval(Pair::quality_delta, Statistic::Median),
             mean_quality_interval,

@@ -1,6 +1,6 @@
 //! One task in arms A and B.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::tables::{Arm, RunRow};
 
@@ -29,6 +29,11 @@ impl Pair {
             *(if run.arm == Arm::A { &mut pair.a } else { &mut pair.b }) = run.clone();
         }
         pairs.into_values().collect()
+    }
+
+    /// How many different packs they are on.
+    pub fn packs(pairs: &[Self]) -> usize {
+        pairs.iter().map(Self::cluster).collect::<BTreeSet<_>>().len()
     }
 
     /// A − B in the lead's tokens. A B run that did not complete saves nothing at best.

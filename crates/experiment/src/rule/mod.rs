@@ -87,7 +87,8 @@ impl Rule {
         let vetoes: Vec<_> = let_through(controls).chain(critical_errors(pairs)).chain(completed.missed()).collect();
         let gaps: Vec<_> = pairs.iter().flat_map(gaps_in).chain(changed_models(pairs)).collect();
         let misses: Vec<_> = [&saving, &quality, &within, &refused].into_iter().filter_map(Check::missed).collect();
-        let too_few = Vec::from_iter(size.missed());
+        let too_weak = [size.missed(), too_few_packs(pairs), little_delegation(pairs), no_quality(pairs)];
+        let too_weak: Vec<_> = too_weak.into_iter().flatten().collect();
 
         let decision = if !vetoes.is_empty() {
             Decision::PilotNoGo
@@ -95,13 +96,13 @@ impl Rule {
             Decision::Inconclusive
         } else if !misses.is_empty() {
             Decision::PilotNoGo
-        } else if !too_few.is_empty() {
+        } else if !too_weak.is_empty() {
             Decision::Inconclusive
         } else {
             Decision::PilotGo
         };
         let checks = vec![saving, quality, within, completed, freedom_from_critical_errors(pairs), refused, size];
-        Verdict { decision, issues: [vetoes, gaps, misses, too_few].concat(), checks }
+        Verdict { decision, issues: [vetoes, gaps, misses, too_weak].concat(), checks }
     }
 
     fn measure(&self, pairs: &[Pair]) -> [Check; 3] {
@@ -200,6 +201,26 @@ fn freedom_from_critical_errors(pairs: &[Pair]) -> Check {
     let all_known = pairs.iter().all(|pair| !pair.b.is_completed() || pair.b.critical_error.is_some());
     let met = (count > 0 || all_known).then_some(count == 0);
     Check { name: "B runs with a critical error", needed: "none".to_owned(), observed: count.to_string(), met }
+}
+
+/// Tasks on one pack succeed or fail together, so they are not many trials.
+fn too_few_packs(pairs: &[Pair]) -> Option<String> {
+    let packs = Pair::packs(pairs);
+    (packs < MIN_PACKS)
+        .then(|| format!("Different packs of documents: {packs}, and the rule needs at least {MIN_PACKS}."))
+}
+
+/// A table need not say whether a run delegated, so only those that are known not to have count.
+fn little_delegation(pairs: &[Pair]) -> Option<String> {
+    let (alone, all) = (pairs.iter().filter(|pair| pair.b.delegated == Some(false)).count(), pairs.len());
+    (2 * alone > all).then(|| format!("Arm B did not delegate in {alone} of {all} runs, so delegating was not tested."))
+}
+
+fn no_quality(pairs: &[Pair]) -> Option<String> {
+    let scores: Vec<_> =
+        pairs.iter().filter(|pair| pair.b.is_completed()).filter_map(|pair| pair.b.quality()).collect();
+    let is_zero = median(&scores).is_some_and(|median| median <= TOLERANCE);
+    is_zero.then(|| "Arm B's median quality is 0, so it saved tokens on answers that are worth nothing.".to_owned())
 }
 
 fn let_through(controls: &[ControlRow]) -> impl Iterator<Item = String> {

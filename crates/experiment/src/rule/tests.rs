@@ -109,6 +109,27 @@ fn too_few_pairs_can_fail_but_never_pass() {
 }
 
 #[test]
+fn a_saving_proves_nothing_on_few_packs_without_delegating_or_without_quality() {
+    fn on_packs(tables: &mut Tables, packs: usize) {
+        tables.runs.iter_mut().zip(0..).for_each(|(run, row)| run.pack_id = Some((row % 12 % packs).to_string()));
+    }
+    fn alone_from(tables: &mut Tables, row: usize) {
+        tables.runs[row..].iter_mut().for_each(|run| run.delegated = Some(false));
+    }
+    let weak: [(Fault, &str); 3] = [
+        (|tables| on_packs(tables, 5), "Different packs of documents: 5,"),
+        (|tables| alone_from(tables, 17), "did not delegate in 7 of 12"),
+        (|tables| tables.runs.iter_mut().for_each(|run| run.quality_score = Some(0.0)), "median quality is 0"),
+    ];
+    for (fault, reason) in weak {
+        let verdict = decide(&[fault]);
+        assert!(verdict.decision == Inconclusive && verdict.issues[0].contains(reason), "{verdict:?}");
+        assert_eq!(decide(&[fault, MISSES[0]]).decision, PilotNoGo);
+    }
+    assert_eq!(decide(&[|tables| on_packs(tables, 6), |tables| alone_from(tables, 18)]).decision, PilotGo);
+}
+
+#[test]
 fn a_narrow_miss_is_not_shown_as_its_threshold() {
     let verdict = decide(&[|tables| tables.runs[12..].iter_mut().for_each(|run| run.quality_score = Some(84.99))]);
     assert_eq!([&verdict.checks[0].observed, &verdict.checks[1].observed], ["25%", "just under -5"]);

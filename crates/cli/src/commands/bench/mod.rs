@@ -95,10 +95,18 @@ fn runner() -> Result<Runner> {
 /// A warning, before anything is paid, if no outcome of these runs could be a yes.
 fn too_few_pairs(frozen: &Frozen) -> String {
     let (pairs, needed) = (frozen.pairs(), frozen.plan().min_pairs());
-    if pairs >= needed {
-        return String::new();
+    let (packs, needed_packs) = (frozen.packs(), frozen.plan().min_packs());
+    if pairs < needed {
+        format!(
+            "This experiment cannot give pilot_go: that takes {needed} tasks (rule.min_pairs), and it has {pairs}.\n"
+        )
+    } else if packs < needed_packs {
+        format!(
+            "This experiment cannot give pilot_go: that takes {needed_packs} different packs, and it has {packs}.\n"
+        )
+    } else {
+        String::new()
     }
-    format!("This experiment cannot give pilot_go: that takes {needed} tasks (rule.min_pairs), and it has {pairs}.\n")
 }
 
 fn worker_version(name: &str, settings: &Settings) -> Option<String> {
