@@ -78,12 +78,22 @@ fn a_missing_root_gives_the_command_that_adds_it() {
     let run = ["run", "--config", config_text, "--worker", "mock", "What?", "../other one/a.md"];
     let action = home.json(3, &run)["action"].take();
     let command = format!("delegate roots add {} --config {}", shell_word(&folder), shell_word(&config));
-    assert!(action.as_str().unwrap().ends_with(&command), "{action}");
+    assert_eq!(action, format!("To allow it, run: {command}"));
 
     home.json(0, &[&run[..], &["--allow", folder_text]].concat());
     home.json(3, &run);
     home.json(0, &["roots", "add", folder_text, "--config", config_text]);
     home.json(0, &run);
+}
+
+#[test]
+fn a_job_that_needs_a_model_gives_the_command_that_chooses_one() {
+    let home = home();
+    home.write("a.csv", "id,text\n1,It broke\n");
+    for job in [&["--kind", "translate"][..], &["--rows", "--labels", "bug,idea"]] {
+        let refusal = home.json(3, &[&["run", "--worker", "excerpt", "Do it", "a.csv"], job].concat());
+        assert!(refusal["action"].as_str().unwrap().ends_with("run: delegate config set worker codex"), "{refusal}");
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Words an error's hint as the flag or the command that mends it.
+//! Words an error's hint as the flag or the command that mends it, for the person who typed the command.
 
 use delegate_core::display::shell_word;
 use delegate_core::{Error, Hint, Paths};
@@ -8,7 +8,10 @@ pub fn worded(mut error: Error, paths: &Paths) -> Error {
     error.action = match error.hint.take().as_deref() {
         Some(Hint::AllowFolder { folder, .. }) => {
             let command = paths.settings_command(&format!("roots add {}", shell_word(folder)));
-            format!("Do the work yourself, or ask the user to run: {command}")
+            format!("To allow it, run: {command}")
+        }
+        Some(Hint::ChooseModel) => {
+            format!("This needs a model. To use Codex's cheapest, run: {}", paths.command("config set worker codex"))
         }
         Some(Hint::OtherStateFolder) => or("pass another --state-dir"),
         Some(Hint::OtherSettingsFile) => or("pass --config"),

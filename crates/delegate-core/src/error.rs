@@ -166,6 +166,8 @@ pub enum Hint {
     NameEncoding,
     /// The result can be had with its masks left in.
     KeepMasks,
+    /// A worker with a model could do the task.
+    ChooseModel,
 }
 
 impl Code {

@@ -92,6 +92,7 @@ impl Delegate {
             Code::UnsupportedKind,
             message,
             "Do the work yourself, or ask the user to set up a model worker.",
-        ))
+        )
+        .hint(crate::Hint::ChooseModel))
     }
 }
