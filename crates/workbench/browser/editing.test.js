@@ -74,6 +74,26 @@ scenario("typed text is saved with a move, and leaving asks first", async (home,
   assert.equal(task(home).description, "Before Reopen");
 });
 
+scenario("a move with an edit that is refused changes nothing", async (home, browser) => {
+  home.run("board", "add", "Draft");
+  const { dialog } = await openTask(home, browser, "Ready", "Draft");
+  for (const [move, next, owner] of [
+    ["Claim", "Release", "ann"],
+    ["Release", "Claim", "bo"],
+  ]) {
+    const before = task(home);
+    await dialog.getByLabel("Title", { exact: true }).fill("");
+    await dialog.getByLabel("Owner").fill(owner);
+    await press(dialog, move);
+    await dialog.getByRole("alert").waitFor();
+    assert.deepEqual(task(home), before);
+    await dialog.getByLabel("Title", { exact: true }).fill(move);
+    await press(dialog, move);
+    await dialog.getByRole("button", { name: next }).waitFor();
+    assert.deepEqual([task(home).title, task(home).owner], [move, owner]);
+  }
+});
+
 scenario("a double-click is one action, and so is an Add that is repeated", async (home, browser) => {
   const { page } = await home.open(browser, "#board");
   const dialog = page.getByRole("dialog");

@@ -102,6 +102,61 @@ scenario("each translation stands beside its source, with its problems marked", 
   assert.equal(await page.locator(".flagged").count(), 0);
 });
 
+scenario("a translation on fewer lines keeps its marks, and scrolls with its source", async (home, browser) => {
+  const paragraphs = numbered(90, (number) => `Berth ${number} is painted\nin spring, and its ropes\nare checked.`);
+  home.write("a.md", paragraphs.join("\n\n"));
+  home.write("b.md", "Welcome to the marina.\n");
+  const wrong = "这个泊位在春季粉刷，绳索也会检查。";
+  const segments = numbered(90, (number) => (number === 3 ? wrong : `泊位 ${number} 在春季粉刷，绳索也会检查。`));
+  const reply = [...segments, "欢迎来到游艇码头。"]
+    .map((text, index) => `<${index + 1}>${text}</${index + 1}>`)
+    .join("\n\n");
+  home.configure({
+    steps: [
+      { when: "Berth 90 ", reply },
+      { when: "Berth 3 ", reply: `<1>${wrong}</1>` },
+    ],
+  });
+  const { page } = await openRun(home, browser, "Into Chinese", "a.md", "b.md", "--kind", "translate");
+  const [translation, source] = [region(page, "Translation text"), region(page, "Source text")];
+  await translation.getByText("The original text was kept here.").waitFor();
+  assert.equal((await translation.locator(".flagged").allInnerTexts()).join("\n"), paragraphs[2]);
+
+  /** Scrolls one row to a third of its pane, and waits until the other stands beside it. */
+  async function standTogether(leading, following) {
+    await leading.evaluate((row) => {
+      const pane = row.closest(".source-text");
+      pane.scrollTop += row.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 3 + 1;
+    });
+    await page.waitForFunction(
+      ([a, b]) => Math.abs(a.getBoundingClientRect().top - b.getBoundingClientRect().top) < 5,
+      [await leading.elementHandle(), await following.elementHandle()],
+    );
+  }
+  await standTogether(source.getByText("Berth 9 is"), translation.getByText("泊位 9 在"));
+  await standTogether(translation.getByText("泊位 30 在"), source.getByText("Berth 30 is"));
+  await page.getByRole("link", { name: "Runs" }).click();
+  assert.doesNotMatch(await page.locator(".runs").innerText(), /==>/);
+});
+
+scenario("a row with no answer has its own total, and a changed table keeps its old rows", async (home, browser) => {
+  home.write("a.csv", 'id,text\n1,"It broke, twice"\n2,Add a map\n3,Puzzling\n');
+  home.configure({ steps: [{ when: "Sort", reply: { rows: { 1: "bug", 2: "idea" } } }] });
+  const { page } = await openRun(home, browser, "Sort", "a.csv", "--rows", "--labels", "bug,idea");
+  const cells = () => page.locator("tbody tr").first().locator("td").allInnerTexts();
+  await page.getByRole("cell", { name: "It broke, twice" }).waitFor();
+  assert.deepEqual(await page.locator("th").allInnerTexts(), ["Row", "Label", "id", "text"]);
+  assert.deepEqual(await cells(), ["1", "bug", "1", "It broke, twice"]);
+  await press(page, "unanswered 1");
+  assert.deepEqual(await cells(), ["3", "", "3", "Puzzling"]);
+
+  home.write("a.csv", "id,text\n1,Something else\n");
+  await page.getByRole("link", { name: "Runs" }).click();
+  await page.getByRole("link", { name: "3 rows" }).click();
+  await page.getByText("Text, as it was in the run").waitFor();
+  assert.deepEqual(await cells(), ["1", "bug", '1,"It broke, twice"']);
+});
+
 scenario("labelled rows are a table, which their totals filter", async (home, browser) => {
   const rows = numbered(90, (number) => `${number},Ticket ${number} is ${number % 3 ? "a bug" : "an idea"}`);
   home.write("tickets.csv", ["id,text", ...rows].join("\r\n"));
@@ -129,6 +184,11 @@ scenario("a log's patterns are counted, and lead to their first line", async (ho
   await region(page, "Source").getByText("unchanged").waitFor();
   await page.getByText("It saw the counts and some chosen lines.").waitFor();
   assert.equal(await page.locator(".row.read").count(), 0);
+
+  const unaided = await openRun(home, browser, "What went wrong?", "auth.log", "--worker", "excerpt");
+  await region(unaided.page, "Patterns").getByRole("row", { name: "Failed password" }).waitFor();
+  const answer = await unaided.page.locator(".answer").innerText();
+  assert.ok(answer.startsWith("900 lines in") && !answer.includes("Failed password"), answer);
 });
 
 scenario("a search says how much was read, and marks those lines", async (home, browser) => {

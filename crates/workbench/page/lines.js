@@ -10,7 +10,7 @@ const ROW_CHARS = 1000;
 
 /** @typedef {{ start: number, end: number, line: number, number?: number, heading?: string, hasCells: boolean }} Row */
 /** @typedef {{ text: string, rows: Row[], isWorkbook: boolean }} Lines */
-/** @typedef {{ line: number, end_line: number, look: string }} Band Lines that get a class. */
+/** @typedef {{ line: number, end_line: number, look: string, note?: string }} Band Lines that get a class. */
 
 /**
  * @param {string} text
@@ -56,8 +56,45 @@ function offsetOf({ text, rows }, line, column = 0) {
 /** @param {string} label */
 export function linesPane(label) {
   const element = h("div", { class: "source-text", tabindex: 0, role: "region", "aria-label": label });
+  const [earlier, later] = [
+    button("Show earlier lines", () => extend(first - 2 * REACH, last), { class: "button more" }),
+    button("Show later lines", () => extend(first, last + 2 * REACH), { class: "button more" }),
+  ];
+  const body = h("div");
   /** The rows that are drawn, and the one that they were chosen around. */
   let [first, last, centre] = [0, 0, -1];
+  /** @type {Row[]} */
+  let rows = [];
+  /** @type {(from: number, to: number) => HTMLElement[]} */
+  let drawRows = () => [];
+  /** Where a script last scrolled to, which tells that from a person's scrolling. */
+  let scripted = 0;
+
+  const drawn = () => [...body.querySelectorAll(".row")];
+  const heightOf = (/** @type {Element} */ part) =>
+    part.getBoundingClientRect().top - element.getBoundingClientRect().top;
+
+  /** @param {number} top */
+  function scrollTo(top) {
+    element.scrollTop = top;
+    scripted = element.scrollTop;
+  }
+
+  /**
+   * Draws these rows too, and keeps the others where they are on the screen.
+   * @param {number} from
+   * @param {number} to
+   */
+  function extend(from, to) {
+    const [height, top] = [element.scrollHeight, element.scrollTop];
+    body.prepend(...drawRows(Math.max(0, from), first));
+    first = Math.max(0, Math.min(first, from));
+    earlier.hidden = first === 0;
+    scrollTo(top + element.scrollHeight - height);
+    body.append(...drawRows(last, to));
+    last = Math.max(last, to);
+    later.hidden = last >= rows.length;
+  }
 
   /**
    * @param {Lines} lines
@@ -65,44 +102,56 @@ export function linesPane(label) {
    * @param {Band[]} bands
    */
   function show(lines, target, bands) {
-    const { text, rows } = lines;
     const start = offsetOf(lines, target.line, target.column);
     const end = target.end_column ? offsetOf(lines, target.end_line ?? target.line, target.end_column) : start;
+    rows = lines.rows;
+    drawRows = (from, to) => rows.slice(from, to).flatMap((row) => drawRow(lines.text, row, { start, end }, bands));
     const focus = rows.findLastIndex((row) => row.start <= start);
-    /** @type {(from: number, to: number) => HTMLElement[]} */
-    const drawRows = (from, to) => rows.slice(from, to).map((row) => drawRow(text, row, { start, end }, bands));
     // A log that only grows must not pull its reader back to the quote.
     const [hasMoved, wasAt] = [centre !== focus, element.scrollTop];
     if (hasMoved) [first, last, centre] = [Math.max(0, focus - REACH), focus + REACH, focus];
-    const body = h("div", { class: lines.isWorkbook && "workbook" }, drawRows(first, last));
-    const earlier = button(
-      "Show earlier lines",
-      () => {
-        const [height, top] = [element.scrollHeight, element.scrollTop];
-        body.prepend(...drawRows(Math.max(0, first - 2 * REACH), first));
-        first = Math.max(0, first - 2 * REACH);
-        earlier.hidden = first === 0;
-        element.scrollTop = top + element.scrollHeight - height;
-      },
-      { class: "button more", hidden: first === 0 },
-    );
-    const later = button(
-      "Show later lines",
-      () => {
-        body.append(...drawRows(last, (last += 2 * REACH)));
-        later.hidden = last >= rows.length;
-      },
-      { class: "button more", hidden: last >= rows.length },
-    );
+    body.className = lines.isWorkbook ? "workbook" : "document";
+    body.replaceChildren(...drawRows(first, last));
+    [earlier.hidden, later.hidden] = [first === 0, last >= rows.length];
     element.replaceChildren(earlier, body, later);
-    const shown = body.querySelector("mark") ?? body.children[focus - first];
-    const offset = shown.getBoundingClientRect().top - element.getBoundingClientRect().top;
-    element.scrollTop = hasMoved ? element.scrollTop + offset - element.clientHeight / 3 : wasAt;
+    const shown = body.querySelector("mark") ?? drawn()[focus - first];
+    scrollTo(hasMoved ? element.scrollTop + heightOf(shown) - element.clientHeight / 3 : wasAt);
+  }
+
+  /**
+   * Scrolls until a line stands this far below the top.
+   * @param {number} line It may have a fraction.
+   * @param {number} height
+   */
+  function bring(line, height) {
+    const index = rows.findLastIndex((row) => row.line <= line);
+    if (index < 0 || !body.isConnected) return;
+    extend(index - REACH, index + REACH);
+    const row = drawn()[index - first];
+    scrollTo(element.scrollTop + heightOf(row) + (line % 1) * row.clientHeight - height);
+  }
+
+  /** @param {(line: number, height: number) => unknown} listener Is told which line a person has scrolled where. */
+  function onScroll(listener) {
+    element.addEventListener("scroll", () => {
+      if (element.scrollTop === scripted || !body.isConnected) return;
+      scripted = -1;
+      // Where `show` puts a line, but nearer the top at the start, so that two texts start together.
+      const [height, all] = [Math.min(element.scrollTop, element.clientHeight / 3), drawn()];
+      const index = Math.max(
+        0,
+        all.findLastIndex((row) => heightOf(row) <= height),
+      );
+      const passed = Math.max(0, Math.min(0.99, (height - heightOf(all[index])) / all[index].clientHeight));
+      listener(rows[first + index].line + passed, heightOf(all[index]) + passed * all[index].clientHeight);
+    });
   }
 
   return {
     element,
     show,
+    bring,
+    onScroll,
     /** Makes the next `show` scroll, even to the same place. */
     rewind: () => (centre = -1),
     /** @param {Child} content What stands in place of the text. */
@@ -131,5 +180,9 @@ function drawRow(text, { start, end, line, number, heading, hasCells }, lit, ban
   if (Math.max(lit.start, start) < Math.min(lit.end, end)) looks.add("marked");
   if (hasCells) looks.add("cells");
   const row = h("div", { class: ["row", ...looks].join(" "), "data-line": number ?? "" }, spans);
-  return heading ? h("div", {}, h("h3", { class: "divider" }, heading), row) : row;
+  const endsLine = end === text.length || text[end] === "\n";
+  const note = endsLine && bands.find((band) => band.note && band.end_line === line)?.note;
+  return [heading && h("h3", { class: "divider" }, heading), row, note && h("p", { class: "row-note" }, note)].flatMap(
+    (part) => part || [],
+  );
 }

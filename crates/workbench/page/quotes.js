@@ -1,6 +1,6 @@
-// An answer with its claims linked to their quotes, and the quotes as cards or as a table of rows.
+// An answer with its claims linked to their quotes, and the quotes as cards.
 
-import { button, checkbox, fill, h, longList, longTable, section } from "./dom.js";
+import { button, checkbox, h, longList, section } from "./dom.js";
 import { counted, figure, placeName } from "./format.js";
 
 /**
@@ -59,7 +59,7 @@ function quoteCard(quote) {
   const fields = value?.map(([name, text]) => h("span", {}, name && h("small", {}, `${name} `), text));
   return [
     fields && h("code", { class: "value" }, fields),
-    h("span", { class: "prose" }, quote.quote),
+    h("span", { class: quote.is_code ? "prose code" : "prose" }, quote.quote),
     marks && h("span", { class: "doubt" }, `Check this item: ${marks.join("; ")}.`),
     h(
       "span",
@@ -70,47 +70,4 @@ function quoteCard(quote) {
       occurrences > 1 && `1 of ${occurrences} occurrences`,
     ),
   ];
-}
-
-/**
- * A table's rows with their values, under totals that filter them.
- * @param {Run} run
- * @param {Choose} choose
- */
-export function rowSection({ quotes: rows, totals, coverage, kind }, choose) {
-  if (!coverage.rows) return undefined;
-  const [tallies, table] = [h("div", { class: "totals" }), h("div")];
-  const names = [...new Set(rows.flatMap((row) => row.value?.map(([name]) => name) ?? []))];
-  const headings = ["Row", "Text", ...names.map((name) => name || (kind === "classify" ? "Label" : "Value"))];
-  const cells = (/** @type {Quote} */ row) => [
-    spotButton(`${row.row}`, row, choose, { "aria-label": `Row ${row.row}`, title: placeName(row) }),
-    row.quote,
-    ...names.map((name) => h("strong", {}, row.value?.find((field) => field[0] === name)?.[1])),
-  ];
-  const byTotal = Map.groupBy(
-    rows.flatMap((row) => row.value?.map(([name, text]) => ({ row, total: name ? `${name}=${text}` : text })) ?? []),
-    ({ total }) => total,
-  );
-
-  /** @param {string | undefined} chosen */
-  function show(chosen) {
-    const tally = (/** @type {[string, number]} */ [total, count]) => {
-      const share = h("progress", { value: count, max: rows.length, "data-tone": "ready", "aria-hidden": "true" });
-      const content = [h("span", { class: "clip" }, total), h("strong", {}, figure(count)), share];
-      const state = { "aria-pressed": String(total === chosen), disabled: !byTotal.has(total) };
-      return button(content, () => show(total === chosen ? undefined : total), {
-        class: "card",
-        "data-key": total,
-        ...state,
-      });
-    };
-    const mostFirst = Object.entries(totals).sort(([, a], [, b]) => b - a);
-    fill(tallies, mostFirst.map(tally));
-    const shown = chosen === undefined ? rows : (byTotal.get(chosen) ?? []).map(({ row }) => row);
-    table.replaceChildren(longTable(headings, shown, cells));
-  }
-
-  show(undefined);
-  const { answered, rows: all } = coverage.rows;
-  return section("Rows", `${figure(answered)} of ${figure(all)} answered, and counted by delegate`, tallies, table);
 }

@@ -3,8 +3,9 @@
 import { partSection, patternSection, searchSection } from "./counts.js";
 import { chip, emptyState, fill, h, longList, projectName } from "./dom.js";
 import { counted, figure, queryString, spoken, when } from "./format.js";
-import { answerSection, quoteSection, rowSection } from "./quotes.js";
+import { answerSection, quoteSection } from "./quotes.js";
 import { feed } from "./refresh.js";
+import { rowsPane } from "./rows.js";
 import { sourcePane } from "./source.js";
 import { noteSection, warningSection } from "./warnings.js";
 import { writtenPane } from "./written.js";
@@ -19,13 +20,17 @@ export function runView(backend, id, refreshNow) {
   const element = h("div", { class: "run" });
   /** @type {ReturnType<typeof sourcePane> | undefined} */
   let pane;
+  /** @type {ReturnType<typeof rowsPane>} */
+  let rows;
 
   /** @param {Run} run */
   function draw(run) {
     run.quotes.sort((a, b) => Number(!a.marks) - Number(!b.marks));
     const written = run.outputs.length > 0 ? writtenPane(run) : undefined;
     pane = sourcePane(backend, run, refreshNow, written?.follow);
+    written?.scrollWith(pane.text);
     const { choose } = pane;
+    rows = rowsPane(backend, run, choose);
     const warnings = warningSection(run, choose);
     const rest = [noteSection(run), partSection(run, choose)];
     const findings = [
@@ -34,7 +39,7 @@ export function runView(backend, id, refreshNow) {
       searchSection(run),
       patternSection(run, choose),
       quoteSection(run, choose),
-      rowSection(run, choose),
+      rows?.element,
     ];
     const body = written
       ? h("div", {}, warnings, h("div", { class: "evidence written" }, written.element, pane.element), rest)
@@ -48,14 +53,14 @@ export function runView(backend, id, refreshNow) {
     () => ({ id }),
     draw,
     (message) => {
-      pane = undefined;
+      pane = rows = undefined;
       fill(element, emptyState("This run cannot be shown", message, h("a", { href: "#runs" }, "All runs")));
     },
   );
 
   async function refresh() {
     try {
-      return [await refreshRun(), await pane?.refresh()].includes(true);
+      return [await refreshRun(), await rows?.refresh(), await pane?.refresh()].includes(true);
     } catch (error) {
       pane?.fail(error);
       throw error;

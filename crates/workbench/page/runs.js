@@ -107,7 +107,7 @@ function runEntry(run) {
       { class: "meta" },
       chip(spoken(run.kind)),
       run.status !== "complete" && chip(run.status, run.status),
-      run.quotes > 0 && chip(counted(run.quotes, "quote"), "done"),
+      run.rows ? chip(counted(run.rows, "row"), "done") : run.quotes > 0 && chip(counted(run.quotes, "quote"), "done"),
       run.warnings > 0 && chip(counted(run.warnings, "warning"), "warning"),
       h("span", { class: "clip" }, [files, run.worker, run.cached && "cached"].filter(Boolean).join(" · ")),
       projectName(run.project),

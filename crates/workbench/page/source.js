@@ -9,7 +9,7 @@ import { feed, messageOf } from "./refresh.js";
  * @param {Backend} backend
  * @param {Run} run
  * @param {() => Promise<void>} refreshNow
- * @param {(spot: Spot, lineCount?: number) => void} [onShow] Is told what is shown, and how long the source is.
+ * @param {(spot: Spot, alignment?: Alignment | null) => void} [onShow] Is told what is shown.
  */
 export function sourcePane(backend, run, refreshNow, onShow) {
   const read = run.parts.filter((part) => !part.unread).flatMap((part) => part.spans);
@@ -57,7 +57,7 @@ export function sourcePane(backend, run, refreshNow, onShow) {
     // Where there are no words to light, the line is pointed out.
     if (quote ? quote.state === "changed" : chooser) bands.push(...own([{ ...spot, end_line: spot.line }], "pointed"));
     pane.show(lines, quote ?? { line: spot.line }, bands);
-    onShow?.(spot, changed ? undefined : lines.rows.at(-1)?.line);
+    onShow?.(spot, file.alignment);
   }
 
   /** @param {string | undefined} why */
@@ -99,6 +99,7 @@ export function sourcePane(backend, run, refreshNow, onShow) {
   element.hidden = names.length === 0;
   return {
     element,
+    text: pane,
     choose,
     refresh: async () => names.length > 0 && fetchSource(),
     /** @param {unknown} error Why a refresh failed. Only a source that was never fetched gives way to it. */

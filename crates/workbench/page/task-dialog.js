@@ -3,7 +3,7 @@
 import { Dialog } from "./dialog.js";
 import { button, chip, fill, h, notice, sourceLabel } from "./dom.js";
 import { when } from "./format.js";
-import { ProblemError } from "./refresh.js";
+import { messageOf, ProblemError } from "./refresh.js";
 import { TaskForm } from "./task-form.js";
 
 /** @param {BoardContext} board */
@@ -70,17 +70,32 @@ export async function editTask(board, id) {
   }
 
   /**
-   * Moves the task, and saves what was typed. A done task takes no new owner, so the text is saved while it is not done.
+   * Saves what was typed before it moves the task, so that an edit which is refused changes nothing.
    * @param {string} action
    * @param {Task} task
    */
   async function moveAndSave(action, task) {
     const [seen, typed] = [revision, form.controls.owner.value.trim()];
+    const { owner: nextOwner, ...text } = form.changes();
+    // A done task takes no new owner until it is open again.
+    const edit = action === "reopen" ? text : form.changes();
+    /** What a later refusal must own up to. */
+    let done = "";
     try {
-      if (action === "complete") await save();
-      const owner = { claim: typed || "me", complete: typed }[action] ?? task.owner ?? undefined;
-      await write({ action, owner });
-      await save();
+      if (Object.keys(edit).length > 0) {
+        await write({ action: "edit", ...edit });
+        form.settle(action === "reopen" ? "owner" : undefined);
+        done = "Your edits were saved, but the task did not move.";
+      }
+      if (action === "claim" || action === "complete") return await write({ action, owner: typed || "me" });
+      // The edit may have opened the task already.
+      const now = (done && (await board.read(id)).task) || task;
+      if (now.status !== "open") await write({ action, owner: now.owner ?? undefined });
+      done = "The task is open, but has no owner.";
+      if (nextOwner) await write({ action: "edit", owner: nextOwner });
+      form.settle();
+    } catch (error) {
+      throw done ? new Error(`${done} ${messageOf(error)}`, { cause: error }) : error;
     } finally {
       if (revision !== seen) await load();
     }

@@ -117,9 +117,12 @@ export class TaskForm {
     throw new Error("Nothing was saved. First choose which version to keep.");
   }
 
-  /** Notes that what the controls hold has been written. */
-  settle() {
-    for (const name of FIELDS) this.#loaded[name] = this.controls[name].value;
+  /**
+   * Notes that what the controls hold has been written.
+   * @param {FieldName} [except]
+   */
+  settle(except) {
+    for (const name of FIELDS) if (name !== except) this.#loaded[name] = this.controls[name].value;
   }
 
   get hasChanges() {

@@ -24,12 +24,30 @@ interface Views {
     changed: boolean;
     quotes: QuoteNow[];
     places: { line: number; title: string; row: number | null }[];
+    alignment: Alignment | null;
   };
+  rows: { source: string; columns: string[]; rows: TableRow[] }[];
   board: Overview;
   usage: {
     usage: Totals & { days: number; by_day: DayUsage[] };
     budget: { limit: number; used: number; reserved: number; remaining: number };
   };
+}
+
+/** How a translation or a rewrite lies beside its source. */
+interface Alignment {
+  /** Lines at which a stretch of both starts, from the first ones to those after the last. */
+  borders: [source: number, output: number][];
+  /** In lines of the new text. */
+  problems: { line: number; end_line: number; is_kept: boolean }[];
+}
+
+interface TableRow {
+  row: number;
+  line: number;
+  /** That of its quote, if it was answered. */
+  number: number | null;
+  cells: string[];
 }
 
 interface Problem {
@@ -52,6 +70,7 @@ interface RunSummary {
   file: string | null;
   files: number;
   quotes: number;
+  rows: number | null;
   warnings: number;
   cached: boolean;
   worker: string;
@@ -76,11 +95,12 @@ type Choose = (spot: Spot, from: HTMLElement | undefined) => void;
 interface Quote extends Spot {
   number: number;
   quote: string;
+  /** Whether it is from code, a log or a table. */
+  is_code: boolean;
   under?: string;
   occurrences?: number;
   /** An item's fields. A plain value has no name. */
   value?: [name: string, text: string][];
-  row?: number;
   marks?: string[];
 }
 

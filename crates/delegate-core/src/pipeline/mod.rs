@@ -32,6 +32,7 @@ pub use export::ExportedFile;
 pub use gate::Plan;
 pub use preview::{DryRun, DryRunFile, Readiness, Status};
 pub use quotes::{Around, SourceNow};
+pub use table::Cells;
 use tokio::time::timeout_at;
 use tracing::Instrument;
 

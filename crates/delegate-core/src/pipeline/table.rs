@@ -7,7 +7,28 @@ use crate::store::{OriginFile, StoredResult};
 use crate::table::{Table, with_values};
 use crate::{Code, Delegate, Document, Error, Kind, Place, Result};
 
+/// A table of a result about rows, divided into cells, with secrets masked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cells {
+    /// The names in its header.
+    pub columns: Vec<String>,
+    /// The first line and the cells of each data row.
+    pub rows: Vec<(usize, Vec<String>)>,
+}
+
 impl Delegate {
+    /// One table of a result about rows, read again through the sandbox. `None` if it has changed.
+    pub fn cells(&self, stored: &StoredResult, name: &str) -> Result<Option<Cells>> {
+        let (source, changed) = self.load_again(stored, name)?;
+        if changed {
+            return Ok(None);
+        }
+        let table = Table::read(name, source.source.document(), sheet_asked_about(stored, name))?;
+        let rows = table.rows.into_iter().map(|row| (row.line, row.cells)).collect();
+        Ok(Some(Cells { columns: table.header.cells, rows }))
+    }
+
     /// The table of a result about rows, as the bytes of a file called `file_name`: the source's own
     /// columns and rows, secrets included, and then the new columns. It blocks, and writes nothing.
     ///
@@ -24,11 +45,7 @@ impl Delegate {
             _ => return invalid("This result has several tables.", "Name the source that is meant."),
         };
         let document = Document { text: with_line_feeds(&document.text), ..document };
-        let sheet = outcome.items.iter().find_map(|item| match &item.place {
-            Some(Place::Cells { sheet, .. }) => Some(sheet.as_str()),
-            _ => None,
-        });
-        let table = Table::read(name, &document, sheet)?;
+        let table = Table::read(name, &document, sheet_asked_about(stored, name))?;
         let mut values = vec![None; table.rows.len()];
         for item in outcome.items.iter().filter(|item| item.source == name) {
             if let Some(value) = item.row.and_then(|row| values.get_mut(row.wrapping_sub(1))) {
@@ -53,4 +70,11 @@ impl Delegate {
         }
         Ok(document)
     }
+}
+
+fn sheet_asked_about<'a>(stored: &'a StoredResult, name: &str) -> Option<&'a str> {
+    stored.outcome.items.iter().find_map(|item| match &item.place {
+        Some(Place::Cells { sheet, .. }) if item.source == name => Some(sheet.as_str()),
+        _ => None,
+    })
 }

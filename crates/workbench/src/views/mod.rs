@@ -1,5 +1,7 @@
 //! The data behind each view, as JSON. `page/types.d.ts` has the same shapes.
 
+mod alignment;
+mod rows;
 mod run;
 mod runs;
 mod source;
@@ -29,7 +31,8 @@ pub(crate) fn named(delegate: &Delegate, name: &str, query: &str) -> Result<Stri
     let data = match name {
         "runs" => to_json(&runs::view(delegate, &query)?),
         "run" => to_json(&Run::of(delegate, &stored()?).view()),
-        "source" => to_json(&source::view(&delegate.source(&stored()?, query.text("name").unwrap_or_default())?)),
+        "source" => to_json(&source::view(delegate, &stored()?, query.text("name").unwrap_or_default())?),
+        "rows" => to_json(&rows::view(delegate, &stored()?)),
         "board" => {
             let member = query.text("member").map(str::to_owned);
             let selection =

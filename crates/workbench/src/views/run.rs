@@ -1,14 +1,19 @@
 //! One run.
 
 use delegate_agent::TaskState;
+use delegate_core::display::prefix;
 use delegate_core::store::StoredResult;
 use delegate_core::{Delegate, Outcome, OutcomeStatus, Output, Result};
+use delegate_search::sentences::is_line_based;
 use serde_json::{Value, json};
 
 use super::warnings::{self, Level, Warning};
 
 /// What a result calls text that was given directly.
 const GIVEN_TEXT: &str = "text";
+
+/// A line of an answer that starts with a pattern's count and this much of its text is about that pattern.
+const PATTERN_START_BYTES: usize = 100;
 
 pub(super) struct Run<'a> {
     stored: &'a StoredResult,
@@ -56,7 +61,7 @@ impl<'a> Run<'a> {
             Some(Ok(TaskState::Done(result))) => result.patch.as_ref(),
             _ => None,
         };
-        let outputs = self.outputs();
+        let outputs = outputs(self.stored);
         json!({
             "id": outcome.id,
             "created_ms": created_ms,
@@ -82,17 +87,16 @@ impl<'a> Run<'a> {
             "usage": outcome.usage,
         })
     }
+}
 
-    /// The new text of each source that was translated or rewritten.
-    fn outputs(&self) -> Vec<Output> {
-        let StoredResult { origin, outcome, .. } = self.stored;
-        if !outcome.kind.is_transforming() || !outcome.outputs.is_empty() {
-            return outcome.outputs.clone();
-        }
-        let read = origin.parts.iter().flat_map(|part| &part.spans).map(|span| span.source.as_str());
-        let source = read.chain(self.files()).next().unwrap_or(GIVEN_TEXT);
-        vec![Output { source: source.to_owned(), text: outcome.answer.clone() }]
+/// The new text of each source that was translated or rewritten.
+pub(super) fn outputs(StoredResult { origin, outcome, .. }: &StoredResult) -> Vec<Output> {
+    if !outcome.kind.is_transforming() || !outcome.outputs.is_empty() {
+        return outcome.outputs.clone();
     }
+    let read = origin.parts.iter().flat_map(|part| &part.spans).map(|span| span.source.as_str());
+    let source = read.chain(origin.files.iter().map(|file| file.name.as_str())).next().unwrap_or(GIVEN_TEXT);
+    vec![Output { source: source.to_owned(), text: outcome.answer.clone() }]
 }
 
 /// The answer in pieces, each with the numbers of the quotes that it cites at its end.
@@ -102,9 +106,24 @@ fn claims(outcome: &Outcome) -> Vec<Value> {
         claims.push(json!({ "text": &outcome.answer[start..brackets.start], "quotes": numbers }));
         start = brackets.end;
     }
-    let rest = &outcome.answer[start..];
+    let rest = without_patterns(&outcome.answer[start..], outcome);
     claims.extend((!rest.is_empty()).then(|| json!({ "text": rest, "quotes": [] })));
     claims
+}
+
+/// With no model, the answer about a log lists its patterns, which the page has as a table.
+fn without_patterns(answer: &str, outcome: &Outcome) -> String {
+    let starts: Vec<_> = outcome
+        .patterns
+        .iter()
+        .map(|own| format!("{}× {}", own.count, prefix(&own.pattern, PATTERN_START_BYTES)))
+        .collect();
+    // An arrow leads to a failure's cause, which the table lacks.
+    let is_listed = |line: &str| starts.iter().any(|start| line.starts_with(start)) && !line.contains(" → ");
+    if !answer.lines().any(is_listed) {
+        return answer.to_owned();
+    }
+    answer.lines().filter(|line| !is_listed(line) && !line.starts_with("Not shown: ")).collect::<Vec<_>>().join("\n")
 }
 
 /// The evidence and then the items, numbered as the answer cites them.
@@ -118,6 +137,7 @@ fn quotes(outcome: &Outcome) -> Vec<Value> {
     let mut quotes: Vec<_> = evidence.chain(items).collect();
     for (quote, number) in quotes.iter_mut().zip(1..) {
         quote["number"] = json!(number);
+        quote["is_code"] = json!(quote["source"].as_str().is_some_and(is_line_based));
     }
     quotes
 }

@@ -42,17 +42,19 @@ pub(super) fn view(delegate: &Delegate, query: &Query) -> Result<Value> {
 fn summary(delegate: &Delegate, stored: &StoredResult) -> Value {
     let StoredResult { created_ms, origin, outcome, .. } = stored;
     let run = Run::of(delegate, stored);
+    let answer = outcome.outputs.first().map_or(&outcome.answer, |output| &output.text);
     json!({
         "id": outcome.id,
         "created_ms": created_ms,
         "kind": run.kind(),
         "status": run.status(),
         "instruction": shortened(&origin.instruction, PREVIEW_BYTES),
-        "answer": shortened(&outcome.answer, PREVIEW_BYTES),
+        "answer": shortened(answer, PREVIEW_BYTES),
         "project": origin.workspace,
         "file": run.files().first(),
         "files": run.files().len(),
         "quotes": outcome.evidence.len() + outcome.items.len(),
+        "rows": outcome.coverage.rows.map(|table| table.rows),
         "warnings": run.warnings().iter().filter(|warning| warning.casts_doubt()).count(),
         "cached": outcome.cached,
         "worker": report::worker_and_model(&outcome.worker, outcome.model.as_deref()),
