@@ -18,7 +18,7 @@ pub fn worded(mut error: Error, paths: &Paths) -> Error {
         Some(Hint::ListSettings) => format!("{} `delegate config show` lists the settings.", error.action),
         Some(Hint::NameEncoding) => "Name its encoding with --encoding, such as gbk, big5 or windows-1252.".to_owned(),
         Some(Hint::KeepMasks) => "Leave --unmask out.".to_owned(),
-        _ => return error,
+        _ => error.action.replace("Do the work yourself, or ask the user to ", "You can "),
     };
     error
 }
