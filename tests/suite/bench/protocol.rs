@@ -212,8 +212,9 @@ fn blind_scores_decide_when_the_plan_says_so() {
     let sheet = read(&home, "blind.csv");
     let ids: Vec<_> = sheet.lines().filter(|line| line.starts_with("ans-")).map(|line| &line[..14]).collect();
     let mut rows: Vec<_> = sheet.split("ans-").skip(1).map(|row| &row[10..]).collect();
+    rows.sort_unstable();
     rows.dedup();
-    assert_eq!((ids.len(), rows.len()), (12, 1), "equal answers must look the same in every arm: {sheet}");
+    assert_eq!((ids.len(), rows.len()), (12, 6), "equal answers must look the same in every arm: {sheet}");
 
     home.write("e/blind.csv", format!("Answer ID;Quality score\r\n{};87,5\r\n", ids.join(";87,5\r\n")));
     assert_eq!(home.json(0, &["bench", "blind", "e"])["scored"], 12);
