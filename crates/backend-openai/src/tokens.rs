@@ -12,8 +12,36 @@ enum Class {
     Mark,
 }
 
+/// Every prompt is counted, and most of its characters are these.
+const ASCII_CLASSES: [Class; 128] = {
+    let mut classes = [Class::Space; 128];
+    let mut byte = 0;
+    while byte < 128 {
+        classes[byte] = Class::by_rule(byte as u8 as char);
+        byte += 1;
+    }
+    classes
+};
+
 impl Class {
+    #[inline]
     fn of(c: char) -> Self {
+        ASCII_CLASSES.get(c as usize).copied().unwrap_or_else(|| Self::by_rule(c))
+    }
+
+    /// The most characters of this class that one token holds.
+    fn longest_token(self) -> u32 {
+        match self {
+            Self::Space => u32::MAX,
+            Self::Letter => 16,
+            Self::Digit => 3,
+            Self::Ideograph => 2,
+            Self::Unspaced => 4,
+            Self::Mark => 64,
+        }
+    }
+
+    const fn by_rule(c: char) -> Self {
         match c {
             _ if c.is_whitespace() => Self::Space,
             '0'..='9' => Self::Digit,
@@ -30,17 +58,11 @@ pub(crate) fn fewest(text: &str) -> f64 {
     let (mut tokens, mut last, mut run) = (0u64, Class::Space, 0);
     for class in text.chars().map(Class::of) {
         // One mark and the word after it can be a single token, as in `.len` or `_id`.
-        let joins_mark = class == Class::Letter && last == Class::Mark && run == 0;
-        run = if class == last { run + 1 } else { 0 };
-        let opens_token = match class {
-            Class::Space => false,
-            Class::Letter => run % 16 == 0 && !joins_mark,
-            Class::Digit => run % 3 == 0,
-            Class::Ideograph => run % 2 == 0,
-            Class::Unspaced => run % 4 == 0,
-            Class::Mark => run % 64 == 0,
-        };
-        tokens += u64::from(opens_token);
+        // `&` in place of `&&` keeps out branches, which would be mispredicted at every word.
+        let joins_mark = (class == Class::Letter) & (last == Class::Mark) & (run == 0);
+        let goes_on = (class == last) & (run + 1 < class.longest_token());
+        run = u32::from(goes_on) * (run + 1);
+        tokens += u64::from(!goes_on & !joins_mark & (class != Class::Space));
         last = class;
     }
     tokens as f64

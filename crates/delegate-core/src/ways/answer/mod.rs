@@ -38,6 +38,19 @@ impl Way for Answer {
     }
 
     async fn combine(self: Arc<Self>, calls: &Calls, answers: Vec<Answered>, record: Record) -> Result<Record> {
+        let write = |job: &Job, findings: Vec<Finding>, mut record: Record| {
+            settle_uncertainties(&findings, &mut record.outcome);
+            write_answer(job, findings, &mut record);
+            record
+        };
+        // The usual task has one part, and each change of thread costs it time.
+        if answers.len() == 1 {
+            let at_once = move |job: &Job| {
+                let (findings, record) = locate(&answers, record);
+                write(job, findings, record)
+            };
+            return calls.compute(at_once).await;
+        }
         let (mut findings, mut record) = calls.compute(move |_| locate(&answers, record)).await?;
         if findings.len() > 1 {
             let parts = record.outcome.coverage.parts;
@@ -46,12 +59,7 @@ impl Way for Answer {
             record.outcome.uncited = uncited(findings, &merged);
             findings = merged;
         }
-        let written = move |job: &Job| {
-            settle_uncertainties(&findings, &mut record.outcome);
-            write_answer(job, findings, &mut record);
-            record
-        };
-        calls.compute(written).await
+        calls.compute(move |job| write(job, findings, record)).await
     }
 }
 
