@@ -191,7 +191,7 @@ fn mentions_commands_and_other_settings_stay_inert() {
          class A:\n    @property\n    def mail(self): return 'a@b.c'"
     );
     home.write("a.py", &source);
-    let outcome = home.json(0, &["run", "--kind", "rewrite", &format!("/canary @{secret}"), "a.py"]);
+    let outcome = home.json(0, &["run", "--kind", "code_draft", &format!("/canary @{secret}"), "a.py"]);
     assert_eq!(outcome["answer"], source);
     let [request] = &model.requests()[..] else { panic!("{:?}", model.requests()) };
     assert!(!request.body.to_string().contains("CANARY"), "{}", request.body);

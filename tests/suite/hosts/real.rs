@@ -58,7 +58,7 @@ fn assert_codex_delegates_at_once(connect: impl Fn(&Home)) {
     assert!(offers_the_tool(&requests[0]), "{}", requests[0].body);
     assert!(requests[0].body.to_string().contains("delegate/SKILL.md"), "the skill is not listed");
     let [answer, refusal] = &requests.last().unwrap().tool_results()[..] else { panic!("{requests:?}") };
-    assert!(answer.contains(&format!("notes.md:1 {FACT}")), "{answer}");
+    assert!(answer.contains(&format!("notes.md:1 [1] {FACT}")), "{answer}");
     assert_eq!(worker.requests()[0].headers["authorization"], "Bearer made-up");
     // Nobody is there to say yes.
     assert!(refusal.contains("refused (path_not_allowed)"), "{refusal}");
