@@ -363,3 +363,25 @@ async fn the_time_limit_holds_while_a_worker_is_checked() {
     let options = RunOptions::default().time_limit(Duration::from_millis(20));
     assert_eq!(delegate.run_with(&three_rows(), &options).await.unwrap_err().code, Code::DeadlineExceeded);
 }
+
+#[tokio::test]
+async fn a_real_quote_that_does_not_state_the_answer_is_repaired_by_a_pick() {
+    for (pick, status, quote) in [
+        (Some("1991"), OutcomeStatus::Complete, "The exchange reopened in 1991."),
+        (None, OutcomeStatus::Partial, "Today the exchange is the largest."),
+    ] {
+        let worker = Mock::answering(move |asked: &Assignment| {
+            let wanted = if asked.repair.is_some() { pick } else { Some("largest") };
+            let sentence = wanted.and_then(|word| asked.passages.iter().find(|passage| passage.text().contains(word)));
+            Ok(match sentence {
+                Some(sentence) if asked.repair.is_some() => Draft::answer("In 1991").cite("text", sentence.text()),
+                Some(_) => Draft::answer("In 1991").cite("text", "the largest"),
+                None => Draft::default(),
+            })
+        });
+        let task = Task::new(Kind::Extract, "When did the exchange open again?")
+            .text("The exchange reopened in 1991. Today the exchange is the largest.");
+        let outcome = Delegate::builder(worker).build().unwrap().run(&task).await.unwrap();
+        assert_eq!((outcome.status, &*outcome.evidence[0].quote), (status, quote));
+    }
+}

@@ -1,5 +1,6 @@
 //! One answer with its evidence. Each part is asked on its own, and the worker merges what they found.
 
+mod bearing;
 mod claim;
 mod finding;
 mod merge;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+use self::bearing::{BEARING, Bearing};
 use self::finding::{Finding, Quotes};
 use crate::evidence::Located;
 use crate::pipeline::calls::Calls;
@@ -65,13 +67,14 @@ impl Way for Answer {
 
 impl Rules for Answer {
     fn checks(&self) -> Vec<&dyn Check> {
-        vec![&Quotes]
+        vec![&Quotes, &Bearing]
     }
 
     fn retry(&self, part: &Assignment, failed: &Checked, retry: Retry) -> Assignment {
         match retry {
             Retry::Repair => {
-                let picking = lacks_quotes(failed).then(|| repair::request(part, &failed.draft)).flatten();
+                let may_pick = lacks_quotes(failed) || quotes_beside_the_answer(failed);
+                let picking = may_pick.then(|| repair::request(part, &failed.draft)).flatten();
                 picking.unwrap_or_else(|| with_rejected(part, &Finding::of(part, &failed.draft).rejected))
             }
             Retry::Escalation => part.clone(),
@@ -79,8 +82,13 @@ impl Rules for Answer {
     }
 
     fn mend(&self, part: &Assignment, failed: &mut Checked, asked: &Assignment, reply: Draft) {
+        let mended = if asked.earlier_answer.is_some() { repair::accept(part, asked, reply) } else { reply };
+        // An answer with a real quote and a doubt is worth more than none.
+        if quotes_beside_the_answer(failed) && Finding::of(part, &mended).evidence.is_empty() {
+            return;
+        }
         failed.discarded.extend(Finding::of(part, &failed.draft).rejected);
-        failed.draft = if asked.earlier_answer.is_some() { repair::accept(part, asked, reply) } else { reply };
+        failed.draft = mended;
     }
 
     fn give_up(&self, part: &Assignment, failed: &Checked) -> Option<Error> {
@@ -90,6 +98,10 @@ impl Rules for Answer {
     fn halve(&self, part: &Assignment) -> Option<[Assignment; 2]> {
         quoting::halve(part)
     }
+}
+
+fn quotes_beside_the_answer(failed: &Checked) -> bool {
+    failed.problems.iter().any(|problem| problem.check == BEARING)
 }
 
 /// The findings of the parts that held something relevant.
