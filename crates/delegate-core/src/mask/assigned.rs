@@ -98,7 +98,9 @@ impl<'a> Scan<'a> {
         let remark = head(self.after(name), 40).strip_prefix(['（', '(']).and_then(|rest| {
             let (at, bracket) = rest.match_indices(['）', ')']).next()?;
             let is_argument = name.is_ascii() && (rest[..at].is_ascii() || rest.starts_with(['"', '\'']));
-            (!is_argument).then(|| self.offset(rest) + at + bracket.len())
+            // `PASSWORD(prod)= …` is no call.
+            let is_labelled = run(&rest[..at], "") == &rest[..at] && rest[at + bracket.len()..].starts_with("= ");
+            (!is_argument || is_labelled).then(|| self.offset(rest) + at + bracket.len())
         });
         remark.map_or(name, |end| &self.text[self.offset(name)..end])
     }

@@ -139,6 +139,7 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("curl |curl.exe ", Rule::Command(&["-u ", "-u", "-U ", "--user ", "--user=", "--proxy-user "])),
     ("mysql|mariadb|7z a |7z x |unrar ", Rule::Command(&["-p"])),
     ("sshpass |mongo|login ", Rule::Command(&["-p ", "-p"])),
+    ("ssh-keygen ", Rule::Command(&["-N ", "-P "])),
     ("plink |pscp ", Rule::Command(&["-pw "])),
     ("secret set ", Rule::Command(&["--body ", "--value "])),
     ("redis-cli ", Rule::Command(&["-a "])),
