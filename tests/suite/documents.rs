@@ -63,7 +63,7 @@ fn evidence_names_a_place_that_a_person_can_open() {
 
 #[test]
 fn the_example_folder_answers_from_its_pdf_and_its_word_file() {
-    let (home, folder) = (home_with(&[]), repository().join("examples/documents"));
+    let (home, folder) = (home_with(&[]), dunce::canonicalize(repository().join("examples/documents")).unwrap());
     let folder = folder.to_str().unwrap();
     let evidence = home.json(0, &["run", "--allow", folder, "When is the launch?", folder])["evidence"].take();
     let places: Vec<_> = evidence.as_array().unwrap().iter().filter_map(|quote| quote["place"].as_str()).collect();

@@ -180,6 +180,7 @@ fn progress_is_reported_and_cancelling_hands_the_unsent_calls_back() {
     );
     let progress = client.receive(|message| message["params"]["progress"] == 1.0)["params"].take();
     assert!(progress["progressToken"] == 7 && progress["total"].as_f64().unwrap() > 7.0, "{progress}");
+    wait_until("the second call is sent", || home.json(0, &["usage"])["calls"] == 2);
     client.cancel(id);
     wait_until("the calls are handed back", || client.call("status", json!({})).text.contains("198 of 200"));
 }

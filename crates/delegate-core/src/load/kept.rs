@@ -182,6 +182,8 @@ mod tests {
         let (old, new) = (keep(&kept, "a", &"old ".repeat(500)), keep(&kept, "b", &"new ".repeat(500)));
         let file = fs::File::options().write(true).open(kept.path(old.by_content)).unwrap();
         file.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
+        // Windows neither lists the new time of an open file nor deletes it.
+        drop(file);
         kept.trim(3_000).unwrap();
         assert_eq!((kept.get(&old).is_some(), kept.get(&new).is_some()), (false, true));
     }
