@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use delegate_backend_excerpt::Excerpt;
-use delegate_core::{Assignment, Citation, Delegate, Document, Kind, Paths, Place, Reader, verify};
+use delegate_core::{Assignment, Citation, Document, Kind, Place, Reader, verify};
 use delegate_documents::Documents;
 use delegate_tests::Home;
 use serde::Deserialize;
@@ -121,16 +120,12 @@ fn reports(binary: &Path, folder: &Path) {
     };
     let cold = seconds(|| ask("capital expenditure"));
     let warm = seconds(|| ask("dividends paid"));
-    let paths = Paths::resolve(Some(home.config()), home.store().parent().map(PathBuf::from)).unwrap();
-    let delegate = Delegate::builder(Excerpt::default()).reader(Documents).allow(folder).paths(paths).build().unwrap();
-    let loader = delegate.loader(Kind::Extract, None).unwrap();
-    let reading = seconds(|| files.iter().for_each(|file| drop(loader.text(file).unwrap())));
     let poppler =
         |file| assert!(Command::new("pdftotext").arg(file).arg("-").stdout(Stdio::null()).status().unwrap().success());
     let pdftotext = seconds(|| files.iter().for_each(poppler));
     println!("{} files. pdftotext, one by one: {pdftotext:.1} s", files.len());
     println!("First question: {cold:.1} s, {:.2} of that", cold / pdftotext);
-    println!("Second question: {warm:.2} s. Reading the kept text on one thread: {reading:.2} s");
+    println!("Second question, in all: {warm:.2} s");
 }
 
 fn markitdown(python: &Path, files: &[PathBuf]) {
