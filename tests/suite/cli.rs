@@ -194,3 +194,18 @@ fn a_named_worker_has_its_own_model_and_part_size() {
     };
     assert_eq!([is_ready("small"), is_ready("broken"), is_ready("excerpt")], [true, false, true]);
 }
+
+#[test]
+fn a_range_beside_its_folder_or_a_glob_does_not_hide_the_rest_of_the_file() {
+    let home = home();
+    home.write("notes/a.md", "One.\nTwo.\nThree.\n");
+    let size = |other: &str| {
+        let reply = home.run(&["run", "--dry-run", "What?", "notes/a.md:1", other]).stdout;
+        reply.lines().find(|line| line.starts_with("Source: notes/a.md")).unwrap().to_owned()
+    };
+    home.write("b.md", "Other.\n");
+    assert_eq!(size("b.md"), "Source: notes/a.md (5 characters)");
+    for whole in ["notes", "notes/*.md"] {
+        assert_eq!(size(whole), "Source: notes/a.md (17 characters)", "{whole}");
+    }
+}

@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
+use globset::GlobBuilder;
+
 use super::Source;
 use crate::display::{counted, shortened, source_name};
 use crate::sandbox::{AllowedPath, Sandbox};
@@ -30,7 +32,7 @@ impl Ranges {
         for pattern in patterns {
             let Some((path, range)) = ranged(sandbox, workspace, pattern) else {
                 paths.push(pattern.clone());
-                wholes.push(Path::new(pattern));
+                wholes.push(pattern);
                 continue;
             };
             let file = sandbox.resolve(workspace, Path::new(path))?;
@@ -42,11 +44,23 @@ impl Ranges {
             paths.push(path.to_owned());
         }
         if !ranges.0.is_empty() {
-            for whole in wholes.into_iter().filter_map(|whole| sandbox.resolve(workspace, whole).ok()) {
-                ranges.0.remove(&whole);
-            }
+            wholes.into_iter().for_each(|whole| ranges.forget_within(sandbox, workspace, whole));
         }
         Ok((paths, ranges))
+    }
+
+    /// Drops the ranges of the files that a file, folder or glob asks for whole.
+    fn forget_within(&mut self, sandbox: &Sandbox, workspace: &Path, pattern: &str) {
+        if let Ok(whole) = sandbox.resolve(workspace, Path::new(pattern)) {
+            return self.0.retain(|file, _| !file.as_path().starts_with(whole.as_path()));
+        }
+        let Ok(glob) = GlobBuilder::new(pattern).literal_separator(true).build() else { return };
+        let (glob, base) = (glob.compile_matcher(), workspace.canonicalize().unwrap_or_default());
+        let is_matched = |file: &Path| {
+            let file = dunce::simplified(file);
+            glob.is_match(file) || file.strip_prefix(dunce::simplified(&base)).is_ok_and(|below| glob.is_match(below))
+        };
+        self.0.retain(|file, _| !is_matched(file.as_path()));
     }
 
     pub fn has(&self, file: &AllowedPath) -> bool {
