@@ -56,6 +56,10 @@ pub enum Code {
     UnsupportedFormat,
     /// A page is only a picture.
     NoTextLayer,
+    /// A large picture stands among text, and was not read.
+    Picture,
+    /// A workbook's sheet is hidden, and was not read.
+    HiddenSheet,
     /// The sources pass a limit.
     InputTooLarge,
     /// A source is no longer what a result was made from.

@@ -17,10 +17,20 @@ const MAX_SOUGHT_AGAIN: usize = 16;
 
 const ESCAPE: u8 = 0x1B;
 
+/// Whose rules are applied.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Edition {
+    #[default]
+    Current,
+    /// Only for putting secrets back into what release 0.2.0 stored. It must find exactly what that release found.
+    Release0_2,
+}
+
 /// A pass over one text. The rules hand each other what is left of it, as a `rest` that runs to its end.
 #[derive(Default)]
 pub(super) struct Scan<'a> {
     pub text: &'a str,
+    pub edition: Edition,
     secrets: Vec<Range<usize>>,
     /// Where the last name ended, which may hold several starts.
     pub name_end: usize,
@@ -32,17 +42,20 @@ pub(super) struct Scan<'a> {
 }
 
 /// Each secret in `text`, in order.
-pub(super) fn find_secrets(text: &str) -> Vec<Range<usize>> {
+pub(super) fn find_secrets(text: &str, edition: Edition) -> Vec<Range<usize>> {
     if memchr(ESCAPE, text.as_bytes()).is_none() {
-        return find_in_plain(text);
+        return find_in_plain(text, edition);
     }
     let (plain, cuts) = without_colours(text);
     let original = |at: usize| at + cuts[..cuts.partition_point(|cut| cut.0 <= at)].last().map_or(0, |cut| cut.1);
-    find_in_plain(&plain).into_iter().map(|secret| original(secret.start)..original(secret.end - 1) + 1).collect()
+    find_in_plain(&plain, edition)
+        .into_iter()
+        .map(|secret| original(secret.start)..original(secret.end - 1) + 1)
+        .collect()
 }
 
-fn find_in_plain(text: &str) -> Vec<Range<usize>> {
-    let mut scan = Scan { text, ..Scan::default() };
+fn find_in_plain(text: &str, edition: Edition) -> Vec<Range<usize>> {
+    let mut scan = Scan { text, edition, ..Scan::default() };
     let (starts, bytes) = (&*STARTS, text.as_bytes());
     let mut from = 0;
     while let Some(at) = starts.next_place(bytes, from) {

@@ -25,7 +25,7 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use self::find::find_secrets;
+use self::find::{Edition, find_secrets};
 
 const MASK_START: &str = "[REDACTED-";
 
@@ -81,7 +81,7 @@ pub fn mask(text: String) -> Masked {
 
 /// Like [`mask`], with masks numbered from `first`, so that those of several texts can be told apart.
 pub fn mask_from(text: String, first: usize) -> Masked {
-    let secrets = find_secrets(&text);
+    let secrets = find_secrets(&text, Edition::Current);
     replace(text, &secrets, counting_from(first))
 }
 
@@ -90,7 +90,7 @@ pub fn mask_from(text: String, first: usize) -> Masked {
 /// Each mask's number comes from that name and from the plain text around it. So it says nothing of the
 /// secret, it differs from every other in the task, and an edit elsewhere does not spoil its cached part.
 pub fn mask_source(name: &str, text: String) -> Masked {
-    let secrets = find_secrets(&text);
+    let secrets = find_secrets(&text, Edition::Current);
     // With twelve digits, two of a thousand masks are alike by chance in one of two million tasks.
     replace(text, &secrets, by_context(xxh3_64(name.as_bytes()), 100_000_000_000))
 }
