@@ -7,6 +7,7 @@ mod mcp;
 pub mod real;
 mod scripted;
 mod soak;
+pub mod tables;
 
 use std::time::{Duration, Instant};
 

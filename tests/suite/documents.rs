@@ -54,7 +54,7 @@ fn evidence_names_a_place_that_a_person_can_open() {
         ("launch slips", "deck.pptx slide 1"),
         ("fee seventy euros", "contract.docx Payment"),
     ] {
-        let outcome = home.json(0, &["run", question, "."]);
+        let outcome = home.json(4, &["run", question, "."]);
         assert!(pairs(&outcome["evidence"], "source", "place").contains(&place.to_owned()), "{outcome:#}");
     }
     let reply = home.mcp().call("delegate", json!({ "instruction": "launch slips", "files": ["."], "risk": "low" }));
@@ -119,8 +119,7 @@ fn a_key_that_is_split_across_runs_is_masked_and_never_kept() {
         let text = home.run(&["text", "key.pdf"]).stdout;
         assert!(text.starts_with("Use [REDACTED-") && !text.contains("aB3d"), "{text}");
     }
-    let entry = fs::read_to_string(&kept(&home)[0]).unwrap();
-    assert!(entry.contains("here.") && !entry.contains("aB3d"));
+    assert!(!crate::masking::all_bytes_in(&kept(&home)[0]).contains("aB3d"));
     assert_eq!(home.json(0, &["run", "Use here", "key.pdf"])["redacted"], 1);
 }
 
@@ -132,7 +131,10 @@ fn text_is_extracted_once_and_goes_with_prune_or_its_root() {
     let entry = kept(&home).remove(0);
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&entry.metadata().unwrap()) & 0o077, 0);
-    fs::write(&entry, fs::read_to_string(&entry).unwrap().replace("seventy", "SEVENTY")).unwrap();
+    // The text follows its length. It is encrypted, but a bit that is flipped there is flipped in the text too.
+    let (mut bytes, word) = (fs::read(&entry).unwrap(), 8 + text().find("seventy").unwrap());
+    bytes[word..word + "seventy".len()].iter_mut().for_each(|byte| *byte ^= b'a' ^ b'A');
+    fs::write(&entry, bytes).unwrap();
     assert!(text().contains("SEVENTY"));
     home.write("contract.docx", trap("clauses.docx"));
     assert!(text().contains("sixty days"));
@@ -151,7 +153,8 @@ fn text_is_extracted_once_and_goes_with_prune_or_its_root() {
 fn limits_count_extracted_characters() {
     let home = home_with(&["deck.pptx", "running-header.pdf"]);
     home.configure("mock", "max_input_chars = 2000\npart_chars = 1000");
-    home.json(0, &["run", "--kind", "summarize", "Sum it up", "deck.pptx"]);
+    let outcome = home.json(4, &["run", "--kind", "summarize", "Sum it up", "deck.pptx"]);
+    assert_eq!(pairs(&outcome["unread"], "place", "reason"), ["slide 5 hidden_slide"]);
     let refused = home.json(3, &["run", "--kind", "rewrite", "Shorten it", "running-header.pdf"]);
     assert!(refused.to_string().contains("input_too_large"), "{refused}");
 }
@@ -209,7 +212,7 @@ fn the_server_reports_each_document_that_it_extracts() {
 #[test]
 fn a_board_task_reads_a_document() {
     let home = home_with(&["deck.pptx"]);
-    home.json(0, &["board", "add", "Find it", "--instruction", "launch slips", "--file", "deck.pptx"]);
+    home.json(0, &["board", "add", "Find it", "--instruction", "launch slips", "--file", "deck.pptx:slide 1-4"]);
     home.json(0, &["board", "run"]);
     let task = home.json(0, &["board", "show", "t-1"]);
     assert_eq!(home.json(0, &["result", task["result"].as_str().unwrap()])["evidence"][0]["place"], "slide 1");

@@ -68,7 +68,7 @@ fn generated_credential(rng: &mut Rng) -> Planted {
     Planted::new(&syntax.replace('V', &value).replacen("N", &name, 2), rng)
 }
 
-fn all_bytes_in(path: &Path) -> String {
+pub fn all_bytes_in(path: &Path) -> String {
     match fs::read_dir(path) {
         Ok(entries) => entries.map(|entry| all_bytes_in(&entry.unwrap().path())).collect(),
         Err(_) => String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned(),

@@ -157,10 +157,12 @@ async fn the_table_comes_back_with_its_secrets_which_the_worker_never_saw() {
     assert!(!serde_json::to_string(&outcome).unwrap().contains(&token));
 
     let stored = rig.delegate.result(outcome.id.as_ref().unwrap()).unwrap();
-    let table = String::from_utf8(rig.delegate.table(&stored, None, "b.csv").unwrap()).unwrap();
+    let table = String::from_utf8(rig.delegate.table(&stored, None, "b.csv").unwrap().bytes).unwrap();
     assert_eq!(
         table,
-        format!("\u{FEFF}id;comment;kind;urgent\r\n1;\"{token}\n崩溃\";bug;true\r\n2;地图;'=idea;true\r\n")
+        format!(
+            "\u{FEFF}反馈\r\nid;comment;kind;urgent\r\n1;\"{token}\r\n崩溃\";bug;true\r\n\r\n2;地图;'=idea;true\r\n"
+        )
     );
     rig.write("a.csv", "id;comment\n2;地图\n");
     assert_eq!(rig.delegate.table(&stored, None, "b.csv").unwrap_err().code, Code::SourceChanged);

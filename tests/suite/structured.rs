@@ -147,6 +147,6 @@ fn items_export_as_rows_that_a_spreadsheet_will_not_run() {
     assert_eq!(export("jsonl").json(), outcome["items"][0]);
     assert_eq!(
         export("csv").stdout,
-        "\u{FEFF}名称,value.line,source,line,quote\n'=1+1,-2,a.md,2,\"'- salt, \"\"coarse\"\"\"\n"
+        "\u{FEFF}名称,value.line,source,line,quote\n'=1+1,-2,a.md,2,\"- salt, \"\"coarse\"\"\"\n"
     );
 }

@@ -212,6 +212,8 @@ impl Delegate {
             tally: None,
             is_raw: false,
             ranges: Default::default(),
+            wants_cells: false,
+            known: Arc::default(),
             plain: PlainText::new(encoding)?,
             kind,
             max_chars,

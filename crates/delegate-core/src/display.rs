@@ -80,12 +80,31 @@ pub fn shell_word(path: &Path) -> String {
 
 /// `text` as a cell that no spreadsheet runs as a formula.
 pub fn spreadsheet_cell(text: &str) -> Cow<'_, str> {
-    if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) || text.starts_with(['\t', '\r'])
-    {
-        Cow::Owned(format!("'{text}"))
-    } else {
-        Cow::Borrowed(text)
-    }
+    let start = text.trim_start();
+    let is_formula = match start.strip_prefix(['+', '-', '@', '＋', '－', '＠']) {
+        Some(rest) => computes(rest),
+        None => start.starts_with(['=', '＝']) && start.trim_end().chars().count() > 1,
+    };
+    if is_formula { Cow::Owned(format!("'{text}")) } else { Cow::Borrowed(text) }
+}
+
+/// Whether what follows a sign calls a function or a program, names another cell, or is a sum.
+/// A telephone number, an amount and `@ines` do none of these.
+fn computes(rest: &str) -> bool {
+    let calls = rest.match_indices(['(', '（']).any(|(at, _)| {
+        let name = rest[..at].trim_end().rsplit(|c: char| !c.is_alphanumeric() && !"._".contains(c)).next();
+        name.is_some_and(|name| name.contains(char::is_alphabetic))
+    });
+    let links = rest.split('!').skip(1).any(|after| after.starts_with(|c: char| !c.is_whitespace() && c != '!'));
+    let is_operator = |c: char| "+-*/^&=<>():".contains(c);
+    let is_operand = |word: &str| {
+        let row = word.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '$');
+        word.trim_end_matches('%').parse::<f64>().is_ok() || (word.len() - row.len() <= 5 && row.parse::<u32>().is_ok())
+    };
+    let operands: Vec<&str> = rest.split(is_operator).map(str::trim).filter(|word| !word.is_empty()).collect();
+    let is_amount = rest.trim_start_matches('$').trim_end_matches('%').trim().parse::<f64>().is_ok();
+    let is_sum = !is_amount && !operands.is_empty() && operands.iter().all(|word| is_operand(word));
+    calls || links || is_sum || rest.contains('|')
 }
 
 /// `count` with its noun, such as "1 file" or "3 files".
@@ -112,6 +131,20 @@ mod tests {
         assert_eq!(with_margin("> ", "a\r\nb\rc"), "> a\n> b\\rc\n");
         assert_eq!(source_name("a.md:3 fake"), r#""a.md:3 fake""#);
         assert_eq!(source_name("会议 记录.md"), "会议 记录.md");
+    }
+
+    #[test]
+    fn only_what_could_run_as_a_formula_is_guarded() {
+        for cell in
+            ["+44 20 7946 0958", "+44 (20) 7946 0958", "-$5", "@ines", "@ines thanks!", "-5.5%", "-1e-5", "-", "- one"]
+        {
+            assert_eq!(spreadsheet_cell(cell), cell);
+        }
+        for cell in
+            ["=A1", " =1", "-2+3", "+A1", "@SUM(A1)", "+ log10 (2)", "-1+cmd|' /C calc'!A0", "\t=1", "+Other!B2", "＝1"]
+        {
+            assert_eq!(spreadsheet_cell(cell), format!("'{cell}"));
+        }
     }
 
     #[test]

@@ -60,6 +60,8 @@ pub enum Code {
     Picture,
     /// A workbook's sheet is hidden, and was not read.
     HiddenSheet,
+    /// A slide is hidden, and was not read.
+    HiddenSlide,
     /// The sources pass a limit.
     InputTooLarge,
     /// A source is no longer what a result was made from.

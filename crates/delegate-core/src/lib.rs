@@ -63,7 +63,7 @@ pub mod settings;
 mod split;
 mod stop;
 pub mod store;
-mod table;
+pub mod table;
 mod task;
 mod ways;
 mod worker;
@@ -78,8 +78,7 @@ pub use delegate::{Builder, Delegate};
 pub use error::{Code, CodeName, Error, ErrorStatus, Hint, Result, WorkerError};
 pub use evidence::{Anchor, Figure, Figures, QuoteNow, QuoteState, verify};
 pub use load::Sources;
-pub use mask::earlier::mask_from as mask_from_0_1;
-pub use mask::{Masked, mask, mask_from, mask_source, masks_in};
+pub use mask::{KnownSecrets, Masked, Secrets, mask, mask_from, mask_source, masks_in};
 pub use outcome::{
     Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
     SkipReason, Skipped, TaskUsage, Unread,

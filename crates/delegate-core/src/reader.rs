@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::table::Table;
 use crate::{Code, Place, Result};
 
 /// Turns the bytes of one kind of file into a [`Document`].
@@ -42,6 +43,9 @@ pub struct Document {
     pub outline: Vec<Section>,
     /// What could not be read. Any makes a result partial.
     pub gaps: Vec<Gap>,
+    /// Its tables, cell by cell. A secret column is masked by these, and `rows` reads them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Table>,
 }
 
 impl Document {

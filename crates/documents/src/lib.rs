@@ -24,6 +24,7 @@ mod office;
 mod pdf;
 mod sheets;
 mod slides;
+mod tables;
 mod word;
 mod writer;
 

@@ -80,8 +80,9 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, Fault> {
         } else if !source.trim().is_empty() {
             writer.verbatim(&format!("```\n{}\n```", source.trim_end()));
         }
-        for text in cell.outputs.iter().map(output_text).filter(|text| !text.trim().is_empty()) {
-            writer.verbatim(&format!("[Output]\n{}", anstream::adapter::strip_str(&text)));
+        for output in cell.outputs.iter().map(shown).filter(|output| !output.text.trim().is_empty()) {
+            writer.verbatim("[Output]");
+            writer.append(output);
         }
     }
     writer.finish_text()
@@ -110,22 +111,21 @@ fn without_embedded_data(line: &str) -> String {
     pieces.fold(first, |line, piece| line + ";…" + &piece[data_bytes(piece).unwrap_or(piece.len())..])
 }
 
-fn output_text(output: &Output) -> String {
+fn shown(output: &Output) -> Document {
     let Data { markdown, html, plain, png, jpeg, svg } = &output.data;
+    let without_colours = |text: &str| Document::new(anstream::adapter::strip_str(text).to_string());
     if !output.traceback.is_empty() {
-        return output.traceback.join("\n");
+        return without_colours(&output.traceback.join("\n"));
     }
     if !output.ename.is_empty() {
-        return format!("{}: {}", output.ename, output.evalue);
+        return without_colours(&format!("{}: {}", output.ename, output.evalue));
     }
     if png.or(*jpeg).or(*svg).is_some() {
-        return "[Picture]".to_owned();
+        return Document::new("[Picture]");
     }
     // The plain form of a table is wrapped or cut, and that of other HTML is only its class's name.
-    let shown = html
-        .as_ref()
-        .and_then(|html| crate::html::visible_text(&without_embedded_data(&html.joined())).ok())
-        .map(|page| page.text);
-    let shown = markdown.as_ref().map(Text::joined).or(shown.filter(|text| !text.is_empty()));
-    shown.unwrap_or_else(|| plain.as_ref().unwrap_or(&output.text).joined())
+    let page = html.as_ref().filter(|_| markdown.is_none());
+    let page = page.and_then(|html| crate::html::visible_text(&without_embedded_data(&html.joined())).ok());
+    let text = markdown.as_ref().or(plain.as_ref()).unwrap_or(&output.text);
+    page.filter(|page| !page.text.is_empty()).unwrap_or_else(|| without_colours(&text.joined()))
 }

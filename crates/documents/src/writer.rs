@@ -1,5 +1,8 @@
 //! Builds a [`Document`] line by line, so that every format is written the same way.
 
+use std::ops::Range;
+
+use delegate_core::table::Table;
 use delegate_core::{Code, Document, Gap, Place, Section};
 
 use crate::fault::Fault;
@@ -46,6 +49,12 @@ impl Writer {
             (self.lines, self.is_blank_line_due) = (line, false);
         }
         self.document.gaps.push(Gap { line, place, reason });
+    }
+
+    /// Writes a remark in place of a part that is left out, and records that part.
+    pub fn gap_in(&mut self, place: Place, reason: Code, remark: &str) {
+        self.paragraph(remark);
+        self.document.gaps.push(Gap { line: self.lines, place: Some(place), reason });
     }
 
     /// Puts a blank line before whatever comes next.
@@ -96,13 +105,40 @@ impl Writer {
         self.space();
     }
 
-    /// Writes a table's row as one line, with tabs between its cells. The first row is the header.
-    pub fn row(&mut self, cells: &[impl AsRef<str>]) {
-        let line = row_line(cells);
+    /// Writes a line of a table. The first is the header.
+    pub fn table_line(&mut self, line: &str) {
         if self.is_in_table() {
-            self.line(&line);
+            self.line(line);
         } else {
-            self.start_section(TABLE_DEPTH, &line);
+            self.start_section(TABLE_DEPTH, line);
+        }
+    }
+
+    /// Notes the cells of rows that have been written.
+    pub fn add_table(&mut self, table: Table) {
+        self.document.tables.extend((!table.rows.is_empty()).then_some(table));
+    }
+
+    /// The first line that `write` writes, and its bytes up to the last line end. `None` if it writes nothing.
+    pub fn record(&mut self, write: impl FnOnce(&mut Self)) -> Option<(usize, Range<usize>)> {
+        let (lines, bytes) = (self.lines, self.document.text.len());
+        write(self);
+        let written = &self.document.text[bytes..];
+        let blank_lines = written.len() - written.trim_start_matches('\n').len();
+        (blank_lines < written.len()).then(|| (lines + blank_lines + 1, bytes + blank_lines..bytes + written.len() - 1))
+    }
+
+    /// Writes the text of another document, and takes over its tables.
+    pub fn append(&mut self, other: Document) {
+        let Some((line, bytes)) = self.record(|writer| writer.verbatim(&other.text)) else { return };
+        for mut table in other.tables {
+            for row in &mut table.rows {
+                (row.line, row.end_line) = (row.line + line - 1, row.end_line + line - 1);
+                row.cells
+                    .iter_mut()
+                    .for_each(|cell| cell.shown = bytes.start + cell.shown.start..bytes.start + cell.shown.end);
+            }
+            self.add_table(table);
         }
     }
 
@@ -162,7 +198,6 @@ impl Writer {
 
     /// Writes one line, unless it is blank.
     fn line(&mut self, line: &str) -> bool {
-        let is_dropped = |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{AD}' | '\u{200B}' | '\u{FEFF}');
         let line = line.trim_end_matches(|c: char| c.is_whitespace() || is_dropped(c));
         if line.is_empty() || self.is_full() {
             return false;
@@ -178,6 +213,10 @@ impl Writer {
         self.document.places.extend(self.next_place.take().map(|place| (self.lines, place)));
         true
     }
+}
+
+pub(crate) fn is_dropped(c: char) -> bool {
+    (c.is_control() && c != '\t') || matches!(c, '\u{AD}' | '\u{200B}' | '\u{FEFF}')
 }
 
 /// `text` with each run of white space as one space.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use delegate_core::{Assignment, Citation, Code, Document, Kind, Place, Reader, verify};
+use delegate_core::{Assignment, Citation, Code, Document, Gap, Kind, Place, Reader, verify};
 use delegate_documents::Documents;
 use serde_json::{Map, Value};
 
@@ -59,7 +59,9 @@ fn every_expectation_holds() {
                 (Err(error), Some("damaged")) => error.code == Code::Damaged,
                 (Err(error), Some(_)) => error.message.contains("lock file"),
                 (Ok(document), None) => {
-                    holds(document, expected) == Some(true) && (document.gaps.is_empty() || name == "scanned-page.pdf")
+                    let is_hidden = |gap: &Gap| matches!(gap.reason, Code::HiddenSheet | Code::HiddenSlide);
+                    holds(document, expected) == Some(true)
+                        && (document.gaps.iter().all(is_hidden) || name == "scanned-page.pdf")
                 }
                 _ => false,
             };

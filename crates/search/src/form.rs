@@ -25,3 +25,8 @@ impl Form {
         }
     }
 }
+
+/// Whether a source of this name is a program's code.
+pub fn is_program(name: &str) -> bool {
+    Form::of(name) == Form::Code
+}

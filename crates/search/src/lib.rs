@@ -25,6 +25,7 @@ pub mod terms;
 mod titles;
 mod weights;
 
+pub use form::is_program;
 pub use missing::{MissingWord, missing_words};
 pub use query::{MAX_PHRASES, Query};
 pub use rank::{Ranked, holders_of_rare_terms, rank};

@@ -10,7 +10,7 @@ use std::io::{ErrorKind, Read};
 use delegate_backend_codebuddy::without_guards;
 use delegate_core::display::{counted, source_name};
 use delegate_core::load::{Form, PlainText};
-use delegate_core::{Code, Error, Masked, Result, mask_from, mask_from_0_1};
+use delegate_core::{Code, Error, Masked, Result, Secrets};
 use serde::{Deserialize, Serialize};
 
 use crate::result::{FileChange, Withheld};
@@ -38,6 +38,8 @@ pub(crate) struct Base {
     pub digest: String,
     masked_digest: String,
     first_mask: usize,
+    #[serde(default, skip_serializing_if = "Secrets::is_empty")]
+    secrets: Secrets,
 }
 
 /// A patch, and what a person is told of it.
@@ -77,10 +79,8 @@ impl Patch {
         let current = current.filter(|bytes| digest(bytes) == base.digest);
         let current = current.ok_or_else(|| refuse("has changed since the task started"))?;
         let (text, form) = PlainText::new(self.encoding.as_deref())?.decode(&file.name, current)?;
-        // Another release may find other secrets in the file, and would then restore the wrong ones.
         let is_same = |masked: &Masked| digest(masked.text.as_bytes()) == base.masked_digest;
-        let maskings = [mask_from, mask_from_0_1].into_iter();
-        let masked = maskings.map(|mask| mask(text.clone(), base.first_mask)).find(is_same);
+        let masked = base.secrets.mask_from_again(&text, base.first_mask, is_same);
         let masked = masked.ok_or_else(|| refuse("is masked differently by this version of delegate"))?;
         form.write(&masked.restore(&file.text)).ok_or_else(|| refuse("cannot hold its new text in its encoding"))
     }
@@ -121,6 +121,7 @@ impl Collected {
             digest: copied.digest.to_string(),
             masked_digest: digest(before.as_bytes()),
             first_mask: copied.first_mask,
+            secrets: copied.secrets.clone(),
         });
         self.patch.files.push(NewText { name: name.to_owned(), base, text: compared.text });
         Ok(())

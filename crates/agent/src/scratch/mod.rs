@@ -12,7 +12,7 @@ use std::path::Path;
 
 use delegate_core::load::{Form, Loader};
 use delegate_core::sandbox::{Found, Opener};
-use delegate_core::{Code, Delegate, Error, Kind, Result, SkipReason, Skipped, mask_from, masks_in};
+use delegate_core::{Code, Delegate, Error, Kind, KnownSecrets, Result, Secrets, SkipReason, Skipped, masks_in};
 pub(crate) use lifetime::ScratchFolder;
 pub use lifetime::sweep;
 
@@ -49,6 +49,7 @@ pub(crate) struct Copied {
     /// Of the user's own bytes.
     pub digest: blake3::Hash,
     pub first_mask: usize,
+    pub secrets: Secrets,
     pub form: Form,
     pub round_trips: bool,
 }
@@ -91,12 +92,22 @@ impl Scratch {
             bytes: 0,
         };
         let mut opener = sandbox.opener();
+        // A secret that one file names is masked in all, so none is written before all are read.
+        let (mut texts, mut known) = (Vec::new(), KnownSecrets::default());
         for file in listing.files {
-            let skipped = match scratch.read(&mut opener, &file) {
-                Ok((text, copied)) => scratch.add(&file.name, text, copied)?,
-                Err(reason) => Some(reason),
-            };
-            scratch.skipped.extend(skipped.map(|reason| Skipped { source: file.name, reason }));
+            match scratch.read(&mut opener, &file) {
+                Ok((text, copied)) => {
+                    scratch.count(&text)?;
+                    known.learn(&file.name, &text, &copied.secrets);
+                    texts.push((file.name, text, copied));
+                }
+                Err(reason) => scratch.skipped.push(Skipped { source: file.name, reason }),
+            }
+        }
+        for (name, text, copied) in texts {
+            let secrets = copied.secrets.and_recurring(&name, &text, &known);
+            let skipped = scratch.add(&name, text, Copied { secrets, first_mask: scratch.next_mask, ..copied })?;
+            scratch.skipped.extend(skipped.map(|reason| Skipped { source: name, reason }));
         }
         scratch.skipped.sort_by_key(|skipped| !skipped.reason.loses_text());
         Ok(scratch)
@@ -110,16 +121,22 @@ impl Scratch {
             return Err(SkipReason::SteersAgent);
         }
         let round_trips = form.round_trips(&text, digest);
-        Ok((text, Copied { digest, first_mask: self.next_mask, form, round_trips }))
+        let secrets = Secrets::find(&file.name, &text);
+        Ok((text, Copied { digest, first_mask: 0, secrets, form, round_trips }))
+    }
+
+    fn count(&mut self, text: &str) -> Result<()> {
+        self.bytes += text.len() as u64;
+        if self.bytes > MAX_COPY_BYTES {
+            Err(too_large(&format!("{} MiB of text", MAX_COPY_BYTES >> 20)))
+        } else {
+            Ok(())
+        }
     }
 
     /// Masks a file and writes it into the copy, or says why it was skipped.
     fn add(&mut self, name: &str, text: String, copied: Copied) -> Result<Option<SkipReason>> {
-        self.bytes += text.len() as u64;
-        if self.bytes > MAX_COPY_BYTES {
-            return Err(too_large(&format!("{} MiB of text", MAX_COPY_BYTES >> 20)));
-        }
-        let masked = mask_from(text, copied.first_mask);
+        let masked = copied.secrets.mask_from(text, copied.first_mask);
         match create(&self.path().join(name)).and_then(|mut file| file.write_all(masked.text.as_bytes())) {
             Ok(()) => {}
             // The copy's file system may ignore letter case, and its paths are longer.

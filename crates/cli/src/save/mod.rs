@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use delegate_core::display::{counted, shell_word};
 use delegate_core::sandbox::real_path;
 use delegate_core::store::StoredResult;
+use delegate_core::table::SavedTable;
 use delegate_core::{Code, Delegate, Error, Outcome, Result, Task, report};
 use serde::Serialize;
 
@@ -104,12 +105,13 @@ impl Destination {
         } else if names_a_folder(typed) {
             return Err(Error::refused(Code::InvalidArgument, "This result is one file.", "Give --out a file's name."));
         } else if stored.outcome.coverage.rows.is_some() && rendered.is_none() {
-            let bytes = delegate.table(&stored, text, &typed.to_string_lossy())?;
+            let SavedTable { bytes, notes, .. } = delegate.table(&stored, text, &typed.to_string_lossy())?;
             let with_secrets = stored.origin.files.iter().find(|file| file.redacted > 0);
             let permissions = with_secrets.and_then(|file| mirror::permissions(&file.path));
             // The rows are on disk now, and the totals say the rest.
             let mut outcome = stored.outcome;
             outcome.items.clear();
+            outcome.notes.extend(notes);
             (vec![NewFile { path: out.clone(), bytes, permissions }], outcome)
         } else {
             if stored.outcome.kind.is_reading() {

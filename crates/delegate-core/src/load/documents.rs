@@ -4,10 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::kept::Keys;
-use super::{Loader, MAX_DOCUMENT_BYTES, Source, read_bytes};
+use super::kept::Key;
+use super::{Loader, MAX_DOCUMENT_BYTES, Unmasked, read_bytes, with_line_ends_for};
 use crate::sandbox::{Found, Opener};
-use crate::{Code, Document, Error, Progress, Reader, Result, RunOptions};
+use crate::{Code, Document, Error, Kind, Progress, Reader, Result, RunOptions};
 
 /// Tells a task's observer how many of its documents have been read.
 pub(crate) struct Tally {
@@ -43,9 +43,9 @@ impl Loader {
 
     /// A file's text for a search that masks only what it finds. It may or may not be masked already.
     pub(crate) fn searchable(&self, opener: &mut Opener, file: &Found) -> Result<Document> {
-        match self.load_kept(opener, file) {
-            Some(source) => source.map(Source::into_document),
-            None => self.unmasked(opener, file),
+        match self.is_searched_masked(file) {
+            true => Ok(self.load(opener, file)?.into_document()),
+            false => self.read(opener, file),
         }
     }
 
@@ -55,23 +55,22 @@ impl Loader {
     }
 
     /// `None` for a file whose text is never kept.
-    pub(super) fn load_kept(&self, opener: &mut Opener, file: &Found) -> Option<Result<Source>> {
+    pub(super) fn read_kept(&self, opener: &mut Opener, file: &Found) -> Option<Result<Unmasked>> {
         let (reader, edition) = self.edition_of(file)?;
-        let path = file.path.as_path();
         let mut is_new = true;
-        let source = read_bytes(opener, file, MAX_DOCUMENT_BYTES, |_| Ok(())).and_then(|bytes| {
-            let kept = self.kept.as_ref().map(|kept| (kept, Keys::new(edition, path, &bytes)));
-            if let Some((document, redacted)) = kept.as_ref().and_then(|(kept, keys)| kept.get(keys)) {
+        let unmasked = read_bytes(opener, file, MAX_DOCUMENT_BYTES, |_| Ok(())).and_then(|bytes| {
+            let kept = self.kept.as_ref().map(|kept| (kept, Key::new(edition, &bytes)));
+            if let Some(unmasked) = kept.as_ref().and_then(|(kept, key)| kept.get(key, self.wants_cells)) {
                 is_new = false;
-                return Ok(Source::masked_before(file.name.clone(), path.to_owned(), document, redacted));
+                return Ok(unmasked);
             }
-            let document = self.extract(reader, &file.name, bytes)?;
             // Whatever the task is, the text is kept in one form.
-            let source = Source::new(file.name.clone(), Some(path.to_owned()), document, crate::Kind::Extract);
-            if let Some(Err(error)) = kept.map(|(kept, keys)| kept.put(&keys, &source)) {
+            let document = with_line_ends_for(Kind::Extract, self.extract(reader, &file.name, bytes)?);
+            let mut unmasked = Unmasked::new(&file.name, document);
+            if let Some(Err(error)) = kept.map(|(kept, key)| kept.put(&key, &mut unmasked)) {
                 tracing::debug!(%error, "a document's text was not kept");
             }
-            Ok(source)
+            Ok(unmasked)
         });
         if let Some(Tally { options, done, all }) = self.tally.as_deref() {
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
@@ -79,7 +78,7 @@ impl Loader {
                 options.report(Progress { done: 0, parts: 0, merging: false, documents: Some((done, *all)) });
             }
         }
-        Some(source)
+        Some(unmasked)
     }
 
     pub(super) fn extract(&self, reader: &dyn Reader, name: &str, mut bytes: Vec<u8>) -> Result<Document> {

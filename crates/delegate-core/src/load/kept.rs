@@ -1,19 +1,21 @@
-//! Keeps the masked text of documents in the state folder, so that the same bytes are read once.
+//! Keeps the text of documents in the state folder, so that the same bytes are read once.
 //!
-//! An entry is found only by the hash of a file that the sandbox has just let through. Any entry may
-//! vanish at any time, as pruning deletes them, and one that cannot be written is only read again.
+//! What is a secret in a text depends on the task's other sources, so the text is kept unmasked, and
+//! encrypted with a key that only the document's own bytes give. Any entry may vanish at any time, as
+//! pruning deletes them, and one that cannot be written is only read again.
 
 use std::fs;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Once};
 
-use serde::{Deserialize, Serialize};
+use chacha20::ChaCha20;
+use chacha20::cipher::{KeyIvInit, StreamCipher};
 
-use super::{KeptRoots, Source};
+use super::{KeptRoots, Unmasked};
 use crate::files::create_private_dir;
-use crate::{Code, Document, Error, Result};
+use crate::{Code, Error, Result};
 
 const MAX_BYTES: u64 = 512 << 20;
 
@@ -27,28 +29,23 @@ pub(crate) struct Kept {
     roots: Option<(Arc<KeptRoots>, Arc<Once>)>,
 }
 
-/// The names under which one file's text may be kept.
-pub(super) struct Keys {
-    by_content: blake3::Hash,
-    /// Masks differ from path to path, so a text that has any is kept for its own path alone.
-    by_path: blake3::Hash,
+/// What finds one document's entry, and what decrypts it.
+pub(super) struct Key {
+    name: blake3::Hash,
+    secret: [u8; 32],
 }
 
-/// An entry's first line. Its text follows.
-#[derive(Serialize, Deserialize)]
-struct Head {
-    text_bytes: usize,
-    redacted: usize,
-    /// With no text.
-    document: Document,
-}
+impl Key {
+    pub fn new(edition: &str, bytes: &[u8]) -> Self {
+        // Another release may find other secrets.
+        let mut hasher = blake3::Hasher::new_derive_key(concat!("delegate sealed text ", env!("CARGO_PKG_VERSION")));
+        let secret = *hasher.update(blake3::hash(edition.as_bytes()).as_bytes()).update(bytes).finalize().as_bytes();
+        Self { name: blake3::hash(&secret), secret }
+    }
 
-impl Keys {
-    pub fn new(edition: &str, path: &Path, bytes: &[u8]) -> Self {
-        // Another release may mask more.
-        let mut hasher = blake3::Hasher::new_derive_key(concat!("delegate kept text ", env!("CARGO_PKG_VERSION")));
-        let by_content = hasher.update(blake3::hash(edition.as_bytes()).as_bytes()).update(bytes).finalize();
-        Self { by_content, by_path: blake3::keyed_hash(by_content.as_bytes(), path.as_os_str().as_encoded_bytes()) }
+    /// No other text is ever encrypted with this key, so it needs no nonce.
+    fn cipher(&self) -> ChaCha20 {
+        ChaCha20::new(&self.secret.into(), &[0; 12].into())
     }
 }
 
@@ -62,36 +59,50 @@ impl Kept {
         Self { roots: roots.map(|roots| (roots, Arc::new(Once::new()))), ..self }
     }
 
-    /// The masked document, and how many secrets it had.
-    pub(super) fn get(&self, keys: &Keys) -> Option<(Document, usize)> {
+    /// An entry has three parts, each after its length: the text, what is known about its lines, and its tables.
+    pub(super) fn get(&self, key: &Key, wants_cells: bool) -> Option<Unmasked> {
         if let Some((roots, once)) = &self.roots {
             once.call_once(|| roots.record());
         }
-        let file =
-            fs::File::open(self.path(keys.by_content)).or_else(|_| fs::File::open(self.path(keys.by_path))).ok()?;
-        let (mut file, mut head) = (BufReader::new(file), String::new());
-        file.read_line(&mut head).ok()?;
-        let Head { text_bytes, redacted, mut document } = serde_json::from_str(&head).ok()?;
-        file.read_to_string(&mut document.text).ok()?;
-        // A power cut can leave a short file.
-        (document.text.len() == text_bytes).then_some((document, redacted))
+        let (mut file, mut cipher) = (fs::File::open(self.path(key)).ok()?, key.cipher());
+        let mut next_part = || {
+            let (mut length, mut part) = ([0; 8], Vec::new());
+            file.read_exact(&mut length).ok()?;
+            let length = u64::from_le_bytes(length);
+            part.reserve_exact(length.min(MAX_BYTES) as usize);
+            // A power cut can leave a short file.
+            (&mut file).take(length).read_to_end(&mut part).ok().filter(|&read| read as u64 == length)?;
+            cipher.apply_keystream(&mut part);
+            Some(part)
+        };
+        let text = String::from_utf8(next_part()?).ok()?;
+        let mut unmasked: Unmasked = serde_json::from_slice(&next_part()?).ok()?;
+        unmasked.document.text = text;
+        if wants_cells {
+            unmasked.document.tables = serde_json::from_slice(&next_part()?).ok()?;
+        }
+        Some(unmasked)
     }
 
-    pub(super) fn put(&self, keys: &Keys, source: &Source) -> io::Result<()> {
+    /// `unmasked` is as before when this returns.
+    pub(super) fn put(&self, key: &Key, unmasked: &mut Unmasked) -> io::Result<()> {
         static UNTIL_TRIM: AtomicU64 = AtomicU64::new(0);
-        let Document { text, places, outline, gaps } = source.document();
-        let document =
-            Document { text: String::new(), places: places.clone(), outline: outline.clone(), gaps: gaps.clone() };
-        let mut head = serde_json::to_vec(&Head { text_bytes: text.len(), redacted: source.redacted(), document })?;
-        head.push(b'\n');
+        let text = std::mem::take(&mut unmasked.document.text);
+        let tables = std::mem::take(&mut unmasked.document.tables);
+        let parts = [Ok(text.clone().into_bytes()), serde_json::to_vec(unmasked), serde_json::to_vec(&tables)];
+        (unmasked.document.text, unmasked.document.tables) = (text, tables);
 
         create_private_dir(&self.folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-        file.write_all(&head)?;
-        file.write_all(text.as_bytes())?;
-        file.persist(self.path(if source.redacted() == 0 { keys.by_content } else { keys.by_path }))?;
+        let (mut file, mut cipher, mut written) = (tempfile::NamedTempFile::new_in(&self.folder)?, key.cipher(), 0);
+        for part in parts {
+            let mut part = part?;
+            cipher.apply_keystream(&mut part);
+            file.write_all(&(part.len() as u64).to_le_bytes())?;
+            file.write_all(&part)?;
+            written += part.len() as u64;
+        }
+        file.persist(self.path(key))?;
 
-        let written = (head.len() + text.len()) as u64;
         if UNTIL_TRIM.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(written)).is_err() {
             UNTIL_TRIM.store(BYTES_BETWEEN_TRIMS, Ordering::Relaxed);
             self.trim(MAX_BYTES - BYTES_BETWEEN_TRIMS)?;
@@ -99,8 +110,8 @@ impl Kept {
         Ok(())
     }
 
-    fn path(&self, key: blake3::Hash) -> PathBuf {
-        self.folder.join(key.to_hex().as_str())
+    fn path(&self, key: &Key) -> PathBuf {
+        self.folder.join(key.name.to_hex().as_str())
     }
 
     /// Deletes all but the newest entries that fit into `max_bytes`.
@@ -144,47 +155,42 @@ mod tests {
     use super::*;
     use crate::Kind;
 
-    fn keep(kept: &Kept, path: &str, text: &str) -> Keys {
-        let keys = Keys::new("1", Path::new(path), text.as_bytes());
-        kept.put(&keys, &Source::inline(path, text, Kind::Extract)).unwrap();
-        keys
+    fn keep(kept: &Kept, text: &str) -> Key {
+        let key = Key::new("1", text.as_bytes());
+        kept.put(&key, &mut Unmasked::of_text("a", text, Kind::Extract)).unwrap();
+        key
     }
 
     #[test]
-    fn a_copy_finds_the_text_unless_it_has_masks_or_another_reader() {
+    fn only_the_same_bytes_and_reader_give_the_text_back() {
         let state = tempfile::tempdir().unwrap();
-        let kept = Kept::within(state.path());
-        let secret = format!("key ghp_{}\n", "aB3dE6".repeat(6));
-        keep(&kept, "a", "plain\n");
-        let keys = keep(&kept, "a", &secret);
-
-        let found = |edition, path, text: &str| kept.get(&Keys::new(edition, Path::new(path), text.as_bytes()));
-        assert_eq!(found("1", "b", "plain\n"), Some((Document::new("plain\n"), 0)));
-        assert_eq!(found("2", "a", "plain\n"), None);
-        assert_eq!(found("1", "b", &secret), None);
-        assert!(kept.get(&keys).is_some_and(|(document, redacted)| redacted == 1 && !document.text.contains("aB3d")));
+        let (kept, text) = (Kept::within(state.path()), "Ann tried Mastodon2024.\npassword: tiger1234\n");
+        let key = keep(&kept, text);
+        assert_eq!(kept.get(&key, true), Some(Unmasked::of_text("a", text, Kind::Extract)));
+        assert_eq!(kept.get(&Key::new("2", text.as_bytes()), false), None);
+        let on_disk = String::from_utf8_lossy(&fs::read(kept.path(&key)).unwrap()).into_owned();
+        assert!(!on_disk.contains("Mastodon") && !on_disk.contains("tiger"));
     }
 
     #[test]
     fn a_short_entry_is_not_believed() {
         let state = tempfile::tempdir().unwrap();
         let kept = Kept::within(state.path());
-        let keys = keep(&kept, "a", "The fee is 700.\n");
-        let file = fs::File::options().write(true).open(kept.path(keys.by_content)).unwrap();
-        file.set_len(file.metadata().unwrap().len() - 3).unwrap();
-        assert_eq!(kept.get(&keys), None);
+        let key = keep(&kept, "The fee is 700.\n");
+        fs::File::options().write(true).open(kept.path(&key)).unwrap().set_len(20).unwrap();
+        assert_eq!(kept.get(&key, false), None);
     }
 
     #[test]
     fn the_oldest_entries_make_room() {
         let state = tempfile::tempdir().unwrap();
         let kept = Kept::within(state.path());
-        let (old, new) = (keep(&kept, "a", &"old ".repeat(500)), keep(&kept, "b", &"new ".repeat(500)));
-        let file = fs::File::options().write(true).open(kept.path(old.by_content)).unwrap();
+        let (old, new) = (keep(&kept, &"old ".repeat(500)), keep(&kept, &"new ".repeat(500)));
+        let file = fs::File::options().write(true).open(kept.path(&old)).unwrap();
         file.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
         // Windows neither lists the new time of an open file nor deletes it.
         drop(file);
         kept.trim(3_000).unwrap();
-        assert_eq!((kept.get(&old).is_some(), kept.get(&new).is_some()), (false, true));
+        assert_eq!((kept.get(&old, false).is_some(), kept.get(&new, false).is_some()), (false, true));
     }
 }

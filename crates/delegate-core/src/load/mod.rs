@@ -9,6 +9,7 @@ mod range;
 mod scan;
 mod source;
 mod stream;
+mod unmasked;
 mod unsupported;
 
 use std::fmt;
@@ -25,11 +26,13 @@ pub(crate) use self::kept_roots::KeptRoots;
 pub(crate) use self::range::Ranges;
 pub use self::scan::Sources;
 pub(crate) use self::scan::{Census, Corpus};
-pub(crate) use self::source::{Source, with_line_feeds};
+pub(crate) use self::source::Source;
 pub use self::stream::is_gzip;
 pub(crate) use self::stream::{Bytes, Stream, Streamed};
+pub(crate) use self::unmasked::{Unmasked, with_line_ends_for, with_line_feeds};
 use crate::sandbox::{Found, Opener, Sandbox, unreadable};
-use crate::{Code, Document, Error, Kind, Reader, Result};
+use crate::table::add_cells_of_text;
+use crate::{Code, Document, Error, Kind, KnownSecrets, Reader, Result};
 
 /// The largest file that a reader other than plain text is given.
 const MAX_DOCUMENT_BYTES: u64 = 512 << 20;
@@ -55,6 +58,10 @@ pub struct Loader {
     pub(crate) max_chars: usize,
     /// The files of which only some lines are wanted.
     pub(crate) ranges: Ranges,
+    /// Whether each file is wanted as one table. Otherwise cells serve only masking, and are not held.
+    pub(crate) wants_cells: bool,
+    /// The secrets that are masked in every file, whichever source named them.
+    pub(crate) known: Arc<KnownSecrets>,
 }
 
 impl Loader {
@@ -91,22 +98,44 @@ impl Loader {
         self.ranges.cut(&file.path, self.load(opener, file)?, self.kind)
     }
 
-    /// All of a file that a result quotes, which may have been named with a range and be larger than a task may be.
-    pub(crate) fn load_quoted(&self, path: &Path) -> Result<Source> {
-        let loader = Self { max_chars: self.max_chars.max(MAX_DOCUMENT_BYTES as usize / 4), ..self.clone() };
-        loader.load(&mut self.sandbox.opener(), &self.find(path)?)
+    /// For a file that a result quotes, which may have been named with a range and be larger than a task may be.
+    pub(crate) fn for_quoted(self) -> Self {
+        Self { max_chars: self.max_chars.max(MAX_DOCUMENT_BYTES as usize / 4), ..self }
     }
 
     pub(crate) fn load(&self, opener: &mut Opener, file: &Found) -> Result<Source> {
-        if let Some(source) = self.load_kept(opener, file) {
-            return source;
-        }
-        let document = self.unmasked(opener, file)?;
-        Ok(Source::new(file.name.clone(), Some(file.path.as_path().to_owned()), document, self.kind))
+        Ok(self.mask(file, self.unmasked(opener, file)?))
+    }
+
+    pub(crate) fn mask(&self, file: &Found, unmasked: Unmasked) -> Source {
+        unmasked.mask(file.name.clone(), Some(file.path.as_path().to_owned()), &self.known)
     }
 
     /// Only for masking, and for putting secrets back into what was made from the file.
-    pub(crate) fn unmasked(&self, opener: &mut Opener, file: &Found) -> Result<Document> {
+    pub(crate) fn unmasked(&self, opener: &mut Opener, file: &Found) -> Result<Unmasked> {
+        let mut unmasked = match self.read_kept(opener, file) {
+            Some(kept) => kept?,
+            None => self.examine(&file.name, self.read(opener, file)?)?,
+        };
+        if self.wants_cells {
+            add_cells_of_text(&file.name, &mut unmasked.document)?;
+        } else {
+            unmasked.document.tables = Vec::new();
+        }
+        Ok(unmasked)
+    }
+
+    /// Finds the secrets of a document, in the form in which this task wants it.
+    pub(crate) fn examine(&self, name: &str, document: Document) -> Result<Unmasked> {
+        let mut document = with_line_ends_for(self.kind, document);
+        if self.wants_cells {
+            add_cells_of_text(name, &mut document)?;
+        }
+        Ok(Unmasked::new(name, document))
+    }
+
+    /// A file as its reader gives it, with its own line ends and its secrets.
+    pub(crate) fn read(&self, opener: &mut Opener, file: &Found) -> Result<Document> {
         let name = &file.name;
         let Some(reader) = self.reader_of(name) else {
             let bytes = match stream::is_packed_log(name) {

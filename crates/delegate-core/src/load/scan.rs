@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::{Loader, Source};
+use super::{Loader, Unmasked, with_line_ends_for};
 use crate::sandbox::{Found, Opener};
 use crate::store::lock;
 use crate::{Code, Document, Error, Passage, Result, Skipped, Stop};
@@ -64,8 +64,8 @@ impl<'a> Sources<'a> {
             if self.corpus.loader.is_searched_masked(file) {
                 return visit(number, &file.name, &document.text);
             }
-            let source =
-                Source::new(file.name.clone(), Some(file.path.as_path().to_owned()), document, self.corpus.loader.kind);
+            let loader = &self.corpus.loader;
+            let source = loader.mask(file, Unmasked::new(&file.name, with_line_ends_for(loader.kind, document)));
             visit(number, source.name(), source.text())
         };
         let of_files = self.skim(masked);
@@ -136,7 +136,7 @@ impl<'a> Sources<'a> {
     }
 }
 
-fn too_much_to_search(max_chars: usize) -> Error {
+pub(super) fn too_much_to_search(max_chars: usize) -> Error {
     Error::refused(
         Code::InputTooLarge,
         format!("The sources are over {max_chars} characters, too many even to search (max_search_chars)."),

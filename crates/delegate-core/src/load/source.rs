@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::Streamed;
+use super::{Streamed, Unmasked};
 use crate::evidence::Forms;
 use crate::outline::Outline;
-use crate::{Document, Gap, Kind, Passage, Place, mask, mask_source, masks_in};
+use crate::{Document, Gap, Kind, KnownSecrets, Passage, Place, Secrets, masks_in};
 
 /// Line numbers are kept for blocks of this many bytes, and counted within one.
 const LINE_BLOCK: usize = 4_096;
@@ -19,6 +19,8 @@ pub(crate) struct Source {
     path: Option<PathBuf>,
     /// Masked, its places included.
     document: Document,
+    /// Where its secrets stood before they were masked.
+    secrets: Secrets,
     redacted: usize,
     /// Set if the text only sums up a source that was too large to keep.
     stands_for: Option<Box<Streamed>>,
@@ -31,35 +33,18 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn inline(name: &str, text: &str, kind: Kind) -> Self {
-        Self::new(name.to_owned(), None, Document::new(text), kind)
+        Unmasked::of_text(name, text, kind).mask(name.to_owned(), None, &KnownSecrets::default())
     }
 
     /// Text that was put together from sources, whose secrets are masked already.
     pub(crate) fn composed(name: &str, text: String) -> Self {
-        Self { document: Document::new(text), ..Self::inline(name, "", Kind::Rewrite) }
+        Self::of_masked(name.to_owned(), None, Document::new(text), Secrets::default())
     }
 
-    pub(super) fn new(name: String, path: Option<PathBuf>, mut document: Document, kind: Kind) -> Self {
-        // An answer must not depend on line ends. Text that is written back keeps them.
-        if kind.is_reading() && document.text.contains('\r') {
-            document.text = with_line_feeds(&document.text);
-        }
-        // By its real path, a file has the same masks under every name, and when it is read again later.
-        let masked = mask_source(&path.as_deref().map_or(name.as_str().into(), Path::to_string_lossy), document.text);
-        let redacted = masked.count();
-        document.text = masked.text;
-        let in_gaps = document.gaps.iter_mut().flat_map(|gap| &mut gap.place);
-        for place in document.places.iter_mut().map(|(_, place)| place).chain(in_gaps) {
-            if let Place::Named(words) | Place::Cells { sheet: words, .. } = place {
-                *words = mask(std::mem::take(words)).text;
-            }
-        }
-        Self::of_masked(name, path, document, redacted)
-    }
-
-    fn of_masked(name: String, path: Option<PathBuf>, document: Document, redacted: usize) -> Self {
+    pub(super) fn of_masked(name: String, path: Option<PathBuf>, document: Document, secrets: Secrets) -> Self {
         let (block_lines, forms, outline) = Default::default();
-        Self { name, path, document, redacted, stands_for: None, block_lines, forms, outline, whole: None }
+        let redacted = secrets.len();
+        Self { name, path, document, secrets, redacted, stands_for: None, block_lines, forms, outline, whole: None }
     }
 
     /// A source of just some lines, which keep their numbers and their places.
@@ -69,8 +54,12 @@ impl Source {
         let mut document = Document::new(&whole.text()[start..start_of(lines.end() + 1)]);
         document.gaps = whole.gaps().iter().filter(|gap| lines.contains(&gap.line)).cloned().collect();
         let redacted = masks_in(&document.text).count();
-        let part = Self::of_masked(whole.name.clone(), whole.path.clone(), document, redacted);
-        Self { whole: Some((whole.clone(), start)), ..part }
+        let part = Self::of_masked(whole.name.clone(), whole.path.clone(), document, Secrets::default());
+        Self { redacted, whole: Some((whole.clone(), start)), ..part }
+    }
+
+    pub(super) fn is_range(&self) -> bool {
+        self.whole.is_some()
     }
 
     /// All of the file, even if only a range was asked for.
@@ -79,17 +68,12 @@ impl Source {
     }
 
     pub(super) fn standing_for(self, whole: Streamed) -> Self {
-        Self { redacted: whole.redacted, stands_for: Some(Box::new(whole)), ..self }
+        Self { secrets: Secrets::default(), redacted: whole.redacted, stands_for: Some(Box::new(whole)), ..self }
     }
 
     /// What was read, if the text only sums that up.
     pub(crate) fn stands_for(&self) -> Option<&Streamed> {
         self.stands_for.as_deref()
-    }
-
-    /// For a document that [`new`](Self::new) has masked, and that was kept.
-    pub(super) fn masked_before(name: String, path: PathBuf, document: Document, redacted: usize) -> Self {
-        Self { document, redacted, ..Self::new(name, Some(path), Document::default(), Kind::Extract) }
     }
 
     pub(super) fn into_document(self) -> Document {
@@ -125,6 +109,10 @@ impl Source {
 
     pub(crate) fn redacted(&self) -> usize {
         self.redacted
+    }
+
+    pub(crate) fn secrets(&self) -> &Secrets {
+        &self.secrets
     }
 
     pub(crate) fn forms(&self) -> &Forms {
@@ -179,11 +167,6 @@ impl Passage {
             None => self.clone(),
         }
     }
-}
-
-/// `text` with bare line feeds. A lone CR ends a line only where there is no line feed: in a log it redraws one.
-pub(crate) fn with_line_feeds(text: &str) -> String {
-    text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n")
 }
 
 impl fmt::Debug for Source {

@@ -7,9 +7,9 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use flate2::read::MultiGzDecoder;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Loader, PlainText, Source, max_bytes, with_line_feeds};
+use super::{Loader, PlainText, Source, Unmasked, max_bytes, with_line_feeds};
 use crate::sandbox::{Found, Opener, unreadable};
-use crate::{Code, Document, Error, Kind, Result, mask_source, masks_in};
+use crate::{Code, Error, Kind, KnownSecrets, Result, Secrets, masks_in};
 
 const BLOCK_BYTES: usize = 1 << 20;
 const LONGEST_LINE: usize = 8 << 20;
@@ -48,7 +48,9 @@ impl Streamed {
 
     /// A source that has `text` in place of all that was read.
     pub fn summed_up(self, name: &str, path: Option<PathBuf>, text: String) -> Source {
-        Source::new(name.to_owned(), path, Document::new(text), Kind::Extract).standing_for(self)
+        Unmasked::of_text(name, &text, Kind::Extract)
+            .mask(name.to_owned(), path, &KnownSecrets::default())
+            .standing_for(self)
     }
 }
 
@@ -112,12 +114,16 @@ impl Stream {
         })
     }
 
-    pub fn next_block(&mut self) -> Result<Option<String>> {
+    /// The next block, in which the `known` secrets are masked too. Its own are added to them.
+    pub fn next_block(&mut self, known: &mut KnownSecrets) -> Result<Option<String>> {
         let Some(block) = self.next.take() else { return Ok(None) };
         self.next = self.blocks.next()?;
         let after = self.next.as_deref().unwrap_or_default();
         let after = &after[..after.floor_char_boundary(MARGIN_BYTES)];
-        let masked = mask_source(&self.seed, [&self.before, &block, after].concat());
+        let text = [&self.before, &block, after].concat();
+        let secrets = Secrets::find_named(&self.seed, &text, &[]);
+        known.learn(&self.seed, &text, &secrets);
+        let masked = secrets.and_recurring(&self.seed, &text, known).mask_source(&self.seed, text);
 
         // Masking moves bytes and keeps lines.
         let after_lines = |from: usize, like: &str| {

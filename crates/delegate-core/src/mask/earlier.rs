@@ -1,4 +1,4 @@
-//! Masks as release 0.1.0 did, only to put secrets back into the translations and patches that it stored.
+//! Finds secrets as release 0.1.0 did, only to put them back into the translations and patches that it stored.
 //!
 //! These rules are frozen. Nothing that they mask is sent or shown.
 
@@ -6,20 +6,6 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
-
-use super::{Masked, by_context, counting_from, replace};
-
-/// What [`mask_source`](super::mask_source) gave in release 0.1.0.
-pub(crate) fn mask_source(text: String) -> Masked {
-    let secrets = find_secrets(&text);
-    replace(text, &secrets, by_context(0, 10_000_000))
-}
-
-/// What [`mask_from`](super::mask_from) gave in release 0.1.0. Use it only to restore text that was stored then.
-pub fn mask_from(text: String, first: usize) -> Masked {
-    let secrets = find_secrets(&text);
-    replace(text, &secrets, counting_from(first))
-}
 
 /// Every shape starts with a literal, which lets the search skip through ordinary text.
 const SHAPES: &[&str] = &[
@@ -60,7 +46,7 @@ static CUT_KEY: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Each secret in `text`, in order.
-fn find_secrets(text: &str) -> Vec<Range<usize>> {
+pub(super) fn find_secrets(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
     let mut from = 0;
     while let Some(found) = SECRET.find_at(text.as_bytes(), from) {

@@ -11,6 +11,7 @@ use super::looks::{has_digit, looks_random};
 use super::names::Worth;
 use super::rules::Rule;
 use super::starts::{STARTS, Start};
+use crate::table::Table;
 
 /// How many of a text's secrets are also sought where nothing names them. Each costs a quick pass.
 const MAX_SOUGHT_AGAIN: usize = 16;
@@ -34,6 +35,8 @@ pub(super) struct Scan<'a> {
     secrets: Vec<Range<usize>>,
     /// Where the last name ended, which may hold several starts.
     pub name_end: usize,
+    /// Where each word stands that may head a column of secrets.
+    pub headings: Vec<usize>,
     /// How far each kind of list has been read.
     pub cookies_end: usize,
     pub manifest_end: usize,
@@ -43,18 +46,27 @@ pub(super) struct Scan<'a> {
 
 /// Each secret in `text`, in order.
 pub(super) fn find_secrets(text: &str, edition: Edition) -> Vec<Range<usize>> {
+    find_with_colours(text, |plain| find_in_plain(plain, edition, "", &[]))
+}
+
+/// Each secret in the text of the source `name`, in order. `tables` are those that its reader gave.
+pub(super) fn find_in_document(name: &str, text: &str, tables: &[Table]) -> Vec<Range<usize>> {
+    // Cells point into the text as it is.
+    let tables_of = |plain: &str| if plain.len() == text.len() { tables } else { &[] };
+    find_with_colours(text, |plain| find_in_plain(plain, Edition::Current, name, tables_of(plain)))
+}
+
+/// What `find` finds once the colour codes are gone, at its place in `text`.
+fn find_with_colours(text: &str, find: impl Fn(&str) -> Vec<Range<usize>>) -> Vec<Range<usize>> {
     if memchr(ESCAPE, text.as_bytes()).is_none() {
-        return find_in_plain(text, edition);
+        return find(text);
     }
     let (plain, cuts) = without_colours(text);
     let original = |at: usize| at + cuts[..cuts.partition_point(|cut| cut.0 <= at)].last().map_or(0, |cut| cut.1);
-    find_in_plain(&plain, edition)
-        .into_iter()
-        .map(|secret| original(secret.start)..original(secret.end - 1) + 1)
-        .collect()
+    find(&plain).into_iter().map(|secret| original(secret.start)..original(secret.end - 1) + 1).collect()
 }
 
-fn find_in_plain(text: &str, edition: Edition) -> Vec<Range<usize>> {
+fn find_in_plain(text: &str, edition: Edition, name: &str, tables: &[Table]) -> Vec<Range<usize>> {
     let mut scan = Scan { text, edition, ..Scan::default() };
     let (starts, bytes) = (&*STARTS, text.as_bytes());
     let mut from = 0;
@@ -66,7 +78,10 @@ fn find_in_plain(text: &str, edition: Edition) -> Vec<Range<usize>> {
         }
     }
     scan.dotted_tokens();
-    scan.repeats();
+    match edition {
+        Edition::Current => scan.tables(name, tables),
+        Edition::Release0_2 => scan.repeats(),
+    }
     merged(scan.secrets)
 }
 
@@ -74,7 +89,11 @@ impl<'a> Scan<'a> {
     fn apply(&mut self, start: &Start, at: usize) {
         let found = at..at + start.text.len();
         let rest = &self.text[found.end..];
+        if matches!(start.rule, Rule::Name | Rule::Word { .. } | Rule::Heading) {
+            self.headings.push(at);
+        }
         match start.rule {
+            Rule::Heading => {}
             Rule::Token(shape) => self.token(shape, found),
             Rule::Name => self.name(at + usize::from(start.text.starts_with(['?', '&']))),
             Rule::Word { is_password } => self.word(found, if is_password { Worth::Password } else { Worth::Key }),
@@ -115,6 +134,7 @@ impl<'a> Scan<'a> {
         self.secrets.extend((!part.is_empty()).then(|| start..start + part.len()));
     }
 
+    /// Release 0.2.0 sought only a few random values again. Today [`KnownSecrets`](super::KnownSecrets) seeks all.
     fn repeats(&mut self) {
         let mut sought: Vec<&str> = Vec::new();
         for secret in self.secrets.iter().map(|secret| &self.text[secret.clone()]) {
@@ -132,7 +152,7 @@ impl<'a> Scan<'a> {
     }
 }
 
-fn merged(mut secrets: Vec<Range<usize>>) -> Vec<Range<usize>> {
+pub(super) fn merged(mut secrets: Vec<Range<usize>>) -> Vec<Range<usize>> {
     secrets.sort_by_key(|secret| secret.start);
     secrets.dedup_by(|next, kept| {
         let overlaps = next.start < kept.end;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::find::Scan;
+use super::find::{Edition, Scan};
 use super::judge::is_own_words;
 use super::looks::{JUDGED_BYTES, ends_line, head, is_stand_in, looks_random, run, skip, skip_spaces, strip_any, tail};
 use super::names::{Worth, is_harmless};
@@ -103,8 +103,11 @@ impl<'a> Scan<'a> {
         }
     }
 
-    /// If `name` is a cell of a table's header, masks the cells below it.
+    /// If `name` is a cell of a table's header, masks the cells below it as release 0.2.0 did.
     pub fn column(&mut self, name: &'a str, worth: Worth) {
+        if self.edition != Edition::Release0_2 {
+            return;
+        }
         let at = self.offset(name);
         let is_separator = |c: &char| [',', '\t', '|', ';'].contains(c);
         let after = skip(self.after(name), &[' ', '"', '*']).chars().next().unwrap_or('\n');

@@ -4,16 +4,19 @@
 //! another vendor, add its prefix to the table.
 
 mod assigned;
-pub(crate) mod earlier;
+mod columns;
+mod earlier;
 mod find;
 mod judge;
 mod keys;
+mod known;
 mod lists;
 mod logins;
 mod looks;
 mod names;
 mod nearby;
 mod rules;
+mod secrets;
 mod starts;
 #[cfg(test)]
 mod tests;
@@ -25,7 +28,8 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use self::find::{Edition, find_secrets};
+pub use self::known::KnownSecrets;
+pub use self::secrets::Secrets;
 
 const MASK_START: &str = "[REDACTED-";
 
@@ -38,6 +42,8 @@ pub struct Masked {
     /// The text, with as many lines as before.
     pub text: String,
     secrets: HashMap<String, Secret>,
+    /// In order: the bytes of each secret, and those that took their place.
+    replaced: Vec<(Range<usize>, Range<usize>)>,
 }
 
 /// What stands behind one mask.
@@ -52,6 +58,21 @@ impl Masked {
     /// How many secrets were masked.
     pub fn count(&self) -> usize {
         self.secrets.len()
+    }
+
+    /// Where these bytes of the original text stand now, and whether a mask took any of them.
+    pub(crate) fn moved(&self, original: &Range<usize>) -> (Range<usize>, bool) {
+        let first = self.replaced.partition_point(|(secret, _)| secret.end <= original.start);
+        let after = self.replaced.partition_point(|(secret, _)| secret.start < original.end).max(first);
+        let past = |count: usize, at: usize| match count.checked_sub(1).map(|last| &self.replaced[last]) {
+            Some((secret, mask)) => mask.end + at.saturating_sub(secret.end),
+            None => at,
+        };
+        let start = match self.replaced.get(first) {
+            Some((secret, mask)) if secret.start <= original.start => mask.start,
+            _ => past(first, original.start),
+        };
+        (start..past(after, original.end).max(start), first < after)
     }
 
     /// Puts the secrets back into `text`, which was derived from the masked text.
@@ -81,8 +102,7 @@ pub fn mask(text: String) -> Masked {
 
 /// Like [`mask`], with masks numbered from `first`, so that those of several texts can be told apart.
 pub fn mask_from(text: String, first: usize) -> Masked {
-    let secrets = find_secrets(&text, Edition::Current);
-    replace(text, &secrets, counting_from(first))
+    Secrets::find("", &text).mask_from(text, first)
 }
 
 /// Like [`mask`], for a task's source. `name` is its real path, or what the task calls text that has none.
@@ -90,9 +110,12 @@ pub fn mask_from(text: String, first: usize) -> Masked {
 /// Each mask's number comes from that name and from the plain text around it. So it says nothing of the
 /// secret, it differs from every other in the task, and an edit elsewhere does not spoil its cached part.
 pub fn mask_source(name: &str, text: String) -> Masked {
-    let secrets = find_secrets(&text, Edition::Current);
+    Secrets::find(name, &text).mask_source(name, text)
+}
+
+fn for_source(name: &str) -> impl FnMut(&str, &str) -> u64 {
     // With twelve digits, two of a thousand masks are alike by chance in one of two million tasks.
-    replace(text, &secrets, by_context(xxh3_64(name.as_bytes()), 100_000_000_000))
+    by_context(xxh3_64(name.as_bytes()), 100_000_000_000)
 }
 
 fn counting_from(first: usize) -> impl FnMut(&str, &str) -> u64 {
@@ -116,10 +139,10 @@ fn by_context(seed: u64, lowest: u64) -> impl FnMut(&str, &str) -> u64 {
 /// `number` gets the text before and after a secret, as far as its neighbours, and is asked until it gives a free one.
 fn replace(text: String, found: &[Range<usize>], mut number: impl FnMut(&str, &str) -> u64) -> Masked {
     if found.is_empty() {
-        return Masked { text, secrets: HashMap::new() };
+        return Masked { text, secrets: HashMap::new(), replaced: Vec::new() };
     }
     let taken: HashSet<&str> = masks_in(&text).map(|mask| &text[mask]).collect();
-    let mut masked = Masked { text: String::with_capacity(text.len()), secrets: HashMap::new() };
+    let mut masked = Masked { text: String::with_capacity(text.len()), secrets: HashMap::new(), replaced: Vec::new() };
     let mut copied = 0;
     for (position, range) in found.iter().enumerate() {
         let after = &text[range.end..found.get(position + 1).map_or(text.len(), |next| next.start)];
@@ -131,8 +154,10 @@ fn replace(text: String, found: &[Range<usize>], mut number: impl FnMut(&str, &s
         };
         let secret = &text[range.clone()];
         masked.text.push_str(&text[copied..range.start]);
+        let start = masked.text.len();
         masked.text.push_str(&mask);
         masked.text.extend(line_ends(secret));
+        masked.replaced.push((range.clone(), start..masked.text.len()));
         let line_ends_after = leading_line_ends(&text[range.end..]).count();
         masked.secrets.insert(mask, Secret { text: secret.to_owned(), line_ends_after });
         copied = range.end;

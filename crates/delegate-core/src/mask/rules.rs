@@ -13,6 +13,8 @@ pub(super) enum Rule {
     Name,
     /// The same, in a script that has no spaces. The value is one that a person chose, or not.
     Word { is_password: bool },
+    /// The start means something only as the heading of a column.
+    Heading,
     /// A private key between marker lines.
     ArmouredKey,
     /// A private key in bare Base64.
@@ -57,6 +59,12 @@ const fn sure(length: usize, symbols: &'static str) -> Rule {
 const fn likely(length: usize, symbols: &'static str) -> Rule {
     Rule::Token(Shape::new(length, symbols).if_random())
 }
+
+/// Names too short to be a start, each with what may end a cell. The table below cannot hold their `|`.
+pub(super) const HEADINGS: &[&str] = &[
+    "pw,", "pw;", "pw\t", "pw|", "pw ", "pw\r", "pw\n", "pw<", "pw*", "pw(", "pin,", "pin;", "pin\t", "pin|", "pin ",
+    "pin\r", "pin\n", "pin<",
+];
 
 #[rustfmt::skip]
 pub(super) const RULES: &[(&str, Rule)] = &[

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use super::rules::{RULES, Rule};
+use super::rules::{HEADINGS, RULES, Rule};
 
 const SLOT_BITS: u32 = 12;
 
@@ -29,6 +29,7 @@ pub(super) static STARTS: LazyLock<Starts> = LazyLock::new(|| {
     for &(texts, rule) in RULES {
         starts.extend(texts.split('|').map(|text| Start { text, rule, slot: slot_of(text.as_bytes()) }));
     }
+    starts.extend(HEADINGS.iter().map(|&text| Start { text, rule: Rule::Heading, slot: slot_of(text.as_bytes()) }));
     starts.sort_by_key(|start| start.slot);
     let mut first = vec![0; 1 << SLOT_BITS].into_boxed_slice();
     let mut fourth = vec![0; 1 << SLOT_BITS].into_boxed_slice();

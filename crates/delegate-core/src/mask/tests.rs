@@ -128,5 +128,7 @@ fn text_of_nothing_but_starts_comes_back_whole() {
 #[test]
 fn the_frozen_rules_give_what_release_0_1_gave() {
     let text = format!("Use ghp_{}.\npassword: tiger1234\n", "a1".repeat(18));
-    assert_eq!(earlier::mask_source(text).text, "Use [REDACTED-86294427].\npassword: tiger1234\n");
+    let is_same = |masked: &Masked| masked.text == "Use [REDACTED-86294427].\npassword: tiger1234\n";
+    let masked = Secrets::default().mask_source_again("a", &text, is_same).unwrap();
+    assert_eq!(masked.restore(&masked.text), text);
 }

@@ -111,7 +111,7 @@ impl Outline {
         let is_code = Dialect::of(name) == Dialect::Code;
         match &*extension {
             _ if !document.outline.is_empty() => titles.copy(document),
-            "csv" | "tsv" => tables::read(text, titles),
+            "csv" | "tsv" => tables::read(name, text, titles),
             "log" | "out" | "err" | "jsonl" | "ndjson" => {}
             _ if is_code => code::read(text, &extension, titles),
             _ => prose::read(text, matches!(&*extension, "md" | "markdown" | "mdx"), titles),

@@ -1,17 +1,16 @@
 //! The stored results that a task builds on.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
-use crate::load::Source;
+use crate::load::Unmasked;
 use crate::store::OriginFile;
 use crate::{Delegate, Kind, Outcome, Result, Task, report};
 
 #[derive(Default)]
 pub(super) struct Earlier {
     pub ids: Vec<String>,
-    /// One source for each result.
-    pub drafts: Vec<Arc<Source>>,
+    /// The name and the text of a source for each result.
+    pub drafts: Vec<(String, Unmasked)>,
     files: Vec<OriginFile>,
 }
 
@@ -24,7 +23,7 @@ impl Earlier {
                 continue;
             }
             let stored = delegate.result(id)?;
-            earlier.drafts.push(Arc::new(Source::inline(&name(id), &text(&stored.outcome, task.kind), task.kind)));
+            earlier.drafts.push((name(id), Unmasked::of_text("", &text(&stored.outcome, task.kind), task.kind)));
             // The new task did not mask these files, so it has nothing of theirs to restore.
             earlier.files.extend(stored.origin.files.into_iter().map(|file| OriginFile { redacted: 0, ..file }));
             earlier.ids.push(id.clone());

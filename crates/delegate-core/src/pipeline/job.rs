@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::earlier::Earlier;
 use crate::display::{counted, source_name};
-use crate::load::{Loader, Ranges, Source};
+use crate::load::{Loader, Ranges, Source, Unmasked};
 use crate::sandbox::{Found, Ignored, unreadable};
 use crate::settings::expand_home;
 use crate::store::{Key, Request};
-use crate::{Assignment, Code, Delegate, Error, Passage, Result, RunOptions, Skipped, Stop, Task};
+use crate::{Assignment, Code, Delegate, Document, Error, Passage, Result, RunOptions, Skipped, Stop, Task};
 
 /// What evidence calls the source that was given directly.
 pub(crate) const TEXT_NAME: &str = "text";
@@ -42,6 +42,9 @@ pub(crate) struct Job {
     /// Raised if the task ends while it is still being prepared.
     pub stop: Stop,
     pub(super) earlier: Earlier,
+    /// The task's text, and how many secrets were known when that and the instruction were last masked.
+    text: Option<Unmasked>,
+    secrets_known: Option<usize>,
     piece_hits: AtomicUsize,
 }
 
@@ -58,20 +61,21 @@ impl Job {
         let workspace = std::path::absolute(expand_home(folder)).map_err(|error| unreadable(folder, &error))?;
         let earlier = Earlier::of(&delegate, &task)?;
         let (patterns, ranges) = Ranges::split_off(&loader.sandbox, &workspace, &task.files)?;
-        loader.ranges = ranges;
+        (loader.ranges, loader.wants_cells) = (ranges, task.rows);
         let mut listing = loader.sandbox.list(&workspace, &patterns, &task.exclude, max_files, stop)?;
         loader.report_to(&options, &listing.files);
 
-        let mut given = Vec::new();
         let text = task.text.as_deref().map(|text| text.trim_start_matches('\u{FEFF}')).filter(|text| !text.is_empty());
-        if let Some(text) = text {
-            given.push(Arc::new(Source::inline(TEXT_NAME, text, task.kind)));
+        let text = text.map(|text| loader.examine(TEXT_NAME, Document::new(text))).transpose()?;
+        let known = Arc::make_mut(&mut loader.known);
+        Unmasked::of_text("", &task.instruction, task.kind).teach("", known);
+        if let Some(text) = &text {
+            text.teach(TEXT_NAME, known);
             for namesake in listing.files.iter_mut().filter(|file| file.name == TEXT_NAME) {
                 namesake.name = format!("./{TEXT_NAME}");
             }
         }
-        given.extend_from_slice(&earlier.drafts);
-        Ok(Self {
+        let mut job = Self {
             blank: Assignment::for_task(&task),
             drops_markup: listing.files.iter().any(|file| loader.drops_markup(&file.name)),
             files: listing.files,
@@ -87,15 +91,31 @@ impl Job {
             options,
             workspace,
             loader,
-            given,
+            given: Vec::new(),
             earlier,
-        })
+            text,
+            secrets_known: None,
+        };
+        job.mask_own_texts();
+        Ok(job)
+    }
+
+    /// Masks what the caller wrote, and does so again whenever the loader has learnt further secrets.
+    pub fn mask_own_texts(&mut self) {
+        let known = &self.loader.known;
+        if self.secrets_known.replace(known.len()) == Some(known.len()) {
+            return;
+        }
+        let text = self.text.clone().map(|text| text.mask(TEXT_NAME.to_owned(), None, known));
+        let drafts = self.earlier.drafts.iter().map(|(name, draft)| draft.clone().mask(name.clone(), None, known));
+        self.given = text.into_iter().chain(drafts).map(Arc::new).collect();
     }
 
     /// Loads every source, and gives each whole.
     pub fn read_all(&mut self) -> Result<Vec<Passage>> {
         let given_chars = self.given.iter().map(|source| source.text().chars().count()).sum();
         let (sources, skipped) = self.loader.load_all(&self.files, given_chars, &self.stop)?;
+        self.mask_own_texts();
         self.sources = [sources, self.given.clone()].concat();
         self.skipped.extend(skipped);
 

@@ -156,6 +156,7 @@ fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
             path: source.path()?.to_string_lossy().into_owned().into(),
             digest: source.stands_for().map_or_else(|| OriginFile::digest(source.whole().text()), Streamed::digest),
             redacted: source.whole().redacted(),
+            secrets: source.whole().secrets().clone(),
         })
     });
     let parts = answers.iter().map(|Answered { assignment, result }| OriginPart {

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::earlier;
 use crate::display::shortened;
-use crate::load::{Loader, Source, with_line_feeds};
-use crate::mask::earlier as release_0_1;
+use crate::load::{Loader, Source, Unmasked};
+use crate::sandbox::Found;
 use crate::store::{OriginFile, StoredResult};
-use crate::{Code, Delegate, Error, Kind, Masked, Outcome, Output, Passage, Result, mask_source, masks_in};
+use crate::{Code, Delegate, Error, Kind, KnownSecrets, Masked, Outcome, Output, Passage, Result, Stop, masks_in};
 
 impl Delegate {
     /// A stored result. It is refused if one of its files no longer lies in an allowed root.
@@ -26,6 +26,15 @@ impl Delegate {
 
     /// All of a source with LF line ends, and whether it has changed.
     pub(super) fn load_again(&self, stored: &StoredResult, name: &str) -> Result<(Passage, bool)> {
+        self.load_again_with(stored, name, false)
+    }
+
+    pub(super) fn load_again_with(
+        &self,
+        stored: &StoredResult,
+        name: &str,
+        wants_cells: bool,
+    ) -> Result<(Passage, bool)> {
         let StoredResult { origin, outcome, .. } = stored;
         if let Some(id) = origin.builds_on.iter().find(|id| earlier::name(id) == name) {
             let text = earlier::text(&self.result(id)?.outcome, outcome.kind);
@@ -35,9 +44,22 @@ impl Delegate {
             let message = format!("{:?} is not one of this result's files.", shortened(name, 120));
             Error::refused(Code::NotFound, message, "Text that was given directly is not kept.")
         })?;
-        let loader = self.loader(outcome.kind, origin.encoding.as_deref())?.raw(origin.raw);
-        let source = loader.load_quoted(&file.path)?;
-        let changed = OriginFile::digest(source.text()) != file.digest && masked_as_then(&loader, file)?.is_none();
+        let mut loader = self.loader(outcome.kind, origin.encoding.as_deref())?.raw(origin.raw).for_quoted();
+        loader.wants_cells = wants_cells;
+        let (found, mut opener) = (loader.find(&file.path)?, loader.sandbox.opener());
+        let unmasked = loader.unmasked(&mut opener, &found)?;
+        let is_as_then = masked_again(&unmasked, &found, file).is_some();
+        let source = if is_as_then && !file.secrets.is_empty() {
+            let as_then = Unmasked { secrets: file.secrets.clone(), ..unmasked };
+            as_then.mask(found.name, Some(found.path.as_path().to_owned()), &KnownSecrets::default())
+        } else {
+            // A secret that another of the result's files names may stand bare in this one.
+            let with_secrets = origin.files.iter().filter(|other| other.redacted > 0 && other.path != file.path);
+            let with_secrets: Vec<_> = with_secrets.filter_map(|other| loader.find(&other.path).ok()).collect();
+            loader.learn_secrets(&with_secrets, &Stop::default())?;
+            loader.mask(&found, unmasked)
+        };
+        let changed = !is_as_then && OriginFile::digest(source.text()) != file.digest;
         // Text that was written back kept its line ends.
         let source =
             if outcome.kind.is_reading() { source } else { Source::inline(name, source.text(), Kind::Extract) };
@@ -84,11 +106,10 @@ impl Delegate {
 /// A result's file with the masks that the worker saw, whichever release made them. `None` if it has changed.
 pub(super) fn masked_as_then(loader: &Loader, file: &OriginFile) -> Result<Option<Masked>> {
     let found = loader.find(&file.path)?;
-    let mut text = loader.unmasked(&mut loader.sandbox.opener(), &found)?.text;
-    if loader.kind.is_reading() {
-        text = with_line_feeds(&text);
-    }
+    Ok(masked_again(&loader.unmasked(&mut loader.sandbox.opener(), &found)?, &found, file))
+}
+
+fn masked_again(unmasked: &Unmasked, found: &Found, file: &OriginFile) -> Option<Masked> {
     let is_same = |masked: &Masked| OriginFile::digest(&masked.text) == file.digest;
-    let now = mask_source(&found.path.as_path().to_string_lossy(), text.clone());
-    Ok(Some(now).filter(is_same).or_else(|| Some(release_0_1::mask_source(text)).filter(is_same)))
+    file.secrets.mask_source_again(&found.path.as_path().to_string_lossy(), &unmasked.document.text, is_same)
 }

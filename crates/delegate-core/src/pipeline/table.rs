@@ -4,7 +4,7 @@ use super::job::TEXT_NAME;
 use super::stored::masked_as_then;
 use crate::load::with_line_feeds;
 use crate::store::{OriginFile, StoredResult};
-use crate::table::{Table, with_values};
+use crate::table::{Records, Row, SavedTable, add_cells_of_text, with_values};
 use crate::{Code, Delegate, Document, Error, Kind, Place, Result};
 
 /// A table of a result about rows, divided into cells, with secrets masked.
@@ -20,13 +20,14 @@ pub struct Cells {
 impl Delegate {
     /// One table of a result about rows, read again through the sandbox. `None` if it has changed.
     pub fn cells(&self, stored: &StoredResult, name: &str) -> Result<Option<Cells>> {
-        let (source, changed) = self.load_again(stored, name)?;
+        let (source, changed) = self.load_again_with(stored, name, true)?;
         if changed {
             return Ok(None);
         }
-        let table = Table::read(name, source.source.document(), sheet_asked_about(stored, name))?;
-        let rows = table.rows.into_iter().map(|row| (row.line, row.cells)).collect();
-        Ok(Some(Cells { columns: table.header.cells, rows }))
+        let records = Records::of(name, source.source.document(), sheet_asked_about(stored, name))?;
+        let cells = |row: &Row| row.values(records.text).into_iter().map(str::to_owned).collect();
+        let rows = records.data().map(|row| (row.line, cells(row))).collect();
+        Ok(Some(Cells { columns: cells(records.header), rows }))
     }
 
     /// The table of a result about rows, as the bytes of a file called `file_name`: the source's own
@@ -34,32 +35,30 @@ impl Delegate {
     ///
     /// A name that ends in `.tsv` or `.jsonl` gives that format, and any other CSV. `text` is the
     /// task's own, if the table was given directly, for that is not stored.
-    pub fn table(&self, stored: &StoredResult, text: Option<&str>, file_name: &str) -> Result<Vec<u8>> {
+    pub fn table(&self, stored: &StoredResult, text: Option<&str>, file_name: &str) -> Result<SavedTable> {
         let StoredResult { origin, outcome, .. } = stored;
         let invalid = |message: &str, action: &str| Err(Error::refused(Code::InvalidArgument, message, action));
-        let (name, document) = match (&origin.files[..], text) {
+        let (name, mut document) = match (&origin.files[..], text) {
             _ if outcome.coverage.rows.is_none() => return invalid("This result is not about rows.", "Set `rows`."),
             ([], Some(text)) => (TEXT_NAME, Document::new(text.trim_start_matches('\u{FEFF}'))),
             ([], None) => return invalid("The table was given directly, and is not kept.", "Give it as a file."),
             ([file], None) => (file.name.as_str(), self.unchanged(file, outcome.kind, origin.encoding.as_deref())?),
             _ => return invalid("This result has several tables.", "Name the source that is meant."),
         };
-        let document = Document { text: with_line_feeds(&document.text), ..document };
-        let table = Table::read(name, &document, sheet_asked_about(stored, name))?;
-        let mut values = vec![None; table.rows.len()];
-        for item in outcome.items.iter().filter(|item| item.source == name) {
-            if let Some(value) = item.row.and_then(|row| values.get_mut(row.wrapping_sub(1))) {
-                *value = Some(&item.value);
-            }
+        // A line end inside a cell stays as it is, unless it is of a kind that no longer ends a row.
+        if !document.text.contains('\n') {
+            document.text = with_line_feeds(&document.text);
         }
-        let plain_column = if outcome.kind == Kind::Classify { "label" } else { "value" };
-        with_values(&table, &document.text, &values, plain_column, file_name)
+        add_cells_of_text(name, &mut document)?;
+        let records = Records::of(name, &document, sheet_asked_about(stored, name))?;
+        let values = outcome.items.iter().filter(|item| item.source == name).map(|item| (item.line, &item.value));
+        with_values(&records, values, if outcome.kind == Kind::Classify { "label" } else { "value" }, file_name)
     }
 
     /// A file's unmasked text, if that is what the worker was asked about.
     fn unchanged(&self, file: &OriginFile, kind: Kind, encoding: Option<&str>) -> Result<Document> {
         let loader = self.loader(kind, encoding)?;
-        let document = loader.unmasked(&mut loader.sandbox.opener(), &loader.find(&file.path)?)?;
+        let document = loader.read(&mut loader.sandbox.opener(), &loader.find(&file.path)?)?;
         if masked_as_then(&loader, file)?.is_none() {
             let message = format!("{} has changed since this result was made.", file.name);
             return Err(Error::refused(

@@ -48,8 +48,12 @@ impl Search {
     }
 
     fn new(job: &mut Job) -> Result<Self> {
+        let mut loader = Loader { max_chars: job.delegate.settings().max_search_chars, ..job.loader.clone() };
+        // A file that is never sent may name a secret that stands bare in one that is.
+        loader.learn_secrets(&job.files, &job.stop)?;
+        job.loader.known = loader.known.clone();
+        job.mask_own_texts();
         let settings = job.delegate.settings();
-        let loader = Loader { max_chars: settings.max_search_chars, ..job.loader.clone() };
         let (ranged, files): (Vec<_>, Vec<_>) =
             std::mem::take(&mut job.files).into_iter().partition(|file| loader.ranges.has(&file.path));
         let mut held = job.given.clone();

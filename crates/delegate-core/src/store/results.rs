@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::ledger::{self, Entry};
 use super::{Fault, Reservation, Store, hours_ago, now_ms};
 use crate::settings::named_scope;
-use crate::{Anchor, Code, Outcome, Result, Span};
+use crate::{Anchor, Code, Outcome, Result, Secrets, Span};
 
 /// What a result was made from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +62,9 @@ pub struct OriginFile {
     pub digest: String,
     /// How many secrets were masked in it.
     pub redacted: usize,
+    /// Where they stand in the file's text.
+    #[serde(skip_serializing_if = "Secrets::is_empty")]
+    pub secrets: Secrets,
 }
 
 impl OriginFile {

@@ -1,53 +1,148 @@
-//! Finds what separates a text's cells, and reads its rows.
+//! CSV and its relatives: finds what separates a text's cells, and reads its rows.
+//!
+//! The `csv` crate does not say where a cell stands, and drops the marks from `"Great" product`, so
+//! cells are read here. A quotation mark opens a cell only if another one ends that cell.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::{Row, has_extension, unusable};
+use memchr::{memchr, memchr_iter, memchr2};
+
+use super::{Cell, Layout, Row, Table, has_extension, header, unusable};
 use crate::Result;
 
-const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+pub(super) const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// Stands for the separator of a table with one column.
 const NONE: u8 = 0x1F;
 const SAMPLE_ROWS: usize = 200;
 
-/// The separator, and the rows that are not empty.
-pub(super) fn read(name: &str, text: &str) -> Result<(u8, Vec<Row>)> {
-    // Excel understands a first line such as `sep=;`, and some programs write one.
-    let first_line = text.lines().next().unwrap_or_default().trim_matches('"');
-    let declared = first_line.strip_prefix("sep=").filter(|rest| rest.len() == 1).map(|rest| rest.as_bytes()[0]);
-    let separator = declared.map_or_else(|| find_separator(name, text), Ok)?;
-    let mut rows = Vec::new();
-    for (row, raw) in records(text, separator).skip(declared.iter().len()) {
-        // A stray quotation mark takes in the rows below it, up to the next such mark or the end.
-        let is_well_quoted =
-            |cell: &String| !cell.contains('\n') || raw.contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
-        if !row.cells.iter().all(is_well_quoted) {
-            let cause = format!("a quotation mark in line {} opens a cell and does not close it", row.line);
-            return Err(unusable(name, cause, "Close it, or put the cell in quotes and double the mark inside."));
+/// The table that all of `text` is, unless that could be read in two ways.
+pub(super) fn read(name: &str, text: &str) -> Result<Table> {
+    let separator = match separators(name, text)[..] {
+        [first, second, ..] => {
+            let cause = format!("its cells may be separated by {:?} or by {:?}", char::from(first), char::from(second));
+            return Err(unusable(name, cause, "Add a first line that names the separator, such as sep=;"));
         }
-        rows.push(row);
+        ref only => only[0],
+    };
+    let mut rows = Rows::of_whole(text, separator);
+    let table = Table::new(Layout::Separated(separator), rows.by_ref().collect());
+    if let Some(line) = rows.unclosed_quote {
+        let cause = format!("a quotation mark in line {line} opens a cell and does not close it");
+        return Err(unusable(name, cause, "Close it, or put the cell in quotes and double the mark inside."));
     }
-    Ok((separator, rows))
+    Ok(table)
 }
 
-/// Each row that is not empty, with its text.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = (Row, &str)> {
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let (mut record, mut read, mut line) = (csv::StringRecord::new(), 0, 1);
-    let line_ends = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count();
-    let next = move || {
-        // Flexible rows of valid text cannot fail to be read.
-        reader.read_record(&mut record).ok().filter(|&is_row| is_row)?;
-        let end = text.floor_char_boundary(reader.position().byte() as usize);
-        let passed = &text[std::mem::replace(&mut read, end)..end];
-        let raw = passed.trim_start_matches(['\r', '\n']);
-        let first = line + line_ends(&passed[..passed.len() - raw.len()]);
-        line += line_ends(passed);
-        let end_line = first + line_ends(raw.trim_end_matches(['\r', '\n']));
-        Some((Row { line: first, end_line, cells: record.iter().map(str::to_owned).collect() }, raw))
-    };
-    std::iter::from_fn(next).filter(|(row, raw)| row.filled() > 0 && !is_fence(raw))
+/// Each table that all of `text` may be, however untidy it is.
+pub(crate) fn whole_text(name: &str, text: &str) -> Vec<Table> {
+    let read = |separator| Table::new(Layout::Separated(separator), Rows::of_whole(text, separator).collect());
+    separators(name, text).into_iter().map(read).collect()
+}
+
+/// The line that names the columns, if the table has one.
+pub(crate) fn header_line(name: &str, text: &str) -> Option<usize> {
+    let rows: Vec<Row> = Rows::of_whole(text, separators(name, text)[0]).take(SAMPLE_ROWS).collect();
+    header::find(name, &rows, text).ok().map(|position| rows[position].line)
+}
+
+/// The rows of a text that are not empty.
+pub(super) struct Rows<'a> {
+    text: &'a str,
+    separator: u8,
+    /// Where the next row starts, and its line.
+    pub at: usize,
+    line: usize,
+    /// The first line with a quotation mark that starts a cell and has no partner.
+    unclosed_quote: Option<usize>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(text: &'a str, separator: u8, at: usize) -> Self {
+        Self { text, separator, at, line: 1, unclosed_quote: None }
+    }
+
+    fn of_whole(text: &'a str, separator: u8) -> Self {
+        let mut rows = Self::new(text, separator, 0);
+        if declared_separator(text).is_some() {
+            (rows.at, rows.line) = (text.find('\n').map_or(text.len(), |end| end + 1), 2);
+        }
+        rows
+    }
+
+    fn row(&mut self) -> Row {
+        let mut row = Row { line: self.line, ..Row::default() };
+        loop {
+            let cell = self.quoted_cell(row.columns).unwrap_or_else(|| self.bare_cell(row.columns));
+            row.columns += 1;
+            row.cells.extend((!cell.shown.is_empty()).then_some(cell));
+            let is_last = self.text.as_bytes().get(self.at) != Some(&self.separator);
+            self.at += 1;
+            if is_last {
+                row.end_line = self.line;
+                self.line += 1;
+                return row;
+            }
+        }
+    }
+
+    fn bare_cell(&mut self, column: usize) -> Cell {
+        let (start, bytes) = (self.at, self.text.as_bytes());
+        self.at = memchr2(self.separator, b'\n', &bytes[start..]).map_or(bytes.len(), |end| start + end);
+        let is_crlf = bytes.get(self.at) != Some(&self.separator) && self.text[start..self.at].ends_with('\r');
+        let shown = start..self.at - usize::from(is_crlf);
+        if bytes.get(start) == Some(&b'"') && !self.text[start + 1..shown.end].contains('"') {
+            self.unclosed_quote.get_or_insert(self.line);
+        }
+        Cell::new(column, shown)
+    }
+
+    fn quoted_cell(&mut self, column: usize) -> Option<Cell> {
+        let shown = self.between_quotes()?;
+        let after = &self.text[shown.end + 1..];
+        let rest = after.trim_start_matches(' ');
+        let rest = rest.strip_prefix('\r').filter(|rest| rest.is_empty() || rest.starts_with('\n')).unwrap_or(rest);
+        if rest.bytes().next().is_some_and(|next| next != self.separator && next != b'\n') {
+            return None;
+        }
+        let content = &self.text[shown.clone()];
+        self.at = self.text.len() - rest.len();
+        self.line += memchr_iter(b'\n', content.as_bytes()).count();
+        let value = content.contains('"').then(|| content.replace("\"\"", "\"").into());
+        Some(Cell { value, ..Cell::new(column, shown) })
+    }
+
+    /// From the quotation mark that the cell starts with to the next that is not doubled.
+    fn between_quotes(&self) -> Option<Range<usize>> {
+        let bytes = self.text.as_bytes();
+        let start = (bytes.get(self.at) == Some(&b'"')).then_some(self.at + 1)?;
+        let mut end = start;
+        loop {
+            end += memchr(b'"', &bytes[end..])?;
+            if bytes.get(end + 1) != Some(&b'"') {
+                return Some(start..end);
+            }
+            end += 2;
+        }
+    }
+}
+
+impl Iterator for Rows<'_> {
+    type Item = Row;
+
+    fn next(&mut self) -> Option<Row> {
+        let mut empty_rows_above = 0;
+        while self.at < self.text.len() {
+            let row = self.row();
+            let is_only_fence = matches!(&row.cells[..], [only] if is_fence(only.shown_in(self.text)));
+            if row.filled(self.text).next().is_none() {
+                empty_rows_above += 1;
+            } else if !is_only_fence {
+                return Some(Row { empty_rows_above, ..row });
+            }
+        }
+        None
+    }
 }
 
 /// A table that was copied from a chat stands between such lines.
@@ -55,40 +150,48 @@ fn is_fence(line: &str) -> bool {
     line.trim().strip_prefix("```").is_some_and(|language| language.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }
 
-fn find_separator(name: &str, text: &str) -> Result<u8> {
+/// Excel understands a first line such as `sep=;`, and some programs write one.
+pub(super) fn declared_separator(text: &str) -> Option<u8> {
+    let rest = text.lines().next()?.trim_matches('"').strip_prefix("sep=")?;
+    (rest.len() == 1).then(|| rest.as_bytes()[0])
+}
+
+/// The separator that fits best, or the two that fit equally well.
+fn separators(name: &str, text: &str) -> Vec<u8> {
+    if let Some(declared) = declared_separator(text) {
+        return vec![declared];
+    }
     let fits = SEPARATORS.into_iter().filter_map(|separator| Some((fit(text, separator)?, separator)));
     let mut fits: Vec<_> = fits.collect();
     fits.sort_by_key(|&(fit, _)| std::cmp::Reverse(fit));
     match fits[..] {
-        [] => Ok(NONE),
+        [] => vec![NONE],
         // Nobody types a tab into a cell.
-        [(a, first), (b, second), ..] if a == b && (first == b'\t' || second == b'\t') => Ok(b'\t'),
-        [(a, first), (b, second), ..]
-            if a == b && !(first == b',' && second == b'|' && has_extension(name, &["csv"])) =>
-        {
-            let cause = format!("its cells may be separated by {:?} or by {:?}", char::from(first), char::from(second));
-            Err(unusable(name, cause, "Add a first line that names the separator, such as sep=;"))
-        }
-        [(_, best), ..] => Ok(best),
+        [(a, first), (b, second), ..] if a == b && (first == b'\t' || second == b'\t') => vec![b'\t'],
+        [(a, b','), (b, b'|'), ..] if a == b && has_extension(name, &["csv"]) => vec![b','],
+        [(a, first), (b, second), ..] if a == b => vec![first, second],
+        [(_, best), ..] => vec![best],
     }
 }
 
 /// How well `separator` makes a table, if it does: the percentage of rows with the usual number of
 /// cells, whether it is used as a separator is and not as punctuation, and that number.
 fn fit(text: &str, separator: u8) -> Option<(usize, bool, usize)> {
-    let rows: Vec<Row> = records(text, separator).take(SAMPLE_ROWS).map(|(row, _)| row).collect();
+    let rows: Vec<Row> = Rows::new(text, separator, 0).take(SAMPLE_ROWS).collect();
     let mut lengths = BTreeMap::<usize, usize>::new();
-    rows.iter().filter(|row| row.cells.len() > 1).for_each(|row| *lengths.entry(row.cells.len()).or_default() += 1);
+    rows.iter().filter(|row| row.columns > 1).for_each(|row| *lengths.entry(row.columns).or_default() += 1);
     let (&length, &count) = lengths.iter().max_by_key(|&(_, count)| count)?;
-    let later_cells = || rows.iter().flat_map(|row| &row.cells[1..]);
-    let is_punctuation =
-        separator != b'\t' && later_cells().filter(|cell| cell.starts_with(' ')).count() * 2 > later_cells().count();
-    let is_first_split = rows[0].cells.len() > 1;
+    let later_cells: usize = rows.iter().map(|row| row.columns - 1).sum();
+    let spaced_cells: usize = rows.iter().map(|row| cells_after_a_space(row, text)).sum();
+    let is_punctuation = separator != b'\t' && spaced_cells * 2 > later_cells;
     let split: usize = lengths.values().sum();
     // Under a title, nearly every row must be split. Otherwise this is one column of sentences.
-    let is_table = is_first_split
-        || (!is_punctuation
-            && split >= 2
-            && rows.iter().skip_while(|row| row.cells.len() == 1).count() * 9 <= split * 10);
+    let is_table = rows[0].columns > 1
+        || (!is_punctuation && split >= 2 && rows.iter().skip_while(|row| row.columns == 1).count() * 9 <= split * 10);
     is_table.then_some((count * 100 / rows.len(), !is_punctuation, length))
+}
+
+/// How often a space follows the separator, as it does in a sentence.
+pub(super) fn cells_after_a_space(row: &Row, text: &str) -> usize {
+    row.cells.iter().filter(|cell| cell.columns.start > 0 && cell.shown_in(text).starts_with(' ')).count()
 }

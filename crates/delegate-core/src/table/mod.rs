@@ -1,91 +1,171 @@
-//! Tables as people save them: CSV with any separator, JSON Lines, or a workbook's sheet.
+//! A table as cells: the one form that readers and parsers give, and that masking, rows and saving use.
 
+mod aligned;
 mod delimited;
+mod embedded;
+mod grid;
 mod header;
+mod json_lines;
+mod markup;
+mod records;
 #[cfg(test)]
 mod tests;
 mod write;
 
-use std::collections::HashMap;
 use std::fmt::Display;
+use std::ops::Range;
 
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
+pub(crate) use self::delimited::{header_line, whole_text};
+pub(crate) use self::embedded::Embedded;
+pub use self::grid::{Grid, Placed};
+pub(crate) use self::json_lines::cell_of;
+pub(crate) use self::records::{Records, add_cells_of_text};
+pub use self::write::SavedTable;
 pub(crate) use self::write::with_values;
-use crate::{Code, Document, Error, Place, Result};
+use crate::{Code, Error};
 
-#[derive(Debug)]
-pub(crate) struct Table {
-    /// For JSON Lines, every key, on no line.
-    pub header: Row,
-    /// The data rows. Empty ones, and repeats of the header, are left out.
-    pub rows: Vec<Row>,
-    /// A row of units under the header, and one of totals at the end. They are no data, and are written back.
-    pub units: Option<Row>,
-    pub totals: Option<Row>,
-    /// How many rows above the header were taken for a title.
-    pub titles: usize,
+/// Rows of cells. Each cell points at the text that displays it, in the document that holds the table.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Table {
+    /// What holds it.
     pub layout: Layout,
+    /// Its rows, titles and headers included, and empty ones left out.
+    pub rows: Vec<Row>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layout {
+/// What holds a table.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Layout {
+    /// A page, a slide or a text, where it stands among other things.
+    #[default]
+    Inline,
+    /// A workbook's sheet of this name.
+    Sheet(String),
+    /// A whole text, with this byte between the cells.
     Separated(u8),
+    /// A whole text, with an object on each line. The first row has the keys, and stands on no line.
     JsonLines,
-    Sheet,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Row {
-    /// Its first and last line, counting from 1.
+/// One row of a table.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// Its first line, counting from 1.
     pub line: usize,
+    /// Its last line.
     pub end_line: usize,
-    pub cells: Vec<String>,
+    /// How many empty rows stand directly above it.
+    pub empty_rows_above: usize,
+    /// How many columns it has, empty ones included.
+    pub columns: usize,
+    /// The cells that hold something, from left to right.
+    pub cells: Vec<Cell>,
 }
 
-impl Row {
-    /// The cells up to the last that is not empty.
-    fn width(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1)
-    }
+/// One cell that holds something.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "CellFields", into = "CellFields")]
+#[non_exhaustive]
+pub struct Cell {
+    /// The columns that it covers, counting from 0. A merged cell may cover several.
+    pub columns: Range<usize>,
+    /// The bytes of the document's text that display it.
+    pub shown: Range<usize>,
+    /// Its value, where the text differs from that: a number may be rounded there, or a quotation mark doubled.
+    pub value: Option<Box<str>>,
+    /// Whether it only repeats a merged cell that starts in a row above.
+    pub is_repeat: bool,
+}
 
-    fn filled(&self) -> usize {
-        self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
+/// A workbook has millions of cells, so the names of their fields are not written.
+type CellFields = (usize, usize, usize, usize, Option<Box<str>>, bool);
+
+impl From<CellFields> for Cell {
+    fn from((column, columns, start, bytes, value, is_repeat): CellFields) -> Self {
+        Self { columns: column..column + columns, shown: start..start + bytes, value, is_repeat }
+    }
+}
+
+impl From<Cell> for CellFields {
+    fn from(Cell { columns, shown, value, is_repeat }: Cell) -> Self {
+        (columns.start, columns.len(), shown.start, shown.len(), value, is_repeat)
     }
 }
 
 impl Table {
-    /// The table in a document whose lines end in LF or CRLF. Of a workbook with several, `sheet` chooses one.
-    pub fn read(name: &str, document: &Document, sheet: Option<&str>) -> Result<Self> {
-        let text = document.text.as_str();
-        let first_line = text.trim_start().lines().next().unwrap_or_default();
-        let table = if !document.places.is_empty() {
-            header::under_header(name, sheet_rows(name, document, sheet)?, Layout::Sheet)?
-        } else if has_extension(name, &["jsonl", "ndjson"])
-            || first_line.starts_with("{\"")
-            || first_line.starts_with("{ \"")
-        {
-            json_lines(name, text)?
-        } else if has_extension(name, &["json"]) {
-            return Err(unusable(name, "it is one JSON value", "Save it as JSON Lines, with one record on each line."));
-        } else {
-            let (separator, rows) = delimited::read(name, text)?;
-            header::under_header(name, rows, Layout::Separated(separator))?
-        };
-        if table.rows.is_empty() {
-            return Err(unusable(name, "it has no row under its header", "Check that this is the right file."));
-        }
-        Ok(table)
+    /// A table of these rows.
+    pub fn new(layout: Layout, rows: Vec<Row>) -> Self {
+        Self { layout, rows }
     }
+}
+
+impl Row {
+    /// A row on one line.
+    pub fn new(line: usize, cells: Vec<Cell>) -> Self {
+        let columns = cells.last().map_or(0, |last| last.columns.end);
+        Self { line, end_line: line, empty_rows_above: 0, columns, cells }
+    }
+
+    /// The cell that covers a column.
+    pub fn cell(&self, column: usize) -> Option<&Cell> {
+        let position = self.cells.partition_point(|cell| cell.columns.end <= column);
+        self.cells.get(position).filter(|cell| cell.columns.contains(&column))
+    }
+
+    /// The value of each column up to the last cell. A merged cell has its value in its first column.
+    pub fn values<'a>(&'a self, text: &'a str) -> Vec<&'a str> {
+        let mut values = Vec::with_capacity(self.cells.len());
+        for cell in &self.cells {
+            values.resize(cell.columns.start, "");
+            values.push(cell.value_in(text));
+        }
+        values
+    }
+
+    /// The cells that hold more than white space.
+    pub(crate) fn filled<'a>(&'a self, text: &'a str) -> impl DoubleEndedIterator<Item = &'a Cell> {
+        self.cells.iter().filter(|cell| !cell.value_in(text).trim().is_empty())
+    }
+}
+
+impl Cell {
+    /// A cell of one column, which these bytes display.
+    pub fn new(column: usize, shown: Range<usize>) -> Self {
+        Self { columns: column..column + 1, shown, value: None, is_repeat: false }
+    }
+
+    /// How the cell is displayed. `text` is the document's.
+    pub fn shown_in<'a>(&self, text: &'a str) -> &'a str {
+        text.get(self.shown.clone()).unwrap_or_default()
+    }
+
+    /// The cell's true value. `text` is the document's.
+    pub fn value_in<'a>(&'a self, text: &'a str) -> &'a str {
+        self.value.as_deref().unwrap_or_else(|| self.shown_in(text))
+    }
+}
+
+/// Whether a cell holds a number, a date or a time.
+pub(crate) fn is_figure(cell: &str) -> bool {
+    cell.contains(|c: char| c.is_ascii_digit()) && !cell.contains(char::is_alphabetic)
 }
 
 /// Whether a file of this name is most likely a table.
 pub(crate) fn is_table_name(name: &str) -> bool {
-    has_extension(name, &["csv", "tsv", "jsonl", "ndjson"]) || is_workbook_name(name)
+    is_delimited_name(name) || has_extension(name, &["jsonl", "ndjson"]) || is_workbook_name(name)
+}
+
+pub(crate) fn is_delimited_name(name: &str) -> bool {
+    has_extension(name, &["csv", "tsv"])
 }
 
 pub(crate) fn is_workbook_name(name: &str) -> bool {
-    has_extension(name, &["xlsx", "xlsm", "xlsb", "xls", "ods"])
+    has_extension(name, &["xlsx", "xlsm", "xlsb", "xls", "ods", "et"])
 }
 
 fn has_extension(name: &str, extensions: &[&str]) -> bool {
@@ -96,65 +176,8 @@ fn unusable(name: &str, cause: impl Display, action: &str) -> Error {
     Error::refused(Code::InvalidArgument, format!("{name} cannot be read as a table: {cause}."), action)
 }
 
-fn json_lines(name: &str, text: &str) -> Result<Table> {
-    let (mut header, mut rows, mut columns) = (Row::default(), Vec::new(), HashMap::new());
-    for (record, line) in text.lines().zip(1..).filter(|(record, _)| !record.trim().is_empty()) {
-        let fields = match serde_json::from_str(record) {
-            Ok(Value::Object(fields)) => fields,
-            Ok(other) => [("text".to_owned(), other)].into_iter().collect(),
-            Err(_) => {
-                return Err(unusable(name, format!("line {line} is not JSON"), "Put one whole record on each line."));
-            }
-        };
-        let mut cells = Vec::new();
-        for (key, value) in fields {
-            let column = *columns.entry(key).or_insert_with_key(|key| {
-                header.cells.push(key.clone());
-                header.cells.len() - 1
-            });
-            if column >= MOST_COLUMNS {
-                return Err(unusable(name, format!("it has over {MOST_COLUMNS} keys"), "Keep the keys that matter."));
-            }
-            cells.resize(cells.len().max(column + 1), String::new());
-            cells[column] = cell_of(&value);
-        }
-        rows.push(Row { line, end_line: line, cells });
-    }
-    Ok(Table { header, rows, units: None, totals: None, titles: 0, layout: Layout::JsonLines })
-}
-
-const MOST_COLUMNS: usize = 1_000;
-
-pub(crate) fn cell_of(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
-}
-
-/// A reader writes each row of a sheet as a line with tabs, and gives it the place of its cells.
-fn sheet_rows(name: &str, document: &Document, chosen: Option<&str>) -> Result<Vec<Row>> {
-    let lines: Vec<&str> = document.text.lines().collect();
-    let (mut sheets, mut rows) = (Vec::<&str>::new(), Vec::new());
-    for (line, place) in &document.places {
-        let (Place::Cells { sheet, .. }, Some(text)) = (place, lines.get(line.wrapping_sub(1))) else { continue };
-        if text.starts_with("[Comment") || chosen.is_some_and(|chosen| chosen.to_lowercase() != sheet.to_lowercase()) {
-            continue;
-        }
-        if sheets.last() != Some(&sheet.as_str()) {
-            sheets.push(sheet);
-        }
-        let cells = text.trim_end_matches("\t[Hidden row]").split('\t').map(str::to_owned).collect();
-        rows.push(Row { line: *line, end_line: *line, cells });
-    }
-    match sheets[..] {
-        [_] => Ok(rows),
-        [] => Err(unusable(name, "it is a document with no sheet", "Save its table as CSV.")),
-        _ => {
-            let cause = format!("it has several sheets ({})", crate::mask(sheets.join(", ")).text);
-            let first = crate::mask(sheets[0].to_owned()).text;
-            Err(unusable(name, cause, &format!("Name the sheet that is meant, as in {name}:{first}!")))
-        }
-    }
+/// `range` of `text` without the white space at its ends.
+fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
+    let start = range.end - text[range.clone()].trim_start().len();
+    start..start + text[range].trim().len()
 }

@@ -1,16 +1,21 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
+use crate::{Document, Result};
 
-fn read(name: &str, text: &str) -> Result<Table> {
-    Table::read(name, &Document::new(text), None)
+fn with_records<T>(name: &str, text: &str, use_them: impl FnOnce(Records) -> T) -> Result<T> {
+    let mut document = Document::new(text);
+    add_cells_of_text(name, &mut document)?;
+    Records::of(name, &document, None).map(use_them)
 }
 
 fn cells(text: &str) -> Vec<Vec<String>> {
-    let table = read("a.csv", text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-    [table.header].into_iter().chain(table.rows).map(|row| row.cells[..row.width()].to_vec()).collect()
+    let owned = |row: &Row| row.values(text).into_iter().map(str::to_owned).collect();
+    let cells =
+        with_records("a.csv", text, |records| [records.header].into_iter().chain(records.data()).map(owned).collect());
+    cells.unwrap_or_else(|error| panic!("{text:?}: {error}"))
 }
 
 #[test]
@@ -38,8 +43,11 @@ fn tables_as_people_save_them_give_the_same_rows() {
 
 #[test]
 fn rows_know_their_lines() {
-    let table = read("a.csv", "id,text\r\n\r\n1,\"two\r\nlines\"\r\n\r\n2,x\r\n").unwrap();
-    assert_eq!(table.rows.iter().map(|row| (row.line, row.end_line)).collect::<Vec<_>>(), [(3, 4), (6, 6)]);
+    let lines = |records: Records| records.data().map(|row| (row.line, row.end_line)).collect::<Vec<_>>();
+    assert_eq!(
+        with_records("a.csv", "id,text\r\n\r\n1,\"two\r\nlines\"\r\n\r\n2,x\r\n", lines).unwrap(),
+        [(3, 4), (6, 6)]
+    );
 }
 
 #[test]
@@ -54,27 +62,71 @@ fn an_ambiguous_table_gets_its_cause() {
         ("a.csv", "id,text\n", "no row under"),
         ("a.jsonl", "{\"a\":1}\n{\"a\":\n", "line 2 is not JSON"),
     ] {
-        let message = read(name, text).unwrap_err().message;
+        let message = with_records(name, text, |_| ()).unwrap_err().message;
         assert!(message.contains(cause), "{text:?}: {message}");
     }
 }
 
 fn written(name: &str, text: &str, values: &[Option<&Value>], out: &str) -> String {
-    String::from_utf8(with_values(&read(name, text).unwrap(), text, values, "label", out).unwrap()).unwrap()
+    let saved = with_records(name, text, |records| {
+        let values = records.data().zip(values).filter_map(|(row, value)| Some((row.line, (*value)?)));
+        with_values(&records, values, "label", out)
+    });
+    String::from_utf8(saved.unwrap().unwrap().bytes).unwrap()
 }
 
 #[test]
 fn a_written_table_runs_no_formula_and_keeps_numbers_and_chinese() {
     let text = "text,label,sum\n=1+1,old,-5.5\n很好,,-2+3\n";
     assert_eq!(
-        written("a.csv", text, &[Some(&json!("@bug")), None], "b.csv"),
-        "\u{FEFF}text,label,sum,label_2\r\n'=1+1,old,-5.5,'@bug\r\n很好,,'-2+3,\r\n"
+        written("a.csv", text, &[Some(&json!("@SUM(A1)")), None], "b.csv"),
+        "\u{FEFF}text,label,sum,label_2\r\n'=1+1,old,-5.5,'@SUM(A1)\r\n很好,,'-2+3,\r\n"
     );
     let record = "{\"id\": 123456789012345678901234, \"text\": \"a\"}\n";
     assert_eq!(
         written("a.jsonl", record, &[Some(&json!({"mood": "calm"}))], "b.jsonl"),
         "{\"id\": 123456789012345678901234, \"text\": \"a\",\"mood\":\"calm\"}\n"
     );
+}
+
+#[test]
+fn the_users_values_are_written_exactly() {
+    let bug = json!("bug");
+    for (name, text, out, expected) in [
+        (
+            "a.csv",
+            "id,note,note,\n7,a,b,c\n",
+            "b.jsonl",
+            r#"{"id":"7","note":"a","note_2":"b","column_4":"c","label":"bug"}"#,
+        ),
+        (
+            "a.jsonl",
+            r#"{"id": 12345678901234567890123, "at": 1.50}"#,
+            "b.csv",
+            "id,at,label\r\n12345678901234567890123,1.50,bug",
+        ),
+        ("a.tsv", "id\ttext\n7\t\"Great\" product\n", "b.csv", "id,text,label\r\n7,\"\"\"Great\"\" product\",bug"),
+        (
+            "a.csv",
+            "Feedback\n\nid,text,by\n7, a ,@ines\n",
+            "a.csv",
+            "Feedback\r\n\r\nid,text,by,label\r\n7, a ,@ines,bug",
+        ),
+    ] {
+        assert_eq!(written(name, text, &[Some(&bug)], out).trim_end(), expected);
+    }
+}
+
+#[test]
+fn a_merged_cell_comes_again_in_each_row_that_it_covers() {
+    let mut grid = Grid::default();
+    [("North", 1, 2), ("Oslo", 1, 1), ("wide", 2, 2)]
+        .into_iter()
+        .for_each(|(text, columns, rows)| grid.push(text, columns, rows));
+    grid.end_row();
+    grid.push("Bergen", 1, 1);
+    assert_eq!(grid.end_row(), [("North", 0..1, true), ("Bergen", 1..2, false), ("wide", 2..4, true)]);
+    assert_eq!(grid.end_row(), []);
 }
 
 proptest! {

@@ -1,117 +1,166 @@
 //! Writes a table again with new columns, so that a spreadsheet opens it safely.
 
-use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
-use super::{Layout, Row, Table, cell_of, has_extension};
-use crate::display::spreadsheet_cell;
+use super::delimited::declared_separator;
+use super::records::Role;
+use super::{Layout, Records, Row, cell_of, has_extension, is_workbook_name};
+use crate::display::{counted, spreadsheet_cell};
 use crate::{Code, Error, Result};
 
-/// The bytes of a file called `name`: `table`, which was read from `text`, and after each row its value.
+/// A table as the bytes of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SavedTable {
+    /// The file's content.
+    pub bytes: Vec<u8>,
+    /// How it differs from the user's own table, apart from the new columns.
+    pub notes: Vec<String>,
+}
+
+/// The new columns, and what each row has in them.
+struct Added {
+    /// The keys of the values, each with a name that none of the table's own columns has.
+    columns: Vec<(String, String)>,
+    by_line: HashMap<usize, Map<String, Value>>,
+}
+
+/// The file `name` with `records`, and after each row the value that `values` has for its first line.
 /// A value that is no object goes into a column called `plain_column`.
-pub(crate) fn with_values(
-    table: &Table,
-    text: &str,
-    values: &[Option<&Value>],
+pub(crate) fn with_values<'a>(
+    records: &Records,
+    values: impl Iterator<Item = (usize, &'a Value)>,
     plain_column: &str,
     name: &str,
-) -> Result<Vec<u8>> {
-    let fields = |value: &Option<&Value>| match value {
-        Some(Value::Object(fields)) => fields.clone(),
-        Some(plain) => Map::from_iter([(plain_column.to_owned(), Value::clone(plain))]),
-        None => Map::new(),
-    };
-    let added: Vec<Map<String, Value>> = values.iter().map(fields).collect();
-    let mut seen = HashSet::new();
-    let mut keys: Vec<&str> =
-        added.iter().flat_map(Map::keys).map(String::as_str).filter(|key| seen.insert(*key)).collect();
-    if keys.is_empty() {
-        keys.push(plain_column);
-    }
-    let columns = free_names(&table.header.cells, &keys);
-
-    if has_extension(name, &["jsonl", "ndjson"]) {
-        let lines: Vec<&str> = text.lines().collect();
-        let mut written = String::new();
-        for (row, added) in table.rows.iter().zip(&added) {
-            let new = columns.iter().zip(&keys).map(|(column, key)| (column.clone(), added.get(*key).cloned().into()));
-            // The user's own record is copied, so that no number in it is rounded.
-            match lines[row.line - 1]
-                .trim()
-                .strip_suffix('}')
-                .filter(|_| table.layout == Layout::JsonLines && !row.cells.is_empty())
-            {
-                Some(own) => written.extend([own, ",", &Value::Object(new.collect()).to_string()[1..]]),
-                None => {
-                    let own = table.header.cells.iter().cloned().zip(row.cells.iter().map(|cell| cell.as_str().into()));
-                    written.push_str(&Value::Object(own.chain(new).collect()).to_string());
-                }
-            }
-            written.push('\n');
-        }
-        return Ok(written.into_bytes());
-    }
-    if has_extension(name, &["xlsx", "xlsm", "xls", "ods", "json"]) {
+) -> Result<SavedTable> {
+    if is_workbook_name(name) || has_extension(name, &["json"]) {
         let message = format!("{name} cannot be written: rows are written as CSV, TSV or JSON Lines.");
         return Err(Error::refused(Code::InvalidArgument, message, "Give a name that ends in .csv, .tsv or .jsonl."));
     }
-    let separator = match table.layout {
+    let added = Added::new(records, values, plain_column);
+    if has_extension(name, &["jsonl", "ndjson"]) {
+        return Ok(as_json_lines(records, &added));
+    }
+    let separator = match records.table.layout {
         _ if has_extension(name, &["tsv"]) => b'\t',
         // Where Excel saves with semicolons, it opens with them too.
-        Layout::Separated(b';') => b';',
+        Layout::Separated(separator @ (b';' | b'|')) => separator,
         _ => b',',
     };
-    let width = table.rows.iter().map(|row| row.width()).chain([table.header.width()]).max().unwrap_or_default();
-    let own = |cells: &[String]| (0..width).map(|at| cells.get(at).cloned().unwrap_or_default()).collect::<Vec<_>>();
-    let mut records = vec![[own(&table.header.cells), columns].concat()];
-    let unanswered = |row: &Row| [own(&row.cells), vec![String::new(); keys.len()]].concat();
-    records.extend(table.units.iter().map(&unanswered));
-    for (row, added) in table.rows.iter().zip(&added) {
-        let new = keys.iter().map(|key| added.get(*key).map(cell_of).unwrap_or_default());
-        records.push(own(&row.cells).into_iter().chain(new).collect());
-    }
-    records.extend(table.totals.iter().map(&unanswered));
-    delimited(&records, separator)
-        .map_err(|error| Error::failed(Code::Io, format!("{name} could not be made: {error}."), "Try again."))
+    Ok(as_delimited(records, &added, char::from(separator)))
 }
 
-/// A name for each key that none of the table's own columns has.
-fn free_names(own: &[String], keys: &[&str]) -> Vec<String> {
-    let mut taken: HashSet<String> = own.iter().map(|name| name.trim().to_lowercase()).collect();
-    let free = |key: &&str| {
-        let (mut name, mut number) = ((*key).to_owned(), 1);
-        while !taken.insert(name.to_lowercase()) {
-            number += 1;
-            name = format!("{key}_{number}");
+impl Added {
+    fn new<'a>(records: &Records, values: impl Iterator<Item = (usize, &'a Value)>, plain_column: &str) -> Self {
+        let (mut keys, mut seen, mut by_line) = (Vec::new(), HashSet::new(), HashMap::new());
+        for (line, value) in values {
+            let fields = match value {
+                Value::Object(fields) => fields.clone(),
+                plain => Map::from_iter([(plain_column.to_owned(), plain.clone())]),
+            };
+            keys.extend(fields.keys().filter(|key| seen.insert((*key).clone())).cloned());
+            by_line.insert(line, fields);
         }
-        name
+        if keys.is_empty() {
+            keys.push(plain_column.to_owned());
+        }
+        let mut taken = records.header.values(records.text).iter().map(|name| name.trim().to_lowercase()).collect();
+        let columns = keys.into_iter().map(|key| (key.clone(), free_name(&key, &mut taken))).collect();
+        Self { columns, by_line }
+    }
+
+    /// The name of each new column, and the row's value there.
+    fn of(&self, row: &Row) -> impl Iterator<Item = (&str, &Value)> {
+        let fields = self.by_line.get(&row.line);
+        let value = move |key| fields.and_then(|fields| fields.get(key)).unwrap_or(&Value::Null);
+        self.columns.iter().map(move |(key, name)| (name.as_str(), value(key)))
+    }
+}
+
+/// `wanted`, or that with a number after it if it is taken in any letter case.
+fn free_name(wanted: &str, taken: &mut HashSet<String>) -> String {
+    let (mut name, mut number) = (wanted.to_owned(), 1);
+    while !taken.insert(name.to_lowercase()) {
+        number += 1;
+        name = format!("{wanted}_{number}");
+    }
+    name
+}
+
+/// The columns that the header or any row below it uses.
+fn width(records: &Records) -> usize {
+    let rows = records.table.rows.iter().zip(&records.roles).filter(|(_, role)| **role != Role::Title);
+    rows.filter_map(|(row, _)| row.cells.last()).map(|last| last.columns.start + 1).max().unwrap_or_default()
+}
+
+fn as_json_lines(records: &Records, added: &Added) -> SavedTable {
+    let (keys, lines) = (own_keys(records, added), records.text.lines().collect::<Vec<_>>());
+    let mut written = String::new();
+    for row in records.data() {
+        let new = added.of(row).map(|(name, value)| (name.to_owned(), value.clone()));
+        let own_object = (records.table.layout == Layout::JsonLines).then(|| lines[row.line - 1].trim());
+        // The user's own record is copied, so that every value keeps its type and its digits.
+        match own_object.and_then(|object| object.strip_suffix('}')).filter(|start| start.contains(':')) {
+            Some(start) => written.extend([start, ",", &Value::Object(new.collect()).to_string()[1..]]),
+            None => {
+                let cells = row.values(records.text).into_iter().chain(std::iter::repeat(""));
+                let own = keys.iter().cloned().zip(cells.map(Value::from));
+                written.push_str(&Value::Object(own.chain(new).collect()).to_string());
+            }
+        }
+        written.push('\n');
+    }
+    let left_out = records.roles.iter().filter(|role| matches!(role, Role::Title | Role::UnitsOrTotals)).count();
+    let note =
+        format!("JSON Lines has only records, so it lacks {} of titles, units or totals.", counted(left_out, "row"));
+    SavedTable { bytes: written.into_bytes(), notes: Vec::from_iter((left_out > 0).then_some(note)) }
+}
+
+/// A key for each of the table's own columns, which may have no name or share one.
+fn own_keys(records: &Records, added: &Added) -> Vec<String> {
+    let names = records.header.values(records.text);
+    let all_names = names.iter().copied().chain(added.columns.iter().map(|(_, name)| name.as_str()));
+    let (mut taken, mut seen) = (all_names.map(str::to_lowercase).collect(), HashSet::new());
+    let key = |column: usize| match names.get(column).copied().filter(|name| !name.trim().is_empty()) {
+        Some(name) if seen.insert(name) => name.to_owned(),
+        Some(name) => free_name(name, &mut taken),
+        None => free_name(&format!("column_{}", column + 1), &mut taken),
     };
-    keys.iter().map(free).collect()
+    (0..width(records)).map(key).collect()
 }
 
-fn delimited(records: &[Vec<String>], separator: u8) -> csv::Result<Vec<u8>> {
+fn as_delimited(records: &Records, added: &Added, separator: char) -> SavedTable {
+    let (width, mut written, mut guarded) = (width(records), String::new(), 0);
+    if declared_separator(records.text).is_some() {
+        written = format!("sep={separator}\r\n");
+    }
+    for (row, role) in records.table.rows.iter().zip(&records.roles) {
+        let mut cells: Vec<String> = row.values(records.text).into_iter().map(str::to_owned).collect();
+        if *role != Role::Title {
+            cells.resize(width, String::new());
+            let new = |(name, value): (&str, _)| if *role == Role::Header { name.to_owned() } else { cell_of(value) };
+            cells.extend(added.of(row).map(new));
+        }
+        written.push_str(&"\r\n".repeat(row.empty_rows_above));
+        for (column, cell) in cells.iter().enumerate() {
+            let harmless = spreadsheet_cell(cell);
+            guarded += usize::from(harmless != *cell);
+            written.extend((column > 0).then_some(separator));
+            if harmless.contains([separator, '"', '\r', '\n']) {
+                written.extend(["\"", &harmless.replace('"', "\"\""), "\""]);
+            } else {
+                written.push_str(&harmless);
+            }
+        }
+        written.push_str("\r\n");
+    }
     // Without a byte-order mark, Excel reads Chinese in the system's code page.
-    let mark = if records.iter().flatten().all(|cell| cell.is_ascii()) { "" } else { "\u{FEFF}" };
-    let mut writer = csv::WriterBuilder::new()
-        .delimiter(separator)
-        .terminator(csv::Terminator::CRLF)
-        .from_writer(mark.as_bytes().to_vec());
-    for record in records {
-        writer.write_record(record.iter().map(|cell| harmless(cell).into_owned()))?;
+    if !written.is_ascii() {
+        written.insert(0, '\u{FEFF}');
     }
-    writer.into_inner().map_err(|error| error.into_error().into())
-}
-
-/// A signed number, and a lone dash, are no formulas and stay as they are.
-fn harmless(cell: &str) -> Cow<'_, str> {
-    let digits = cell.strip_prefix(['-', '+']).map(|rest| rest.trim_end_matches('%'));
-    let is_number =
-        digits.is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte)));
-    if is_number || cell.parse::<f64>().is_ok_and(|number| number.is_finite()) {
-        Cow::Borrowed(cell)
-    } else {
-        spreadsheet_cell(cell)
-    }
+    let note =
+        format!("A leading ' was added to {} that a spreadsheet would run as a formula.", counted(guarded, "cell"));
+    SavedTable { bytes: written.into_bytes(), notes: Vec::from_iter((guarded > 0).then_some(note)) }
 }

@@ -1,10 +1,12 @@
 //! Follows a page's tags in one pass, and writes the text that they show.
 
 use delegate_core::Document;
+use delegate_core::table::{Grid, Layout, Row, Table};
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 use super::TEMPLATE_MARKS;
 use crate::fault::Fault;
+use crate::tables::{NewCell, RowStyle};
 use crate::writer::{Writer, one_line, picture};
 
 /// Browsers stop nesting at this depth too.
@@ -62,6 +64,15 @@ struct Open {
     is_hidden: bool,
     /// The number of an ordered list's next item, or the columns that a cell spans.
     count: Option<i64>,
+    /// The rows that a cell spans.
+    rows: Option<i64>,
+}
+
+/// A table whose end has not come yet.
+#[derive(Default)]
+struct OpenTable {
+    grid: Grid<String>,
+    rows: Vec<Row>,
 }
 
 #[derive(Default)]
@@ -72,7 +83,9 @@ pub(super) struct Page {
     text: String,
     /// The marker of a list item whose text is yet to come.
     marker: Option<String>,
-    cells: Vec<String>,
+    /// The innermost table, and those around it. Rows that are in no table make one too.
+    table: OpenTable,
+    outer_tables: Vec<OpenTable>,
     body_bytes: usize,
     template_marks: usize,
 }
@@ -92,6 +105,7 @@ impl Page {
         }
         page.close_to(0);
         page.flush(false);
+        page.end_table();
         page
     }
 
@@ -170,7 +184,7 @@ impl Page {
             _ => MAX_DEPTH,
         };
         if !is_empty && self.open.len() < max_depth {
-            self.open.push(Open { name, is_hidden, count });
+            self.open.push(Open { name, is_hidden, count, rows: number("rowspan") });
         }
     }
 
@@ -192,8 +206,9 @@ impl Page {
 
     /// A table within a cell shows that the outer one only lays out the page.
     fn start_table(&mut self) {
-        let before = std::mem::take(&mut self.cells);
-        self.writer.paragraph(&before.join("\n"));
+        let before = self.table.grid.end_row().into_iter().filter(|(.., is_repeat)| !is_repeat);
+        self.writer.paragraph(&before.map(|(text, ..)| text).collect::<Vec<_>>().join("\n"));
+        self.outer_tables.push(std::mem::take(&mut self.table));
         self.writer.paragraph(&std::mem::take(&mut self.text));
     }
 
@@ -215,17 +230,13 @@ impl Page {
 
     fn close_to(&mut self, depth: usize) {
         while self.open.len() > depth {
-            let Some(Open { name, is_hidden, count }) = self.open.pop() else { return };
+            let Some(Open { name, is_hidden, count, rows }) = self.open.pop() else { return };
             match name.as_str() {
                 _ if is_hidden => {}
                 "del" | "s" | "strike" => self.text.push_str("~~"),
-                "td" | "th" => self.end_cell(count.unwrap_or(1).clamp(1, 64) as usize),
+                "td" | "th" => self.end_cell(count.unwrap_or(1).max(1) as usize, rows.unwrap_or(1).max(1) as usize),
                 "tr" => self.end_row(),
-                "table" => {
-                    self.end_row();
-                    self.writer.end_table();
-                    self.writer.space();
-                }
+                "table" => self.end_table(),
                 "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => self.end_heading(name.as_bytes()[1] - b'0'),
                 "pre" if !self.is_in_cell() => {
                     self.writer.verbatim(&std::mem::take(&mut self.text));
@@ -239,17 +250,29 @@ impl Page {
         }
     }
 
-    fn end_cell(&mut self, columns: usize) {
+    fn end_cell(&mut self, columns: usize, rows: usize) {
         self.marker = None;
-        self.cells.push(std::mem::take(&mut self.text));
-        self.cells.resize(self.cells.len() + columns - 1, String::new());
+        self.table.grid.push(std::mem::take(&mut self.text).trim().to_owned(), columns, rows);
     }
 
     fn end_row(&mut self) {
-        match &std::mem::take(&mut self.cells)[..] {
-            [only] => drop(self.writer.lines(only)),
-            cells => self.writer.row(cells),
+        if self.table.grid.is_row_empty() {
+            return;
         }
+        let cells = self.table.grid.end_row();
+        let row = match &cells[..] {
+            [(only, columns, _)] if columns.len() == 1 => self.writer.free_row(|writer| _ = writer.lines(only)),
+            _ => self.writer.row(cells.into_iter().map(NewCell::from).collect(), RowStyle::InTable),
+        };
+        self.table.rows.extend(row);
+    }
+
+    fn end_table(&mut self) {
+        self.end_row();
+        let ended = std::mem::replace(&mut self.table, self.outer_tables.pop().unwrap_or_default());
+        self.writer.add_table(Table::new(Layout::Inline, ended.rows));
+        self.writer.end_table();
+        self.writer.space();
     }
 
     fn end_heading(&mut self, level: u8) {

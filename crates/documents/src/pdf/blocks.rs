@@ -1,15 +1,19 @@
 //! Groups a page's lines into paragraphs, headings and table rows, and writes them.
 
+use delegate_core::table::Row;
+
 use super::lines::Line;
 use super::spans::Span;
+use super::tables::Tables;
 use super::words::{Joiner, ends_sentence, is_amount, is_cjk, starts_lowercase};
-use crate::writer::{Writer, row_line};
+use crate::tables::{NewCell, RowStyle};
+use crate::writer::{Writer, one_line};
 
 const MAX_HEADING_CHARS: usize = 120;
 
 pub(super) enum Block {
     Paragraph(Paragraph),
-    Row(Vec<String>),
+    Row(Vec<Span>),
 }
 
 pub(super) struct Paragraph {
@@ -34,7 +38,7 @@ pub(super) fn add_lines(blocks: &mut Vec<Block>, lines: Vec<Line>, joiner: &Join
     for (index, Line { mut cells, is_full, starts_with_marker }) in lines.into_iter().enumerate() {
         let Some(span) = cells.pop() else { continue };
         if !cells.is_empty() {
-            blocks.push(Block::Row(cells.into_iter().chain([span]).map(|cell| cell.text).collect()));
+            blocks.push(Block::Row(cells.into_iter().chain([span]).collect()));
             continue;
         }
         let next = Paragraph { span, is_last_line_full: is_full, starts_with_marker };
@@ -95,30 +99,32 @@ impl Paragraph {
     }
 }
 
-pub(super) fn write(blocks: &[Block], body_size: f32, continues: bool, writer: &mut Writer) {
+pub(super) fn write(blocks: &[Block], body_size: f32, continues: bool, tables: &mut Tables, writer: &mut Writer) {
     let is_footnote = |block: &&Block| matches!(block, Block::Paragraph(note) if note.is_footnote(body_size));
     let first_footnote = blocks.len() - blocks.iter().rev().take_while(is_footnote).count();
     for (index, block) in blocks.iter().enumerate() {
         let later = &blocks[index + 1..];
-        match block {
-            Block::Row(cells) => write_row(cells, later, writer),
-            Block::Paragraph(Paragraph { span, .. }) if index == 0 && continues => drop(writer.lines(&span.text)),
-            Block::Paragraph(note) if index >= first_footnote => {
-                writer.paragraph(&format!("[Footnote] {}", note.span.text))
+        let paragraph = match block {
+            Block::Row(cells) => {
+                write_row(cells, later, writer).into_iter().for_each(|row| tables.add_row(row, cells));
+                continue;
             }
+            Block::Paragraph(paragraph) => paragraph,
+        };
+        let text = &paragraph.span.text;
+        let written = writer.free_row(|writer| match paragraph.heading_depth(body_size) {
+            _ if index == 0 && continues => drop(writer.lines(text)),
+            _ if index >= first_footnote => writer.paragraph(&format!("[Footnote] {text}")),
             // A label such as "Current assets:" does not end its table.
-            Block::Paragraph(label) if writer.is_in_table() && is_label(label, later) => {
-                writer.row(&[&label.span.text])
+            _ if writer.is_in_table() && is_label(paragraph, later) => writer.table_line(&one_line(text)),
+            Some(depth) => writer.title(depth, text),
+            None => {
+                writer.end_table();
+                writer.space();
+                writer.lines(text);
             }
-            Block::Paragraph(paragraph) => match paragraph.heading_depth(body_size) {
-                Some(depth) => writer.title(depth, &paragraph.span.text),
-                None => {
-                    writer.end_table();
-                    writer.space();
-                    writer.lines(&paragraph.span.text);
-                }
-            },
-        }
+        });
+        tables.add_other(written, &paragraph.span);
     }
 }
 
@@ -129,19 +135,17 @@ fn is_label(paragraph: &Paragraph, later: &[Block]) -> bool {
 }
 
 /// Whether a row holds data. Years are a header's words.
-fn has_figures(cells: &[String]) -> bool {
+fn has_figures(cells: &[Span]) -> bool {
     let is_year = |cell: &str| cell.len() == 4 && (cell.starts_with("19") || cell.starts_with("20"));
-    cells.iter().skip(1).any(|cell| is_amount(cell) && !is_year(cell))
+    cells.iter().skip(1).any(|cell| is_amount(&cell.text) && !is_year(&cell.text))
 }
 
 /// Of the rows that head a table, the one with most cells names its columns.
-fn write_row(cells: &[String], later: &[Block], writer: &mut Writer) {
-    let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
+fn write_row(cells: &[Span], later: &[Block], writer: &mut Writer) -> Option<Row> {
+    let filled = |cells: &[Span]| cells.iter().filter(|cell| !cell.text.is_empty()).count();
     let is_above_header =
         |next: &Block| matches!(next, Block::Row(next) if filled(next) > filled(cells) && !has_figures(next));
-    if !writer.is_in_table() && !has_figures(cells) && later.first().is_some_and(is_above_header) {
-        writer.lines(&row_line(cells));
-    } else {
-        writer.row(cells);
-    }
+    let is_apart = !writer.is_in_table() && !has_figures(cells) && later.first().is_some_and(is_above_header);
+    let cells = NewCell::each(cells.iter().map(|cell| cell.text.clone()));
+    writer.row(cells, if is_apart { RowStyle::Apart } else { RowStyle::InTable })
 }

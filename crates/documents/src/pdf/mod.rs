@@ -11,6 +11,7 @@ mod lines;
 mod objects;
 mod running;
 mod spans;
+mod tables;
 mod words;
 
 use std::collections::BTreeMap;
@@ -26,8 +27,10 @@ use self::content::{Drawn, Interpreter};
 use self::fonts::Fonts;
 use self::objects::Annotation;
 use self::spans::Span;
+use self::tables::Tables;
 use self::words::Joiner;
 use crate::fault::Fault;
+use crate::tables::{NewCell, RowStyle};
 use crate::writer::{Writer, row_line};
 
 /// The most that the drawing instructions of all pages may unpack to.
@@ -52,9 +55,9 @@ struct Page {
 
 /// A page in reading order.
 struct LaidOut {
-    header: Vec<String>,
+    header: Rows,
     body: Vec<Block>,
-    footer: Vec<String>,
+    footer: Rows,
     /// Turned text and comments.
     asides: Vec<String>,
     unread: Option<Code>,
@@ -154,10 +157,9 @@ fn lay_out(pages: Vec<Page>) -> Vec<LaidOut> {
 
 fn lay_out_page(mut page: Page, (top, bottom): (usize, usize), joiner: &Joiner) -> LaidOut {
     let text_of = |row: &[Span]| row_line(&row.iter().map(|span| &span.text).collect::<Vec<_>>());
-    let running_text =
-        |rows: Rows| rows.iter().filter(|row| !running::is_bare_number(row)).map(|row| text_of(row)).collect();
-    let footer = running_text(page.rows.split_off(page.rows.len() - bottom));
-    let header = running_text(page.rows.drain(..top).collect());
+    let with_words = |rows: Rows| rows.into_iter().filter(|row| !running::is_bare_number(row)).collect();
+    let footer = with_words(page.rows.split_off(page.rows.len() - bottom));
+    let header = with_words(page.rows.drain(..top).collect());
     let mut body = Vec::new();
     for region in columns::regions(page.rows) {
         blocks::add_lines(&mut body, lines::lines(region, joiner), joiner);
@@ -170,6 +172,7 @@ fn lay_out_page(mut page: Page, (top, bottom): (usize, usize), joiner: &Joiner) 
 /// Running rows are kept, as they may head a table, except where they would break a sentence.
 fn write(pages: &[LaidOut], body_size: f32, writer: &mut Writer) {
     let (mut continues, mut last_asides): (bool, &[String]) = (false, &[]);
+    let mut tables = Tables::default();
     for (number, page) in (1..).zip(pages) {
         let place = Place::Pages(number, number);
         writer.place(place.clone());
@@ -177,10 +180,9 @@ fn write(pages: &[LaidOut], body_size: f32, writer: &mut Writer) {
             writer.gap(Some(place), reason);
         }
         if !continues {
-            writer.space();
-            writer.lines(&page.header.join("\n"));
+            write_running(&page.header, &mut tables, writer);
         }
-        blocks::write(&page.body, body_size, continues, writer);
+        blocks::write(&page.body, body_size, continues, &mut tables, writer);
         let next = pages.get(number as usize).and_then(|next| next.body.first());
         continues = page.body.last().zip(next).is_some_and(|(last, next)| last.runs_into(next));
         // What stands on every page, such as a watermark, is written once.
@@ -189,8 +191,18 @@ fn write(pages: &[LaidOut], body_size: f32, writer: &mut Writer) {
         }
         last_asides = &page.asides;
         if !continues {
-            writer.space();
-            writer.lines(&page.footer.join("\n"));
+            write_running(&page.footer, &mut tables, writer);
         }
+    }
+    tables.finish(writer);
+}
+
+/// A table's header that each page repeats is such a row too.
+fn write_running(rows: &Rows, tables: &mut Tables, writer: &mut Writer) {
+    writer.space();
+    for spans in rows {
+        tables.interrupt();
+        let written = writer.row(NewCell::each(spans.iter().map(|span| span.text.clone())), RowStyle::Apart);
+        written.into_iter().filter(|row| row.cells.len() > 1).for_each(|row| tables.add_row(row, spans));
     }
 }

@@ -33,7 +33,7 @@ pub(crate) fn write(book: &XlsDocument, compound: &mut Compound, writer: &mut Wr
                 let look = source.xf.get(row).and_then(|row| looks.format_ids.get(usize::from(*row.get(column)?)));
                 let text = match (value, look) {
                     (CellValue::Number(number), Some(format_id)) => numbers.show(*number, *format_id),
-                    _ => source.display_text(row, column).unwrap_or_default().into_owned(),
+                    _ => source.display_text(row, column).unwrap_or_default().into_owned().into(),
                 };
                 sheet.add_cell(row as u32 + 1, column as u32 + 1, text, matches!(value, CellValue::Number(_)));
             }
@@ -46,6 +46,10 @@ pub(crate) fn write(book: &XlsDocument, compound: &mut Compound, writer: &mut Wr
             );
         }
         sheet.asides.extend(source.chart_text.iter().map(|text| format!("[Chart] {text}")));
+        let from_one = |first: u16, last: u16| u32::from(first) + 1..=u32::from(last) + 1;
+        let merged = source.merged_cells.iter();
+        sheet.merged =
+            merged.map(|&(top, bottom, left, right)| (from_one(top, bottom), from_one(left, right))).collect();
         sheet.write(writer);
     }
     if book.truncated() {

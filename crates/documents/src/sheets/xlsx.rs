@@ -3,7 +3,7 @@
 use delegate_core::{Code, Place};
 use office_oxide::xlsx::{Cell, CellRef, CellValue, SheetState, Worksheet, XlsxDocument};
 
-use super::numbers::Numbers;
+use super::numbers::{Numbers, Shown};
 use super::{Hidden, Sheet};
 use crate::office::Package;
 use crate::writer::{MAX_TEXT_BYTES, Writer, comment};
@@ -18,7 +18,10 @@ pub(crate) fn write(book: &XlsxDocument, package: &mut Package, writer: &mut Wri
         sheet.hidden = hidden(book, &source.name, package).unwrap_or_default();
         sheet.write(writer);
         if !is_whole || source.damage.is_some() {
-            writer.gap(Some(Place::Named(sheet.name)), if is_whole { Code::Damaged } else { Code::InputTooLarge });
+            writer.gap(
+                Some(Place::Named(source.name.clone())),
+                if is_whole { Code::Damaged } else { Code::InputTooLarge },
+            );
         }
     }
     for (name, _) in &book.unreadable_sheets {
@@ -40,11 +43,11 @@ fn fill(sheet: &mut Sheet, source: &Worksheet, book: &XlsxDocument, numbers: &mu
     for cell in cells() {
         let text = match cell.formula() {
             Some(formula) if is_uncalculated || has_no_value(cell) => {
-                format!("[Formula with no saved value: ={formula}]")
+                format!("[Formula with no saved value: ={formula}]").into()
             }
             _ => shown(cell, book, numbers),
         };
-        bytes += text.len();
+        bytes += text.text.len();
         if bytes > MAX_TEXT_BYTES {
             return false;
         }
@@ -55,21 +58,27 @@ fn fill(sheet: &mut Sheet, source: &Worksheet, book: &XlsxDocument, numbers: &mu
         let CellRef { row, col } = CellRef::parse(&note.cell_ref).unwrap_or(CellRef { row: 0, col: 0 });
         sheet.add_comment(row.saturating_add(1), col.saturating_add(1), comment(note.author.as_deref(), &note.text));
     }
+    for (first, last) in source.merged_cells.iter().filter_map(|range| range.split_once(':')) {
+        if let Some((first, last)) = CellRef::parse(first).zip(CellRef::parse(last)) {
+            let from_one = |first: u32, last: u32| first.saturating_add(1)..=last.saturating_add(1);
+            sheet.merged.push((from_one(first.row, last.row), from_one(first.col, last.col)));
+        }
+    }
     sheet.asides.extend(source.text_shapes.iter().map(|shape| format!("[Text box] {}", shape.text)));
     sheet.asides.extend(source.chart_text.iter().map(|text| format!("[Chart] {text}")));
     true
 }
 
-fn shown(cell: &Cell, book: &XlsxDocument, numbers: &mut Numbers) -> String {
+fn shown(cell: &Cell, book: &XlsxDocument, numbers: &mut Numbers) -> Shown {
     match &cell.value {
         CellValue::Number(value) => {
             let format =
                 book.styles.as_ref().zip(cell.style_index).and_then(|(styles, at)| styles.number_format_id_for(at));
             numbers.show(*value, format.unwrap_or(0))
         }
-        CellValue::String(text) => text.clone(),
-        CellValue::SharedString(index) => book.shared_strings.get(*index).unwrap_or_default().to_owned(),
-        _ => book.format_cell_value(cell),
+        CellValue::String(text) => text.clone().into(),
+        CellValue::SharedString(index) => book.shared_strings.get(*index).unwrap_or_default().to_owned().into(),
+        _ => book.format_cell_value(cell).into(),
     }
 }
 

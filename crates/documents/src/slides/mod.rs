@@ -2,10 +2,12 @@
 
 mod old_tables;
 
+use delegate_core::table::Grid;
 use delegate_core::{Code, Place};
 use office_oxide::ir::{Element, InlineContent, List};
 
 use self::old_tables::Table;
+use crate::tables::NewCell;
 use crate::writer::{Writer, comment, one_line, picture};
 
 /// `old_stream` is the main stream of a ppt file, and empty for a pptx file.
@@ -19,7 +21,7 @@ pub(crate) fn write(file: &office_oxide::Document, old_stream: &[u8], writer: &m
         writer.end_sections(0);
         writer.place(place.clone());
         if slide.hidden {
-            writer.paragraph("[A hidden slide is left out]");
+            writer.gap_in(place, Code::HiddenSlide, "[A hidden slide is left out]");
             continue;
         }
         let has_picture =
@@ -63,8 +65,7 @@ fn cells_of(table: &Table, elements: &[Element]) -> Option<usize> {
 fn write_elements(mut elements: &[Element], old_tables: &[Table], writer: &mut Writer) {
     while let Some(element) = elements.first() {
         if let Some((table, count)) = old_tables.iter().find_map(|table| Some((table, cells_of(table, elements)?))) {
-            table.rows.iter().for_each(|row| writer.row(row));
-            writer.end_table();
+            writer.table(table.rows.iter().cloned().map(NewCell::each));
             elements = &elements[count..];
             continue;
         }
@@ -73,15 +74,13 @@ fn write_elements(mut elements: &[Element], old_tables: &[Table], writer: &mut W
             Element::Heading(heading) => writer.heading(heading.level, &inline_text(&heading.content)),
             Element::TextBox(text_box) => write_elements(&text_box.content, old_tables, writer),
             Element::Table(table) => {
-                for row in &table.rows {
-                    let mut cells = Vec::new();
+                let mut grid = Grid::default();
+                writer.table(table.rows.iter().map(|row| {
                     for cell in &row.cells {
-                        cells.push(text_of(&cell.content));
-                        cells.resize(cells.len() + cell.col_span.clamp(1, 64) as usize - 1, String::new());
+                        grid.push(text_of(&cell.content), cell.col_span as usize, cell.row_span as usize);
                     }
-                    writer.row(&cells);
-                }
-                writer.end_table();
+                    grid.end_row().into_iter().map(NewCell::from).collect()
+                }));
             }
             other => drop(writer.lines(&text_of(std::slice::from_ref(other)))),
         }

@@ -7,7 +7,7 @@ use office_oxide::docx::{self, BlockElement, DocxDocument, NoteBody, ParagraphCo
 
 use super::docx_marks::DeletedMarks;
 use super::numbering::Numbering;
-use super::{Block, Paragraph, docx_lists, flat_text};
+use super::{Block, Paragraph, TableCell, docx_lists, flat_text};
 use crate::office::Package;
 use crate::writer::{Writer, comment, picture};
 
@@ -84,12 +84,14 @@ impl Walk<'_> {
         blocks
     }
 
-    fn row(&mut self, row: &docx::TableRow) -> Vec<Vec<Block>> {
-        let mut cells = Vec::new();
+    fn row(&mut self, row: &docx::TableRow) -> Vec<TableCell> {
+        let mut cells: Vec<TableCell> = Vec::new();
         for cell in row.cells.iter().filter(|cell| !cell.properties.as_ref().is_some_and(|cell| cell.deleted)) {
-            let columns = cell.properties.as_ref().and_then(|cell| cell.grid_span).unwrap_or(1).clamp(1, 64);
-            cells.push(self.blocks(&cell.content));
-            cells.resize_with(cells.len() + columns as usize - 1, Vec::new);
+            let look = cell.properties.as_ref();
+            let start = cells.last().map_or(0, |last| last.columns.end);
+            let columns = start..start + look.and_then(|look| look.grid_span).unwrap_or(1).clamp(1, 64) as usize;
+            let is_merged_up = look.is_some_and(|look| look.vertical_merge == Some(docx::table::MergeType::Continue));
+            cells.push(TableCell { blocks: self.blocks(&cell.content), columns, is_merged_up });
         }
         cells
     }

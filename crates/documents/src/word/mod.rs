@@ -7,9 +7,13 @@ mod docx_marks;
 mod numbering;
 mod numerals;
 
+use std::ops::Range;
+
 use delegate_core::Place;
+use delegate_core::table::{Layout, Table};
 
 use self::numbering::Label;
+use crate::tables::{NewCell, RowStyle};
 use crate::writer::{Writer, one_line};
 
 /// Clauses lie within headings, of which there are nine levels.
@@ -17,8 +21,15 @@ const CLAUSE_DEPTH: u8 = 10;
 
 enum Block {
     Paragraph(Paragraph),
-    /// Rows of cells. A cell that is merged into another is empty.
-    Table(Vec<Vec<Vec<Block>>>),
+    /// Rows of cells.
+    Table(Vec<Vec<TableCell>>),
+}
+
+struct TableCell {
+    blocks: Vec<Block>,
+    columns: Range<usize>,
+    /// Whether it is merged into the cell above it.
+    is_merged_up: bool,
 }
 
 #[derive(Default)]
@@ -87,7 +98,7 @@ impl Paragraph {
 }
 
 /// The words of `blocks` on one line, and what is anchored in them.
-fn flatten(blocks: &[Block], asides: &mut Vec<String>) -> String {
+fn flatten<'a>(blocks: impl IntoIterator<Item = &'a Block>, asides: &mut Vec<String>) -> String {
     let mut pieces = Vec::new();
     for block in blocks {
         match block {
@@ -95,7 +106,7 @@ fn flatten(blocks: &[Block], asides: &mut Vec<String>) -> String {
                 pieces.push(paragraph.line());
                 asides.extend_from_slice(&paragraph.asides);
             }
-            Block::Table(rows) => pieces.extend(rows.iter().flatten().map(|cell| flatten(cell, asides))),
+            Block::Table(rows) => pieces.extend(rows.iter().flatten().map(|cell| flatten(&cell.blocks, asides))),
         }
     }
     one_line(&pieces.join(" "))
@@ -167,27 +178,58 @@ impl Body<'_> {
         }
     }
 
-    fn write_table(&mut self, rows: &[Vec<Vec<Block>>]) {
+    fn write_table(&mut self, rows: &[Vec<TableCell>]) {
         // A table of one column only frames its text.
-        if rows.iter().all(|row| row.len() <= 1) {
-            return rows.iter().flatten().for_each(|cell| self.write(cell));
+        if rows.iter().flatten().all(|cell| cell.columns.end <= 1) {
+            let mut written = Vec::new();
+            for cell in rows.iter().flatten() {
+                let Self { writer, has_heading } = self;
+                written.extend(writer.free_row(|writer| {
+                    let mut body = Body { writer, has_heading: *has_heading };
+                    body.write(&cell.blocks);
+                    *has_heading = body.has_heading;
+                }));
+            }
+            return self.writer.add_table(Table::new(Layout::Inline, written));
         }
         self.writer.end_table();
         self.writer.space();
+        let (mut written, mut above, mut is_interrupted) = (Vec::new(), Vec::new(), false);
         for row in rows {
             let mut asides = Vec::new();
-            let cells: Vec<String> = row.iter().map(|cell| flatten(cell, &mut asides)).collect();
-            if !self.writer.is_in_section() {
-                self.name_place(&cells.join(" "));
+            let cells: Vec<NewCell> = row.iter().map(|cell| new_cell(cell, &above, &mut asides)).collect();
+            if !self.writer.is_in_section() && !is_interrupted {
+                self.name_place(&cells.iter().map(|cell| cell.text.as_str()).collect::<Vec<_>>().join(" "));
             }
-            // A title across the whole table is not its header.
-            if self.writer.is_in_table() || cells.iter().filter(|cell| !cell.is_empty()).count() > 1 {
-                self.writer.row(&cells);
-            } else {
-                self.writer.lines(&cells.concat());
-            }
+            let style = match cells.iter().filter(|cell| !cell.text.is_empty()).count() {
+                _ if is_interrupted => RowStyle::Apart,
+                // A title across the whole table is not its header.
+                0 | 1 if !self.writer.is_in_table() => RowStyle::Title,
+                _ => RowStyle::InTable,
+            };
+            above.clone_from(&cells);
+            written.extend(self.writer.row(cells, style));
             self.writer.lines(&asides.join("\n"));
+            // A table within a cell keeps its own columns, after the row that holds it.
+            for block in row.iter().flat_map(|cell| &cell.blocks) {
+                if let Block::Table(inner) = block {
+                    self.write_table(inner);
+                    self.writer.space();
+                    is_interrupted = true;
+                }
+            }
         }
         self.writer.end_table();
+        self.writer.add_table(Table::new(Layout::Inline, written));
+    }
+}
+
+/// A cell's own words, or those of the cell `above` into which it is merged.
+fn new_cell(cell: &TableCell, above: &[NewCell], asides: &mut Vec<String>) -> NewCell {
+    let text = flatten(cell.blocks.iter().filter(|block| matches!(block, Block::Paragraph(_))), asides);
+    let merged_into = above.iter().find(|above| above.columns.start == cell.columns.start);
+    match merged_into.filter(|_| cell.is_merged_up && text.is_empty()) {
+        Some(above) => NewCell { is_repeat: true, columns: cell.columns.clone(), ..above.clone() },
+        None => NewCell { columns: cell.columns.clone(), ..NewCell::new(0, text) },
     }
 }

@@ -29,6 +29,10 @@ pub struct Block {
 }
 
 impl Block {
+    pub(super) fn lines_mut(&mut self) -> impl Iterator<Item = &mut Line> {
+        self.lines.iter_mut().map(|(_, line)| line)
+    }
+
     /// The line that opens it.
     pub fn first(&self) -> Option<&Line> {
         self.lines.first().map(|(_, line)| line)

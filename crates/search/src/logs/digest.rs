@@ -18,6 +18,20 @@ pub struct Digest {
     pub addresses: Vec<Counted>,
 }
 
+impl Digest {
+    /// Has `change` see every text that was copied from the log.
+    pub fn change_texts(&mut self, mut change: impl FnMut(&mut String)) {
+        for Pattern { text, first, last, fields, .. } in &mut self.patterns {
+            [text, &mut first.text, &mut last.text].into_iter().for_each(&mut change);
+            for Field { after, values, .. } in fields {
+                change(after);
+                values.iter_mut().for_each(|counted| change(&mut counted.value));
+            }
+        }
+        self.blocks.iter_mut().flat_map(Block::lines_mut).for_each(|line| change(&mut line.text));
+    }
+}
+
 /// What some lines have in common.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -10,7 +10,7 @@ use crate::display::prefix;
 use crate::load::{Stream, Streamed};
 use crate::pipeline::job::{Job, TEXT_NAME};
 use crate::sandbox::Found;
-use crate::{Code, Result, Skipped, mask};
+use crate::{Code, KnownSecrets, Result, Secrets, Skipped, mask};
 
 const LAST_LINES: usize = 8;
 
@@ -33,13 +33,16 @@ pub(super) struct Folded {
     pub logs: Vec<Log>,
     pub digest: Digest,
     pub matches: Vec<Matches>,
+    /// The secrets of the task, with those that the logs named.
+    pub known: KnownSecrets,
 }
 
 impl Folded {
     /// Reads `files` and the task's own text. When `until` comes, it gives what it has.
     pub fn of(job: &Job, files: &[Found], until: Option<Instant>) -> Result<(Self, Vec<Skipped>)> {
         let watch = Watch::new(&job.blank.search, &job.blank.instruction);
-        let mut folding = Folding { job, until, folder: Folder::default(), watch, logs: Vec::new() };
+        let known = KnownSecrets::clone(&job.loader.known);
+        let mut folding = Folding { job, until, folder: Folder::default(), watch, known, logs: Vec::new() };
         let mut skipped = Vec::new();
         for file in files {
             match job.loader.stream(file) {
@@ -56,8 +59,27 @@ impl Folded {
         if let Some(piped) = &job.task.piped {
             folding.stream(TEXT_NAME, None, Stream::new(TEXT_NAME, piped.take()?, job.loader.plain())?)?;
         }
-        let Folding { folder, watch, logs, .. } = folding;
-        Ok((Self { logs, digest: folder.finish(), matches: watch.finish() }, skipped))
+        let Folding { folder, watch, logs, known, .. } = folding;
+        let mut folded = Self { logs, digest: folder.finish(), matches: watch.finish(), known };
+        if folded.known.len() > job.loader.known.len() {
+            folded.mask_earlier_lines();
+        }
+        Ok((folded, skipped))
+    }
+
+    /// A log is read only once, and a value may stand in it long before the line that shows it to be a secret.
+    fn mask_earlier_lines(&mut self) {
+        let Self { logs, digest, matches, known } = self;
+        let mask_known = |text: &mut String| {
+            let secrets = Secrets::default().and_recurring("", text, known);
+            *text = secrets.mask_source("", std::mem::take(text)).text;
+        };
+        digest.change_texts(mask_known);
+        matches.iter_mut().for_each(|matches| mask_known(&mut matches.phrase));
+        let matching_lines = matches.iter_mut().flat_map(|matches| &mut matches.lines);
+        matching_lines
+            .chain(logs.iter_mut().flat_map(|log| &mut log.last_lines))
+            .for_each(|line| mask_known(&mut line.text));
     }
 
     /// The position of the log that has a line of the digest, and the line's number there.
@@ -72,6 +94,7 @@ struct Folding<'a> {
     until: Option<Instant>,
     folder: Folder,
     watch: Watch,
+    known: KnownSecrets,
     logs: Vec<Log>,
 }
 
@@ -86,7 +109,7 @@ impl Folding<'_> {
         let mut log = self.start(name, path);
         while log.broke_off.is_none() {
             self.job.stop.check()?;
-            match stream.next_block() {
+            match stream.next_block(&mut self.known) {
                 Ok(None) => break,
                 Ok(Some(_)) if self.until.is_some_and(|until| Instant::now() >= until) && self.folder.lines() > 0 => {
                     log.broke_off = Some(Code::DeadlineExceeded);

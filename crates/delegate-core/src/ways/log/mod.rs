@@ -71,7 +71,11 @@ impl Way for Log {
         // A log that outlasts the time limit gives a partial result, and a model needs time of its own.
         let share = if has_model { 0.5 } else { 0.8 };
         let until = job.options.deadlines().work.map(|end| Instant::now() + (end - Instant::now()).mul_f64(share));
-        let (folded, skipped) = Folded::of(job, &self.files.logs, until)?;
+        job.loader.learn_secrets(&self.files.others, &job.stop)?;
+        job.mask_own_texts();
+        let (mut folded, skipped) = Folded::of(job, &self.files.logs, until)?;
+        job.loader.known = Arc::new(std::mem::take(&mut folded.known));
+        job.mask_own_texts();
         if folded.digest.patterns.is_empty() {
             return job.read_all();
         }

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use crate::load::Source;
-use crate::{Assignment, Draft, Passage};
+use crate::{Assignment, Draft, Passage, mask_source};
 
 /// Rows of one table, as a worker sees them.
 #[derive(Clone)]
@@ -26,16 +25,17 @@ impl<'a> Batch<'a> {
         Self { name: passage.name(), columns, rows: assignment.numbered_rows().collect() }
     }
 
-    pub fn passage(&self, blank: &Assignment) -> Passage {
+    pub fn passage(&self) -> Passage {
         let mut lines: Vec<String> = self.rows.iter().map(|(number, text)| format!("[{number}] {text}")).collect();
         if !self.columns.is_empty() {
             lines.insert(0, format!("{COLUMNS}{}", self.columns));
         }
-        Passage::whole(Source::inline(self.name, &lines.join("\n"), blank.kind))
+        // Without its escapes, a cell may show a secret that its file did not. These lines are no table of that file's kind.
+        Passage::of_masked(self.name, mask_source(&format!("{} rows", self.name), lines.join("\n")).text)
     }
 
     pub fn assignment(&self, blank: &Assignment) -> Assignment {
-        Assignment { passages: vec![self.passage(blank)], ..blank.clone() }
+        Assignment { passages: vec![self.passage()], ..blank.clone() }
     }
 
     /// Batches of at most `most_rows` rows and, unless one row is longer, `most_chars` characters.

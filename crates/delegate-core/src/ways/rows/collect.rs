@@ -50,7 +50,8 @@ impl Rows {
     pub(super) fn collect(&self, answers: &[Answered], Record { outcome, origin }: &mut Record) {
         // The record speaks of the lines of each call. A reader needs those of the table.
         outcome.problems.clear();
-        outcome.unread.retain(|unread| unread.reason == Code::NoTextLayer);
+        let gaps: Vec<Code> = self.tables.iter().flat_map(|table| table.source.gaps()).map(|gap| gap.reason).collect();
+        outcome.unread.retain(|unread| gaps.contains(&unread.reason));
         for (Answered { assignment, result }, part) in answers.iter().zip(&mut origin.parts) {
             let batch = Batch::of(assignment);
             let table = self.tables.iter().find(|table| table.source.name() == batch.name);

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::batch::Batch;
-use crate::load::{Source, with_line_feeds};
+use crate::display::prefix;
+use crate::load::Source;
 use crate::pipeline::job::Job;
-use crate::table::{Layout, Row, Table};
-use crate::{Document, Result, Span};
+use crate::table::{Layout, Records, Row};
+use crate::{Result, Span};
 
 pub(super) struct Loaded {
     pub source: Arc<Source>,
@@ -36,39 +37,30 @@ pub(super) struct LoadedRow {
 const QUOTE_BYTES: usize = 200;
 
 impl Loaded {
-    /// A mask can swallow a separator, so the cells are found in the text as it was before masking.
     pub fn of(job: &Job, source: Arc<Source>) -> Result<Self> {
-        let (whole, file) = (source.whole(), job.files.iter().find(|file| file.name == source.name()));
-        let unmasked = match file {
-            _ if whole.redacted() == 0 => None,
-            Some(file) => Some(job.loader.unmasked(&mut job.loader.sandbox.opener(), file)?),
-            None => job.task.text.as_deref().map(|text| Document::new(text.trim_start_matches('\u{FEFF}'))),
-        };
-        let unmasked = unmasked.map(|document| Document { text: with_line_feeds(&document.text), ..document });
-        let document = unmasked.as_ref().unwrap_or(whole.document());
-        let table = Table::read(source.name(), document, file.and_then(|file| job.loader.ranges.sheet(&file.path)))?;
-
-        let (own, masked): (Vec<&str>, Vec<&str>) = (document.text.lines().collect(), whole.text().lines().collect());
-        let masked_lines = |row: &Row| masked.get(row.line - 1..row.end_line.min(masked.len())).unwrap_or_default();
+        let file = job.files.iter().find(|file| file.name == source.name());
+        let sheet = file.and_then(|file| job.loader.ranges.sheet(&file.path));
+        let records = Records::of(source.name(), source.whole().document(), sheet)?;
+        let (lines, is_keyed): (Vec<&str>, _) =
+            (records.text.lines().collect(), records.table.layout == Layout::JsonLines);
+        let lines_of =
+            |row: &Row| lines.get(row.line - 1..row.end_line.min(lines.len())).unwrap_or_default().join("\n");
         let text_of = |row: &Row| {
-            let is_unchanged = own.get(row.line - 1..row.end_line) == Some(masked_lines(row));
-            if !is_unchanged || table.layout == Layout::JsonLines {
-                return on_one_line(&masked_lines(row).join(" "));
-            }
-            let cells: Vec<String> = row.cells.iter().map(|cell| on_one_line(cell)).collect();
-            cells[..cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)].join(" | ")
+            let mut cells: Vec<String> = row.values(records.text).into_iter().map(on_one_line).collect();
+            while cells.pop_if(|last| last.is_empty()).is_some() {}
+            cells.join(" | ")
         };
-        let mut first_with = HashMap::new();
-        let mut rows = Vec::with_capacity(table.rows.len());
-        for (position, row) in table.rows.iter().enumerate() {
-            let text = text_of(row);
+        let (mut rows, mut first_with) = (Vec::new(), HashMap::new());
+        for (position, row) in records.data().enumerate() {
+            let own_lines = lines_of(row);
+            let text = if is_keyed { on_one_line(&own_lines) } else { text_of(row) };
             let first_equal = *first_with.entry(text.clone()).or_insert(position);
-            let quote = crate::display::prefix(&masked_lines(row).join("\n"), QUOTE_BYTES).to_owned();
+            let quote = prefix(&own_lines, QUOTE_BYTES).to_owned();
             rows.push(LoadedRow { line: row.line, end_line: row.end_line, text, quote, first_equal, cached: None });
         }
-        let columns = if table.layout == Layout::JsonLines { String::new() } else { text_of(&table.header) };
-        let header_under_title = (table.titles > 0).then_some(table.header.line);
-        let no_data = table.units.iter().chain(&table.totals).map(|row| row.line).collect();
+        let columns = if is_keyed { String::new() } else { text_of(records.header) };
+        let header_under_title = records.has_title().then_some(records.header.line);
+        let no_data = records.units_and_totals().map(|row| row.line).collect();
         Ok(Self { source: source.clone(), columns, header_under_title, no_data, rows })
     }
 

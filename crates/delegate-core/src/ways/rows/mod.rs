@@ -148,7 +148,7 @@ impl Way for Rows {
             }
             self.tables.push(table);
         }
-        Ok(self.tables.iter().map(|table| table.batch(|_, _| true).passage(&job.blank)).collect())
+        Ok(self.tables.iter().map(|table| table.batch(|_, _| true).passage()).collect())
     }
 
     fn split(&mut self, job: &Job, _passages: Vec<Passage>) -> Result<Vec<Assignment>> {

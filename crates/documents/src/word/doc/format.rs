@@ -7,8 +7,10 @@ use crate::bytes::Bytes;
 use crate::word::numbering::{LEVELS, Level, List};
 use crate::word::numerals::Style;
 
+const TABLE_DEFINITION: u16 = 0xD608;
+
 #[derive(Clone, Copy, Default)]
-pub(super) struct Format {
+pub(super) struct Format<'a> {
     pub is_deleted: bool,
     pub is_hidden: bool,
     pub is_struck: bool,
@@ -19,6 +21,22 @@ pub(super) struct Format {
     pub heading_level: Option<u8>,
     pub list: u16,
     pub list_level: u8,
+    /// At the end of a row: its cells' edges and looks (TDefTableOperand).
+    cells: Bytes<'a>,
+    /// A bit for each cell that a later change merges into the one above it.
+    merged_up: u64,
+}
+
+impl Format<'_> {
+    /// Where a cell of the row starts, in twips. The edge after the last cell ends that.
+    pub fn edge(&self, cell: usize) -> Option<i16> {
+        (cell <= usize::from(self.cells.u8(2)?)).then(|| self.cells.u16(3 + 2 * cell))?.map(|edge| edge as i16)
+    }
+
+    pub fn is_merged_up(&self, cell: usize) -> bool {
+        let flags = self.cells.u8(2).and_then(|count| self.cells.u16(5 + 2 * usize::from(count) + 20 * cell));
+        flags.is_some_and(|flags| flags >> 5 & 3 == 1) || self.merged_up.unbounded_shr(cell as u32) & 1 == 1
+    }
 }
 
 struct StyleSheetEntry<'a> {
@@ -41,7 +59,7 @@ impl<'a> Formats<'a> {
     }
 
     /// The format of the paragraph that holds this offset.
-    pub fn paragraph(&self, offset: u32) -> Format {
+    pub fn paragraph(&self, offset: u32) -> Format<'a> {
         let mut format = Format::default();
         let mut changes = find(&self.paragraphs, offset).map(|(_, changes)| *changes).unwrap_or_default();
         if let Some(style) = changes.take(2).and_then(|style| style.u16(0)) {
@@ -52,7 +70,7 @@ impl<'a> Formats<'a> {
     }
 
     /// The format of the character at this offset, and the offsets that share it.
-    pub fn character(&self, offset: u32) -> (Format, std::ops::Range<usize>) {
+    pub fn character(&self, offset: u32) -> (Format<'a>, std::ops::Range<usize>) {
         let mut format = self.paragraph(offset);
         let Some((run, changes)) = find(&self.characters, offset) else { return (format, 0..0) };
         self.apply(*changes, &mut format, 0);
@@ -60,7 +78,7 @@ impl<'a> Formats<'a> {
         (format, run.start.max(paragraph.start)..run.end.min(paragraph.end))
     }
 
-    fn apply_style(&self, index: usize, format: &mut Format, depth: usize) {
+    fn apply_style(&self, index: usize, format: &mut Format<'a>, depth: usize) {
         let Some(Some(style)) = self.styles.get(index).filter(|_| depth < 12) else { return };
         self.apply_style(style.parent, format, depth + 1);
         const TITLE: u16 = 62;
@@ -73,7 +91,7 @@ impl<'a> Formats<'a> {
     }
 
     /// Applies a list of changes (Sprm). Only a list at `depth` 0 may point to another.
-    fn apply(&self, mut changes: Bytes<'_>, format: &mut Format, depth: usize) {
+    fn apply(&self, mut changes: Bytes<'a>, format: &mut Format<'a>, depth: usize) {
         while let Some((code, operand)) = next_change(&mut changes) {
             let byte = operand.u8(0).unwrap_or(0);
             // 0x80 keeps what the style says, and 0x81 turns it over.
@@ -85,6 +103,10 @@ impl<'a> Formats<'a> {
                 0x2A48 => format.is_raised = byte == 1,
                 0x2416 => format.is_in_table = byte == 1,
                 0x2417 => format.ends_row = byte == 1,
+                TABLE_DEFINITION => format.cells = operand,
+                0xD62B if operand.u8(2) == Some(1) => {
+                    format.merged_up |= 1_u64.unbounded_shl(operand.u8(1).unwrap_or(0).into())
+                }
                 0x2640 => format.heading_level = (byte < 9).then(|| byte + 1),
                 0x260A => format.list_level = byte,
                 0x460B => format.list = operand.u16(0).unwrap_or(0),
@@ -106,7 +128,6 @@ fn find<'e, 'a>(entries: &'e [Entry<'a>], offset: u32) -> Option<&'e Entry<'a>> 
 }
 
 fn next_change<'a>(changes: &mut Bytes<'a>) -> Option<(u16, Bytes<'a>)> {
-    const TABLE_DEFINITION: u16 = 0xD608;
     let code = changes.take(2)?.u16(0)?;
     let length = match code >> 13 {
         0 | 1 => 1,

@@ -12,7 +12,7 @@ use std::ops::Range;
 use self::file::{File, Story, Table, Unit};
 use self::format::{Format, Formats};
 use super::numbering::Numbering;
-use super::{Block, Paragraph, flat_text};
+use super::{Block, Paragraph, TableCell, flat_text};
 use crate::bytes::Bytes;
 use crate::fault::Fault;
 use crate::office::Compound;
@@ -123,9 +123,9 @@ struct Walk<'a> {
 
 /// The blocks of a story so far.
 #[derive(Default)]
-struct Blocks {
+struct Blocks<'a> {
     done: Vec<Block>,
-    rows: Vec<Vec<Vec<Block>>>,
+    rows: Vec<(Vec<Vec<Block>>, Format<'a>)>,
     cells: Vec<Vec<Block>>,
     cell: Vec<Block>,
 }
@@ -190,18 +190,39 @@ impl Walk<'_> {
     }
 }
 
-impl Blocks {
-    fn add(&mut self, paragraph: Paragraph, ends_cell: bool, format: Format) {
+impl<'a> Blocks<'a> {
+    fn add(&mut self, paragraph: Paragraph, ends_cell: bool, format: Format<'a>) {
         if format.ends_row {
-            self.rows.push(std::mem::take(&mut self.cells));
+            self.rows.push((std::mem::take(&mut self.cells), format));
         } else if format.is_in_table || ends_cell {
             self.cell.push(Block::Paragraph(paragraph));
             self.cells.extend(ends_cell.then(|| std::mem::take(&mut self.cell)));
         } else {
-            self.rows.extend((!self.cells.is_empty()).then(|| std::mem::take(&mut self.cells)));
-            self.done.extend((!self.rows.is_empty()).then(|| Block::Table(std::mem::take(&mut self.rows))));
+            self.rows.extend((!self.cells.is_empty()).then(|| (std::mem::take(&mut self.cells), format)));
+            self.done.extend((!self.rows.is_empty()).then(|| table(std::mem::take(&mut self.rows))));
             self.done.append(&mut self.cell);
             self.done.push(Block::Paragraph(paragraph));
         }
     }
+}
+
+/// The file has no columns, only each row's edges. A cell that is merged sideways reaches over those of other rows.
+fn table(rows: Vec<(Vec<Vec<Block>>, Format<'_>)>) -> Block {
+    const SAME_EDGE_TWIPS: i16 = 40;
+    let mut edges: Vec<i16> =
+        rows.iter().flat_map(|(cells, row)| (0..=cells.len()).filter_map(|at| row.edge(at))).collect();
+    edges.sort_unstable();
+    edges.dedup_by(|next, kept| next.saturating_sub(*kept) < SAME_EDGE_TWIPS);
+    let column_at = |edge: i16| edges.partition_point(|known| *known <= edge).saturating_sub(1);
+    let mut table = Vec::new();
+    for (cells, row) in rows {
+        let mut placed: Vec<TableCell> = Vec::new();
+        for (position, blocks) in cells.into_iter().enumerate() {
+            let start = row.edge(position).map_or(0, column_at).max(placed.last().map_or(0, |last| last.columns.end));
+            let end = row.edge(position + 1).map_or(0, column_at).max(start + 1);
+            placed.push(TableCell { blocks, columns: start..end, is_merged_up: row.is_merged_up(position) });
+        }
+        table.push(placed);
+    }
+    Block::Table(table)
 }

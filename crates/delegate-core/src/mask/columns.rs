@@ -1,0 +1,223 @@
+//! Secrets in tables: the cells under a heading such as `Password`, or beside such a label.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::find::Scan;
+use super::looks::{JUDGED_BYTES, head, is_stand_in as is_placeholder};
+use super::names::{Worth, worth_of};
+use super::rules::{RULES, Rule};
+use super::values::{Link, Slot};
+use crate::table::{Cell, Embedded, Layout, Row, Table, is_delimited_name, is_figure, whole_text};
+
+/// A longer cell is a sentence, and names no column.
+const MAX_HEADING_BYTES: usize = 80;
+const MAX_HEADING_WORDS: usize = 5;
+
+/// What a cell says when it answers "is there one?" in place of giving one.
+const ANSWERS: &[&str] =
+    &["yes", "no", "true", "false", "none", "null", "nan", "n/a", "required", "optional", "是", "否", "有", "无"];
+
+/// What a cell's words say of the cells that it heads.
+#[derive(Clone, Copy)]
+struct Heading<'a> {
+    name: &'a str,
+    worth: Worth,
+    /// Whether it names the secret itself, as `Password` does and `Password changed` does not.
+    is_certain: bool,
+}
+
+/// The cells below one heading.
+struct Column<'a> {
+    heading: Heading<'a>,
+    /// Whether the heading is certain, and stands in a header.
+    is_secret: bool,
+    /// Each cell, and whether it looks like a secret by itself.
+    cells: Vec<(Range<usize>, bool)>,
+}
+
+impl<'a> Scan<'a> {
+    /// Masks the secret cells of `tables`, which a reader gave, and of the tables that the text itself holds.
+    pub fn tables(&mut self, name: &str, tables: &[Table]) {
+        let (text, names) = (self.text, std::mem::take(&mut self.headings));
+        if names.is_empty() {
+            return;
+        }
+        if tables.is_empty() && is_delimited_name(name) {
+            return whole_text(name, text).iter().for_each(|table| self.secret_cells(std::slice::from_ref(table)));
+        }
+        self.secret_cells(tables);
+        let mut rows: Vec<Range<usize>> = tables.iter().flat_map(|table| &table.rows).filter_map(extent).collect();
+        rows.sort_by_key(|row| row.start);
+        let is_in_a_row =
+            |at: &usize| rows.get(rows.partition_point(|row| row.end <= *at)).is_some_and(|row| row.contains(at));
+        let has_heading = |row: &Row| row.cells.iter().any(|cell| heading(cell, text).is_some());
+        let mut embedded = Embedded::new(text);
+        for at in names.into_iter().filter(|at| !is_in_a_row(at)) {
+            self.secret_cells(&embedded.in_markup(at));
+            self.secret_cells(embedded.around(at, has_heading).as_slice());
+        }
+    }
+
+    fn secret_cells(&mut self, tables: &[Table]) {
+        let mut columns: BTreeMap<usize, Column<'a>> = BTreeMap::new();
+        let mut last_width = 0;
+        // The keys of JSON Lines stand beside their values, where the rules for named values find them.
+        for table in tables.iter().filter(|table| table.layout != Layout::JsonLines) {
+            let width = table.rows.iter().map(|row| row.columns).max().unwrap_or_default();
+            // A table may go on, on the next slide or page, without its header.
+            if width != std::mem::replace(&mut last_width, width) {
+                columns.clear();
+            }
+            self.gather(table, &mut columns);
+            for column in columns.values_mut() {
+                self.hide_column(column);
+            }
+        }
+    }
+
+    /// Adds the cells of `table` to the columns that their headings open.
+    fn gather(&mut self, table: &Table, columns: &mut BTreeMap<usize, Column<'a>>) {
+        let text = self.text;
+        // The most cells of any row since the last empty one, and the columns of the last header.
+        let (mut fullest, mut header_columns) = (0, usize::MAX);
+        for (position, row) in table.rows.iter().enumerate() {
+            let filled = row.filled(text).count();
+            if row.empty_rows_above > 0 {
+                fullest = 0;
+            }
+            let has_figure = || row.cells.iter().any(|cell| is_figure(cell.value_in(text)));
+            let is_under_merged = position < 3 && row.cells.iter().any(|cell| cell.is_repeat);
+            let is_header = position == 0 || ((filled > fullest || is_under_merged) && !has_figure());
+            fullest = fullest.max(filled);
+            // A separator inside a cell pushes the later cells to the right.
+            let pushed =
+                if matches!(table.layout, Layout::Sheet(_)) { 0 } else { row.columns.saturating_sub(header_columns) };
+
+            for (index, cell) in row.cells.iter().enumerate() {
+                let reach = cell.columns.start.saturating_sub(pushed)..cell.columns.end;
+                let heading = heading(cell, text);
+                let mut is_repeated_heading = false;
+                for column in columns.range_mut(reach).map(|(_, column)| column) {
+                    if column.heading.name == cell.shown_in(text).trim() {
+                        is_repeated_heading = true;
+                    } else {
+                        let looks_secret = self.looks_secret(cell, column.heading, Link::Loose);
+                        column.cells.push((cell.shown.clone(), looks_secret));
+                    }
+                }
+                let Some(heading) = heading.filter(|_| !is_repeated_heading || is_header) else { continue };
+                let is_label = self.beside_label(heading, &row.cells[index + 1..], filled == 2 && !is_header);
+                // A lone cell above wider rows is a title.
+                let is_title = filled == 1 && table.rows.get(position + 1).is_some_and(|next| next.cells.len() > 1);
+                let is_secret = heading.is_certain && is_header && !is_label && !is_title;
+                for column in cell.columns.clone() {
+                    let opened = Column { heading, is_secret, cells: Vec::new() };
+                    match columns.get_mut(&column) {
+                        Some(known) if known.is_secret || !is_secret => {}
+                        Some(known) => self.hide_column(&mut std::mem::replace(known, opened)),
+                        None => drop(columns.insert(column, opened)),
+                    }
+                }
+                if is_secret {
+                    header_columns = row.columns;
+                }
+            }
+        }
+    }
+
+    /// Masks the values to the right of a label, as a form or a turned table has them. Says whether there was one.
+    fn beside_label(&mut self, label: Heading<'a>, cells: &[Cell], is_pair: bool) -> bool {
+        let text = self.text;
+        let link = if is_pair && label.is_certain { Link::Firm } else { Link::Loose };
+        let is_label =
+            cells.first().is_some_and(|next| heading(next, text).is_none() && self.looks_secret(next, label, link));
+        if is_label {
+            let secrets: Vec<&Cell> = cells.iter().filter(|cell| self.looks_secret(cell, label, link)).collect();
+            secrets.into_iter().for_each(|cell| self.hide(content(cell.shown_in(text))));
+        }
+        is_label
+    }
+
+    fn looks_secret(&self, cell: &Cell, Heading { name, worth, .. }: Heading<'a>, link: Link) -> bool {
+        let value = head(content(cell.shown_in(self.text)), JUDGED_BYTES);
+        self.is_secret(value, Slot { name, worth, link, is_spaced: false }, true)
+    }
+
+    /// Masks all of a secret column. Under a doubtful heading, the cells decide.
+    fn hide_column(&mut self, column: &mut Column<'a>) {
+        let cells = std::mem::take(&mut column.cells);
+        let secret_looking = cells.iter().filter(|(_, looks_secret)| *looks_secret).count();
+        let is_mostly_secret = column.heading.worth >= Worth::Key && 2 * secret_looking > cells.len();
+        let is_secret = std::mem::take(&mut column.is_secret) || is_mostly_secret;
+        for (shown, looks_secret) in cells {
+            let value = content(self.text.get(shown).unwrap_or(&self.text[..0]));
+            let says_nothing = !value.contains(char::is_alphanumeric) && value.chars().count() < 4;
+            let is_answer = ANSWERS.iter().any(|answer| answer.eq_ignore_ascii_case(value));
+            if (is_secret || looks_secret) && !says_nothing && !is_answer && !is_placeholder(head(value, JUDGED_BYTES))
+            {
+                self.hide(value);
+            }
+        }
+    }
+}
+
+fn extent(row: &Row) -> Option<Range<usize>> {
+    Some(row.cells.first()?.shown.start..row.cells.last()?.shown.end)
+}
+
+/// A cell without the white space, or Markdown's marks for code, around it.
+fn content(cell: &str) -> &str {
+    let cell = cell.trim();
+    cell.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(cell)
+}
+
+/// What `cell` says of the cells below or beside it, if it speaks of a secret.
+fn heading<'a>(cell: &Cell, text: &'a str) -> Option<Heading<'a>> {
+    let words = cell.value_in(text).trim();
+    if words.len() > MAX_HEADING_BYTES || words.len() < 2 || is_figure(words) {
+        return None;
+    }
+    // `Password (temp)` and `API key*` name what `Password` and `API key` do.
+    let words = words.split(['(', '（', '[', '【']).next().unwrap_or(words);
+    let words = words.trim_matches(|c: char| c.is_whitespace() || "*_`\"':：".contains(c));
+    let is_name = words.chars().all(|c| c.is_alphanumeric() || c.is_whitespace() || "_-./&'".contains(c));
+    if !is_name || words.split_whitespace().count() > MAX_HEADING_WORDS {
+        return None;
+    }
+    let (worth, is_certain) = worth_of_heading(words)?;
+    Some(Heading { name: text.get(cell.shown.clone())?.trim(), worth, is_certain })
+}
+
+/// What the words are worth, and whether they name the secret itself.
+fn worth_of_heading(words: &str) -> Option<(Worth, bool)> {
+    if let Some(found) = worth_in_other_scripts(words) {
+        return Some(found);
+    }
+    let name = words.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+    // `Pass` may stand beside `Fail`, and `Pin` over the pins of a chip.
+    if name.eq_ignore_ascii_case("pass") || name.eq_ignore_ascii_case("pin") {
+        return Some((Worth::Password, false));
+    }
+    let singular = name.strip_suffix(['s', 'S']).and_then(worth_of);
+    let worth = worth_of(name).max(singular)?;
+    let speaks_of_password = || name.split([' ', '_', '-', '/']).any(|word| worth_of(word) == Some(Worth::Password));
+    Some(if worth == Worth::Maybe && speaks_of_password() {
+        (Worth::Password, false)
+    } else {
+        (worth, worth >= Worth::Key)
+    })
+}
+
+fn worth_in_other_scripts(words: &str) -> Option<(Worth, bool)> {
+    let words = words.to_lowercase();
+    for (starts, rule) in RULES {
+        let Rule::Word { is_password } = rule else { continue };
+        if let Some((_, after)) = starts.split('|').find_map(|start| words.rsplit_once(start)) {
+            // 初始密码 and `密码 Password` name one, and 密码强度 does not.
+            let is_certain = !after.contains(char::is_alphabetic) || (after.is_ascii() && worth_of(after).is_some());
+            return Some((if *is_password { Worth::Password } else { Worth::Key }, is_certain));
+        }
+    }
+    None
+}
