@@ -4,6 +4,8 @@ use delegate_core::display::shortened;
 use delegate_core::{Code, Usage, WorkerError};
 use serde_json::Value;
 
+use crate::window::Count;
+
 pub(crate) struct Completion<'a> {
     body: &'a Value,
     choice: &'a Value,
@@ -75,20 +77,16 @@ impl<'a> Completion<'a> {
         Usage { input_tokens, output_tokens, credits: usage["cost"].as_f64().filter(|&cost| cost >= 0.0) }
     }
 
-    pub fn is_from_ollama(&self) -> bool {
-        self.body["system_fingerprint"] == "fp_ollama"
-    }
-
     /// How much of the prompt reached the model.
-    pub fn tokens_read(&self) -> Option<u64> {
+    pub fn count(&self) -> Option<Count> {
         let (usage, counted) = (&self.body["usage"], self.usage().input_tokens?);
-        let cached = [
-            &usage["prompt_tokens_details"]["cached_tokens"],
-            &usage["cache_read_input_tokens"],
-            &usage["cache_creation_input_tokens"],
-        ];
-        // Cached tokens should be part of the count. If they exceed it, this gateway left them out.
-        let left_out = cached.into_iter().filter_map(Value::as_u64).max().filter(|&cached| cached > counted);
-        Some(counted.saturating_add(left_out.unwrap_or(0)))
+        let tokens = |field: &Value| field.as_u64().unwrap_or(0);
+        let as_anthropic_has_it =
+            tokens(&usage["cache_read_input_tokens"]).saturating_add(tokens(&usage["cache_creation_input_tokens"]));
+        let cached = as_anthropic_has_it.max(tokens(&usage["prompt_tokens_details"]["cached_tokens"]));
+        let most = counted.saturating_add(cached);
+        // Cached tokens should be part of the count. If they exceed it, they are certainly not.
+        let least = if cached > counted { most } else { counted };
+        Some(Count { least, most, is_from_ollama: self.body["system_fingerprint"] == "fp_ollama" })
     }
 }

@@ -33,6 +33,12 @@ impl Endpoint {
         self.0.scheme() == "https"
     }
 
+    /// Whether its host is this domain, or one under it.
+    pub fn is_at(&self, domain: &str) -> bool {
+        let above = self.0.domain().and_then(|host| host.strip_suffix(domain));
+        above.is_some_and(|above| above.is_empty() || above.ends_with('.'))
+    }
+
     pub fn is_loopback(&self) -> bool {
         let host = self.0.host_str().unwrap_or_default();
         let address = host.trim_matches(['[', ']']).parse::<IpAddr>().map(|address| address.to_canonical());

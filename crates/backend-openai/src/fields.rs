@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 use delegate_core::{Assignment, Code};
 use serde_json::{Map, Value, json};
 
+use crate::endpoint::Endpoint;
 use crate::rejection::Rejection;
-use crate::tokens;
+use crate::{thinking, tokens};
 
 /// Room for an answer, and for a model that thinks whatever it is told. With no limit at all,
 /// OpenRouter wants credit for the longest reply that the model could write.
@@ -19,18 +20,23 @@ const MOST_TOKENS: f64 = 65_536.0;
 /// A reply in fewer tokens than this is not worth paying for.
 const LEAST_TOKENS: u64 = 1_000;
 
-/// Each default, with the words by which a refusal names it. `thinking` is last: it is part of another's name.
-const NAMED_BY: [(&str, &[&str]); 6] = [
+/// Each default, with the words by which a refusal names it. A name that is part of another comes after it.
+const NAMED_BY: [(&str, &[&str]); 10] = [
     ("response_format", &["response_format", "response format", "json_object", "json mode", "json_validate"]),
     ("temperature", &["temperature"]),
     ("max_tokens", &["max_tokens", "max_new_tokens", "max_output_tokens", "maxoutputtokens", "max tokens"]),
     ("max_completion_tokens", &["max_completion_tokens"]),
+    ("chat_template_kwargs", &["chat_template_kwargs"]),
     ("enable_thinking", &["enable_thinking"]),
+    ("reasoning_effort", &["reasoning_effort", "reasoning effort"]),
     ("thinking", &["thinking"]),
+    ("reasoning", &["reasoning"]),
+    // A server may turn this field into a setting of its own, and name that.
+    ("reasoning_effort", &["reasoning", "think"]),
 ];
 
-/// The families whose makers' APIs turn thinking off with a `thinking` object.
-const TAKE_THINKING_OBJECT: [&str; 4] = ["deepseek", "glm", "kimi", "doubao"];
+/// Enough for a server that refuses every default, one at a time.
+pub(crate) const MAX_REWRITES: usize = NAMED_BY.len();
 
 /// What a server's refusals have shown about one model.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,11 +54,19 @@ pub(crate) struct Quirks {
 
 impl Quirks {
     /// Our fields for this request, but for those that the user has set in `own`.
-    pub fn defaults(&self, model: &str, assignment: &Assignment, own: &Map<String, Value>) -> Map<String, Value> {
+    pub fn defaults(
+        &self,
+        endpoint: &Endpoint,
+        model: &str,
+        assignment: &Assignment,
+        own: &Map<String, Value>,
+    ) -> Map<String, Value> {
         let model = model.to_lowercase();
         let is_set = |fields: &[&str]| fields.iter().any(|&field| own.contains_key(field));
         let mut fields = Map::new();
-        fields.insert("temperature".into(), json!(0));
+        if !loops_at_a_low_temperature(&model) {
+            fields.insert("temperature".into(), json!(0));
+        }
         if assignment.wants_json() {
             fields.insert("response_format".into(), json!({"type": "json_object"}));
         }
@@ -60,11 +74,11 @@ impl Quirks {
             let name = if self.wants_completion_tokens { "max_completion_tokens" } else { "max_tokens" };
             fields.insert(name.into(), reply_tokens(assignment).min(self.affordable_tokens.unwrap_or(u64::MAX)).into());
         }
-        let user_decides_thinking = is_set(&["thinking", "enable_thinking", "reasoning", "reasoning_effort"]);
-        if self.wants_thinking_off || (model.contains("qwen") && !user_decides_thinking) {
+        if !thinking::is_set_in(own) {
+            fields.extend(thinking::switched_off(&model, endpoint).into_iter().map(|(field, off)| (field.into(), off)));
+        }
+        if self.wants_thinking_off {
             fields.insert("enable_thinking".into(), false.into());
-        } else if TAKE_THINKING_OBJECT.iter().any(|family| model.contains(family)) && !user_decides_thinking {
-            fields.insert("thinking".into(), json!({"type": "disabled"}));
         }
         let is_dropped = |field: &str| self.refused.contains(field) || self.suspects.contains(field);
         fields.retain(|field, _| !is_dropped(field) && !own.contains_key(field));
@@ -110,8 +124,12 @@ impl Quirks {
         let defaults = NAMED_BY.iter().filter(|(field, _)| sent.contains_key(*field));
         match defaults.clone().find(|(_, names)| rejection.says(names)) {
             Some((field, _)) => self.refused.extend([*field]),
-            // Some servers say only that a parameter is wrong.
-            None if rejection.code() == Code::ServiceError => self.suspects.extend(defaults.map(|(field, _)| *field)),
+            // Some servers say only that a parameter is wrong. Other servers' switches are the likeliest.
+            None if rejection.code() == Code::ServiceError => {
+                let (switches, others): (Vec<_>, _) =
+                    defaults.map(|(field, _)| *field).partition(|field| thinking::SERVER_SWITCHES.contains(field));
+                self.suspects.extend(if switches.is_empty() { others } else { switches });
+            }
             None => {}
         }
     }
@@ -126,6 +144,11 @@ impl Quirks {
         }
         Self { affordable_tokens: None, had_suspects, ..self }
     }
+}
+
+/// Google says so of Gemini 3 and later, which aliases such as `gemini-flash-latest` stand for too.
+fn loops_at_a_low_temperature(model: &str) -> bool {
+    model.split_once("gemini-").is_some_and(|(_, version)| !version.starts_with("1.") && !version.starts_with("2."))
 }
 
 /// Written text, items and rows grow with their sources. An answer does not.

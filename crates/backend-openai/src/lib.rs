@@ -22,8 +22,10 @@ mod fields;
 mod key;
 mod rejection;
 mod settings;
+mod thinking;
 mod tokens;
 mod transport;
+mod window;
 mod worker;
 
 pub use settings::{BACKEND, OpenAiSettings};

@@ -1,7 +1,7 @@
 //! Reads a response that holds no completion.
 //!
-//! Servers agree on little here, so the status and the wording both count. Their words are never
-//! passed on: they may repeat the key, the prompt or the model's output.
+//! Servers agree on little here. A service's own code for the error counts first, and then the status
+//! and the wording. Their words are never passed on: they may repeat the key, the prompt or the model's output.
 
 use std::time::Duration;
 
@@ -40,7 +40,9 @@ const TOO_LONG: &[&str] = &[
     "context size",
     "context_size",
     "context window",
+    "n_ctx",
     "maximum model length",
+    "maximum prompt length",
     "prompt is too long",
     "input is too long",
     "range of input length",
@@ -54,7 +56,8 @@ const ABSENT: &[&str] =
     &["not found", "not_found", "not exist", "unknown model", "invalid model", "no models", "不存在"];
 
 /// What comes just before the size of the context, in the words of llama.cpp, OpenAI, vLLM and LM Studio.
-const BEFORE_CONTEXT_SIZE: &[&str] = &["\"n_ctx\":", "n_ctx: ", "context length is ", "context length of only "];
+const BEFORE_CONTEXT_SIZE: &[&str] =
+    &["\"n_ctx\":", "n_ctx: ", "n_ctx (", "context length is ", "context length of only "];
 
 /// What comes just before a wait in seconds, in the words of Gemini, OpenAI, Groq and Kimi.
 const BEFORE_SECONDS: &[&str] =
@@ -92,6 +95,26 @@ impl<'a> Rejection<'a> {
     }
 
     pub fn code(&self) -> Code {
+        self.code_by_its_fields().unwrap_or_else(|| self.code_by_its_words())
+    }
+
+    /// These hold in whatever language the message is, and whatever it repeats of the prompt.
+    fn code_by_its_fields(&self) -> Option<Code> {
+        // OpenRouter's moderation has the status of a refused key, and is told apart by its reasons.
+        if self.status == 403 && ["reasons", "flagged_input"].iter().any(|key| !self.error["metadata"][key].is_null()) {
+            return Some(Code::ReplyFiltered);
+        }
+        // The numbers are Zhipu's, and the name is Azure's.
+        match self.error["code"].to_string().trim_matches('"') {
+            "1113" => Some(Code::QuotaExhausted),
+            "1211" | "DeploymentNotFound" => Some(Code::ModelNotFound),
+            "1261" => Some(Code::ContextTooSmall),
+            "1301" => Some(Code::ReplyFiltered),
+            _ => None,
+        }
+    }
+
+    fn code_by_its_words(&self) -> Code {
         let says = |phrases: &[&str]| self.says(phrases);
         match self.status {
             300..400 => Code::InvalidSettings,

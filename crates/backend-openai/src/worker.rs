@@ -1,23 +1,21 @@
-//! The worker: one request, which is repeated only if the server turned it away unanswered.
+//! The worker: one request, which is repeated only if the server turned it away, or may have cut it.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use delegate_core::chat::{Reply, SYSTEM_PROMPT, write_prompt};
-use delegate_core::{Assignment, Code, Draft, Profile, Worker, WorkerError, async_trait, mask};
+use delegate_core::{Assignment, Code, Draft, Profile, Usage, Worker, WorkerError, async_trait, mask};
 use serde_json::{Map, Value, json};
 
 use crate::OpenAiSettings;
 use crate::completion::Completion;
-use crate::context::{Context, Counter};
+use crate::context::Context;
 use crate::endpoint::Endpoint;
-use crate::fields::Quirks;
+use crate::fields::{MAX_REWRITES, Quirks};
 use crate::key::{Key, KeySource};
 use crate::rejection::Rejection;
 use crate::transport::{Response, Transport};
-
-/// Enough for a server that refuses every default, one at a time.
-const MAX_REWRITES: usize = 6;
+use crate::window::{self, Count, Fit, Window};
 
 /// Asks a chat model over HTTP.
 ///
@@ -33,6 +31,7 @@ pub struct OpenAi {
     request: Map<String, Value>,
     /// By model.
     quirks: Mutex<HashMap<String, Quirks>>,
+    windows: Mutex<HashMap<String, Window>>,
     transport: Transport,
 }
 
@@ -67,6 +66,7 @@ impl OpenAi {
             key,
             request: settings.request.clone(),
             quirks: Mutex::default(),
+            windows: Mutex::default(),
             transport: Transport::default(),
         };
         given(&settings.fallback_model).into_iter().fold(worker, Self::fallback_model)
@@ -120,24 +120,20 @@ impl OpenAi {
         Ok(Ready { endpoint, model, key: self.key.read()? })
     }
 
-    fn quirks(&self) -> MutexGuard<'_, HashMap<String, Quirks>> {
-        self.quirks.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Asks one model, and again without any of our defaults that the server refuses.
+    /// Asks one model, and again without any of our defaults that the server refuses. Gives the last request too.
     async fn ask(
         &self,
         ready: &Ready<'_>,
         model: &str,
         prompt: &str,
         assignment: &Assignment,
-    ) -> Result<Response, WorkerError> {
+    ) -> Result<(Value, Response), WorkerError> {
         let messages = json!([{"role": "system", "content": SYSTEM_PROMPT}, {"role": "user", "content": prompt}]);
-        let known = self.quirks().get(model).cloned().unwrap_or_default();
+        let known = lock(&self.quirks).get(model).cloned().unwrap_or_default();
         let mut quirks = known.clone();
         let mut rewrites = 0;
         loop {
-            let defaults = quirks.defaults(model, assignment, &self.request);
+            let defaults = quirks.defaults(ready.endpoint, model, assignment, &self.request);
             let mut body = json!({"model": model, "messages": messages, "stream": false});
             for (field, value) in self.request.iter().chain(&defaults).filter(|(_, value)| !value.is_null()) {
                 body[field] = value.clone();
@@ -147,16 +143,49 @@ impl OpenAi {
                 // Only an answer shows that the fields were what was wrong.
                 let lasting = quirks.lasting();
                 if lasting != known {
-                    self.quirks().insert(model.to_owned(), lasting);
+                    lock(&self.quirks).insert(model.to_owned(), lasting);
                 }
-                return Ok(response);
+                return Ok((body, response));
             };
             if rewrites == MAX_REWRITES || !quirks.learn(&rejection, &defaults) {
-                return Ok(response);
+                return Ok((body, response));
             }
             rewrites += 1;
         }
     }
+
+    /// Whether the server read all of a request's prompt, going by its `count`. What a test uses is added to `usage`.
+    async fn was_read_whole(
+        &self,
+        ready: &Ready<'_>,
+        request: Value,
+        count: Count,
+        context: &Context<'_>,
+        usage: &mut Usage,
+    ) -> bool {
+        let (model, fewest_tokens) = (request["model"].to_string(), context.fewest_tokens());
+        let fit = lock(&self.windows).entry(model.clone()).or_default().judge(count, context, fewest_tokens);
+        if fit == Fit::InDoubt {
+            let test = self.transport.post(ready.endpoint, ready.key.as_ref(), window::padded(request).to_string());
+            // With no answer the doubt stays, and halving is the safe course.
+            let Ok(response) = test.await else { return false };
+            if let Some(rejection) = Rejection::of(&response) {
+                // A server that refuses a long prompt does not cut one.
+                return rejection.code() == Code::ContextTooSmall;
+            }
+            let Ok(completion) = Completion::of(&response.body) else { return false };
+            *usage = usage.plus(completion.usage());
+            if completion.count().is_some_and(|padded| padded.has_grown_from(count)) {
+                return true;
+            }
+            lock(&self.windows).entry(model).or_default().note_cut(count);
+        }
+        fit == Fit::Whole
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[async_trait]
@@ -173,27 +202,27 @@ impl Worker for OpenAi {
         let ready = self.ready()?;
         let prompt = write_prompt(assignment);
         let mut model = ready.model;
-        let mut response = self.ask(&ready, model, &prompt, assignment).await?;
+        let (mut request, mut response) = self.ask(&ready, model, &prompt, assignment).await?;
         if let Some(fallback) = &self.fallback_model
             && Rejection::of(&response).is_some_and(|rejection| rejection.model_is_unavailable())
         {
             model = fallback;
-            response = self.ask(&ready, model, &prompt, assignment).await.map_err(|error| error.sent(true))?;
+            (request, response) =
+                self.ask(&ready, model, &prompt, assignment).await.map_err(|error| error.sent(true))?;
         }
         let context = Context { worker: &self.profile.name, prompt: &prompt };
         if let Some(rejection) = Rejection::of(&response) {
             return Err(rejection.explain(ready.endpoint, model, &self.key, &context));
         }
         let completion = Completion::of(&response.body).map_err(|error| error.sent(true))?;
-        let counter = match ready.endpoint.is_encrypted() {
-            _ if completion.is_from_ollama() => Counter::Ollama,
-            true => Counter::Hosted,
-            false => Counter::Local,
-        };
-        let (model, usage) = (completion.model().or_else(|| Some(model.to_owned())), completion.usage());
-        context
-            .check_all_was_read(completion.tokens_read(), counter)
-            .and_then(|()| completion.text(context.worker))
+        let (model, mut usage) = (completion.model().or_else(|| Some(model.to_owned())), completion.usage());
+        if let Some(count) = completion.count()
+            && !self.was_read_whole(&ready, request, count, &context, &mut usage).await
+        {
+            return Err(context.was_cut(count.least).sent(true).usage(usage));
+        }
+        completion
+            .text(context.worker)
             .and_then(|text| Reply { text, model, usage }.into_draft(assignment))
             .map_err(|error| error.sent(true).usage(usage))
     }

@@ -6,6 +6,8 @@ mod keys;
 mod llama_cpp;
 mod replies;
 mod server;
+mod services;
+mod window;
 
 use delegate_core::{Assignment, Draft, Kind, Worker, WorkerError};
 
