@@ -1,7 +1,7 @@
 //! Indexes delegated results. A search does this for those that came since the last one, so that
 //! delegating never waits for it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use delegate_core::display::prefix;
@@ -125,11 +125,13 @@ fn prepare(id: &str, named_scope: Option<&str>, stored: &StoredResult) -> Option
     searched += prefix(&outcome.answer, INDEXED_PROSE_BYTES);
     let quoted: String = quotes.iter().map(|(_, quote)| format!("\n{} {}", quote.source, quote.quote)).collect();
     searched += prefix(&quoted, INDEXED_QUOTE_BYTES);
+    // The command and the server spell one folder differently.
+    let workspace: PathBuf = Path::new(&origin.workspace).components().collect();
     let new = NewEntry {
         kind: EntryKind::Result,
         id: Some(id.to_owned()),
         created_ms: stored.created_ms,
-        digest: digest([&*origin.workspace, &origin.instruction, &quoted]),
+        digest: digest([&*workspace.to_string_lossy(), &origin.instruction, &quoted]),
         text: String::new(),
         terms: terms(&searched),
     };

@@ -4,12 +4,14 @@
 //! pages, nor those in the log. Only a rewritten file and an empty log have none. So each deletion
 //! leaves a mark, which stays until some process has done that.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use rusqlite::{Connection, ffi};
 use serde::Serialize;
+use serde_json::Value;
 
 use super::{Fault, Store, reserve};
 use crate::{Code, Error, Result};
@@ -35,20 +37,14 @@ pub fn is_being_erased(connection: &Connection, subject: &str) -> Result<bool, F
     Ok(query.exists([blake3::hash(subject.as_bytes()).as_bytes()])?)
 }
 
-/// Deletes results, their identical repeats, and the cached drafts that may have gone into them.
+/// Deletes results, their repeats, and the cached drafts that may have gone into them.
 /// It belongs inside [`Store::erase`].
 pub fn forget_results(connection: &Connection, ids: &[String]) -> Result<Pruned, Fault> {
-    // A repeat that came from the cache has other parts and another usage, so only these fields are compared.
-    const DOOMED: &str = "FROM results
-        WHERE (json_extract(origin, '$.instruction', '$.workspace', '$.files'),
-               json_extract(outcome, '$.answer', '$.evidence', '$.items'))
-        IN (SELECT json_extract(origin, '$.instruction', '$.workspace', '$.files'),
-                   json_extract(outcome, '$.answer', '$.evidence', '$.items')
-            FROM results WHERE id IN (SELECT value FROM json_each(?)))";
+    const DOOMED: &str = "FROM results WHERE id IN (SELECT value FROM json_each(?))";
     if ids.is_empty() {
         return Ok(Pruned::default());
     }
-    let ids = [serde_json::to_string(ids)?];
+    let ids = [serde_json::to_string(&with_repeats(connection, ids)?)?];
     let summary = format!("SELECT total(holds) > 0, max(max(created, ifnull(newest_draft, 0))) {DOOMED}");
     let (is_held, newest): (bool, Option<i64>) = connection.query_one(&summary, ids.clone(), |row| row.try_into())?;
     if is_held {
@@ -58,6 +54,41 @@ pub fn forget_results(connection: &Connection, ids: &[String]) -> Result<Pruned,
     // The cache does not say which result a draft went into, so all that are old enough go.
     let cache_entries = connection.execute("DELETE FROM cache WHERE created <= ?", [newest])?;
     Ok(Pruned { cache_entries, results: connection.execute(&format!("DELETE {DOOMED}"), ids)? })
+}
+
+/// These results, and all that asked the same of the same files and hold any of the same text.
+fn with_repeats(connection: &Connection, ids: &[String]) -> Result<Vec<String>, Fault> {
+    let mut same_instruction = connection.prepare(
+        "SELECT id, origin, outcome FROM results WHERE origin ->> 'instruction' IN
+         (SELECT origin ->> 'instruction' FROM results WHERE id IN (SELECT value FROM json_each(?)))",
+    )?;
+    let named: HashSet<_> = ids.iter().collect();
+    let (mut doomed, mut candidates) = (HashSet::new(), Vec::new());
+    for row in same_instruction.query_map([serde_json::to_string(ids)?], |row| row.try_into())? {
+        let (id, origin, outcome): (String, String, String) = row?;
+        let prints = fingerprints(&serde_json::from_str(&origin)?, &serde_json::from_str(&outcome)?);
+        if named.contains(&id) {
+            doomed.extend(prints);
+        } else {
+            candidates.push((id, prints));
+        }
+    }
+    candidates.retain(|(_, prints)| prints.iter().any(|print| doomed.contains(print)));
+    Ok(candidates.into_iter().map(|(id, _)| id).chain(ids.iter().cloned()).collect())
+}
+
+/// A hash of the question with each quote, or else with the answer. Files count by their real paths, because
+/// each caller names them from its own folder, and even the answer may then be worded differently.
+fn fingerprints(origin: &Value, outcome: &Value) -> Vec<blake3::Hash> {
+    let files = origin["files"].as_array().into_iter().flatten();
+    let paths: BTreeSet<_> = files.filter_map(|file| file["path"].as_str()).collect();
+    let question = blake3::hash(format!("{} {paths:?}", origin["instruction"]).as_bytes());
+    let entries = ["evidence", "items"].into_iter().filter_map(|list| outcome[list].as_array()).flatten();
+    let mut texts: Vec<_> = entries.filter_map(|entry| entry["quote"].as_str()).collect();
+    if texts.is_empty() {
+        texts.push(outcome["answer"].as_str().unwrap_or_default());
+    }
+    texts.into_iter().map(|text| blake3::keyed_hash(question.as_bytes(), text.as_bytes())).collect()
 }
 
 impl Store {
