@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::Setup;
 use crate::document::{Document, Problem};
-use crate::hosts::WindowsShell;
+use crate::hosts::{HookSupport, READ_AND_SHELLS, WindowsShell};
 
 /// How long a host waits for a hook. Ours take milliseconds.
 const TIMEOUT_SECONDS: u64 = 5;
@@ -19,16 +19,16 @@ pub struct Hook {
     pub name: &'static str,
     /// The host's name for the event.
     pub event: &'static str,
-    /// The tools whose calls it sees, as a regular expression.
-    matcher: Option<&'static str>,
+    /// Whether it sees the calls of the host's reading tools.
+    sees_reads: bool,
     /// The toolset that must be on for it to be installed.
     toolset: Option<&'static str>,
 }
 
 /// What `install --hooks` adds.
 pub static HOOKS: &[Hook] = &[
-    Hook { name: "pre-tool-use", event: "PreToolUse", matcher: Some("Read|Bash|PowerShell"), toolset: None },
-    Hook { name: "user-prompt-submit", event: "UserPromptSubmit", matcher: None, toolset: Some("memory") },
+    Hook { name: "pre-tool-use", event: "PreToolUse", sees_reads: true, toolset: None },
+    Hook { name: "user-prompt-submit", event: "UserPromptSubmit", sees_reads: false, toolset: Some("memory") },
 ];
 
 impl Hook {
@@ -60,15 +60,20 @@ impl Hook {
             .find_map(|(at, group)| Some((at, group["hooks"].as_array()?.iter().position(is_ours)?)))
     }
 
-    pub(crate) fn add(&self, document: &mut Document, setup: &Setup, shell: WindowsShell) -> Result<(), Problem> {
-        let (groups, command) = (self.groups(), command_line(&setup.words(&["hook", self.name]), shell));
+    pub(crate) fn add(&self, document: &mut Document, setup: &Setup, host: &HookSupport) -> Result<(), Problem> {
+        let (groups, command) = (self.groups(), command_line(&setup.words(&["hook", self.name]), host.windows_shell));
         if let Some((group, handler)) = self.find_plain(document) {
+            // An earlier install gave every host this matcher. One that the user changed or shares is theirs.
+            let (matcher, second) = (format!("{groups}/{group}/matcher"), format!("{groups}/{group}/hooks/1"));
+            if document.get(&matcher) == Some(&json!(READ_AND_SHELLS)) && document.get(&second).is_none() {
+                document.merge(&matcher, &host.reading_tools.into())?;
+            }
             return document.merge(&format!("{groups}/{group}/hooks/{handler}/command"), &command.into());
         }
         if self.find(document).is_some() {
             return Ok(());
         }
-        let mut group = self.matcher.map_or_else(|| json!({}), |matcher| json!({ "matcher": matcher }));
+        let mut group = if self.sees_reads { json!({ "matcher": host.reading_tools }) } else { json!({}) };
         group["hooks"] = json!([{ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }]);
         // Last, so that the user's own hooks keep their places.
         let last = document.get(&groups).and_then(Value::as_array).map_or(0, Vec::len);

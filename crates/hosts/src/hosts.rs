@@ -28,6 +28,8 @@ pub struct Host {
     pub(crate) hooks: Option<HookSupport>,
     /// What the person must still do before the server runs.
     pub(crate) trust: Option<&'static str>,
+    /// The command that lets it call our tool where it cannot ask. Without it, the tool is denied or absent.
+    unattended: Option<&'static str>,
 }
 
 /// The keys of a server's entry.
@@ -48,6 +50,8 @@ pub(crate) struct HookSupport {
     /// In the host's folder.
     pub file: &'static str,
     pub windows_shell: WindowsShell,
+    /// The tools that can put a whole file into its context, as a regular expression.
+    pub reading_tools: &'static str,
     /// What the person must still do before a hook runs.
     pub trust: &'static str,
 }
@@ -58,9 +62,13 @@ pub(crate) enum WindowsShell {
     PowerShell,
 }
 
+pub(crate) const READ_AND_SHELLS: &str = "Read|Bash|PowerShell";
+
 const SETTINGS_HOOKS: HookSupport = HookSupport {
     file: "settings.json",
     windows_shell: WindowsShell::GitBash,
+    // These hosts cut a command's long output to 2 KB, which costs less than being stopped.
+    reading_tools: "Read",
     trust: "Hooks apply to new conversations. One that is open needs them reviewed under /hooks.",
 };
 
@@ -75,6 +83,7 @@ const USUAL: Host = Host {
     plugin_switch: None,
     hooks: None,
     trust: None,
+    unattended: None,
 };
 
 /// Every host that `delegate` can connect.
@@ -91,6 +100,7 @@ pub static HOSTS: [Host; 7] = [
         hooks: Some(HookSupport {
             file: "hooks.json",
             windows_shell: WindowsShell::PowerShell,
+            reading_tools: READ_AND_SHELLS,
             trust: "Codex skips a new or changed hook in silence until you trust it: open Codex and run /hooks.",
         }),
         ..USUAL
@@ -101,6 +111,7 @@ pub static HOSTS: [Host; 7] = [
         programs: &["claude"],
         folder: &["$CLAUDE_CONFIG_DIR", "~/.claude"],
         server_file: &["$CLAUDE_CONFIG_DIR/.claude.json", "~/.claude.json"],
+        unattended: Some("claude -p PROMPT --allowedTools mcp__delegate__delegate"),
         shape: Shape::Claude,
         hooks: Some(SETTINGS_HOOKS),
         ..USUAL
@@ -131,6 +142,7 @@ pub static HOSTS: [Host; 7] = [
         server_file: &["settings.json"],
         shape: Shape::Plain { reference: Some("${NAME}") },
         trust: Some("Gemini CLI starts servers only in folders that you have trusted."),
+        unattended: Some("gemini -p PROMPT --allowed-tools mcp_delegate_delegate"),
         ..USUAL
     },
     Host {
@@ -140,6 +152,7 @@ pub static HOSTS: [Host; 7] = [
         folder: &["$WORKBUDDY_CONFIG_DIR", "$CODEBUDDY_CONFIG_DIR", "~/.codebuddy"],
         // It reads only the first of these that exists, so creating one could hide the user's servers.
         server_file: &[".mcp.json", "mcp.json", "~/.codebuddy.json"],
+        unattended: Some("codebuddy -p PROMPT --allowedTools mcp__delegate__delegate"),
         shape: Shape::Claude,
         hooks: Some(SETTINGS_HOOKS),
         ..USUAL
@@ -165,6 +178,11 @@ impl Host {
         self.folder(machine).is_dir()
             || self.server_file(machine).exists()
             || self.programs.iter().any(|program| machine.find_program(program).is_some())
+    }
+
+    /// How to allow our tool for a run with nobody to ask, if this host needs that.
+    pub fn unattended_advice(&self) -> Option<String> {
+        self.unattended.map(|command| format!("With -p it cannot ask, so allow the tool: {command}"))
     }
 
     fn folder(&self, machine: &Machine) -> PathBuf {

@@ -57,7 +57,7 @@ pub fn install<'a>(machine: &'a Machine, hosts: &[&'static Host], setup: &Setup)
             plan.add_server(host, setup)?;
         }
         let notes = [shared, host.trust, plan.add_hooks(host, setup)?].into_iter().flatten().map(str::to_owned);
-        Ok(notes.chain(plan.set_skill(host, Some(SKILL))?).collect())
+        Ok(notes.chain(plan.set_skill(host, Some(SKILL))?).chain(host.unattended_advice()).collect())
     })?;
     plan.record_worker(setup)?;
     Ok(plan)
@@ -202,9 +202,7 @@ impl<'a> Plan<'a> {
         let before = self.edits;
         self.edit(&file, |document| {
             HOOKS.iter().try_for_each(|hook| match hook.applies(setup) {
-                true if setup.hooks || hook.find(document).is_some() => {
-                    hook.add(document, setup, support.windows_shell)
-                }
+                true if setup.hooks || hook.find(document).is_some() => hook.add(document, setup, support),
                 true => Ok(()),
                 false => hook.remove(document),
             })

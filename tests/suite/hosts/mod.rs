@@ -6,6 +6,7 @@ mod install;
 mod model;
 #[cfg(unix)]
 mod real;
+mod unattended;
 
 use std::fs;
 use std::path::PathBuf;

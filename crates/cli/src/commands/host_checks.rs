@@ -93,7 +93,8 @@ fn connected(
             true => format!("its entry names an HTTP server, which is not checked{hooks}"),
             false => format!("{route} starts {program}, which completes a handshake{hooks}"),
         };
-        checks.push(Check::of(host.name, Ok(detail)));
+        let advice = host.unattended_advice().map(|advice| format!(". {advice}")).unwrap_or_default();
+        checks.push(Check::of(host.name, Ok(detail + &advice)));
     }
     checks
 }
