@@ -14,6 +14,7 @@
 //! It needs a Tokio runtime with its I/O and timer enabled.
 
 mod answer;
+mod service;
 mod session;
 mod worker;
 
@@ -36,6 +37,5 @@ pub static CLI: Cli = Cli {
     entry: "bin/claude.exe",
     tested_version: "2.1.358",
     sign_in: "run `claude` and enter /login, or to name the variable that holds a key in the worker's pass_env",
-    variables: "CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_GIT_BASH_PATH ANTHROPIC_BASE_URL \
-        ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_CUSTOM_HEADERS ANTHROPIC_DEFAULT_HAIKU_MODEL",
+    variables: service::VARIABLES,
 };

@@ -1,7 +1,5 @@
 //! One process of Claude Code, for one task: it would show a second task's model the first.
 
-use std::env;
-
 use delegate_core::chat::{Reply, SYSTEM_PROMPT};
 use delegate_core::{Code, WorkerError};
 use delegate_process::{Child, Executable, Folder, Session};
@@ -9,14 +7,13 @@ use serde_json::{Map, Value, json};
 
 use crate::CLI;
 use crate::answer::Answer;
+use crate::service::Service;
 
 /// No hook, skill, memory file or MCP server of the user applies, and no transcript is kept.
 /// `--bare` would switch the login off too. Partial messages show a cut reply before it is continued.
 const ARGUMENTS: &str = "-p --effort low --safe-mode --strict-mcp-config --disable-slash-commands \
     --no-session-persistence --max-turns 1 --input-format stream-json --output-format stream-json --verbose \
     --include-partial-messages";
-
-const API_KEY: &str = "ANTHROPIC_API_KEY";
 
 const SWITCHES: [(&str, &str); 9] = [
     ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
@@ -54,11 +51,11 @@ impl Session for OneTask {
         let switches: Map<String, Value> = SWITCHES.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         let settings = json!({"env": switches, "crossSessionInbound": "refuse", "outputStyle": "default"});
         let mut command = launch.executable.command(&CLI, &launch.pass_env);
-        // A key that is set for another program would be billed in place of the plan. Beside an address it
-        // belongs to that gateway, which would otherwise be sent the plan's login.
-        let is_for_a_gateway = env::var_os("ANTHROPIC_BASE_URL").is_some_and(|address| !address.is_empty());
-        if !is_for_a_gateway && !launch.pass_env.iter().any(|name| name == API_KEY) {
-            command.env_remove(API_KEY);
+        let service = Service::current();
+        for name in CLI.variables_needed(&[]) {
+            if service.has_no_use_for(&name) && !launch.pass_env.contains(&name) {
+                command.env_remove(name);
+            }
         }
         command.envs(SWITCHES).args(ARGUMENTS.split_whitespace()).arg(format!("--model={}", launch.model));
         command.args(["--tools", "", "--system-prompt", SYSTEM_PROMPT, "--settings", &settings.to_string()]);

@@ -1,11 +1,12 @@
 //! The worker: one process and one model request for each call.
 
-use std::{env, fmt};
+use std::fmt;
 
 use delegate_core::{Assignment, Draft, Profile, Worker, WorkerError, async_trait, mask};
 use delegate_process::discovery::Places;
 use delegate_process::{Executable, Spares};
 
+use crate::service::Service;
 use crate::session::{Launch, OneTask};
 use crate::{CLI, ClaudeSettings};
 
@@ -26,7 +27,7 @@ impl Claude {
     pub fn new(name: &str, settings: &ClaudeSettings) -> Self {
         let mut profile = settings.profile(name);
         profile.model.get_or_insert_with(|| CHEAP_MODEL.to_owned());
-        profile.identity = mask(env::var("ANTHROPIC_BASE_URL").unwrap_or_default()).text;
+        profile.identity = mask(Service::current().chosen().unwrap_or_default()).text;
         Self { profile, settings: settings.clone(), spares: Spares::default() }
     }
 
@@ -35,6 +36,11 @@ impl Claude {
     pub fn one_shot(self) -> Self {
         self.spares.keep_none_when_idle();
         self
+    }
+
+    /// The name or the address of the service that a call would go to.
+    pub fn service() -> String {
+        Service::current().chosen().unwrap_or_else(|| "Anthropic's service".to_owned())
     }
 
     /// The copy of Claude Code that a call would run now.

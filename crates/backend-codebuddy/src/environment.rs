@@ -1,15 +1,11 @@
 //! The variables that a CodeBuddy process gets: a few of ours, and switches that keep it quiet.
 
-use std::env;
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
 
 use delegate_process::inherited;
 
+use crate::service::{SETTINGS_VARIABLES, Service, config_folder_of_app};
 use crate::{CLI, CodeBuddySettings, Installation};
-
-/// The variables that move CodeBuddy's settings folder.
-pub const SETTINGS_VARIABLES: [&str; 2] = ["CODEBUDDY_CONFIG_DIR", "WORKBUDDY_CONFIG_DIR"];
 
 /// Each is set to 1.
 const SWITCHES: &[&str] = &[
@@ -47,9 +43,16 @@ const SWITCHES: &[&str] = &[
 pub(crate) fn environment(
     settings: &CodeBuddySettings,
     installation: &Installation,
+    service: &Service,
 ) -> Result<Vec<(OsString, OsString)>, getrandom::Error> {
-    let mut variables = inherited(CLI.variables_needed(&settings.pass_env));
+    let needed = CLI.variables_needed(&settings.pass_env);
+    let mut variables = inherited(needed.clone());
     let mut set = |name: &str, value: &dyn AsRef<OsStr>| variables.push((name.into(), value.as_ref().into()));
+    for name in needed.iter().filter(|name| !SETTINGS_VARIABLES.contains(&name.as_str())) {
+        if let Some(value) = service.settings.variable(name) {
+            set(name, &value);
+        }
+    }
     for switch in SWITCHES {
         set(switch, &"1");
     }
@@ -64,11 +67,4 @@ pub(crate) fn environment(
         set("WORKBUDDY_CONFIG_DIR", &folder);
     }
     Ok(variables)
-}
-
-/// The desktop app's copy uses the app's settings folder, unless the user has chosen one.
-fn config_folder_of_app(installation: &Installation) -> Option<PathBuf> {
-    let is_international = installation.app.as_ref()?.file_stem()?.to_string_lossy().ends_with("AI");
-    let folder = env::home_dir()?.join(if is_international { ".workbuddy-ai" } else { ".workbuddy" });
-    (SETTINGS_VARIABLES.iter().all(|name| env::var_os(name).is_none()) && folder.is_dir()).then_some(folder)
 }

@@ -5,14 +5,16 @@ use std::path::PathBuf;
 
 use delegate_core::WorkerError;
 use delegate_process::{Child, Folder, model_name};
+use serde_json::{Map, Value};
 use tokio::process::Command;
 
 use crate::environment::environment;
 use crate::models::{USUAL_MODEL, cheap_model, may_lack_the_usual_model};
+use crate::service::Service;
 use crate::{CLI, CodeBuddySettings, Installation, Process};
 
 /// Text goes both ways as JSON lines, because plain input can be dropped and plain output cut.
-/// No hook, MCP server or setting of the user applies, and no transcript is kept.
+/// No hook or MCP server of the user applies, and no transcript is kept.
 const ALWAYS: &str = "-p --input-format stream-json --output-format stream-json \
     --strict-mcp-config --setting-sources none --no-session-persistence";
 
@@ -25,6 +27,7 @@ pub struct Launch {
     folder: Option<PathBuf>,
     is_folder_disposable: bool,
     arguments: Vec<OsString>,
+    own_settings: Map<String, Value>,
 }
 
 impl Launch {
@@ -36,6 +39,7 @@ impl Launch {
             folder: None,
             is_folder_disposable: false,
             arguments: Vec::new(),
+            own_settings: Map::new(),
         }
     }
 
@@ -59,6 +63,12 @@ impl Launch {
     /// Adds arguments. Other users can read them, and `--system-prompt` is a template, so keep them fixed text.
     pub fn args(mut self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         self.arguments.extend(arguments.into_iter().map(Into::into));
+        self
+    }
+
+    /// Sets one key of CodeBuddy's own settings.
+    pub fn setting(mut self, key: &str, value: Value) -> Self {
+        self.own_settings.insert(key.to_owned(), value);
         self
     }
 
@@ -100,7 +110,8 @@ impl Launch {
     }
 
     fn command(&self, installation: &Installation, node_flags: &[&str]) -> Result<Command, WorkerError> {
-        let variables = environment(&self.settings, installation)
+        let service = Service::current(Some(installation));
+        let variables = environment(&self.settings, installation, &service)
             .map_err(|error| CLI.cannot_start(format!("No password for CodeBuddy could be made: {error}.")))?;
         let mut command = Command::new(installation.node.as_ref().unwrap_or(&installation.command));
         command.env_clear().envs(variables);
@@ -115,6 +126,11 @@ impl Launch {
         // Joined to its flag, a name cannot pass for another flag.
         command.arg(format!("--model={}", model_name(&self.settings.model).unwrap_or(USUAL_MODEL)));
         command.args(model_name(&self.settings.fallback_model).map(|model| format!("--fallback-model={model}")));
+        let mut own_settings = service.address_keys();
+        own_settings.extend(self.own_settings.clone());
+        if !own_settings.is_empty() {
+            command.arg("--settings").arg(Value::from(own_settings).to_string());
+        }
         command.args(&self.arguments);
         Ok(command)
     }

@@ -24,16 +24,17 @@ mod launch;
 mod mentions;
 mod models;
 mod process;
+mod service;
 mod session;
 mod settings;
 mod stream;
 mod worker;
 
 pub use discovery::Installation;
-pub use environment::SETTINGS_VARIABLES;
 pub use launch::Launch;
 pub use mentions::without_guards;
 pub use process::Process;
+pub use service::SETTINGS_VARIABLES;
 pub use settings::{BACKEND, CodeBuddySettings};
 pub use stream::{Answer, Ending, Event, Message, ToolCall};
 pub use worker::CodeBuddy;

@@ -2,6 +2,7 @@
 
 use delegate_core::{Code, WorkerError};
 
+use crate::service::Service;
 use crate::{CLI, Installation};
 
 /// Best first. The international and the Chinese edition both list the first, at 0.03 credits or less.
@@ -14,7 +15,7 @@ pub(crate) const USUAL_MODEL: &str = CHEAP[0];
 /// Whether this is a release that we have not seen, or an edition that a company hosts for itself.
 pub(crate) fn may_lack_the_usual_model(installation: &Installation) -> bool {
     installation.version.as_deref().is_some_and(|version| version != CLI.tested_version)
-        || std::env::var("CODEBUDDY_INTERNET_ENVIRONMENT").is_ok_and(|edition| edition.ends_with("hosted"))
+        || Service::current(Some(installation)).edition().is_some_and(|edition| edition.ends_with("hosted"))
 }
 
 /// A cheap one of the models that a process has `listed`. A release that lists none gets the usual one.

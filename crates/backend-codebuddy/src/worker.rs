@@ -1,13 +1,14 @@
 //! The worker: one process and one model request for each call.
 
+use std::fmt;
 use std::sync::Arc;
-use std::{env, fmt};
 
 use delegate_core::chat::SYSTEM_PROMPT;
 use delegate_core::{Assignment, Draft, Profile, Worker, WorkerError, async_trait, mask};
 use delegate_process::{Spares, model_name};
 
 use crate::models::USUAL_MODEL;
+use crate::service::Service;
 use crate::session::{Recipe, Start, TextSession};
 use crate::{CodeBuddySettings, Installation, Launch};
 
@@ -26,7 +27,8 @@ pub struct CodeBuddy {
 impl CodeBuddy {
     /// The worker that `[workers.NAME]` describes.
     pub fn new(name: &str, settings: &CodeBuddySettings) -> Self {
-        let service = ["CODEBUDDY_BASE_URL", "CODEBUDDY_INTERNET_ENVIRONMENT"].map(env::var).into_iter().flatten();
+        let service = Service::current(None);
+        let service = service.address().into_iter().chain(service.edition());
         let identity: Vec<_> = service.chain(model_name(&settings.fallback_model).map(str::to_owned)).collect();
         let profile = Profile {
             model: Some(model_name(&settings.model).unwrap_or(USUAL_MODEL).to_owned()),
@@ -44,6 +46,13 @@ impl CodeBuddy {
     pub fn one_shot(self) -> Self {
         self.spares.keep_none_when_idle();
         self
+    }
+
+    /// The name or the address of the service that a call would go to.
+    pub fn service(&self) -> String {
+        let service = Service::current(self.installation().ok().as_ref());
+        let address = self.profile.model.as_ref().and_then(|model| service.address_of(model));
+        address.or_else(|| service.address()).unwrap_or_else(|| "Tencent's CodeBuddy service".to_owned())
     }
 
     /// The copy of CodeBuddy that a call would run now.

@@ -7,6 +7,7 @@ use std::{env, fs};
 use delegate_backend_codebuddy::{CodeBuddySettings, Installation};
 use delegate_core::{Code, Error, Readiness, Result, Settings};
 use delegate_hosts::{Machine, Setup};
+use delegate_process::Cli;
 use serde::Serialize;
 
 use crate::context::{Context, WorkerChoice};
@@ -14,23 +15,29 @@ use crate::context::{Context, WorkerChoice};
 /// Our own variables that a server reads, beside the two that its flags replace.
 const OWN_VARIABLES: [&str; 1] = ["DELEGATE_SCOPE"];
 
+static PROGRAMS: [&Cli; 3] =
+    [&delegate_backend_codebuddy::CLI, &delegate_backend_codex::CLI, &delegate_backend_claude::CLI];
+
 pub fn setup(machine: &Machine, context: &Context, hooks: bool) -> Result<Setup> {
     let settings = context.settings()?;
     // In any backend, a key that ends in `_env` names one variable or a list of them.
     let named = settings.workers.values().flat_map(|worker| &worker.own).filter(|(key, _)| key.ends_with("_env"));
     let named = named.flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
     let named: BTreeSet<&str> = named.filter_map(|name| name.as_str()).collect();
-    let usual = variables_of_programs(&settings).chain(OWN_VARIABLES);
+    // All are listed, so that a worker which is chosen later does not miss the variable that picks its service.
+    let usual = PROGRAMS.iter().flat_map(|cli| cli.variables_needed(&[]));
     let mut variables: Vec<String> = Vec::new();
-    for name in usual.map(|name| name as &str).chain(named.iter().copied()) {
-        if !variables.iter().any(|known| known == name) {
-            variables.push(name.to_owned());
+    for name in usual.chain(OWN_VARIABLES.into_iter().chain(named.iter().copied()).map(str::to_owned)) {
+        if !variables.contains(&name) {
+            variables.push(name);
         }
     }
+    let programs_in_use = PROGRAMS.iter().filter(|cli| is_in_use(cli, &settings));
+    let in_use: Vec<String> = programs_in_use.flat_map(|cli| cli.variables_needed(&[])).collect();
     // Hosts differ in what they make of a reference to a variable that is not set.
     let is_withheld = |name: &&String| {
-        let value = env::var_os(name).filter(|value| !value.is_empty());
-        value.is_some_and(|value| named.contains(name.as_str()) || looks_secret(name, &value.to_string_lossy()))
+        let Some(value) = env::var_os(name).filter(|value| !value.is_empty()) else { return false };
+        named.contains(name.as_str()) || (in_use.contains(name) && looks_secret(name, &value.to_string_lossy()))
     };
     let keys = variables.iter().filter(is_withheld);
     Ok(Setup {
@@ -47,17 +54,17 @@ pub fn setup(machine: &Machine, context: &Context, hooks: bool) -> Result<Setup>
 /// Whether a host would take a variable for a secret, and pass it on only if our entry refers to it.
 /// Gemini CLI goes by these words in a name, and by a password in an address such as a proxy's.
 fn looks_secret(name: &str, value: &str) -> bool {
-    ["KEY", "TOKEN", "AUTH", "CERT", "HEADERS"].iter().any(|word| name.contains(word))
+    ["KEY", "TOKEN", "SECRET", "PASSW", "AUTH", "CRED", "PRIVATE", "CERT", "HEADERS"]
+        .iter()
+        .any(|word| name.contains(word))
         || (name.to_uppercase().ends_with("_PROXY") && value.contains('@'))
 }
 
-/// What the workers' programs need. Claude Code's keys are handed on only once the user has named that worker.
-fn variables_of_programs(settings: &Settings) -> impl Iterator<Item = &'static str> + use<> {
-    let uses_claude =
-        settings.worker == "claude" || settings.workers.iter().any(|(name, own)| own.backend_of(name) == "claude");
-    let programs = [&delegate_backend_codebuddy::CLI, &delegate_backend_codex::CLI];
-    let programs = programs.into_iter().chain(uses_claude.then_some(&delegate_backend_claude::CLI));
-    programs.flat_map(|cli| cli.variables_needed(&[]))
+/// Whether the settings lead to this program. `auto` and agent tasks may always choose CodeBuddy.
+fn is_in_use(cli: &Cli, settings: &Settings) -> bool {
+    let has_table = settings.workers.iter().any(|(name, own)| own.backend_of(name) == cli.command);
+    let is_escalated_to = settings.workers.values().any(|own| own.escalate_to.as_deref() == Some(cli.command));
+    cli.command == "codebuddy" || settings.worker == cli.command || has_table || is_escalated_to
 }
 
 /// This binary, by its name on `PATH` if it has one: a package manager's link outlives the version that it points to.

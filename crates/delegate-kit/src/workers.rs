@@ -64,7 +64,8 @@ impl Choice {
         settings.worker_settings(name).backend_of(name) != "excerpt"
     }
 
-    fn name<'a>(&'a self, settings: &'a Settings) -> &'a str {
+    /// The name of the chosen worker, which is never `auto`.
+    pub fn name<'a>(&'a self, settings: &'a Settings) -> &'a str {
         match self.worker.as_deref().unwrap_or(&settings.worker) {
             #[cfg(feature = "codebuddy")]
             "auto" if has_codebuddy(settings) => "codebuddy",

@@ -2,6 +2,8 @@
 //!
 //! The program's own words are matched but never repeated: they can hold a key or a piece of the prompt.
 
+use std::collections::BTreeSet;
+use std::env;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
@@ -27,6 +29,7 @@ pub struct Cli {
     /// How to sign in, after the words "ask the user to".
     pub sign_in: &'static str,
     /// The names, between spaces, of the variables that tell it where its login and its service are.
+    /// One that ends in `*` stands for all that are set and start so.
     pub variables: &'static str,
 }
 
@@ -67,9 +70,17 @@ pub fn model_name(setting: &Option<String>) -> Option<&str> {
 
 impl Cli {
     /// The names of the variables that its process gets beyond the system's own, which a host must pass to us.
-    pub fn variables_needed<'a>(&self, pass_env: &'a [String]) -> impl Iterator<Item = &'a str> + use<'a> {
-        let fixed = [self.variables, ACCESS_VARIABLES].into_iter().flat_map(str::split_whitespace);
-        fixed.map(|name| name as &'a str).chain(pass_env.iter().map(String::as_str))
+    pub fn variables_needed(&self, pass_env: &[String]) -> Vec<String> {
+        let set: BTreeSet<String> = env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect();
+        let mut names = Vec::new();
+        for listed in [self.variables, ACCESS_VARIABLES].into_iter().flat_map(str::split_whitespace) {
+            match listed.strip_suffix('*') {
+                Some(start) => names.extend(set.iter().filter(|name| name.starts_with(start)).cloned()),
+                None => names.push(listed.to_owned()),
+            }
+        }
+        names.extend_from_slice(pass_env);
+        names
     }
 
     /// The command that installs or upgrades it.

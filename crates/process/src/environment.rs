@@ -14,7 +14,7 @@ pub const ACCESS_VARIABLES: &str = "XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DI
     NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR";
 
 /// Our values of the system's variables and of those in `names`.
-pub fn inherited<'a>(names: impl Iterator<Item = &'a str>) -> Vec<(OsString, OsString)> {
-    let names = SYSTEM_VARIABLES.split_whitespace().map(OsString::from).chain(names.map(OsString::from));
+pub fn inherited(names: Vec<String>) -> Vec<(OsString, OsString)> {
+    let names = SYSTEM_VARIABLES.split_whitespace().map(OsString::from).chain(names.into_iter().map(OsString::from));
     names.filter_map(|name| env::var_os(&name).map(|value| (name, value))).collect()
 }

@@ -27,9 +27,10 @@ impl ModelRequest {
         self.path.ends_with("/responses")
     }
 
-    /// Whether it came through the Messages API, as Claude Code's do.
+    /// Whether it came through the Messages API, as Claude Code's do. Vertex and Bedrock have their own paths for it.
     pub fn is_messages_api(&self) -> bool {
-        self.path.split('?').next().is_some_and(|path| path.ends_with("/messages"))
+        let path = self.path.split('?').next().unwrap_or_default();
+        ["/messages", ":streamRawPredict", "/invoke-with-response-stream"].iter().any(|end| path.ends_with(end))
     }
 
     /// A request for a WebSocket has a model's path too, and no body.

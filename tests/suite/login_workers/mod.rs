@@ -2,6 +2,7 @@
 
 mod claude;
 mod codex;
+mod providers;
 
 use std::fs;
 use std::path::PathBuf;

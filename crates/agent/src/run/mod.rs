@@ -159,9 +159,8 @@ async fn screen(delegate: &Delegate, task: &AgentTask, folder: &Folder, loader: 
 /// Gives CodeBuddy only the guard's tools, and makes it ask before every use of one.
 fn confined(launch: Launch, guard: &Guard) -> Launch {
     let tools: Vec<_> = guard.tools().collect();
-    let ask = json!({ "permissions": { "ask": tools } }).to_string();
     let launch = launch.tools(tools.join(",")).disposable_folder(guard.scratch.path());
-    launch.args(["--settings", &ask, "--system-prompt", words::SYSTEM_PROMPT])
+    launch.setting("permissions", json!({ "ask": tools })).args(["--system-prompt", words::SYSTEM_PROMPT])
 }
 
 impl Running {

@@ -8,6 +8,7 @@ pub mod cache;
 mod checks;
 pub mod completions;
 pub mod config;
+mod destinations;
 pub mod doctor;
 pub mod export;
 pub mod hook;

@@ -9,6 +9,7 @@ use delegate_core::settings::SettingsFile;
 use delegate_core::{Code, Error, Result};
 use serde_json::json;
 
+use super::destinations::{self, Destination};
 use crate::context::Context;
 use crate::output::Exit;
 
@@ -43,6 +44,7 @@ fn grant_named(name: &str) -> Result<Grant, String> {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let mut file = context.settings_file()?;
+    let is_adding = matches!(args, Args::Add { .. });
     let done = match args {
         Args::List => None,
         Args::Add { folder, agent } => Some(add(&mut file, &folder, agent, context)?),
@@ -68,8 +70,14 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         let grant = grants.get(root).map(|level| format!(" (agent: {level})")).unwrap_or_default();
         format!("{}{grant}\n", one_line(&root.to_string_lossy()))
     };
-    let listed = json!({ "roots": roots, "agent_grants": grants });
-    context.printer.show(&listed, || done.unwrap_or_else(|| roots.iter().map(line).collect()))
+    let mut listed = json!({ "roots": roots, "agent_grants": grants });
+    let mut text = done.unwrap_or_else(|| roots.iter().map(line).collect());
+    if is_adding {
+        let destinations = destinations::of(&settings)?;
+        text.extend(destinations.iter().map(Destination::line));
+        listed["sent_to"] = json!(destinations);
+    }
+    context.printer.show(&listed, || text)
 }
 
 fn add(file: &mut SettingsFile, folder: &Path, grant: Option<Grant>, context: &Context) -> Result<String> {
