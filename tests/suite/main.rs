@@ -12,8 +12,10 @@ mod cli;
 mod codebuddy;
 mod conformance;
 mod consent;
+mod coverage;
 mod destinations;
 mod documents;
+mod dropped_items;
 mod endurance;
 mod erasure;
 mod evidence;
@@ -50,6 +52,7 @@ mod secret_columns;
 mod store;
 mod structured;
 mod upgrade;
+mod warnings;
 #[cfg(windows)]
 mod windows_paths;
 mod written;

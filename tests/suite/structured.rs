@@ -73,7 +73,8 @@ async fn equal_items_on_different_lines_all_count() {
 async fn an_item_needs_a_valid_value_and_a_verified_quote() {
     let item = |value: Value, quote: &str| json!({ "value": { "crate": value }, "source": "a.md", "quote": quote });
     let items = [item(1.into(), "Crate 1"), item("two".into(), "Crate 2"), item(3.into(), "Crate 3")];
-    let rig = Rig::new(Mock::default().then(Step::reply(json!({ "items": items }))));
+    let reply = Step::reply(json!({ "items": items }));
+    let rig = Rig::new(Mock::default().then(reply.clone()).then(reply));
     rig.write("a.md", "Crate 1 came. Crate 2 came.");
     let outcome = rig.delegate.run(&rig.task(Kind::Extract, "a.md").schema(schema().to_string().into())).await.unwrap();
     assert_eq!(outcome.items.iter().map(|item| &*item.quote).collect::<Vec<_>>(), ["Crate 1 came."]);
@@ -133,7 +134,7 @@ async fn every_source_gets_one_label_or_is_reported() {
     let outcome = rig.delegate.run(&rig.task(Kind::Classify, ".").labels(["bug", " idea"])).await.unwrap();
     assert_eq!((&*outcome.answer, &outcome.items[1].value), ("100 sources labelled: bug 50, idea 50.", &json!("idea")));
     assert_eq!((outcome.status, outcome.unlabelled), (OutcomeStatus::Partial, vec!["odd.md".to_owned()]));
-    assert_eq!(rig.delegate.run(&rig.task(Kind::Classify, ".").labels(["bug", "idea"])).await.unwrap().usage.calls, 1);
+    assert_eq!(rig.delegate.run(&rig.task(Kind::Classify, ".").labels(["bug", "idea"])).await.unwrap().usage.calls, 2);
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use delegate_core::display::{counted, one_line, prefix, shortened, source_name, with_margin};
-use delegate_core::report::{take_fitting, warnings, worker_and_model};
+use delegate_core::report::{self, Level, Warning, take_fitting, warning_lines, worker_and_model};
 use delegate_core::{Outcome, OutcomeStatus, Paths};
 
 use crate::{AgentResult, FileChange, PatchState, TaskState};
@@ -115,18 +115,34 @@ fn command(name: &str, id: &str, paths: Option<&Paths>) -> String {
 
 /// A line for each thing that was withheld, denied, left out, masked or noted.
 pub fn all_warnings(result: &AgentResult) -> Vec<String> {
+    warning_lines(&warning_list(result))
+}
+
+/// The warnings of any result, and those that only an agent task has. The worst come first.
+pub fn warning_list(result: &AgentResult) -> Vec<Warning> {
     let mut outcome: Outcome = result.outcome.clone();
     let mut left_out: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for skipped in std::mem::take(&mut outcome.skipped) {
-        let key = (!skipped.reason.loses_text(), skipped.reason.to_string());
-        left_out.entry(key).or_default().push(source_name(&skipped.source).into_owned());
+        let level = if skipped.reason.loses_text() { Level::Missing } else { Level::Note };
+        left_out
+            .entry((level, skipped.reason.to_string()))
+            .or_default()
+            .push(source_name(&skipped.source).into_owned());
     }
-    let withheld =
-        result.withheld.iter().map(|file| format!("Not in the patch: {}: {}", source_name(&file.path), file.reason));
-    let denied = (!result.denied.is_empty()).then(|| format!("Denied: {}", some_of(&result.denied)));
-    let left_out = left_out.iter().map(|((_, reason), names)| format!("Left out ({reason}): {}", some_of(names)));
-    let line = |text: String| format!("{}\n", one_line(&text));
-    withheld.map(line).chain(warnings(&outcome)).chain(denied.into_iter().chain(left_out).map(line)).collect()
+    let mut warnings = Vec::new();
+    for file in &result.withheld {
+        let text = format!("{}: {}", source_name(&file.path), file.reason);
+        warnings.push(Warning::new(Level::Missing, "Not in the patch", text));
+    }
+    warnings.extend(report::warning_list(&outcome));
+    if !result.denied.is_empty() {
+        warnings.push(Warning::new(Level::Doubt, "Denied", some_of(&result.denied)));
+    }
+    for ((level, reason), names) in left_out {
+        warnings.push(Warning::new(level, format!("Left out ({reason})"), some_of(&names)));
+    }
+    warnings.sort_by_key(|warning| warning.level);
+    warnings
 }
 
 fn some_of(names: &[String]) -> String {

@@ -1,6 +1,8 @@
 //! The worker: rank, keep what fits, and say what was not found.
 
-use delegate_core::{Assignment, Code, Draft, Kind, Profile, Settings, Stage, Usage, Worker, WorkerError, async_trait};
+use delegate_core::{
+    Assignment, Code, Draft, Kind, Profile, Settings, Stage, Usage, Worker, WorkerError, async_trait, report,
+};
 use delegate_search::excerpts::{self, Order};
 use delegate_search::{MissingWord, Query, Text, missing_words};
 
@@ -14,8 +16,8 @@ const OVERVIEW: &str = "These are excerpts from across the sources. No model wro
 /// What a reply holds besides its evidence: the heading, the answer, a title and one note.
 const FRAME_BYTES: usize = 300;
 
-/// What a reply adds to say how much was searched.
-const SEARCHED_LINE_BYTES: usize = 80;
+/// What a reply adds to say how much was searched, and what was left out.
+const SEARCHED_BYTES: usize = 80 + report::LEFT_OUT_BYTES;
 
 const MAX_NAMED_WORDS: usize = 5;
 
@@ -74,8 +76,7 @@ fn draft(assignment: &Assignment, room: usize) -> Draft {
     let query = Query::new(&assignment.instruction, &assignment.search);
     let is_searched = assignment.stage == Stage::Searched;
     let is_summary = assignment.kind == Kind::Summarize;
-    let room =
-        if is_searched || !assignment.search.is_empty() { room.saturating_sub(SEARCHED_LINE_BYTES) } else { room };
+    let room = if is_searched || !assignment.search.is_empty() { room.saturating_sub(SEARCHED_BYTES) } else { room };
     let best = match is_summary && !query.names_a_subject() {
         true => Vec::new(),
         false => excerpts::best(&query, &sources, if is_searched { Order::BestFirst } else { Order::Any }, room),

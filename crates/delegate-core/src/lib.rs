@@ -80,7 +80,7 @@ pub use evidence::{Anchor, Figure, Figures, QuoteNow, QuoteState, verify};
 pub use load::Sources;
 pub use mask::{KnownSecrets, Masked, Secrets, mask, mask_from, mask_source, masks_in};
 pub use outcome::{
-    Coverage, Evidence, Item, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
+    Coverage, Evidence, Item, Matches, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
     SkipReason, Skipped, TaskUsage, Unread,
 };
 pub use pipeline::{Around, Cells, DryRun, DryRunFile, ExportedFile, Plan, Readiness, SourceNow, Status};

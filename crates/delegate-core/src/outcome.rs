@@ -8,6 +8,12 @@ use serde_json::Value;
 
 use crate::{Code, Error, Kind, Place, Problem, Span, Usage};
 
+/// Stands in an answer where a claim's only quotes were rejected.
+pub(crate) const UNVERIFIED: &str = "[unverified]";
+
+/// Names the mark on figures that are in the evidence, but not in the quotes which their sentence cites.
+pub(crate) const MISCITED: &str = "only in another quote";
+
 /// A checked answer. A real quote still does not make an answer right, so it is a draft to judge.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -270,7 +276,7 @@ impl Unread {
 }
 
 /// How much was read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Coverage {
     /// The parts of the task.
@@ -280,6 +286,15 @@ pub struct Coverage {
     /// Set if the sources were searched, and only some of their text was sent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub searched: Option<Searched>,
+    /// The exact matches of each search phrase, the caller's first and then the worker's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub matches: Vec<Matches>,
+    /// The searched files from which nothing was sent, those that ranked best first. At most 200 are named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsent: Vec<String>,
+    /// How many such files there are besides.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub more_unsent: usize,
     /// Set if the rows of a table were asked about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rows: Option<RowCoverage>,
@@ -295,6 +310,26 @@ pub struct Searched {
     pub chars: usize,
     /// The characters that were sent.
     pub sent_chars: usize,
+}
+
+/// How often the masked sources hold one phrase word for word, and how many of those places were read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Matches {
+    /// The phrase.
+    pub pattern: String,
+    /// Its matches.
+    pub found: usize,
+    /// Those in a call that was answered. Where a worker only picks excerpts, those in the excerpts.
+    pub read: usize,
+    /// The files that hold the others. At most 200 are named.
+    pub unread_in: Vec<String>,
+    /// How many such files there are besides.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub more_files: usize,
+    /// Whether the phrase is so common that counting stopped early, so there may be more matches and files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub at_least: bool,
 }
 
 /// How much of a table was answered.

@@ -3,12 +3,14 @@
 //! This crate works on strings alone. It opens no file and knows nothing of tasks or workers.
 //!
 //! - A [`Query`] is counted in each source, which leaves a small [`Tally`], and [`rank()`] orders all their passages.
+//! - An [`ExactPhrase`] is found word for word, so that its matches can be counted.
 //! - [`excerpts`] narrows those down to a few sentences and lines.
 //! - [`terms`](mod@terms) turns text into what an index compares: stems of words, and pairs of Chinese characters.
 //! - [`logs`] folds a log into patterns with exact counts.
 //! - [`sentences`] says where sentences start and end.
 
 pub mod bm25;
+mod exact;
 pub mod excerpts;
 mod form;
 pub mod logs;
@@ -25,6 +27,7 @@ pub mod terms;
 mod titles;
 mod weights;
 
+pub use exact::ExactPhrase;
 pub use form::is_program;
 pub use missing::{MissingWord, missing_words};
 pub use query::{MAX_PHRASES, Query};

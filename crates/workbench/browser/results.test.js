@@ -62,7 +62,12 @@ scenario("doubtful items come first, pictures bury nothing, and a long number is
 
   await highlightIs(page, lines[120]);
   assert.equal(await region(page, "Warnings").getByRole("listitem").count(), 2);
-  assert.equal(await region(page, "Notes").getByText("Left out 70 files").count(), 1);
+  assert.equal(
+    await region(page, "Notes")
+      .getByText(/Skipped \(binary\): .* and 67 more/)
+      .count(),
+    1,
+  );
   assert.match(await page.locator(".value").nth(2).innerText(), new RegExp(`order\\s+${id}`));
   await page.getByLabel("Only the 2 to check").check();
   assert.deepEqual(await page.locator(".quote .prose").allInnerTexts(), [lines[120], lines[180]]);
@@ -79,9 +84,27 @@ scenario("a finding that the answer leaves out is a warning in the list", async 
   home.run("run", "When?", "a.md", "b.md");
   const { page } = await home.open(browser);
   await page.getByRole("link", { name: "1 warning" }).click();
-  await region(page, "Warnings").getByText("Found, but left out of the answer").waitFor();
+  await region(page, "Warnings").getByText("Found but not cited").waitFor();
   await press(region(page, "Warnings"), "b.md:1");
   await page.locator(".row.pointed", { hasText: "called off" }).waitFor();
+});
+
+scenario("marks in an answer, and matches that were not read, are warnings in the list", async (home, browser) => {
+  const quotes = ["The fee is 700 euros", "The term is 30 days"];
+  home.write("terms/a.md", quotes.join(".\n\n"));
+  const evidence = quotes.map((quote) => ({ source: "terms/a.md", quote }));
+  const answer = "The fee is 700 euros [2]. It renews [3].";
+  home.configure({ steps: [{ reply: { answer, evidence } }] });
+  home.run("run", "What are the terms?", "terms");
+  home.write("fees.md", numbered(6000, (number) => `Berth ${number} has a fee.`).join("\n"));
+  home.run("run", "Which fees?", "fees.md", "--search", "fee");
+  const { page } = await home.open(browser);
+  await page.getByRole("link", { name: "2 warnings" }).click();
+  await region(page, "Warnings").getByText("[unverified]").waitFor();
+  await region(page, "Warnings").getByText("only in another quote: 700").waitFor();
+  await page.goBack();
+  await page.getByRole("link", { name: "1 warning" }).click();
+  await region(page, "Warnings").getByText("of 6000 exact matches").waitFor();
 });
 
 scenario("each translation stands beside its source, with its problems marked", async (home, browser) => {

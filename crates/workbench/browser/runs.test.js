@@ -40,7 +40,7 @@ scenario("a delegation is run from the page, and a click on a quote highlights i
   await highlightIs(page, "价格是十二元，不含运费。");
 
   const text = await page.locator("main").innerText();
-  for (const fact of ["1 of 1 part read", "its words are in no source", "notes/a.md:1–1402", "unchanged", "Tokens"]) {
+  for (const fact of ["1 of 1 part read", "Rejected (not in source)", "notes/a.md:1–1402", "unchanged", "Tokens"]) {
     assert.ok(text.includes(fact), fact);
   }
   await page.getByRole("link", { name: "Usage" }).click();

@@ -123,9 +123,12 @@ interface Pattern extends Spot {
 
 interface Warning {
   level: "missing" | "doubt" | "note";
-  text: string;
+  label: string;
   at?: Span;
-  rejected?: string;
+  /** The number of the item that it concerns. */
+  item?: number;
+  text: string;
+  rejected?: string[];
 }
 
 interface Spent {

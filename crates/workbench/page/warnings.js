@@ -1,7 +1,7 @@
 // What is missing from a run or doubtful in it. The server puts the worst first.
 
 import { chip, h, longList, section } from "./dom.js";
-import { placeName } from "./format.js";
+import { placeName, spoken } from "./format.js";
 import { spotButton } from "./quotes.js";
 
 /**
@@ -9,9 +9,16 @@ import { spotButton } from "./quotes.js";
  * @param {Choose} choose
  */
 export function warningSection({ warnings }, choose) {
-  const line = (/** @type {Warning} */ { level, text, at, rejected }) => [
+  const line = (/** @type {Warning} */ { level, label, at, item, text, rejected = [] }) => [
     level === "missing" ? chip("failed", "failed") : chip("check", "warning"),
-    h("span", {}, at && [spotButton(placeName(at), at, choose), " "], text, rejected && [" ", h("s", {}, rejected)]),
+    h(
+      "span",
+      {},
+      `${spoken(label)}: `,
+      at && [spotButton(placeName(at), { ...at, number: item }, choose), " "],
+      text,
+      rejected.flatMap((words) => [" ", h("s", {}, words)]),
+    ),
   ];
   const grave = warnings.filter(({ level }) => level !== "note");
   const list = h("div", { class: "notice", "data-tone": "warning", tabindex: 0 }, longList(grave, line, "warnings"));
@@ -20,6 +27,7 @@ export function warningSection({ warnings }, choose) {
 
 /** @param {Run} run */
 export function noteSection({ warnings }) {
-  const notes = warnings.filter(({ level }) => level === "note").map(({ text }) => text);
-  return notes.length > 0 && section("Notes", "", longList(notes, String, "lines muted"));
+  const notes = warnings.filter(({ level }) => level === "note");
+  const line = (/** @type {Warning} */ { label, text }) => (label === "Note" ? text : `${spoken(label)}: ${text}`);
+  return notes.length > 0 && section("Notes", "", longList(notes, line, "lines muted"));
 }

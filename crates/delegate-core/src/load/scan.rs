@@ -24,6 +24,10 @@ impl Corpus {
         self.files.len() + self.held.len()
     }
 
+    pub fn name(&self, number: usize) -> &str {
+        self.files.get(number).map_or_else(|| self.held[number - self.files.len()].name(), |file| &file.name)
+    }
+
     /// The masked text of one source.
     pub fn load(&self, opener: &mut Opener, number: usize) -> Result<Passage> {
         match self.files.get(number) {
@@ -41,6 +45,7 @@ pub(crate) struct Census {
     pub skipped: Vec<Skipped>,
     /// The numbers of the documents of which some part gave no text.
     pub with_gaps: Vec<usize>,
+    is_taken: bool,
     /// Why the scan was given up.
     failure: Option<Error>,
 }
@@ -50,11 +55,13 @@ pub struct Sources<'a> {
     corpus: &'a Corpus,
     stop: &'a Stop,
     census: Mutex<Census>,
+    /// Is shown the number and the text of each file that is scanned, **which may not be masked yet**.
+    onlooker: &'a (dyn Fn(usize, &str) + Sync),
 }
 
 impl<'a> Sources<'a> {
-    pub(crate) fn new(corpus: &'a Corpus, stop: &'a Stop) -> Self {
-        Self { corpus, stop, census: Mutex::default() }
+    pub(crate) fn new(corpus: &'a Corpus, stop: &'a Stop, onlooker: &'a (dyn Fn(usize, &str) + Sync)) -> Self {
+        Self { corpus, stop, census: Mutex::default(), onlooker }
     }
 
     /// Calls `visit` with the number, the name and the masked text of each source, on several
@@ -78,7 +85,7 @@ impl<'a> Sources<'a> {
     pub(crate) fn skim<T: Send>(&self, visit: impl Fn(usize, &Found, Document) -> T + Sync) -> Vec<Option<T>> {
         let Corpus { loader, files, held } = self.corpus;
         let chars = AtomicUsize::new(held.iter().map(|held| held.text().chars().count()).sum());
-        *lock(&self.census) = Census::default();
+        *lock(&self.census) = Census { is_taken: true, ..Census::default() };
         let read = |opener: &mut Opener, number: usize, file: &Found| -> Result<Option<T>> {
             self.stop.check()?;
             let document = match loader.searchable(opener, file) {
@@ -96,6 +103,7 @@ impl<'a> Sources<'a> {
             if !document.gaps.is_empty() {
                 lock(&self.census).with_gaps.push(number);
             }
+            (self.onlooker)(number, &document.text);
             Ok(Some(visit(number, file, document)))
         };
         let numbered = files.par_iter().enumerate();
@@ -120,6 +128,14 @@ impl<'a> Sources<'a> {
             .par_iter()
             .map_init(opener, |opener, &number| load(opener, number).map(|passage| visit(&passage)))
             .collect()
+    }
+
+    /// Scans the files unless a selector has, as one with an index of its own need not.
+    pub(crate) fn scan_if_unscanned(&self) {
+        let is_scanned = lock(&self.census).is_taken;
+        if !is_scanned {
+            self.skim(|_, _, _| ());
+        }
     }
 
     pub(crate) fn corpus(&self) -> &Corpus {

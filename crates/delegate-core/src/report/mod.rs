@@ -17,10 +17,11 @@ mod written;
 pub use around::around;
 pub(crate) use entries::entries;
 pub use entries::remark_bytes;
-pub use outcome::outcome;
+pub use outcome::{LEFT_OUT_BYTES, outcome};
 pub use page::{DEFAULT_PAGE_CHARS, MAX_PAGE_BYTES, page};
 pub use status::{dry_run, error, plan, status, usage};
-pub use warnings::warnings;
+pub(crate) use warnings::unseen_places;
+pub use warnings::{Level, Warning, warning_lines, warning_list, warnings};
 pub use written::brief;
 pub(crate) use written::{UNCHECKED_NOTE, UNPARSED_NOTE};
 

@@ -1,10 +1,12 @@
 //! The reply to a task, within a number of bytes.
 
 use super::entries::{entries, first_entries};
-use super::warnings::{counts, warnings};
-use super::{Saving, WHOLE, take_fitting, worker_and_model};
+use super::{Saving, WHOLE, Warning, searched, take_fitting, warning_lines, warning_list, worker_and_model};
 use crate::display::{one_line, prefix, shortened, with_margin};
 use crate::{Outcome, OutcomeStatus};
+
+/// What a reply spends on what a search left out, if more would crowd out a quote.
+pub const LEFT_OUT_BYTES: usize = 320;
 
 /// The answer, the evidence and the warnings in at most `limit` bytes.
 ///
@@ -17,18 +19,22 @@ pub fn outcome(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> Strin
     if let Some(summary) = super::written::summary(outcome, limit, saving) {
         return summary;
     }
-    let heading = heading(outcome) + &super::searched::line(outcome);
+    let (left_out, warnings): (Vec<_>, Vec<_>) =
+        warning_list(outcome).into_iter().partition(|warning| warning.names_at.is_some());
+    let heading_within = |room| heading(outcome) + &searched::line(outcome) + &searched::left_out(&left_out, room);
     let (mut answer, title) = (with_margin("> ", prefix(&outcome.answer, limit)), title(outcome));
     let entry_count = outcome.evidence.len() + outcome.items.len();
     let (all_entries, taken) = entries(outcome, limit);
-    let (details, detailed) = take_fitting(warnings(outcome), limit);
-    let whole = [&*heading, &answer, title, &all_entries, &details].concat();
-    let all_details = detailed == warnings(outcome).count();
-    if whole.len() <= limit && taken == entry_count && all_details {
+    let details = warning_lines(&warnings).concat();
+    let body = [&*answer, title, &all_entries, &details].concat();
+    let spare = limit.saturating_sub(heading(outcome).len() + searched::line(outcome).len() + body.len());
+    let whole = heading_within(spare.min(limit / 4).max(LEFT_OUT_BYTES)) + &body;
+    if whole.len() <= limit && taken == entry_count {
         return whole;
     }
 
-    let details = if all_details && details.len() <= limit / 4 { details } else { counts(outcome, limit / 4) };
+    let heading = heading_within(limit / 5);
+    let details = if details.len() <= limit / 4 { details } else { counts(outcome, &warnings, limit / 4) };
     let room_beside = |footer: &str| limit.checked_sub(heading.len() + title.len() + details.len() + footer.len());
     let longest_footer = |saving| footer(outcome, entry_count, saving);
     let saving = saving.filter(|_| room_beside(&longest_footer(saving)).is_some_and(|room| room > limit / 4));
@@ -43,6 +49,22 @@ pub fn outcome(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> Strin
     let title = if taken == 0 { "" } else { title };
     let reply = [&*heading, &answer, title, &shown, &details, &footer(outcome, entry_count - taken, saving)].concat();
     shortened(&reply, limit).into_owned()
+}
+
+/// The warnings as counts, then as many of them as still fit in `room`.
+fn counts(outcome: &Outcome, warnings: &[Warning], room: usize) -> String {
+    let mut totals: Vec<(usize, &str)> = Vec::new();
+    for (count, what) in warnings.iter().map(|warning| warning.tally).chain([(outcome.ignored, "ignored")]) {
+        match totals.iter_mut().find(|(_, known)| *known == what) {
+            Some((total, _)) => *total += count,
+            None => totals.push((count, what)),
+        }
+    }
+    let totals = totals.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+    let totals: Vec<_> = outcome.cause.iter().map(|cause| cause.code.to_string()).chain(totals).collect();
+    let line = format!("Warnings: {}.\n", totals.join(", "));
+    let first = take_fitting(warning_lines(warnings), room.saturating_sub(line.len())).0;
+    line + &first
 }
 
 pub(super) fn heading(outcome: &Outcome) -> String {

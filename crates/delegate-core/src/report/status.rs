@@ -53,6 +53,7 @@ pub fn dry_run(run: &DryRun, limit: usize) -> String {
         }
         _ => skipped_by_reason(run.skipped.iter()),
     };
+    let skipped = skipped.iter().map(|warning| format!("{}: {}", warning.label, warning.text));
     let mut files: Vec<_> = run.files.iter().collect();
     let described = |file: &DryRunFile| format!("{} ({})", source_name(&file.source), counted(file.chars, "character"));
     // A lead pays for each name, and wants to know only what to leave out.

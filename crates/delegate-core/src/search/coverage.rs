@@ -7,11 +7,11 @@ use super::state::Search;
 use crate::display::counted;
 use crate::pipeline::job::Job;
 use crate::pipeline::rules::Answered;
-use crate::{Gap, Kind, Outcome, Searched, Span, Unread};
+use crate::{Gap, Kind, Outcome, Searched, Span, Unread, report};
 
 /// Adds what was searched, skipped and sent. It blocks.
 pub(super) fn add(search: &Search, job: &Job, answers: &[Answered], outcome: &mut Outcome) {
-    let Search { corpus, census, phrases, .. } = search;
+    let Search { corpus, census, .. } = search;
     let read = answers.iter().filter(|answered| answered.result.is_ok());
     let sent_chars: usize =
         read.flat_map(|answered| &answered.assignment.passages).map(|passage| passage.text().chars().count()).sum();
@@ -44,7 +44,8 @@ pub(super) fn add(search: &Search, job: &Job, answers: &[Answered], outcome: &mu
     if last_draft.is_some_and(|draft| !draft.search.is_empty() && !draft.evidence.is_empty()) {
         outcome.notes.push("The worker wanted more to read, so the answer may be incomplete.".to_owned());
     }
-    let own: Vec<_> = phrases.iter().filter(|phrase| !job.blank.search.contains(phrase)).take(4).collect();
+    let phrases = search.counted.iter().map(|phrase| &phrase.words);
+    let own: Vec<_> = phrases.filter(|phrase| !job.blank.search.contains(phrase)).take(4).collect();
     if !own.is_empty() {
         outcome.notes.push(format!("The worker searched for {own:?}."));
     }
@@ -67,8 +68,9 @@ pub(super) fn explain_nothing_found(job: &Job, outcome: &mut Outcome) {
         tasks => format!(", over {tasks} tasks (max_input_chars)"),
     };
     outcome.answer = format!(
-        "{finding} That is no proof that the sources lack it. Try `search` with other words, in the sources' language. \
+        "{finding}{} That is no proof that the sources lack it. Try `search` with other words, in the sources' language. \
          Reading everything would take a model at least {}{cost}.",
+        report::unseen_places(outcome),
         counted(searched.chars.div_ceil(job.part_chars()), "call")
     );
 }

@@ -5,17 +5,21 @@
 
 mod by_words;
 mod coverage;
+mod left_out;
+mod matches;
 mod queue;
 mod rounds;
 mod state;
 mod view;
 pub(crate) mod when;
+mod windows;
 
 use std::sync::{Arc, Mutex};
 
 pub(crate) use self::state::Search;
 use crate::Result;
 use crate::pipeline::calls::Calls;
+use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
 use crate::pipeline::rules::Answered;
 use crate::pipeline::way::Way;
@@ -38,13 +42,20 @@ pub(crate) async fn finish(
     }
     let mut record = Record::of_parts(calls.job(), &answers)?;
     record.outcome.cause = record.outcome.cause.or(cut_short);
-    let (answers, record) = calls
+    let shared = search.clone();
+    let (answers, read, record) = calls
         .compute(move |job| {
-            coverage::add(&lock(&search), job, &answers, &mut record.outcome);
-            (answers, record)
+            let search = lock(&shared);
+            coverage::add(&search, job, &answers, &mut record.outcome);
+            let read = left_out::passages_read(&search, job, &answers);
+            (answers, read, record)
         })
         .await?;
     let mut record = way.combine(calls, answers, record).await?;
-    coverage::explain_nothing_found(calls.job(), &mut record.outcome);
-    Ok(record)
+    let finish = move |job: &Job| {
+        left_out::add(&lock(&search), job, &read, &mut record.outcome);
+        coverage::explain_nothing_found(job, &mut record.outcome);
+        record
+    };
+    calls.compute(finish).await
 }

@@ -5,18 +5,33 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::windows;
 use crate::load::{Corpus, Source};
 use crate::{Passage, Result, Selected, Stop};
 
 /// What a passage costs in a prompt besides its name and text.
-const MARKER_CHARS: usize = 44;
+pub(super) const MARKER_CHARS: usize = 44;
+
+/// Some text that waits to be sent.
+pub(super) struct Wanted {
+    pub source: usize,
+    pub range: Range<usize>,
+    /// Set if it is a window around exact matches: from the first of them to the last.
+    pub matches: Option<Range<usize>>,
+}
+
+impl From<Selected> for Wanted {
+    fn from(Selected { source, range }: Selected) -> Self {
+        Self { source, range, matches: None }
+    }
+}
 
 pub(super) struct Queue {
-    waiting: VecDeque<Selected>,
+    waiting: VecDeque<Wanted>,
     /// The sources that passages were taken from, by number, each with the ranges that were.
     taken: HashMap<usize, (Passage, Vec<Range<usize>>)>,
     /// What the task may still send in all.
-    chars_left: usize,
+    pub chars_left: usize,
     max_files: usize,
 }
 
@@ -26,14 +41,35 @@ impl Queue {
     }
 
     /// Puts a new selection in place of the one before.
-    pub fn refill(&mut self, selected: Vec<Selected>) {
-        self.waiting = selected.into();
+    pub fn refill(&mut self, wanted: Vec<Wanted>) {
+        self.waiting = wanted.into();
     }
 
-    /// The best unsent passages that fit in `room` characters, with neighbours joined.
+    /// The number and the masked text of each source from which something was taken.
+    pub fn loaded_sources(&self) -> impl Iterator<Item = (usize, &Passage)> {
+        self.taken.iter().map(|(number, (whole, _))| (*number, whole))
+    }
+
+    /// The source of each passage that still waits, best first.
+    pub fn waiting_sources(&self) -> impl Iterator<Item = usize> {
+        self.waiting.iter().map(|wanted| wanted.source)
+    }
+
+    pub fn has_taken(&self, source: usize, range: &Range<usize>) -> bool {
+        self.taken.get(&source).is_some_and(|(_, sent)| first_unsent(range.clone(), sent).is_none())
+    }
+
+    /// Whether matches that were given a window are still to be sent.
+    pub fn has_waiting_matches(&self) -> bool {
+        let is_unsent =
+            |wanted: &Wanted| wanted.matches.as_ref().is_some_and(|own| !self.has_taken(wanted.source, own));
+        self.waiting.iter().any(is_unsent)
+    }
+
+    /// The best unsent passages that fit in `room` characters, best first.
     pub fn take(&mut self, corpus: &Corpus, mut room: usize, stop: &Stop) -> Result<Vec<Passage>> {
         let (mut passages, mut opener) = (Vec::new(), corpus.loader.sandbox.opener());
-        while let Some(Selected { source, range }) = self.waiting.pop_front() {
+        while let Some(Wanted { source, range, matches }) = self.waiting.pop_front() {
             stop.check()?;
             let has_room_for_a_file = self.taken.len() < self.max_files;
             let (whole, sent) = match self.taken.entry(source) {
@@ -45,25 +81,28 @@ impl Queue {
             };
             let text = whole.text();
             // The range is not trusted, and the file may have changed since it was searched.
-            let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+            let mut range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+            if let Some(matches) = &matches {
+                range = windows::trimmed(text, range, matches);
+            }
             let Some(mut next) = first_unsent(range.clone(), sent) else { continue };
             let overhead = whole.name().chars().count() + MARKER_CHARS;
             let fitting = room.saturating_sub(overhead).max(room / 2).min(self.chars_left);
             if let Some((cut, _)) = text[next.clone()].char_indices().nth(fitting) {
                 if !passages.is_empty() || cut == 0 {
-                    self.waiting.push_front(Selected { source, range });
+                    self.waiting.push_front(Wanted { source, range, matches });
                     break;
                 }
                 next.end = next.start + text[next.start..][..cut].rfind('\n').map_or(cut, |end| end + 1);
             }
             if next.end < range.end {
-                self.waiting.push_front(Selected { source, range: next.end..range.end });
+                self.waiting.push_front(Wanted { source, range: next.end..range.end, matches });
             }
             sent.push(next.clone());
             if !text[next.clone()].trim().is_empty() {
                 let chars = text[next.clone()].chars().count();
                 (room, self.chars_left) = (room.saturating_sub(chars + overhead), self.chars_left - chars);
-                join(&mut passages, whole.with_range(whole.range.start + next.start..whole.range.start + next.end));
+                passages.push(whole.with_range(whole.range.start + next.start..whole.range.start + next.end));
             }
         }
         Ok(passages)
@@ -71,12 +110,19 @@ impl Queue {
 }
 
 /// The first stretch of `range` that lies in none of `sent`.
-fn first_unsent(mut range: Range<usize>, sent: &[Range<usize>]) -> Option<Range<usize>> {
+pub(super) fn first_unsent(mut range: Range<usize>, sent: &[Range<usize>]) -> Option<Range<usize>> {
     while let Some(covering) = sent.iter().find(|sent| sent.contains(&range.start)) {
         range.start = covering.end;
     }
     range.end = sent.iter().map(|sent| sent.start).filter(|&start| start > range.start).fold(range.end, usize::min);
     Some(range).filter(|range| !range.is_empty())
+}
+
+/// `pieces` with neighbours joined.
+pub(super) fn joined(pieces: &[Passage]) -> Vec<Passage> {
+    let mut passages = Vec::new();
+    pieces.iter().for_each(|piece| join(&mut passages, piece.clone()));
+    passages
 }
 
 /// Adds `new`. If it touches others, they become one passage, in the place of the best.

@@ -1,4 +1,4 @@
-//! Keeps sending the next best passages while the worker has found nothing or asks for more.
+//! Keeps sending the next best passages while the worker has found nothing, asks for more, or has yet to see exact matches.
 
 use std::sync::{Arc, Mutex};
 
@@ -26,8 +26,10 @@ pub(super) async fn read_on(
             let was_for_phrases = answered.assignment.stage == Stage::Phrases;
             match draft {
                 Ok(draft) => {
-                    lock(search).add_phrases(&draft.search);
-                    wants_more &= was_for_phrases || draft.evidence.is_empty() || !draft.search.is_empty();
+                    let mut search = lock(search);
+                    search.add_phrases(&draft.search);
+                    let is_content = !was_for_phrases && !draft.evidence.is_empty() && draft.search.is_empty();
+                    wants_more &= !is_content || search.queue.has_waiting_matches();
                 }
                 Err(error) if is_only_a_bad_reply(error) => {}
                 Err(error) if was_for_phrases => return Err(error.clone()),

@@ -1,14 +1,20 @@
 //! One task's search: what is looked for, what was found, and the assignments that send it.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
 use delegate_search::MAX_PHRASES;
 
 use super::by_words::ByWords;
-use super::queue::{Queue, in_reading_order, sources_of};
+use super::matches::{self, Phrase};
+use super::queue::{Queue, Wanted, in_reading_order, joined, sources_of};
+use super::windows::{self, Room};
 use super::{view, when};
 use crate::display::{counted, prefix};
 use crate::load::{Census, Corpus, Loader};
 use crate::pipeline::job::Job;
 use crate::pipeline::way::Way;
+use crate::store::lock;
 use crate::{Assignment, Kind, Passage, Query, Result, Selected, Selector, Sources, Stage, Stop, mask};
 
 /// A worker that only picks excerpts costs nothing, so it is given this many parts' worth at once.
@@ -22,11 +28,17 @@ pub(crate) struct Search {
     pub(super) corpus: Corpus,
     pub(super) census: Census,
     /// The newest first.
-    pub(super) phrases: Vec<String>,
+    phrases: Vec<String>,
+    /// The phrases that have been searched for, the oldest first.
+    pub(super) counted: Vec<Phrase>,
+    /// The passages that were handed on to be sent.
+    pub(super) sent: Vec<Passage>,
+    /// Whether selected passages were taken, and then found no room in a call.
+    has_cut: bool,
     /// Whether the queue was filled for the phrases as they are now.
     is_up_to_date: bool,
     may_ask_for_phrases: bool,
-    queue: Queue,
+    pub(super) queue: Queue,
 }
 
 impl Search {
@@ -64,6 +76,9 @@ impl Search {
         Ok(Self {
             census: Census::default(),
             phrases: job.blank.search.iter().filter(|phrase| !phrase.is_empty()).cloned().collect(),
+            counted: Vec::new(),
+            sent: Vec::new(),
+            has_cut: false,
             is_up_to_date: false,
             may_ask_for_phrases: settings.search_calls > 1 && !job.delegate.profile().excerpts_only,
             queue: Queue::new(settings.max_input_chars, settings.max_files),
@@ -78,7 +93,7 @@ impl Search {
         }
         let is_excerpt = job.delegate.profile().excerpts_only;
         let room = job.part_chars() * if is_excerpt { EXCERPT_PARTS } else { 1 };
-        let passages = self.take(job, room, stop)?;
+        let passages = joined(&self.take(job, room, stop)?);
         if passages.is_empty() && self.may_ask_for_phrases {
             return self.ask_for_phrases(job).map(Some);
         }
@@ -87,6 +102,7 @@ impl Search {
             return Ok(None);
         }
         job.delegate.screen_sources(&job.task, &passages)?;
+        self.sent.extend_from_slice(&passages);
         let passages = if is_excerpt { passages } else { in_reading_order(passages) };
         Ok(Some(Assignment { passages, stage: Stage::Searched, search: self.phrases.clone(), ..job.blank.clone() }))
     }
@@ -100,19 +116,27 @@ impl Search {
 
     /// The parts of a task that has no further rounds. Its way of working splits the best passages as if they were all.
     fn all_at_once(&mut self, job: &mut Job, way: &mut dyn Way) -> Result<Vec<Assignment>> {
-        let wants_one_answer = job.task.kind.is_reading() && job.blank.schema.is_none() && job.blank.labels.is_empty();
+        let wants_one_answer = job.task.kind.is_reading() && !when::wants_a_list(&job.task);
         let max_calls = if wants_one_answer { 1 } else { job.delegate.settings().search_calls };
-        let mut passages = self.take(job, max_calls * job.part_chars(), &job.stop)?;
-        job.delegate.screen_sources(&job.task, &passages)?;
-        while !passages.is_empty() {
+        let mut pieces = self.take(job, max_calls * job.part_chars(), &job.stop)?;
+        job.delegate.screen_sources(&job.task, &joined(&pieces))?;
+        while !pieces.is_empty() {
+            let passages = joined(&pieces);
             job.sources = sources_of(&passages);
             let parts = way.split(job, in_reading_order(passages.clone()))?;
-            if parts.len() <= max_calls || passages.len() == 1 {
+            if parts.len() <= max_calls || pieces.len() == 1 {
+                self.sent = passages;
                 return Ok(parts);
             }
-            passages.truncate(passages.len() - passages.len().div_ceil(10));
+            pieces.truncate(pieces.len() - pieces.len().div_ceil(10));
+            self.has_cut = true;
         }
         Ok(Vec::new())
+    }
+
+    /// Whether more passages were selected than were sent.
+    pub(super) fn has_more(&self) -> bool {
+        self.has_cut || self.queue.waiting_sources().next().is_some()
     }
 
     /// What a dry run says of the search.
@@ -146,10 +170,8 @@ impl Search {
     fn select(&mut self, job: &Job, room: usize, stop: &Stop) -> Result<()> {
         let max_chars = room.max(job.part_chars() * job.delegate.settings().search_calls);
         let query = Query { question: job.blank.instruction.clone(), phrases: self.phrases.clone(), max_chars };
-        let selector: &dyn Selector = job.delegate.plugins().selector.as_deref().unwrap_or(&ByWords);
-        let sources = Sources::new(&self.corpus, stop);
-        let mut selected = selector.select(&query, &sources);
-        self.census = sources.finish()?;
+        let own_selector = job.delegate.plugins().selector.as_deref();
+        let mut selected = self.select_and_count(own_selector.unwrap_or(&ByWords), &query, stop)?;
         if self.census.chars == 0 && !self.census.skipped.is_empty() {
             return Err(job.no_sources(&self.census.skipped));
         }
@@ -159,7 +181,55 @@ impl Search {
             let numbers = self.corpus.files.len()..self.corpus.len();
             selected.splice(..0, numbers.map(|source| Selected { source, range: 0..usize::MAX }));
         }
-        self.queue.refill(selected);
+        // What a program's own selector leaves out stays out, and new text needs its sources in whole passages.
+        self.queue.refill(match own_selector {
+            None if job.task.kind.is_reading() => {
+                let rooms = rooms_for_matches(job, room, self.queue.chars_left);
+                windows::arrange(selected, &self.counted, &rooms, &self.queue, &self.corpus)
+            }
+            _ => selected.into_iter().map(Wanted::from).collect(),
+        });
         Ok(())
     }
+
+    /// One scan serves both the selector and the count of the phrases that are new.
+    fn select_and_count(&mut self, selector: &dyn Selector, query: &Query, stop: &Stop) -> Result<Vec<Selected>> {
+        let mut new: Vec<Phrase> = Vec::new();
+        for words in &self.phrases {
+            if !self.counted.iter().chain(&new).any(|known| known.words == *words) {
+                new.extend(Phrase::new(words));
+            }
+        }
+        let exact: Vec<_> = new.iter().map(|phrase| phrase.exact.clone()).collect();
+        let candidates = Mutex::new(BTreeMap::new());
+        let note_candidate = |number: usize, text: &str| {
+            let held = matches::held_by(text, &exact);
+            if !held.is_empty() {
+                lock(&candidates).insert(number, held);
+            }
+        };
+        let sources = Sources::new(&self.corpus, stop, &note_candidate);
+        let selected = selector.select(query, &sources);
+        sources.scan_if_unscanned();
+        let candidates = std::mem::take(&mut *lock(&candidates));
+        matches::count(&mut new, candidates, &sources);
+        self.census = sources.finish()?;
+        self.counted.extend(new);
+        Ok(selected)
+    }
+}
+
+/// How much of what is sent may go to exact matches, if `room` is taken at a time and `chars_left` in all.
+fn rooms_for_matches(job: &Job, room: usize, chars_left: usize) -> Vec<Room> {
+    if when::wants_a_list(&job.task) {
+        // A list needs every match before anything else. Its parts may end when they are only half full.
+        let room = room.min(chars_left);
+        return [room / 2, room].map(|windows| Room { windows, with_passages: 0 }).to_vec();
+    }
+    // The other half of a question's calls is for phrases, for reading on, and for the merge.
+    let has_rounds = when::suits(&job.task) && !job.delegate.profile().excerpts_only;
+    let max_calls = if has_rounds { (job.delegate.settings().search_calls / 2).max(1) } else { 1 };
+    let sizes = (1..=max_calls).map(|calls| chars_left.min(calls * room));
+    // The best passages always get a quarter, and a little is kept back for what does not pack well.
+    sizes.map(|size| Room { windows: size * 3 / 4, with_passages: size * 15 / 16 }).collect()
 }

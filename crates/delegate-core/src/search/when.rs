@@ -33,8 +33,12 @@ fn is_asked_for(task: &Task) -> bool {
 
 /// Whether a task needs only some of its sources, and so is searched when they are too large to send.
 pub(super) fn suits(task: &Task) -> bool {
-    let wants_every_match = task.item_schema().is_some() || !task.labels.is_empty() || task.rows;
-    matches!(task.kind, Kind::Extract | Kind::CodeDraft) && !wants_every_match
+    matches!(task.kind, Kind::Extract | Kind::CodeDraft) && !wants_a_list(task)
+}
+
+/// Whether a task wants every item or a label for everything, so that anything unread leaves it incomplete.
+pub(super) fn wants_a_list(task: &Task) -> bool {
+    task.item_schema().is_some() || !task.labels.is_empty() || task.rows
 }
 
 pub(crate) fn max_listed_files(task: &Task, settings: &Settings) -> usize {

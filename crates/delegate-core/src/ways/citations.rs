@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use crate::Outcome;
-
-/// Stands where a claim's only quotes were rejected.
-pub(super) const UNVERIFIED: &str = "[unverified]";
+use crate::outcome::UNVERIFIED;
 
 /// A larger number in brackets is a year or an amount.
 const MAX_NUMBER: usize = 200;

@@ -1,7 +1,6 @@
 //! The ways of working. Each says how to split, what to check and how to combine, and none imports another.
 
 mod answer;
-mod caveats;
 mod citations;
 mod items;
 mod log;

@@ -5,7 +5,6 @@ mod rows;
 mod run;
 mod runs;
 mod source;
-mod warnings;
 
 use std::collections::HashMap;
 use std::fmt::Display;

@@ -2,12 +2,13 @@
 
 use delegate_agent::TaskState;
 use delegate_core::display::prefix;
+use delegate_core::report::{self, Level, Warning};
 use delegate_core::store::StoredResult;
 use delegate_core::{Delegate, Outcome, OutcomeStatus, Output, Result};
 use delegate_search::sentences::is_line_based;
 use serde_json::{Value, json};
 
-use super::warnings::{self, Level, Warning};
+use crate::hints::addressed_to_the_user;
 
 /// What a result calls text that was given directly.
 const GIVEN_TEXT: &str = "text";
@@ -48,11 +49,17 @@ impl<'a> Run<'a> {
 
     /// The worst come first.
     pub fn warnings(&self) -> Vec<Warning> {
-        match &self.agent_task {
-            Some(Ok(TaskState::Done(result))) => warnings::of_agent_task(result),
-            Some(Err(failure)) => vec![Warning::new(Level::Missing, &failure.message)],
-            _ => warnings::of(&self.stored.outcome),
+        let mut warnings = match &self.agent_task {
+            Some(Ok(TaskState::Done(result))) => delegate_agent::report::warning_list(result),
+            Some(Err(failure)) => vec![Warning::new(Level::Missing, "Failed", &failure.message)],
+            _ => report::warning_list(&self.stored.outcome),
+        };
+        if let Some(cause) = &self.stored.outcome.cause {
+            for warning in warnings.iter_mut().filter(|warning| warning.text.ends_with(&cause.action)) {
+                warning.text = warning.text.replace(&cause.action, &addressed_to_the_user(&cause.action));
+            }
         }
+        warnings
     }
 
     pub fn view(&self) -> Value {

@@ -55,7 +55,7 @@ fn summary(delegate: &Delegate, stored: &StoredResult) -> Value {
         "files": run.files().len(),
         "quotes": outcome.evidence.len() + outcome.items.len(),
         "rows": outcome.coverage.rows.map(|table| table.rows),
-        "warnings": run.warnings().iter().filter(|warning| warning.casts_doubt()).count(),
+        "warnings": run.warnings().iter().filter(|warning| warning.level != report::Level::Note).count(),
         "cached": outcome.cached,
         "worker": report::worker_and_model(&outcome.worker, outcome.model.as_deref()),
     })

@@ -19,9 +19,9 @@ use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
 use crate::pipeline::rules::{Answered, Checked, Retry, Rules};
 use crate::pipeline::way::Way;
+use crate::ways::citations;
 use crate::ways::quoting::{self, lacks_quotes, no_verified_evidence, nothing_found, with_rejected};
-use crate::ways::{caveats, citations};
-use crate::{Anchor, Assignment, Check, Draft, Error, Item, Outcome, Passage, Progress, Result, split};
+use crate::{Anchor, Assignment, Check, Coverage, Draft, Error, Item, Outcome, Passage, Progress, Result, split};
 
 pub(super) struct Answer;
 
@@ -127,17 +127,18 @@ fn uncited(findings: Vec<Finding>, merged: &[Finding]) -> Vec<Item> {
         .collect()
 }
 
-/// After a complete read, what a single part left open is settled, unless the final findings say it again.
+/// Once every part is read and there is an answer, only the doubts of that answer remain. The merging worker was
+/// shown those of each finding, and a part that found nothing can speak only of its own narrow view.
 fn settle_uncertainties(findings: &[Finding], outcome: &mut Outcome) {
-    if caveats::are_all_parts_read(outcome) && !findings.is_empty() {
+    let Coverage { parts, read, searched, .. } = outcome.coverage;
+    if parts > 1 && read == parts && searched.is_none() && !findings.is_empty() {
         outcome.uncertainties.retain(|open| findings.iter().any(|finding| finding.uncertainties.contains(open)));
     }
-    caveats::drop_about_parts(outcome);
 }
 
 fn write_answer(job: &Job, findings: Vec<Finding>, Record { outcome, origin, .. }: &mut Record) {
     if findings.is_empty() {
-        outcome.answer = nothing_found(outcome.coverage);
+        outcome.answer = nothing_found(outcome);
         return;
     }
     if findings.len() > 1 {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use delegate_search::sentences;
 
 use crate::evidence::Located;
+use crate::outcome::MISCITED;
 use crate::ways::citations;
 use crate::{Figure, Figures, Outcome};
 
@@ -31,7 +32,7 @@ pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], outcome: &mut O
     let (answer, mut marked, mut copied) = (std::mem::take(&mut outcome.answer), String::new(), 0);
     let sentence_end = |figure: &Figure| end_of_sentence(&answer, &figure.range);
     let mut marks = Vec::new();
-    for (label, figures) in [("not in the quotes", &missing), ("only in another quote", &miscited)] {
+    for (label, figures) in [("not in the quotes", &missing), (MISCITED, &miscited)] {
         for together in figures.chunk_by(|one, next| next.range.start < sentence_end(one)) {
             let written: Vec<_> = together.iter().map(|figure| &*figure.written).collect();
             marks.push((together.last().map_or(0, sentence_end), format!(" [{label}: {}]", written.join("; "))));

@@ -9,14 +9,12 @@ use super::marks::mark;
 use crate::display::{counted, shortened, source_name};
 use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
-use crate::ways::caveats;
 use crate::ways::quoting::nothing_found;
 use crate::ways::value::{Found, ValueRule};
 use crate::{Anchor, Assignment, Outcome, OutcomeStatus};
 
 pub(super) fn collect(job: &Job, rule: &ValueRule, per_part: Vec<(&Assignment, Vec<Found>)>, record: &mut Record) {
     let Record { outcome, origin, .. } = record;
-    caveats::drop_about_parts(outcome);
     let mut items = match rule {
         ValueRule::Schema(_) => without_twins(per_part),
         ValueRule::Labels(_) => one_label_each(job, per_part.into_iter().flat_map(|(_, items)| items), outcome),
@@ -30,7 +28,7 @@ pub(super) fn collect(job: &Job, rule: &ValueRule, per_part: Vec<(&Assignment, V
         mark(&items, schema, &job.blank.instruction, outcome);
     }
     outcome.answer = match rule {
-        _ if outcome.items.is_empty() => nothing_found(outcome.coverage),
+        _ if outcome.items.is_empty() => nothing_found(outcome),
         ValueRule::Schema(_) => format!("{} found.", counted(outcome.items.len(), "item")),
         ValueRule::Labels(labels) => {
             let count = |label: &String| outcome.items.iter().filter(|item| item.value == **label).count();

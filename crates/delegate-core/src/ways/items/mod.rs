@@ -2,24 +2,24 @@
 
 mod borders;
 mod collect;
+mod dropped;
 mod marks;
 mod own_words;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 
 use self::collect::collect;
-use crate::evidence::Locator;
+use self::dropped::Sorted;
 use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;
 use crate::pipeline::record::Record;
 use crate::pipeline::rules::{Answered, Checked, Keep, Retry, Rules};
 use crate::pipeline::way::Way;
 use crate::ways::quoting::{self, QUOTES, lacks_quotes, no_usable_quote, no_verified_evidence, with_rejected};
-use crate::ways::value::{Found, ValueRule, fields_of};
-use crate::{Assignment, Check, Citation, Draft, Error, Passage, Problem, RejectReason, Rejected, Result, split};
+use crate::ways::value::ValueRule;
+use crate::{Assignment, Check, Draft, Error, Passage, Problem, Result, split};
 
 /// The most sources to label in one call, so that the reply fits a small model's output limit.
 const SOURCES_TO_LABEL: usize = 40;
@@ -37,10 +37,10 @@ impl Way for Items {
         let combined = move |job: &Job| {
             let mut per_part = Vec::new();
             for (Answered { assignment, result }, part) in answers.iter().zip(&mut record.origin.parts) {
-                let located = result.as_ref().map(|checked| self.locate(assignment, &checked.draft));
-                let (items, rejected) = located.unwrap_or_default();
+                let sorted = result.as_ref().map(|checked| self.sort(assignment, &checked.draft)).unwrap_or_default();
+                record.outcome.rejected.extend(sorted.rejected());
+                let items: Vec<_> = sorted.usable.into_iter().map(|(_, found)| found).collect();
                 part.quotes = items.len();
-                record.outcome.rejected.extend(rejected);
                 per_part.push((&**assignment, items));
             }
             collect(job, &self.0, per_part, &mut record);
@@ -57,18 +57,35 @@ impl Rules for Items {
 
     fn retry(&self, part: &Assignment, failed: &Checked, retry: Retry) -> Assignment {
         match retry {
-            Retry::Repair => with_rejected(part, &self.locate(part, &failed.draft).1),
+            Retry::Repair => with_rejected(part, &self.sort(part, &failed.draft).rejected()),
             Retry::Escalation => part.clone(),
         }
     }
 
-    fn mend(&self, part: &Assignment, failed: &mut Checked, _asked: &Assignment, reply: Draft) {
-        failed.discarded.extend(self.locate(part, &failed.draft).1);
+    /// A reply may give all the items again or only the mended ones, so it adds to what was there.
+    fn mend(&self, part: &Assignment, failed: &mut Checked, asked: &Assignment, mut reply: Draft) {
+        let (earlier, later) = (self.sort(part, &failed.draft), self.sort(part, &reply));
+        let mut missing = earlier.missing_from(&later, part);
+        // The next worker reads afresh, and need not find what this one made up.
+        let is_repair = asked.repair.is_some();
+        let unmended = if is_repair { earlier.unmended_by(&later, missing.len(), part) } else { Vec::new() };
+        // A check of the program's own may have objected to the very items that are now left out.
+        if failed.problems.iter().any(|problem| problem.check != QUOTES) {
+            missing.clear();
+        }
+        if !missing.is_empty() {
+            reply.uncertainties.splice(..0, failed.draft.uncertainties.iter().cloned());
+        }
+        reply.items.splice(..0, missing);
+        reply.items.extend(unmended);
+        let still_rejected = self.sort(part, &reply).rejected();
+        failed.discarded.extend(earlier.rejected().into_iter().filter(|rejected| !still_rejected.contains(rejected)));
         failed.draft = reply;
     }
 
     fn give_up(&self, part: &Assignment, failed: &Checked) -> Option<Error> {
-        lacks_quotes(failed).then(|| no_verified_evidence(&self.locate(part, &failed.draft).1))
+        let sorted = self.sort(part, &failed.draft);
+        (lacks_quotes(failed) && sorted.usable.is_empty()).then(|| no_verified_evidence(&sorted.rejected()))
     }
 
     fn halve(&self, part: &Assignment) -> Option<[Assignment; 2]> {
@@ -77,10 +94,7 @@ impl Rules for Items {
 
     /// A source without a label is worth another try.
     fn keep(&self, part: &Assignment, checked: &Checked) -> Keep {
-        let is_all_labelled = || {
-            let (items, _) = self.locate(part, &checked.draft);
-            part.passages.iter().all(|passage| items.iter().any(|(_, quote)| quote.words.name() == passage.name()))
-        };
+        let is_all_labelled = || self.sort(part, &checked.draft).labels_all(part);
         if checked.problems.is_empty() && (part.labels.is_empty() || is_all_labelled()) {
             Keep::Whole
         } else {
@@ -89,46 +103,24 @@ impl Rules for Items {
     }
 }
 
-/// A draft that claims anything needs an item with a valid value and a real quote.
+/// Every item needs a valid value and a real quote.
 impl Check for Items {
     fn name(&self) -> &str {
         QUOTES
     }
 
     fn check(&self, assignment: &Assignment, draft: &Draft) -> Vec<Problem> {
-        let mut locator = Locator::new(&assignment.passages);
-        let has_item = draft.items.iter().any(|item| {
-            self.0.accept(&item.value).is_some() && locator.locate(&Citation::new(&item.source, &item.quote)).is_ok()
-        });
         // An answer or evidence without items means that the worker found something and ignored the form.
-        let has_no_answer = draft.answer.as_deref().unwrap_or_default().trim().is_empty();
-        let abstains = draft.items.is_empty() && draft.evidence.is_empty() && has_no_answer;
-        if has_item || abstains { Vec::new() } else { vec![no_usable_quote()] }
+        let has_answer = !draft.answer.as_deref().unwrap_or_default().trim().is_empty();
+        if draft.items.is_empty() && (has_answer || !draft.evidence.is_empty()) {
+            return vec![no_usable_quote()];
+        }
+        Vec::from_iter(self.sort(assignment, draft).problem(&self.0, assignment))
     }
 }
 
 impl Items {
-    fn locate(&self, assignment: &Assignment, draft: &Draft) -> (Vec<Found>, Vec<Rejected>) {
-        let (mut items, mut rejected) = (Vec::new(), Vec::new());
-        let mut locator = Locator::new(&assignment.passages);
-        let mut times_quoted = HashMap::<_, usize>::new();
-        for item in &draft.items {
-            *times_quoted.entry(&item.quote).or_default() += 1;
-        }
-        for item in &draft.items {
-            let citation = Citation::new(&item.source, &item.quote);
-            let mut locate = || match self.0 {
-                ValueRule::Schema(_) => {
-                    locator.locate_item(&citation, &fields_of(&item.value), times_quoted[&item.quote])
-                }
-                ValueRule::Labels(_) => locator.locate(&citation),
-            };
-            let value = self.0.accept(&item.value).ok_or(RejectReason::InvalidValue);
-            match value.and_then(|value| Ok((value, locate()?))) {
-                Ok(found) => items.push(found),
-                Err(reason) => rejected.push(Rejected::new(&item.source, &item.quote, reason)),
-            }
-        }
-        (items, rejected)
+    fn sort<'a>(&self, part: &Assignment, draft: &'a Draft) -> Sorted<'a> {
+        Sorted::of(&self.0, part, draft)
     }
 }

@@ -1,0 +1,106 @@
+//! Puts into a result what a search left out: the exact matches that nobody read, and the files that were not sent.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::matches::Phrase;
+use super::queue::first_unsent;
+use super::state::Search;
+use super::when;
+use crate::evidence::Locator;
+use crate::pipeline::job::Job;
+use crate::pipeline::rules::Answered;
+use crate::{Draft, Matches, Outcome, OutcomeStatus, Passage, Problem, Unread};
+
+/// The most files that one list names.
+const MAX_NAMED: usize = 200;
+
+/// The text that was read by a model or, where excerpts were picked, is there for the lead to read.
+pub(super) fn passages_read(search: &Search, job: &Job, answers: &[Answered]) -> Vec<Passage> {
+    // Segments are sent as text of our own making. Those that failed are known only by the result's `unread`.
+    if job.task.kind.is_transforming() {
+        return search.sent.clone();
+    }
+    let mut read = Vec::new();
+    for Answered { assignment, result } in answers {
+        match result {
+            Ok(checked) if are_excerpts(job, &checked.draft) => {
+                let (quotes, _) = Locator::new(&assignment.passages).locate_all(&checked.draft.evidence);
+                read.extend(quotes.into_iter().map(|quote| quote.sentence));
+            }
+            Ok(_) => read.extend_from_slice(&assignment.passages),
+            Err(_) => {}
+        }
+    }
+    read
+}
+
+/// Whether the draft is from a worker that only picks excerpts, be it the first or one that was escalated to.
+fn are_excerpts(job: &Job, draft: &Draft) -> bool {
+    let mut profiles = job.delegate.crew().iter().map(|member| member.worker.profile());
+    job.delegate.profile().excerpts_only
+        || profiles.any(|profile| profile.excerpts_only && draft.model.as_ref() == Some(&profile.name))
+}
+
+/// Adds the matches and the unsent files, and makes a list partial if it may lack items. It blocks.
+pub(super) fn add(search: &Search, job: &Job, read: &[Passage], outcome: &mut Outcome) {
+    let failed = if job.task.kind.is_transforming() { &outcome.unread[..] } else { &[] };
+    outcome.coverage.matches = search.counted.iter().map(|phrase| matches_of(phrase, search, read, failed)).collect();
+
+    let sent = search.sent.iter().map(Passage::name);
+    let accounted_for: HashSet<_> = sent.chain(search.census.skipped.iter().map(|file| &*file.source)).collect();
+    let best_first = search.queue.waiting_sources().chain(0..search.corpus.len());
+    let names = best_first.filter(|&number| number < search.corpus.len()).map(|number| search.corpus.name(number));
+    (outcome.coverage.unsent, outcome.coverage.more_unsent) = named(names.filter(|name| !accounted_for.contains(name)));
+
+    if when::wants_a_list(&job.task) {
+        let matches = &outcome.coverage.matches;
+        if matches.iter().any(|matches| matches.read < matches.found || matches.at_least) {
+            outcome.status = OutcomeStatus::Partial;
+        } else if matches.iter().all(|matches| matches.found == 0) && search.has_more() {
+            let message = "No phrase has an exact match, and more passages have their words than could be read.";
+            outcome.problems.push(Problem { check: "coverage".to_owned(), ..Problem::new(message) });
+        }
+    }
+}
+
+fn matches_of(phrase: &Phrase, search: &Search, read: &[Passage], failed: &[Unread]) -> Matches {
+    let mut unread: BTreeMap<_, _> = phrase.matches.iter().map(|(number, ranges)| (*number, ranges.len())).collect();
+    let mut read_count = 0;
+    // A file that was sent is counted again as it was then, since it may have changed after the scan.
+    for (number, whole) in search.queue.loaded_sources() {
+        let of_source = read.iter().filter(|passage| Arc::ptr_eq(&passage.source, &whole.source));
+        let ranges: Vec<_> = of_source.map(|passage| passage.range.clone()).collect();
+        let has_failed = |found: &Range<usize>| {
+            let mut gaps = failed.iter().filter(|gap| gap.source == whole.name());
+            gaps.any(|gap| (gap.line..=gap.end_line).contains(&whole.source.line_at(found.start)))
+        };
+        let mut unread_here = 0;
+        for found in phrase.find_in(whole.text()) {
+            if first_unsent(found.clone(), &ranges).is_none() && !has_failed(&found) {
+                read_count += 1;
+            } else {
+                unread_here += 1;
+            }
+        }
+        unread.insert(number, unread_here);
+    }
+    unread.retain(|_, count| *count > 0);
+    let (unread_in, more_files) = named(unread.keys().map(|&number| search.corpus.name(number)));
+    Matches {
+        pattern: phrase.words.clone(),
+        found: read_count + unread.values().sum::<usize>(),
+        read: read_count,
+        unread_in,
+        more_files,
+        at_least: phrase.is_too_common(),
+    }
+}
+
+/// The first of the names, each once, and how many others there are.
+fn named<'a>(names: impl Iterator<Item = &'a str>) -> (Vec<String>, usize) {
+    let mut seen = HashSet::new();
+    let mut distinct = names.filter(|name| seen.insert(*name));
+    (distinct.by_ref().take(MAX_NAMED).map(str::to_owned).collect(), distinct.count())
+}
