@@ -243,3 +243,12 @@ fn with_no_model_and_no_phrase_the_unsent_files_are_still_named() {
     let result = home.json(0, &["run", "How long is the warranty?", "a.md", "b.md", "--json"]);
     assert_eq!((&result["coverage"]["unsent"], result["coverage"].get("matches")), (&json!(["b.md"]), None));
 }
+
+#[tokio::test]
+async fn a_rewrite_counts_the_matches_in_what_it_sent() {
+    let rig = Rig::new(Mock::default());
+    rig.write("a.md", "The warranty lasts nine years.\n");
+    rig.write("b.md", "The harbour opens in spring.\n");
+    let outcome = rig.delegate.run(&rig.task(Kind::Rewrite, ".").search("warranty")).await.unwrap();
+    assert_eq!((counts(&outcome), outcome.coverage.unsent), (vec![(1, 1)], vec!["b.md".to_owned()]));
+}

@@ -1,7 +1,7 @@
 //! An item or a label that cannot be used is repaired, or makes the result partial.
 
 use delegate_backend_mock::{Mock, Step};
-use delegate_core::{Assignment, Code, Draft, DraftItem, Kind, Outcome, OutcomeStatus, Result, report};
+use delegate_core::{Assignment, Code, Delegate, Draft, DraftItem, Kind, Outcome, OutcomeStatus, Result, report};
 use serde_json::{Value, json};
 
 use crate::library::{Rig, filler};
@@ -113,4 +113,15 @@ async fn an_uncertainty_is_kept_whatever_its_words() {
         assert!(outcome.coverage.parts > 1);
         assert_eq!(outcome.uncertainties, [DOUBT]);
     }
+}
+
+#[tokio::test]
+async fn the_next_worker_settles_what_was_dropped_and_loses_no_verified_item() {
+    let reply = |items: Vec<Value>| Step::reply(json!({ "items": items }));
+    let cheap = Mock::default().then(reply(half(paraphrased))).then(reply(half(paraphrased)));
+    let strong = Mock::default().then(reply((2..8).map(good).collect()));
+    let mut rig = rig(&[]);
+    rig.delegate = Delegate::builder(cheap).escalate_to(strong).allow(rig.home.project()).build().unwrap();
+    let outcome = list(&rig).await.unwrap();
+    assert_eq!((values(&outcome), outcome.status), (Vec::from_iter(0..8), OutcomeStatus::Complete));
 }

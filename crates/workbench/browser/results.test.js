@@ -99,11 +99,11 @@ scenario("marks in an answer, and matches that were not read, are warnings in th
   home.write("fees.md", numbered(6000, (number) => `Berth ${number} has a fee.`).join("\n"));
   home.run("run", "Which fees?", "fees.md", "--search", "fee");
   const { page } = await home.open(browser);
-  await page.getByRole("link", { name: "2 warnings" }).click();
+  await page.getByRole("link", { name: /What are the terms.*2 warnings/ }).click();
   await region(page, "Warnings").getByText("[unverified]").waitFor();
   await region(page, "Warnings").getByText("only in another quote: 700").waitFor();
   await page.goBack();
-  await page.getByRole("link", { name: "1 warning" }).click();
+  await page.getByRole("link", { name: /Which fees.*warning/ }).click();
   await region(page, "Warnings").getByText("of 6000 exact matches").waitFor();
 });
 
