@@ -9,7 +9,6 @@ use rusqlite::{OptionalExtension, Transaction, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::apply::Journal;
 use crate::patch::Patch;
 use crate::result::{Activity, AgentResult, PatchState};
 
@@ -120,29 +119,6 @@ pub(crate) fn settle(store: &Store, id: &str, state: PatchState) -> Result<()> {
             params![state.to_string(), id],
         )?;
         hold_result(transaction, id, -(settled as i64))
-    })
-}
-
-/// Stores or clears a journal. While there is one, it holds the result.
-pub(crate) fn set_journal(store: &Store, id: &str, journal: Option<&Journal>) -> Result<()> {
-    store.write(|transaction| {
-        let json = journal.map(serde_json::to_string).transpose()?;
-        transaction.execute("UPDATE agent_tasks SET journal = ? WHERE id = ?", params![json, id])?;
-        hold_result(transaction, id, if journal.is_some() { 1 } else { -1 })
-    })
-}
-
-/// Each journal that is left, with its task's id and whether the patch still counts as unapplied.
-pub(crate) fn journals(store: &Store) -> Result<Vec<(String, Journal, bool)>> {
-    store.with(&TABLES)?.read(|connection| {
-        let mut rows =
-            connection.prepare("SELECT id, journal, patch IS NOT NULL FROM agent_tasks WHERE journal IS NOT NULL")?;
-        let rows = rows.query_map([], |row| <(String, String, bool)>::try_from(row))?;
-        rows.map(|row| {
-            let (id, journal, is_unapplied) = row?;
-            Ok((id, serde_json::from_str(&journal)?, is_unapplied))
-        })
-        .collect()
     })
 }
 

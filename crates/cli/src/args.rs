@@ -88,7 +88,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(*args, context).await,
             Self::Plan(args) => plan::run(args, context).await,
-            Self::Result(args) => result::run(args, context),
+            Self::Result(args) => result::run(args, context).await,
             Self::Text(args) => text::run(args, context),
             Self::Agent(args) => agent::run(args, context).await,
             Self::Apply(args) => apply::run(args, context).await,
@@ -104,7 +104,7 @@ impl Command {
             Self::Ui(args) => ui::run(args, context).await,
             Self::Mcp(args) => mcp::run(args, context).await,
             Self::Install(args) => install::install(args, context).await,
-            Self::Uninstall(scope) => install::uninstall(scope, context),
+            Self::Uninstall(scope) => install::uninstall(scope, context).await,
             Self::Hook(args) => hook::run(args, context),
             Self::Bench(args) => bench::run(args, context).await,
             Self::Completions(args) => completions::run(args, context),

@@ -15,6 +15,12 @@ pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Res
     }
 }
 
+/// Runs `work` to its end even if the process is asked to stop meanwhile, so that Ctrl-C leaves no write half done.
+pub async fn uninterrupted<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    // The signals are caught before it starts, and it has no pause to be stopped at.
+    unless_interrupted(async { work() }).await
+}
+
 /// Ends when the process is asked to stop. If that cannot be watched, the system's default ends the process.
 pub async fn interrupted() {
     #[cfg(unix)]

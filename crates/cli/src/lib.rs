@@ -43,6 +43,9 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli, printer: Printer) -> Result<Exit> {
     let context = Context { paths: Paths::resolve(cli.config, cli.state_dir)?, printer };
     delegate_agent::sweep(&context.paths.state_dir);
+    for told in delegate_writer::recover(&context.paths.state_dir) {
+        printer.aside(&format!("{told}\n"));
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime
         .map_err(|error| Error::failed(Code::Io, format!("delegate could not start: {error}."), "Try again."))?;

@@ -83,7 +83,9 @@ pub use outcome::{
     Coverage, Evidence, Item, Matches, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
     SkipReason, Skipped, TaskUsage, Unread,
 };
-pub use pipeline::{Around, Cells, DryRun, DryRunFile, ExportedFile, Plan, Readiness, SourceNow, Status};
+pub use pipeline::{
+    Around, Basis, Cells, Content, DryRun, DryRunFile, ExportedFile, Plan, Readiness, SourceNow, Status,
+};
 pub use place::{Place, Span, place};
 pub use policy::{Policy, Refusal};
 pub use progress::{Progress, RunOptions};

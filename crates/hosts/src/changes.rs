@@ -6,8 +6,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use delegate_core::files::write_atomically;
 use delegate_core::{Code, Error, Result, mask};
+use delegate_writer::{Change, Writer};
 use serde::Serialize;
 use similar::{Algorithm, TextDiff, capture_diff_slices};
 
@@ -74,24 +74,14 @@ impl Changes {
         self.changed().map(change).collect()
     }
 
-    /// Writes every file, or puts back those that were written.
-    pub fn commit(&self) -> Result<()> {
-        let new_folders = self.new_folders();
-        for (done, (path, staged)) in self.changed().enumerate() {
-            let Err(error) = swap(path, &staged.before, &staged.after) else { continue };
-            let written = self.changed().take(done);
-            let stuck = written.filter(|(path, staged)| swap(path, &staged.after, &staged.before).is_err());
-            let stuck: Vec<_> = stuck.map(|(path, _)| path.display().to_string()).collect();
-            remove_empty_folders(&new_folders);
-            let action = match stuck.is_empty() {
-                true => {
-                    "Nothing was changed. Check its permissions, close the program that uses it, and try again.".into()
-                }
-                false => format!("Check these files, which could not be put back: {}.", stuck.join(", ")),
-            };
-            return Err(Error::failed(Code::Io, format!("{} could not be written: {error}.", path.display()), action));
-        }
-        Ok(())
+    /// Writes every file or none.
+    pub fn commit(&self, state_dir: &Path) -> Result<()> {
+        let change = |(path, Staged { before, after }): (&PathBuf, &Staged)| {
+            Change::new(path.clone(), before.as_deref().map(str::as_bytes), after.clone().map(Vec::from)).private()
+        };
+        let changes: Vec<_> = self.changed().map(change).collect();
+        let written = Writer::open(Some(state_dir)).and_then(|writer| writer.write(&changes).map(drop));
+        written.map_err(|error| Error::failed(Code::Io, format!("{error}."), error.advice()))
     }
 }
 
@@ -154,16 +144,5 @@ fn read(path: &Path) -> io::Result<Option<String>> {
             Ok(text) => Ok(Some(text)),
             Err(_) => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
         },
-    }
-}
-
-fn swap(path: &Path, from: &Option<String>, to: &Option<String>) -> io::Result<()> {
-    // A running host may have saved its settings since we read them.
-    if read(path)? != *from {
-        return Err(io::Error::other("another program has just changed it"));
-    }
-    match to {
-        Some(text) => write_atomically(path, text.as_bytes()),
-        None => fs::remove_file(path),
     }
 }

@@ -96,8 +96,8 @@ impl<'a> Plan<'a> {
         self.changes.diffs()
     }
 
-    /// Makes every change, or none.
-    pub fn apply(mut self) -> Result<Vec<HostReport>> {
+    /// Makes every change, or none. The journal of the write is kept in `state_dir`.
+    pub fn apply(mut self, state_dir: &Path) -> Result<Vec<HostReport>> {
         if self.edits == 0 {
             return Ok(self.hosts);
         }
@@ -107,7 +107,7 @@ impl<'a> Plan<'a> {
         self.receipt.folders.retain(|folder| folder.exists());
         self.receipt.folders.extend(self.changes.new_folders());
         *self.changes.text(&path)? = self.receipt.text();
-        self.changes.commit()?;
+        self.changes.commit(state_dir)?;
         remove_empty_folders(&Vec::from_iter(self.receipt.folders));
         Ok(self.hosts)
     }

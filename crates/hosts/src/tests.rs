@@ -144,14 +144,14 @@ proptest! {
         let original = snapshot(home);
 
         for setup in [&first, &moved] {
-            install(&machine, &hosts, setup).unwrap().apply().unwrap();
+            install(&machine, &hosts, setup).unwrap().apply(tempfile::tempdir().unwrap().path()).unwrap();
             let connection = inspect(&machine, host, setup).unwrap().unwrap();
             prop_assert_eq!((&connection.launch.program, &connection.paths), (&setup.program, &setup.paths));
             prop_assert_eq!(connection.hooks.is_empty(), host.hooks.is_none());
             prop_assert!(install(&machine, &hosts, setup).unwrap().changes().is_empty());
         }
         for host in hosts {
-            uninstall(&machine, &[host]).unwrap().apply().unwrap();
+            uninstall(&machine, &[host]).unwrap().apply(tempfile::tempdir().unwrap().path()).unwrap();
         }
         prop_assert_eq!(snapshot(home), original);
     }
@@ -166,14 +166,17 @@ fn after_edit(
 ) -> String {
     let home = tempfile::tempdir().unwrap();
     let (machine, host, file) = (Machine::with_home(home.path()), Host::named(host).unwrap(), home.path().join(file));
-    install(&machine, &[host], &setup(home.path(), "delegate")).unwrap().apply().unwrap();
+    install(&machine, &[host], &setup(home.path(), "delegate"))
+        .unwrap()
+        .apply(tempfile::tempdir().unwrap().path())
+        .unwrap();
     write(&file, &edit(fs::read_to_string(&file).unwrap()));
     then(&machine, host);
     fs::read_to_string(file).unwrap()
 }
 
 fn take_back(machine: &Machine, host: &'static Host) {
-    uninstall(machine, &[host]).unwrap().apply().unwrap();
+    uninstall(machine, &[host]).unwrap().apply(tempfile::tempdir().unwrap().path()).unwrap();
 }
 
 #[test]
@@ -218,7 +221,10 @@ fn a_comment_in_a_file_that_install_made_survives_uninstall() {
 }
 
 fn install_again(machine: &Machine, host: &'static Host) {
-    install(machine, &[host], &setup(machine.home(), "moved")).unwrap().apply().unwrap();
+    install(machine, &[host], &setup(machine.home(), "moved"))
+        .unwrap()
+        .apply(tempfile::tempdir().unwrap().path())
+        .unwrap();
 }
 
 #[test]
@@ -255,7 +261,7 @@ fn a_failed_write_puts_everything_back() {
     // The last file to be written changes under the plan.
     write(&home.path().join(".workbuddy").join("skills").join("delegate").join("SKILL.md"), "theirs");
     let before = snapshot(home.path());
-    let error = plan.apply().unwrap_err();
+    let error = plan.apply(tempfile::tempdir().unwrap().path()).unwrap_err();
     assert!(error.message.contains("another program has just changed it"), "{error}");
     assert_eq!(snapshot(home.path()), before);
 }

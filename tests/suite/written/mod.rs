@@ -1,6 +1,10 @@
 //! Translating, rewriting and drafting code.
 
 mod faults;
+mod gate;
+#[cfg(unix)]
+mod killed;
+mod property;
 mod real;
 mod saving;
 mod sending;

@@ -1,8 +1,6 @@
 use delegate_core::Code;
 
 use super::*;
-use crate::apply::Journal;
-use crate::patch::digest;
 use crate::{apply, discard, patch_of, unapplied};
 
 #[test]
@@ -130,35 +128,12 @@ fn a_stored_patch_is_not_trusted() {
     }
 }
 
-/// The journal of a patch that changes `a.txt` and `z.txt` and adds `new/b.txt`, staged.
-fn staged(world: &World, id: &str) -> Journal {
-    let mut journal = Journal::new(&world.project, id);
-    for (name, before) in [("a.txt", Some(digest(b"old\n"))), ("new/b.txt", None), ("z.txt", Some(digest(b"old\n")))] {
-        journal.plan(name, before, b"new\n");
-    }
-    journal.stage(&vec![b"new\n".to_vec(); 3]).unwrap();
-    journal
-}
-
 fn three_files() -> (World, String) {
     let world = World::new();
     world.write("a.txt", "old\n");
     world.write("z.txt", "old\n");
     let id = world.patch(&[("a.txt", "new\n"), ("new/b.txt", "new\n"), ("z.txt", "new\n")]);
     (world, id)
-}
-
-#[test]
-fn an_edit_in_the_middle_of_applying_undoes_the_rest_and_is_kept() {
-    let (world, id) = three_files();
-    let mut expected = snapshot(&world.project);
-    let journal = staged(&world, &id);
-    world.write("z.txt", "mine\n");
-    assert!(journal.swap().is_err());
-    assert_eq!(world.read("a.txt"), "new\n");
-    journal.undo().unwrap();
-    expected.insert("z.txt".into(), "mine\n".into());
-    assert_eq!(snapshot(&world.project), expected);
 }
 
 #[test]
@@ -169,30 +144,6 @@ fn a_failure_of_the_last_step_undoes_every_file() {
     world.delegate.store().write(|transaction| Ok(transaction.execute_batch(fail)?)).unwrap();
     assert_eq!(apply(&world.delegate, &id).unwrap_err().code, Code::StoreUnavailable);
     assert_eq!(snapshot(&world.project), before);
-}
-
-#[test]
-fn what_a_crash_left_half_done_is_undone_first() {
-    for is_swapped in [false, true] {
-        for is_applied in [false, true] {
-            let (world, id) = three_files();
-            let before = snapshot(&world.project);
-            let journal = staged(&world, &id);
-            records::set_journal(world.delegate.store(), &id, Some(&journal)).unwrap();
-            if is_swapped {
-                journal.swap().unwrap();
-            }
-            if is_applied {
-                apply(&world.delegate, &id).unwrap();
-                let files: Vec<_> = snapshot(&world.project).into_values().filter(|bytes| !bytes.is_empty()).collect();
-                assert_eq!(files, [b"new\n"; 3]);
-            } else {
-                discard(&world.delegate, &id).unwrap();
-                assert_eq!(snapshot(&world.project), before);
-            }
-            assert_eq!(world.delegate.store().prune(0).unwrap().results, 1);
-        }
-    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use delegate_core::{Delegate, OutcomeStatus, Result};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::interrupt::unless_interrupted;
+use crate::interrupt::uninterrupted;
 use crate::output::Exit;
 
 #[derive(clap::Args)]
@@ -35,8 +35,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
         delegate_agent::discard(&delegate, id)?;
         return printer.show(&json!({ "status": "discarded", "id": id }), || format!("Discarded {id}.\n"));
     }
-    // It has no pause to be stopped at, so Ctrl-C cannot leave it half done.
-    let (result, patch) = unless_interrupted(async { delegate_agent::apply(&delegate, id) }).await?;
+    let (result, patch) = uninterrupted(|| delegate_agent::apply(&delegate, id)).await?;
     printer.show(&json!({ "status": "applied", "id": id, "cwd": result.cwd, "files": patch.files }), || {
         let partial = if result.outcome.status == OutcomeStatus::Partial { ", from a partial result," } else { "" };
         let files: String = patch.files.iter().map(report::file).collect();

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::no_model;
 use crate::context::Context;
 use crate::hosts::{self, FoundWorker};
+use crate::interrupt::uninterrupted;
 use crate::output::Exit;
 
 #[derive(clap::Args)]
@@ -55,7 +56,7 @@ pub async fn install(args: Args, context: &Context) -> Result<Exit> {
         no_model::offer_codex(context).await?;
     }
     let setup = hosts::setup(&machine, context, args.hooks)?;
-    let mut report = args.scope.carry_out(delegate_hosts::install(&machine, &chosen, &setup)?)?;
+    let mut report = args.scope.carry_out(delegate_hosts::install(&machine, &chosen, &setup)?, context).await?;
     // Read again, because the worker's paths may just have been recorded.
     let settings = context.settings()?;
     report.worker = Some(FoundWorker::of(&settings, no_model::advice(&settings, context).await).await);
@@ -66,9 +67,9 @@ pub async fn install(args: Args, context: &Context) -> Result<Exit> {
     context.printer.show(&report, || report.text(["connected", "would be connected", "already connected"]) + &next)
 }
 
-pub fn uninstall(scope: Scope, context: &Context) -> Result<Exit> {
+pub async fn uninstall(scope: Scope, context: &Context) -> Result<Exit> {
     let machine = Machine::current()?;
-    let report = scope.carry_out(delegate_hosts::uninstall(&machine, &scope.chosen(&machine))?)?;
+    let report = scope.carry_out(delegate_hosts::uninstall(&machine, &scope.chosen(&machine))?, context).await?;
     context.printer.show(&report, || match report.hosts.is_empty() {
         true => "No agent was found, so there is nothing to remove.\n".to_owned(),
         false => report.text(["disconnected", "would be disconnected", "nothing to remove"]),
@@ -84,9 +85,10 @@ impl Scope {
         HOSTS.iter().filter(is_chosen).collect()
     }
 
-    fn carry_out(&self, plan: Plan) -> Result<Report> {
+    async fn carry_out(&self, plan: Plan<'_>, context: &Context) -> Result<Report> {
         let changes = plan.changes();
-        let hosts = if self.dry_run { plan.hosts } else { plan.apply()? };
+        let hosts =
+            if self.dry_run { plan.hosts } else { uninterrupted(|| plan.apply(&context.paths.state_dir)).await? };
         Ok(Report { dry_run: self.dry_run, hosts, changes, worker: None })
     }
 }

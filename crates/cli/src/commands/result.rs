@@ -9,8 +9,9 @@ use delegate_core::{Code, Error, Outcome, Result, report};
 
 use super::export;
 use crate::context::Context;
+use crate::interrupt::uninterrupted;
 use crate::output::Exit;
-use crate::save::Destination;
+use crate::save::{Destination, Given};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +42,7 @@ enum Format {
     Csv,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<Exit> {
+pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let delegate = context.reader(&args.allow)?;
     if let Some(state) = delegate_agent::look_up(&delegate, &args.id)? {
         let is_narrowed = args.source.is_some() || args.quote.is_some();
@@ -62,12 +63,14 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     }
     let source = args.source.map(|name| known_source(&name, &stored.origin)).transpose()?;
     if args.destination.out.is_some() {
+        // The sources that --source leaves out must not be replaced either.
+        let saver = args.destination.saver(&delegate, &stored, Given::default(), context)?;
         if let Some(source) = source {
             narrow(&mut stored.outcome, &source);
             keep_only(&mut stored, &source);
         }
         let rendered = args.format.map(|format| rows(&stored.outcome, format)).transpose()?;
-        return args.destination.save(&delegate, stored, rendered, None, context);
+        return uninterrupted(|| saver.save(stored, rendered)).await;
     }
     let mut outcome = if args.unmask { delegate.unmask(stored)? } else { stored.outcome };
     if let Some(source) = source {
@@ -109,10 +112,7 @@ fn rows(outcome: &Outcome, format: Format) -> Result<String> {
 fn keep_only(StoredResult { origin, outcome, .. }: &mut StoredResult, source: &str) {
     let others = origin.files.extract_if(.., |file| file.name != source);
     outcome.redacted = outcome.redacted.saturating_sub(others.map(|file| file.redacted).sum());
-    // What named a range still tells that the text is not the whole file's.
-    for named in origin.named.iter_mut().filter(|named| !named.contains(&format!("{source}:"))) {
-        source.clone_into(named);
-    }
+    origin.named.iter_mut().for_each(|named| source.clone_into(named));
 }
 
 /// The result's own name for a source, however the user typed its separators.

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::context::{Context, WorkerChoice};
-use crate::interrupt::unless_interrupted;
+use crate::interrupt::{uninterrupted, unless_interrupted};
 use crate::output::Exit;
 use crate::piped;
 use crate::save::{Destination, REPORT_BYTES};
@@ -86,14 +86,14 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let max_chars = settings.max_input_chars;
     let (mut task, job_is_dry) = match &args.job {
         Some(job) => task_from_job(job, max_chars)?,
-        None => (task_from_flags(&args, max_chars)?, false),
+        None => (task_from_flags(&args, max_chars, context)?, false),
     };
     task.workspace = args.workspace.or(task.workspace);
     task.no_cache |= args.no_cache;
     let stand_in = piped::stand_in(&task, &args.worker, &settings);
     let delegate = context.delegate(stand_in.as_ref().unwrap_or(&args.worker), &args.allow).await?;
     task.exclude.extend(args.destination.exclusions(&task, context));
-    args.destination.check(&delegate, &task, context).await?;
+    let given = args.destination.check(&delegate, &task, context)?;
     if args.dry_run || job_is_dry {
         let dry_run = delegate.dry_run(&task).await?;
         return context.printer.show(&dry_run, || report::dry_run(&dry_run, report::WHOLE));
@@ -114,13 +114,14 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
         (Some(_), Some(id)) => {
             let id = id.clone();
             drop(outcome);
-            return args
-                .destination
-                .save(&delegate, delegate.result(&id)?, None, task.text.as_deref(), context)
-                .map_err(|mut error| {
-                    error.action = format!("{} The result is kept: {}", error.action, save_command(&id));
-                    error.sent(None)
-                });
+            let save = || {
+                let stored = delegate.result(&id)?;
+                args.destination.saver(&delegate, &stored, given, context)?.save(stored, None)
+            };
+            return uninterrupted(save).await.map_err(|mut error| {
+                error.action = format!("{} The result is kept: {}", error.action, save_command(&id));
+                error.sent(None)
+            });
         }
         (Some(_), None) => {
             context.printer.show(&outcome, || report::outcome(&outcome, report::WHOLE, None))?;
@@ -161,7 +162,7 @@ async fn run_with_bar(delegate: &Delegate, task: &Task) -> Result<Outcome> {
     delegate.run_with(task, &options).await
 }
 
-fn task_from_flags(args: &Args, max_chars: usize) -> Result<Task> {
+fn task_from_flags(args: &Args, max_chars: usize, context: &Context) -> Result<Task> {
     let kind = args.kind.unwrap_or(if args.labels.is_some() { Kind::Classify } else { Kind::Extract });
     let mut task = Task::new(kind, args.instruction.clone().unwrap_or_default()).risk(args.risk.unwrap_or_default());
     task.files.clone_from(&args.paths);
@@ -176,7 +177,7 @@ fn task_from_flags(args: &Args, max_chars: usize) -> Result<Task> {
         task.labels = labels.trim_end_matches([',', '，']).split([',', '，']).map(str::to_owned).collect();
     }
     task.text = args.text.clone().filter(|text| text != "-");
-    if args.text.as_deref() == Some("-") || piped::is_implied(&task) {
+    if args.text.as_deref() == Some("-") || piped::is_implied(&task, context.printer) {
         piped::attach(task, max_chars)
     } else {
         Ok(task)

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use delegate_core::sandbox::real_path;
 use delegate_core::settings::expand_home;
-use delegate_core::store::StoredResult;
-use delegate_core::{Code, Delegate, Error, Outcome, Result};
+use delegate_core::store::{OriginFile, StoredResult};
+use delegate_core::{Content, Delegate, Outcome, Result};
+use delegate_writer::Change;
 
-use super::writer::NewFile;
+use super::gate::Gate;
 
 /// The name for text that came from no file.
 const TEXT_FILE: &str = "text.md";
@@ -17,7 +18,6 @@ const TEXT_FILE: &str = "text.md";
 /// Where the new text of each of a task's sources goes.
 pub struct Layout<'a> {
     workspace: &'a Path,
-    named: Vec<PathBuf>,
     out: &'a Path,
     /// The folder that `out` mirrors. `None` if `out` is the one file.
     base: Option<PathBuf>,
@@ -27,7 +27,7 @@ impl<'a> Layout<'a> {
     pub fn new(workspace: &'a Path, named: &[String], sources: &[&str], out: &'a Path, is_folder: bool) -> Self {
         let named: Vec<_> = named.iter().map(|path| workspace.join(expand_home(path.as_ref()))).collect();
         let is_tree = is_folder || named.iter().any(|path| path.is_dir() || is_glob(path, workspace));
-        Self { workspace, base: is_tree.then(|| base(workspace, sources, &named)), named, out }
+        Self { workspace, base: is_tree.then(|| base(workspace, sources, &named)), out }
     }
 
     /// `source` is `None` for text that came from no file.
@@ -44,57 +44,58 @@ impl<'a> Layout<'a> {
     }
 }
 
-pub fn files(
+/// The changes that save a translation or a rewrite, and the rest of that result. `text` is the task's own.
+pub fn changes(
     delegate: &Delegate,
+    gate: &Gate,
     stored: StoredResult,
+    text: Option<&str>,
     out: &Path,
     is_folder: bool,
-    may_replace: bool,
-) -> Result<(Vec<NewFile>, Outcome)> {
-    let mut without_text = stored.clone();
-    (without_text.outcome.answer, without_text.outcome.outputs) = Default::default();
-    let origin = &without_text.origin;
-    let (exported, mut outcome) = delegate.export(stored)?;
-    let workspace = Path::new(&origin.workspace);
+) -> Result<(Vec<Change>, Outcome)> {
+    let origin = stored.origin.clone();
+    let (exported, mut outcome) = delegate.export_with(stored, text)?;
     let names: Vec<_> = origin.files.iter().map(|file| file.name.as_str()).collect();
-    let layout = Layout::new(workspace, &origin.named, &names, out, is_folder || exported.len() > 1);
+    let layout = Layout::new(Path::new(&origin.workspace), &origin.named, &names, out, is_folder || exported.len() > 1);
 
     let sources: HashMap<_, _> = origin.files.iter().map(|file| (file.name.as_str(), file)).collect();
-    let sources_by_path: HashMap<_, _> = origin.files.iter().map(|file| (real_path(&file.path), file)).collect();
-    let mut files = Vec::new();
+    let mut changes = Vec::new();
     for mut file in exported {
-        let source = sources.get(file.source.as_str());
-        let path = layout.place(source.map(|source| source.name.as_str()), file.is_converted);
-        let earlier = may_replace.then(|| regular_file(&path)).flatten();
-        if file.has_failed && earlier.as_ref().is_some_and(|earlier| *earlier != file.bytes) {
+        let source = sources.get(file.source.as_str()).copied();
+        let name = source.map(|source| source.name.as_str());
+        let permit = gate.permit(layout.place(name, file.is_converted), Content::TextOf(name))?;
+        if file.has_failed && permit.earlier().is_some_and(|earlier| earlier != file.bytes) {
             outcome.notes.push(format!("All of {} failed, so its earlier file was not replaced.", file.source));
             continue;
         }
-        if let Some(earlier) = earlier.and_then(|bytes| String::from_utf8(bytes).ok())
+        if let Some(earlier) = permit.earlier().and_then(|bytes| str::from_utf8(bytes).ok())
             && earlier.contains("<a id=")
             && let Some(source) = source.and_then(|source| regular_file(&source.path))
         {
-            file.keep_anchors(&String::from_utf8_lossy(&source), &earlier);
+            file.keep_anchors(&String::from_utf8_lossy(&source), earlier);
         }
-        if let Some(replaced) = sources_by_path.get(&path) {
-            let is_whole = layout.named.iter().all(|path| path.exists() || is_glob(path, workspace));
-            if !is_whole || replaced.name != file.source || delegate.source(&without_text, &replaced.name)?.changed {
-                return Err(would_lose_text(&replaced.name));
-            }
-        }
-        let permissions = source.filter(|source| source.redacted > 0).and_then(|source| permissions(&source.path));
-        files.push(NewFile { path, bytes: file.bytes, permissions });
+        let bytes = if source.is_some() { file.bytes } else { permit.encode(file.bytes) };
+        changes.push(permit.write(bytes, permissions(source))?);
     }
-    Ok((files, outcome))
+    Ok((changes, outcome))
 }
 
 fn regular_file(path: &Path) -> Option<Vec<u8>> {
     fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok())
 }
 
-/// A file with secrets is as private as its source.
-pub(super) fn permissions(source: &Path) -> Option<Permissions> {
-    fs::metadata(source).ok().filter(|_| cfg!(unix)).map(|metadata| metadata.permissions())
+/// A file with secrets is as private as the source that they came from.
+pub(super) fn permissions<'a>(sources: impl IntoIterator<Item = &'a OriginFile>) -> Option<Permissions> {
+    let with_secrets = sources.into_iter().find(|source| cfg!(unix) && source.redacted > 0)?;
+    #[cfg_attr(not(unix), expect(unused_mut))]
+    let mut permissions = fs::metadata(&with_secrets.path).ok()?.permissions();
+    // Its owner must be able to replace it, even if the source is read-only.
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        permissions.set_mode(permissions.mode() & 0o777 | 0o200);
+    }
+    Some(permissions)
 }
 
 fn is_glob(path: &Path, workspace: &Path) -> bool {
@@ -116,10 +117,4 @@ fn base(workspace: &Path, sources: &[&str], named: &[PathBuf]) -> PathBuf {
         base
     };
     named.chain(sources).reduce(shared).unwrap_or_default()
-}
-
-fn would_lose_text(source: &str) -> Error {
-    let message =
-        format!("{source} has text that this result was not made from, which would be lost. Nothing was written.");
-    Error::refused(Code::SourceChanged, message, "Run the task again on the whole file, or give --out another path.")
 }

@@ -1,9 +1,9 @@
 //! `--out`: writes a result to a file, or a folder's translations to a mirrored tree.
 
+mod gate;
 mod mirror;
 mod place;
 mod siblings;
-mod writer;
 
 use std::path::{Path, PathBuf};
 
@@ -11,13 +11,15 @@ use delegate_core::display::{counted, shell_word};
 use delegate_core::sandbox::real_path;
 use delegate_core::store::StoredResult;
 use delegate_core::table::SavedTable;
-use delegate_core::{Code, Delegate, Error, Outcome, Result, Task, report};
+use delegate_core::{Basis, Code, Content, Delegate, Error, Kind, Outcome, Result, Task, report};
+use delegate_writer::{Change, Writer};
 use serde::Serialize;
 
-use self::writer::NewFile;
+use self::gate::{Gate, not_written};
 use crate::commands::export;
 use crate::context::Context;
 use crate::output::Exit;
+use crate::piped;
 
 /// The warnings beside a saved result take at most this many bytes.
 pub const REPORT_BYTES: usize = 900;
@@ -40,29 +42,61 @@ struct Saved<'a> {
     written: Vec<String>,
 }
 
+/// The text that a task was given directly, which is not stored.
+#[derive(Default)]
+pub struct Given<'a> {
+    text: Option<&'a str>,
+    /// Whether it came from the file that `--out` names.
+    is_from_out: bool,
+}
+
+/// Saves one result. No other command writes while this is held.
+pub struct Saver<'a> {
+    delegate: &'a Delegate,
+    context: &'a Context,
+    typed: &'a Path,
+    out: PathBuf,
+    text: Option<&'a str>,
+    /// `None` without `--force`.
+    basis: Option<Basis>,
+    writer: Writer,
+}
+
 impl Destination {
-    /// Refuses what is sure to be refused later, before any call is paid for.
-    pub async fn check(&self, delegate: &Delegate, task: &Task, context: &Context) -> Result<()> {
-        let Some(typed) = &self.out else { return Ok(()) };
-        let (out, workspace) = (place::resolve(typed, &context.paths)?, workspace(task));
-        if task.kind.is_reading() && !task.rows {
-            check_is_no_source(&out, task.files.iter().map(|named| workspace.join(named)))?;
+    /// Asks the gate about every file that is in the task's way, before any call is paid for.
+    pub fn check<'a>(&self, delegate: &Delegate, task: &'a Task, context: &Context) -> Result<Given<'a>> {
+        let mut given = Given { text: task.text.as_deref(), is_from_out: false };
+        let Some(typed) = &self.out else { return Ok(given) };
+        let out = place::resolve(typed, &context.paths)?;
+        check_takes_a_folder(task.kind, typed)?;
+        // The basis may take reading every source, so it is made only where a file may be in the way.
+        if !out.exists() && !out.with_added_extension("md").exists() {
+            return delegate_writer::read(&out).map(|_| given).map_err(not_written);
         }
-        if !out.is_dir() {
-            place::check_free(&out, self.force)?;
+        let mut basis = delegate.basis_of_task(task)?;
+        let holds_the_text =
+            || task.text.is_some() && std::fs::read(&out).is_ok_and(|bytes| basis.is_given_text(&bytes));
+        given.is_from_out = out.is_file() && (piped::comes_from(&out) || holds_the_text());
+        if given.is_from_out {
+            basis.text_came_from(&out);
         }
-        // Listing the sources reads them all, so it is done only where a file may be in the way.
-        if task.kind.is_transforming() && !self.force && (out.is_dir() || out.with_added_extension("md").exists()) {
-            let files = delegate.dry_run(task).await?.files;
-            let mut names: Vec<_> = files.iter().map(|file| file.source.as_str()).collect();
-            names.retain(|name| workspace.join(name).is_file());
-            let is_folder = names_a_folder(typed) || out.is_dir() || names.len() > 1;
-            let layout = mirror::Layout::new(&workspace, &task.files, &names, &out, is_folder);
-            for (name, is_converted) in names.iter().zip(delegate.are_converted(&names)?) {
-                place::check_free(&layout.place(Some(name), is_converted), false)?;
-            }
+        let gate = Gate { paths: &context.paths, basis: self.force.then_some(&basis) };
+        if !task.kind.is_transforming() {
+            return gate.permit(out, content_of(task.kind, task.rows)).map(|_| given);
         }
-        Ok(())
+        let (workspace, names) = (workspace(task), Vec::from_iter(basis.files_read().map(|(name, _)| name)));
+        let files = basis.files_read().map(|(name, is_converted)| (Some(name), is_converted));
+        let sources: Vec<_> = files.chain(given.text.filter(|text| !text.is_empty()).map(|_| (None, false))).collect();
+        let is_folder = names_a_folder(typed) || out.is_dir() || sources.len() > 1;
+        let layout = mirror::Layout::new(&workspace, &task.files, &names, &out, is_folder);
+        if sources.is_empty() && !out.is_dir() {
+            // A search has found nothing, which is no reason to pass a file that is in the way.
+            gate.permit(out.clone(), Content::TextOf(None))?;
+        }
+        for (name, is_converted) in sources {
+            gate.permit(layout.place(name, is_converted), Content::TextOf(name))?;
+        }
+        Ok(given)
     }
 
     /// The globs that keep earlier runs' output out of the sources, as for `docs --out docs/zh`.
@@ -88,55 +122,90 @@ impl Destination {
         folders.iter().filter_map(|folder| folder.strip_prefix(&workspace).ok()).map(glob).collect()
     }
 
-    /// Writes a result, and tells what was written. `rendered` is given where a flag chose the format.
-    /// `text` is the task's own, which is not stored.
-    pub fn save(
-        &self,
-        delegate: &Delegate,
-        stored: StoredResult,
-        rendered: Option<String>,
-        text: Option<&str>,
-        context: &Context,
-    ) -> Result<Exit> {
+    /// Waits for the turn to write, and notes what the result was made from.
+    pub fn saver<'a>(
+        &'a self,
+        delegate: &'a Delegate,
+        stored: &StoredResult,
+        given: Given<'a>,
+        context: &'a Context,
+    ) -> Result<Saver<'a>> {
         let typed = self.out.as_deref().unwrap_or(Path::new(""));
         let out = place::resolve(typed, &context.paths)?;
-        let (files, outcome) = if stored.outcome.kind.is_transforming() {
-            mirror::files(delegate, stored, &out, names_a_folder(typed) || out.is_dir(), self.force)?
-        } else if names_a_folder(typed) {
-            return Err(Error::refused(Code::InvalidArgument, "This result is one file.", "Give --out a file's name."));
-        } else if stored.outcome.coverage.rows.is_some() && rendered.is_none() {
-            let SavedTable { bytes, notes, .. } = delegate.table(&stored, text, &typed.to_string_lossy())?;
-            let with_secrets = stored.origin.files.iter().find(|file| file.redacted > 0);
-            let permissions = with_secrets.and_then(|file| mirror::permissions(&file.path));
-            // The rows are on disk now, and the totals say the rest.
-            let mut outcome = stored.outcome;
-            outcome.items.clear();
-            outcome.notes.extend(notes);
-            (vec![NewFile { path: out.clone(), bytes, permissions }], outcome)
-        } else {
-            if stored.outcome.kind.is_reading() {
-                check_is_no_source(&out, stored.origin.files.iter().map(|file| file.path.clone()))?;
-            }
-            let bytes = rendered.map_or_else(|| contents(&stored.outcome, &out), Ok)?.into_bytes();
-            (vec![NewFile { path: out.clone(), bytes, permissions: None }], stored.outcome)
-        };
-        for file in &files {
-            place::check_unprotected(&file.path, &context.paths)?;
+        check_takes_a_folder(stored.outcome.kind, typed)?;
+        let writer = Writer::open(Some(&context.paths.state_dir)).map_err(not_written)?;
+        writer.recovered.iter().for_each(|told| context.printer.aside(&format!("{told}\n")));
+        let mut basis = self.force.then(|| delegate.basis_of_result(stored)).transpose()?;
+        if let Some(basis) = basis.as_mut().filter(|_| given.is_from_out) {
+            basis.text_came_from(&out);
         }
-        writer::write_all(&files, self.force)?;
+        Ok(Saver { delegate, context, typed, out, text: given.text, basis, writer })
+    }
+}
 
-        let bytes: usize = files.iter().map(|file| file.bytes.len()).sum();
-        let written = files.iter().map(|file| file.path.display().to_string()).collect();
+impl Saver<'_> {
+    /// Writes a result, and tells what was written. `rendered` is given where a flag chose the format.
+    pub fn save(self, stored: StoredResult, rendered: Option<String>) -> Result<Exit> {
+        let (changes, outcome) = self.changes(stored, rendered)?;
+        let Self { context, typed, out, writer, .. } = self;
+        writer.write(&changes).map_err(not_written)?;
+        // Printing may wait for a pager.
+        drop(writer);
+
+        let bytes: usize = changes.iter().map(Change::size).sum();
+        let written = changes.iter().map(|change| change.path().display().to_string()).collect();
         // A document's Markdown does not get the document's extension.
-        let is_renamed = matches!(&files[..], [only] if only.path == out.with_added_extension("md"));
+        let is_renamed = matches!(&changes[..], [only] if only.path() == out.with_added_extension("md"));
         let typed = &if is_renamed { typed.with_added_extension("md") } else { typed.to_owned() };
         context.printer.show(&Saved { outcome: &outcome, written }, || {
-            let wrote =
-                format!("Wrote {}, {}, to {}", counted(files.len(), "file"), counted(bytes, "byte"), shell_word(typed));
+            let wrote = format!(
+                "Wrote {}, {}, to {}",
+                counted(changes.len(), "file"),
+                counted(bytes, "byte"),
+                shell_word(typed)
+            );
             let totals = outcome.coverage.rows.map(|_| format!("{}\n", outcome.answer)).unwrap_or_default();
             format!("{wrote}\n{totals}{}", report::brief(&outcome, REPORT_BYTES))
         })?;
         Ok(Exit::from(&outcome))
+    }
+
+    /// The changes to the disk, and what is left to tell of the result.
+    fn changes(&self, stored: StoredResult, rendered: Option<String>) -> Result<(Vec<Change>, Outcome)> {
+        let Self { delegate, typed, out, text, .. } = self;
+        let gate = Gate { paths: &self.context.paths, basis: self.basis.as_ref() };
+        if stored.outcome.kind.is_transforming() {
+            return mirror::changes(delegate, &gate, stored, *text, out, names_a_folder(typed) || out.is_dir());
+        }
+        let content = content_of(stored.outcome.kind, stored.outcome.coverage.rows.is_some() && rendered.is_none());
+        let permit = gate.permit(out.clone(), content)?;
+        let permissions = mirror::permissions(&stored.origin.files);
+        let (bytes, permissions, outcome) = match content {
+            Content::Draft => {
+                let has_masks = delegate_core::masks_in(&stored.outcome.answer).next().is_some();
+                let (draft, outcome) = delegate.export_draft(stored, *text)?;
+                (permit.encode(draft.into_bytes()), permissions.filter(|_| has_masks), outcome)
+            }
+            Content::Table => {
+                let SavedTable { bytes, notes, .. } = delegate.table(&stored, *text, &typed.to_string_lossy())?;
+                // The rows are on disk now, and the totals say the rest.
+                let mut outcome = stored.outcome;
+                outcome.items.clear();
+                outcome.notes.extend(notes);
+                (bytes, permissions, outcome)
+            }
+            _ => (rendered.map_or_else(|| answer(&stored.outcome, out), Ok)?.into_bytes(), None, stored.outcome),
+        };
+        Ok((vec![permit.write(bytes, permissions)?], outcome))
+    }
+}
+
+/// What a result that is one file holds.
+fn content_of(kind: Kind, is_table: bool) -> Content<'static> {
+    match kind {
+        Kind::CodeDraft => Content::Draft,
+        _ if is_table => Content::Table,
+        _ => Content::Report,
     }
 }
 
@@ -144,11 +213,9 @@ fn workspace(task: &Task) -> PathBuf {
     real_path(task.workspace.as_deref().unwrap_or(Path::new(".")))
 }
 
-fn check_is_no_source(out: &Path, mut sources: impl Iterator<Item = PathBuf>) -> Result<()> {
-    if out.is_file() && sources.any(|source| real_path(&source) == out) {
-        let message =
-            format!("{} is a source, which an answer about it must not replace. Nothing was written.", out.display());
-        return Err(Error::refused(Code::Conflict, message, "Give --out another path."));
+fn check_takes_a_folder(kind: Kind, typed: &Path) -> Result<()> {
+    if names_a_folder(typed) && !kind.is_transforming() {
+        return Err(Error::refused(Code::InvalidArgument, "This result is one file.", "Give --out a file's name."));
     }
     Ok(())
 }
@@ -157,11 +224,8 @@ fn names_a_folder(typed: &Path) -> bool {
     typed.to_string_lossy().ends_with(std::path::is_separator)
 }
 
-/// A draft of code as it is, and any other result in the format that the file's name asks for.
-fn contents(outcome: &Outcome, file: &Path) -> Result<String> {
-    if !outcome.kind.is_reading() {
-        return Ok(format!("{}\n", outcome.answer.trim_end()));
-    }
+/// An answer in the format that the file's name asks for.
+fn answer(outcome: &Outcome, file: &Path) -> Result<String> {
     match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "csv" => export::csv(outcome),
         "jsonl" => Ok(export::jsonl(outcome)),

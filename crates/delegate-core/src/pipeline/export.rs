@@ -1,4 +1,4 @@
-//! A translation or a rewrite as the bytes of its files.
+//! A translation, a rewrite or a draft as the bytes of its files.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,7 +7,7 @@ use encoding_rs::Encoding;
 
 use crate::load::{Form, max_bytes};
 use crate::store::{OriginFile, StoredResult};
-use crate::{Delegate, Kind, Outcome, Output, Result};
+use crate::{Code, Delegate, Error, Outcome, Output, Result};
 
 /// One source's new text, ready to be saved.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,21 +35,35 @@ impl ExportedFile {
 }
 
 impl Delegate {
-    /// For each of these sources, whether a translation gives it back as Markdown.
-    pub fn are_converted(&self, sources: &[&str]) -> Result<Vec<bool>> {
-        let loader = self.loader(Kind::Translate, None)?;
-        Ok(sources.iter().map(|source| loader.reader_of(source).is_some()).collect())
+    /// A draft of code as a file's text, with its secrets restored, and the rest of that result. It blocks.
+    /// `text` is the task's own, which is not stored.
+    pub fn export_draft(&self, stored: StoredResult, text: Option<&str>) -> Result<(String, Outcome)> {
+        let outcome = self.restore(stored, text)?;
+        let draft = outcome.answer.trim_end();
+        if draft.is_empty() {
+            return Err(nothing_to_save("The worker wrote no draft"));
+        }
+        let line_end = if draft.contains("\r\n") { "\r\n" } else { "\n" };
+        Ok(([draft, line_end].concat(), outcome))
     }
 
     /// The files of a translated or rewritten result, and the rest of that result. It blocks, and writes nothing.
     pub fn export(&self, stored: StoredResult) -> Result<(Vec<ExportedFile>, Outcome)> {
+        self.export_with(stored, None)
+    }
+
+    /// Like [`export`](Self::export), with the task's own `text`, from which its secrets are restored.
+    pub fn export_with(&self, stored: StoredResult, text: Option<&str>) -> Result<(Vec<ExportedFile>, Outcome)> {
+        if stored.outcome.coverage.searched.is_some() && stored.outcome.coverage.parts == 0 && !stored.outcome.cached {
+            return Err(nothing_to_save("The search sent no passage"));
+        }
         let origin = stored.origin.clone();
         let failed = failed_sources(&stored);
-        let mut outcome = self.unmask(stored)?;
+        let mut outcome = self.restore(stored, text)?;
         if origin.named.is_empty() && origin.builds_on.is_empty() && !origin.files.is_empty() {
             outcome.notes.push(crate::report::UNCHECKED_NOTE.to_owned());
         }
-        let loader = self.loader(outcome.kind, origin.encoding.as_deref())?;
+        let loader = self.loader(outcome.kind, origin.encoding.as_deref())?.raw(origin.raw);
         let (answer, mut outputs) = (std::mem::take(&mut outcome.answer), std::mem::take(&mut outcome.outputs));
         if outputs.is_empty() {
             let only = origin.files.first().filter(|_| origin.builds_on.is_empty());
@@ -84,6 +98,14 @@ impl Delegate {
         }
         Ok((files, outcome))
     }
+}
+
+fn nothing_to_save(why: &str) -> Error {
+    Error::refused(
+        Code::InvalidArgument,
+        format!("{why}, so there is nothing to save."),
+        "Change the task, and run it again.",
+    )
 }
 
 fn failed_sources(StoredResult { origin, outcome, .. }: &StoredResult) -> HashSet<String> {

@@ -119,9 +119,7 @@ impl Job {
         self.sources = [sources, self.given.clone()].concat();
         self.skipped.extend(skipped);
 
-        let Task { kind, files, text, builds_on, .. } = &self.task;
-        let names_sources = !files.is_empty() || text.is_some() || !builds_on.is_empty();
-        let needs_text = kind.is_reading() || (names_sources && kind.is_transforming());
+        let needs_text = self.task.kind.is_reading() || self.task.kind.is_transforming();
         if needs_text && self.sources.iter().all(|source| source.text().trim().is_empty() && source.gaps().is_empty()) {
             return Err(self.no_sources(&[]));
         }

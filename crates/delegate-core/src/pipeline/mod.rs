@@ -11,23 +11,27 @@
 //!
 //! To follow one task, read this file, then `calls.rs`, then its module under `ways`.
 
+mod basis;
 mod batch;
 pub(crate) mod calls;
 mod earlier;
 mod export;
 mod gate;
+mod given;
 pub(crate) mod halves;
 pub(crate) mod job;
 mod prepare;
 mod preview;
 mod quotes;
 pub(crate) mod record;
+mod restore;
 pub(crate) mod rules;
 mod send;
 mod stored;
 mod table;
 pub(crate) mod way;
 
+pub use basis::{Basis, Content};
 pub use export::ExportedFile;
 pub use gate::Plan;
 pub use preview::{DryRun, DryRunFile, Readiness, Status};

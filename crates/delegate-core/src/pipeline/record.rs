@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::given::GivenText;
 use super::job::Job;
 use super::rules::Answered;
 use crate::load::Streamed;
@@ -164,10 +165,14 @@ fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
         quotes: 0,
         unread: result.as_ref().err().map(|error| error.code),
     });
+    let given = GivenText::of_job(job);
     Origin {
         instruction: job.blank.instruction.clone(),
         workspace: job.workspace.to_string_lossy().into_owned(),
         named: job.task.files.clone(),
+        exclude: job.task.exclude.clone(),
+        text_digest: given.digest,
+        text_secrets: given.secrets,
         encoding: job.task.encoding.clone(),
         raw: job.task.raw,
         files: job.earlier.after(files.collect()),

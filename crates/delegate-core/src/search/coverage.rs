@@ -54,7 +54,7 @@ pub(super) fn add(search: &Search, job: &Job, answers: &[Answered], outcome: &mu
 /// Replaces the answer of a search that found nothing.
 pub(super) fn explain_nothing_found(job: &Job, outcome: &mut Outcome) {
     let has_found = !outcome.evidence.is_empty() || !outcome.items.is_empty();
-    let is_text = !job.task.kind.is_reading() && (job.task.kind == Kind::CodeDraft || outcome.coverage.parts > 0);
+    let is_text = !job.task.kind.is_reading() && (job.task.kind == Kind::CodeDraft || !job.sources.is_empty());
     let Some(searched) = outcome.coverage.searched.filter(|_| !has_found && !is_text && outcome.cause.is_none()) else {
         return;
     };

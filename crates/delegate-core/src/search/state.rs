@@ -51,11 +51,12 @@ impl Search {
             return Err(job.no_sources(&[]));
         }
         let first = if when::suits(&job.task) {
-            Vec::from_iter(search.next(job, &job.stop)?)
+            let first = Vec::from_iter(search.next(job, &job.stop)?);
+            job.sources = sources_of(first.iter().flat_map(|assignment| &assignment.passages));
+            first
         } else {
             search.all_at_once(job, way)?
         };
-        job.sources = sources_of(first.iter().flat_map(|assignment| &assignment.passages));
         Ok((search, first))
     }
 

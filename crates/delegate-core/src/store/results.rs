@@ -21,6 +21,15 @@ pub struct Origin {
     /// The files, folders and globs that the task named.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub named: Vec<String>,
+    /// The patterns of the files that it left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exclude: Vec<String>,
+    /// The [`digest`](OriginFile::digest) of the masked text that was given directly, without the space at its end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text_digest: Option<String>,
+    /// Where the secrets of that text stand in it.
+    #[serde(skip_serializing_if = "Secrets::is_empty")]
+    pub text_secrets: Secrets,
     /// The encoding that the task named.
     pub encoding: Option<String>,
     /// Whether the task read its files with their markup.

@@ -36,7 +36,7 @@ pub(crate) fn check(task: &Task) -> Result<()> {
 
 /// The way of working for a task whose files have been listed.
 pub(crate) fn choose(job: &Job) -> Result<Box<dyn Way>> {
-    if job.task.kind.is_transforming() && !(job.task.files.is_empty() && job.given.is_empty()) {
+    if job.task.kind.is_transforming() {
         return Ok(Box::<Written>::default());
     }
     if !job.task.kind.is_reading() {

@@ -1,4 +1,4 @@
-//! New text that one call writes: a draft of code, or text from the instruction alone.
+//! A draft of code, which one call writes.
 
 use std::sync::Arc;
 
