@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// Rows of cells. A row may be short or empty, and a cell may have several lines.
 pub type Rows = [Vec<String>];
@@ -24,6 +24,8 @@ pub const FORMATS: &[Format] = &[
     ("listing.txt", |rows| aligned(rows, false).into()),
     ("printed.ipynb", |rows| notebook("text/plain", &aligned(rows, true))),
     ("shown.ipynb", |rows| notebook("text/html", &html(rows))),
+    ("a.jsonl", |rows| records(rows).iter().map(|record| format!("{record}\n")).collect::<String>().into()),
+    ("a.json", |rows| format!("{:#}", json!({ "staff": records(rows) })).into()),
     ("a.xlsx", |rows| xlsx(&[("Sheet1", rows)])),
     ("a.docx", docx),
     ("a.pptx", pptx),
@@ -55,6 +57,12 @@ fn escaped(text: &str) -> String {
 /// How many rows the cell at this place covers.
 fn rows_covered(rows: &Rows, row: usize, column: usize) -> usize {
     1 + rows[row + 1..].iter().take_while(|below| below.get(column).is_some_and(|cell| cell == MERGED_UP)).count()
+}
+
+fn records(rows: &Rows) -> Vec<Value> {
+    let mut full = rows.iter().filter(|row| row.len() == width(rows));
+    let header = full.next().unwrap();
+    full.map(|row| header.iter().zip(row).map(|(key, cell)| (key, cell.as_str())).collect()).collect()
 }
 
 fn markdown(rows: &Rows) -> String {

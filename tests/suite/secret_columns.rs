@@ -101,6 +101,10 @@ fn a_secret_column_is_found_under_other_headers_and_beside_labels() {
         ("a.csv", "Host,db\nPassword,tigerlily\nPort,5432\n"),
         ("a.md", "|User|PW|\n|-|-|\n|ann|`tigerlily`|\n"),
         ("a.log", "+------+-----------+\n| user | password  |\n+------+-----------+\n| ann  | tigerlily |\n"),
+        ("a.txt", "│ User  │ API key   │\n├───────┼───────────┤\n│ ann   │ tigerlily │\n"),
+        ("a.json", r#"{"user": {"0": "ann"}, "PW (new)": {"0": "tigerlily"}}"#),
+        ("a.json", r#"{"columns": ["user", "API key"], "data": [["ann", "tigerlily"]]}"#),
+        ("a.json", r#"{"values": [["user", "API key"], ["ann", "tigerlily"]]}"#),
         ("a.txt", "  user   password\n0  ann  tigerlily\n"),
         (
             "a.xml",

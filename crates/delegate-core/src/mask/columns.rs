@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::find::Scan;
-use super::looks::{JUDGED_BYTES, head, is_stand_in as is_placeholder};
+use super::looks::{JUDGED_BYTES, head, is_stand_in as is_placeholder, tail};
 use super::names::{Worth, worth_of};
 use super::rules::{RULES, Rule};
 use super::values::{Link, Slot};
-use crate::table::{Cell, Embedded, Layout, Row, Table, is_delimited_name, is_figure, whole_text};
+use crate::table::{Cell, Embedded, Layout, Row, Table, is_delimited_name, is_figure, tables_in_json, whole_text};
 
 /// A longer cell is a sentence, and names no column.
 const MAX_HEADING_BYTES: usize = 80;
@@ -46,6 +46,9 @@ impl<'a> Scan<'a> {
         if tables.is_empty() && is_delimited_name(name) {
             return whole_text(name, text).iter().for_each(|table| self.secret_cells(std::slice::from_ref(table)));
         }
+        if tables.is_empty() && is_json(text) && names.iter().any(|at| is_in_secret_key(text, *at)) {
+            tables_in_json(text).chunks(1).for_each(|table| self.secret_cells(table));
+        }
         self.secret_cells(tables);
         let mut rows: Vec<Range<usize>> = tables.iter().flat_map(|table| &table.rows).filter_map(extent).collect();
         rows.sort_by_key(|row| row.start);
@@ -62,8 +65,7 @@ impl<'a> Scan<'a> {
     fn secret_cells(&mut self, tables: &[Table]) {
         let mut columns: BTreeMap<usize, Column<'a>> = BTreeMap::new();
         let mut last_width = 0;
-        // The keys of JSON Lines stand beside their values, where the rules for named values find them.
-        for table in tables.iter().filter(|table| table.layout != Layout::JsonLines) {
+        for table in tables {
             let width = table.rows.iter().map(|row| row.columns).max().unwrap_or_default();
             // A table may go on, on the next slide or page, without its header.
             if width != std::mem::replace(&mut last_width, width) {
@@ -79,6 +81,7 @@ impl<'a> Scan<'a> {
     /// Adds the cells of `table` to the columns that their headings open.
     fn gather(&mut self, table: &Table, columns: &mut BTreeMap<usize, Column<'a>>) {
         let text = self.text;
+        let is_text = matches!(table.layout, Layout::Separated(_));
         // The most cells of any row since the last empty one, and the columns of the last header.
         let (mut fullest, mut header_columns) = (0, usize::MAX);
         for (position, row) in table.rows.iter().enumerate() {
@@ -91,8 +94,7 @@ impl<'a> Scan<'a> {
             let is_header = position == 0 || ((filled > fullest || is_under_merged) && !has_figure());
             fullest = fullest.max(filled);
             // A separator inside a cell pushes the later cells to the right.
-            let pushed =
-                if matches!(table.layout, Layout::Sheet(_)) { 0 } else { row.columns.saturating_sub(header_columns) };
+            let pushed = if is_text { row.columns.saturating_sub(header_columns) } else { 0 };
 
             for (index, cell) in row.cells.iter().enumerate() {
                 let reach = cell.columns.start.saturating_sub(pushed)..cell.columns.end;
@@ -153,13 +155,27 @@ impl<'a> Scan<'a> {
         for (shown, looks_secret) in cells {
             let value = content(self.text.get(shown).unwrap_or(&self.text[..0]));
             let says_nothing = !value.contains(char::is_alphanumeric) && value.chars().count() < 4;
-            let is_answer = ANSWERS.iter().any(|answer| answer.eq_ignore_ascii_case(value));
+            // A list or an object in JSON has names of its own inside.
+            let is_nested = value.starts_with("{\"") || value.starts_with("{\n") || value.starts_with("[{");
+            let is_answer = is_nested || ANSWERS.iter().any(|answer| answer.eq_ignore_ascii_case(value));
             if (is_secret || looks_secret) && !says_nothing && !is_answer && !is_placeholder(head(value, JUDGED_BYTES))
             {
                 self.hide(value);
             }
         }
     }
+}
+
+fn is_json(text: &str) -> bool {
+    text.trim_start().starts_with(['[', '{'])
+}
+
+/// Whether `at` lies in a JSON string that names a secret.
+fn is_in_secret_key(text: &str, at: usize) -> bool {
+    let start = tail(&text[..at], MAX_HEADING_BYTES).rsplit_once('"').map(|(_, before)| at - before.len());
+    let end = head(&text[at..], MAX_HEADING_BYTES).find('"').map(|length| at + length);
+    let key = start.zip(end).and_then(|(start, end)| heading(&Cell::new(0, start..end), text));
+    key.is_some_and(|key| key.is_certain)
 }
 
 fn extent(row: &Row) -> Option<Range<usize>> {

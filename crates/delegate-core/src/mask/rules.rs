@@ -62,8 +62,8 @@ const fn likely(length: usize, symbols: &'static str) -> Rule {
 
 /// Names too short to be a start, each with what may end a cell. The table below cannot hold their `|`.
 pub(super) const HEADINGS: &[&str] = &[
-    "pw,", "pw;", "pw\t", "pw|", "pw ", "pw\r", "pw\n", "pw<", "pw*", "pw(", "pin,", "pin;", "pin\t", "pin|", "pin ",
-    "pin\r", "pin\n", "pin<",
+    "pw,", "pw;", "pw\t", "pw|", "pw ", "pw\r", "pw\n", "pw<", "pw*", "pw(", "pw\"", "pin,", "pin;", "pin\t", "pin|",
+    "pin ", "pin\r", "pin\n", "pin<",
 ];
 
 #[rustfmt::skip]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::embedded::{MAX_INTERRUPTION, is_ruler, lines_above};
+use super::embedded::{MAX_INTERRUPTION, is_box_drawing, is_ruler, lines_above};
 use super::{Cell, Row};
 
 /// The columns are found from the header and this many lines below it.
@@ -80,7 +80,7 @@ fn words(text: &str, line: Range<usize>) -> Vec<Word> {
     for (position, (at, c)) in content.char_indices().enumerate() {
         let end = line.start + at + c.len_utf8();
         match words.last_mut() {
-            _ if c.is_whitespace() || Some(at) == opening => {}
+            _ if c.is_whitespace() || is_box_drawing(c) || Some(at) == opening => {}
             Some(word) if word.extent.end == position => (word.extent.end, word.bytes.end) = (position + 1, end),
             _ => words.push(Word { extent: position..position + 1, bytes: line.start + at..end }),
         }
@@ -102,16 +102,16 @@ fn columns(titles: &[Word], sample: &[Vec<Word>]) -> Option<Vec<Column>> {
     for Word { extent, .. } in titles {
         let starting = lines_with(&|word| word.extent.start == extent.start);
         let ending = lines_with(&|word| word.extent.end == extent.end);
-        let is_flush_right = ending > starting;
+        let (is_flush_right, ends) = (ending > starting, 2 * ending > sample.len());
         match columns.last_mut() {
-            // The next word of a title such as `API key`.
-            Some(last) if last.title.end + 1 == extent.start && !has_ended && 2 * starting <= sample.len() => {
+            // The next word of a title such as `API key`. Only columns that are flush right stand so close.
+            Some(last) if last.title.end + 1 == extent.start && !(has_ended && ends) => {
                 last.title.end = extent.end;
                 last.is_flush_right = ending > lines_with(&|word| word.extent.start == last.title.start);
             }
             _ => columns.push(Column { title: extent.clone(), is_flush_right }),
         }
-        has_ended = 2 * ending > sample.len();
+        has_ended = ends;
     }
     (columns.len() > 1 && sample.iter().take(2).any(|line| lines_up(line, &columns))).then_some(columns)
 }

@@ -49,12 +49,13 @@ impl<'a> Embedded<'a> {
             return None;
         }
         let separated = SEPARATORS.into_iter().rev().find_map(|separator| self.separated(&line, separator, &is_wanted));
-        let rows = separated.or_else(|| aligned::rows(self.text, line, &is_wanted))?;
-        self.read_to = self.read_to.max(rows.last()?.cells.last()?.shown.end);
-        Some(Table::new(Layout::Inline, rows))
+        let table =
+            separated.or_else(|| Some(Table::new(Layout::Inline, aligned::rows(self.text, line, &is_wanted)?)))?;
+        self.read_to = self.read_to.max(table.rows.last()?.cells.last()?.shown.end);
+        Some(table)
     }
 
-    fn separated(&self, line: &Range<usize>, separator: u8, is_wanted: impl Fn(&Row) -> bool) -> Option<Vec<Row>> {
+    fn separated(&self, line: &Range<usize>, separator: u8, is_wanted: impl Fn(&Row) -> bool) -> Option<Table> {
         let text = self.text;
         memchr::memchr(separator, text[line.clone()].as_bytes())?;
         let mut later = Rows::new(text, separator, line.start);
@@ -92,7 +93,7 @@ impl<'a> Embedded<'a> {
                 interruption += 1;
             }
         }
-        Some(rows)
+        Some(Table::new(Layout::Separated(separator), rows))
     }
 }
 
@@ -127,6 +128,12 @@ fn is_header(row: &Row, line: &str, separator: u8, text: &str) -> bool {
 
 /// Such as `|---|:--:|` or `+----+----+`.
 pub(super) fn is_ruler(row: &Row, text: &str) -> bool {
-    let is_line = |cell: &str| cell.contains(['-', '=', '─']) && cell.chars().all(|c| " -=:+─┼".contains(c));
+    let is_line = |cell: &str| {
+        cell.contains(['-', '=', '─', '━', '═']) && cell.chars().all(|c| " -=:+".contains(c) || is_box_drawing(c))
+    };
     row.filled(text).all(|cell| is_line(cell.shown_in(text)))
+}
+
+pub(super) fn is_box_drawing(c: char) -> bool {
+    matches!(c, '─'..='╿')
 }

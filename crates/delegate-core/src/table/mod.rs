@@ -5,7 +5,7 @@ mod delimited;
 mod embedded;
 mod grid;
 mod header;
-mod json_lines;
+mod json;
 mod markup;
 mod records;
 #[cfg(test)]
@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::delimited::{header_line, whole_text};
 pub(crate) use self::embedded::Embedded;
 pub use self::grid::{Grid, Placed};
-pub(crate) use self::json_lines::cell_of;
+pub(crate) use self::json::{cell_of, tables_in_json};
 pub(crate) use self::records::{Records, add_cells_of_text};
 pub use self::write::SavedTable;
 pub(crate) use self::write::with_values;
@@ -45,7 +45,7 @@ pub enum Layout {
     Inline,
     /// A workbook's sheet of this name.
     Sheet(String),
-    /// A whole text, with this byte between the cells.
+    /// Lines of text, with this byte between the cells.
     Separated(u8),
     /// A whole text, with an object on each line. The first row has the keys, and stands on no line.
     JsonLines,

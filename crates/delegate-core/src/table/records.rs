@@ -1,6 +1,6 @@
 //! A file that is one table, as a list of records: which row is its header, and which rows are data.
 
-use super::{Layout, Row, Table, delimited, has_extension, header, is_figure, json_lines, unusable};
+use super::{Layout, Row, Table, delimited, has_extension, header, is_figure, json, unusable};
 use crate::{Document, Result, mask};
 
 /// What a row is to its table.
@@ -32,7 +32,7 @@ pub(crate) fn add_cells_of_text(name: &str, document: &mut Document) -> Result<(
     }
     let is_of_objects = first_line.starts_with("{\"") || first_line.starts_with("{ \"");
     let table = if has_extension(name, &["jsonl", "ndjson"]) || is_of_objects {
-        json_lines::read(name, text)?
+        json::read_lines(name, text)?
     } else if has_extension(name, &["json"]) {
         return Err(unusable(name, "it is one JSON value", "Save it as JSON Lines, with one record on each line."));
     } else {
