@@ -49,6 +49,7 @@ mod rows;
 mod sandbox;
 mod search;
 mod secret_columns;
+mod stated_secrets;
 mod store;
 mod structured;
 mod upgrade;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use delegate_benches::{median, shown, time};
 use delegate_core::{mask, masks_in};
-use delegate_tests::credentials::{Planted, forms, later_forms, ordinary_texts};
+use delegate_tests::credentials::{Planted, forms, later_forms, ordinary_texts, stated_forms};
 use fastrand::Rng;
 
 const VALUES_A_FORM: usize = 100;
@@ -16,6 +16,7 @@ fn main() {
     let folder = PathBuf::from(std::env::args_os().nth(1).expect("usage: masking FOLDER"));
     credentials("written before the rules", &forms());
     credentials("written later", &later_forms());
+    credentials("as people state them", &stated_forms());
     let ordinary = ordinary_texts();
     let kept = ordinary.iter().filter(|text| mask((*text).clone()).count() == 0).count();
     println!("Ordinary texts left alone: {kept} of {}\n", ordinary.len());

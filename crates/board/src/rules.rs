@@ -4,7 +4,7 @@ use std::path::Path;
 
 use delegate_core::settings::expand_home;
 use delegate_core::store::Fault;
-use delegate_core::{Code, Error, Result, Store, mask};
+use delegate_core::{Code, Error, Masker, Result, Schema, Store, mask};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::report::{at_risk, described, ids};
@@ -201,7 +201,12 @@ fn storable(mut delegation: delegate_core::Task) -> Result<delegate_core::Task, 
         let problem = format!("is over {MAX_DELEGATION_BYTES} bytes");
         return Err(unusable(Code::InputTooLarge, &problem, "Put its text in a file, or name a folder.").into());
     }
-    delegation.instruction = mask(delegation.instruction).text;
+    let mut masker = Masker::default();
+    delegation.instruction = masker.text(&delegation.instruction);
+    delegation.schema = delegation.schema.as_ref().and_then(Schema::as_given).map(|schema| masker.schema(&schema));
+    for words in delegation.labels.iter_mut().chain(&mut delegation.search) {
+        *words = masker.text(words);
+    }
     delegation.text = delegation.text.map(|text| mask(text).text);
     Ok(delegation)
 }

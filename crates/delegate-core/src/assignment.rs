@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::load::Source;
-use crate::{Kind, Span, Task, mask};
+use crate::{Kind, Masker, Span, Task};
 
 /// The input of one worker call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ use crate::{Kind, Span, Task, mask};
 pub struct Assignment {
     /// The sort of work.
     pub kind: Kind,
-    /// The lead's instruction, with secrets masked.
+    /// The lead's instruction. Secrets are masked here and in every other field.
     pub instruction: String,
     /// The text to work on. Several passages may come from one source.
     pub passages: Vec<Passage>,
@@ -87,23 +87,15 @@ impl Assignment {
 
     /// What all assignments of a task share.
     pub(crate) fn for_task(task: &Task) -> Self {
-        // Numbered on from each other, so that no two secrets share a mask.
-        let mut next = 1;
-        let mut masked = |text: &str| {
-            let text = mask::mask_from(text.trim().to_owned(), next).text;
-            next += mask::masks_in(&text).count();
-            text
-        };
+        let mut masker = Masker::default();
         Self {
             kind: task.kind,
-            instruction: masked(&task.instruction),
+            instruction: masker.text(task.instruction.trim()),
             passages: Vec::new(),
-            schema: task
-                .item_schema()
-                .map(|schema| serde_json::from_str(&masked(&schema.to_string())).unwrap_or(schema)),
-            labels: task.labels.iter().map(|label| label.trim().to_owned()).collect(),
+            schema: task.item_schema().map(|schema| masker.schema(&schema)),
+            labels: task.labels.iter().map(|label| masker.text(label.trim())).collect(),
             rows: task.rows,
-            search: task.search.iter().map(|phrase| masked(phrase)).collect(),
+            search: task.search.iter().map(|phrase| masker.text(phrase.trim())).collect(),
             has_counts: false,
             context: Vec::new(),
             terms: BTreeMap::new(),

@@ -32,6 +32,7 @@
 //! Workers live in their own crates, such as `delegate-backend-excerpt` above. To write one, start
 //! at [`Worker`] and [`chat`].
 
+mod aliases;
 mod apart;
 mod arguments;
 mod assignment;
@@ -78,7 +79,7 @@ pub use delegate::{Builder, Delegate};
 pub use error::{Code, CodeName, Error, ErrorStatus, Hint, Result, WorkerError};
 pub use evidence::{Anchor, Figure, Figures, QuoteNow, QuoteState, verify};
 pub use load::Sources;
-pub use mask::{KnownSecrets, Masked, Secrets, mask, mask_from, mask_source, masks_in};
+pub use mask::{KnownSecrets, Masked, Masker, Secrets, mask, mask_from, mask_source, masks_in};
 pub use outcome::{
     Coverage, Evidence, Item, Matches, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
     SkipReason, Skipped, TaskUsage, Unread,

@@ -23,7 +23,10 @@ impl Planted {
         let mut pieces = form.split(['‹', '›']);
         let mut planted = Self { text: pieces.next().unwrap().to_owned(), secrets: Vec::new() };
         while let Some(slot) = pieces.next() {
-            let secret = generate(&slot[..1], slot[1..].parse().unwrap_or(0), rng);
+            let secret = match slot.split_at(1) {
+                ("=", secret) => secret.to_owned(),
+                (alphabet, length) => generate(alphabet, length.parse().unwrap_or(0), rng),
+            };
             planted.text += &secret;
             planted.text += pieces.next().unwrap();
             planted.secrets.push(secret);
@@ -31,9 +34,11 @@ impl Planted {
         planted
     }
 
-    /// Whether `text` holds six characters in a row of any of the secrets.
+    /// Whether `text` holds six bytes in a row of any of the secrets.
     pub fn shows_in(&self, text: &str) -> bool {
-        let shows = |secret: &String| (6..=secret.len()).any(|end| text.contains(&secret[end - 6..end]));
+        let shows = |secret: &String| {
+            (6..=secret.len()).any(|end| secret.get(end - 6..end).is_some_and(|six| text.contains(six)))
+        };
         self.secrets.iter().any(shows)
     }
 }
@@ -46,6 +51,11 @@ pub fn forms() -> Vec<&'static str> {
 /// Rarer forms, which were written after the rules and then used to improve them.
 pub fn later_forms() -> Vec<&'static str> {
     lines_of(include_str!("later-forms.txt"))
+}
+
+/// Passwords that people chose, and the ways in which they state them.
+pub fn stated_forms() -> Vec<&'static str> {
+    lines_of(include_str!("stated-forms.txt"))
 }
 
 /// Texts that speak of secrets and hold none.

@@ -18,7 +18,7 @@ use delegate_core::display::counted;
 use delegate_core::load::Loader;
 use delegate_core::store::{Account, Origin, OriginFile, Reservation, new_id};
 use delegate_core::{
-    Code, Delegate, Error, Kind, Outcome, OutcomeStatus, Result, Schema, Store, Task, mask, masks_in, off_runtime,
+    Code, Delegate, Error, Kind, Masker, Outcome, OutcomeStatus, Result, Schema, Store, Task, masks_in, off_runtime,
 };
 use serde_json::json;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -61,7 +61,9 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
     let (settings, store) = (delegate.settings(), delegate.store());
     task.check()?;
     let deadline = Instant::now() + Duration::from_secs(task.timeout_seconds);
-    let schema_json = task.schema.as_ref().and_then(Schema::as_given);
+    let mut masker = Masker::default();
+    let prompt = masker.text(task.prompt.trim());
+    let schema_json = task.schema.as_ref().and_then(Schema::as_given).map(|schema| masker.schema(&schema));
     let schema = schema_json.as_ref().map(Schema::new).transpose()?;
     let folder =
         Folder::granted(delegate, &std::path::absolute(&task.cwd).unwrap_or_else(|_| ".".into()), task.access)?;
@@ -76,13 +78,12 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
     let account = Account { worker: name, model: worker.model.clone() };
     let (reservation, cap) = reserve(delegate, account.clone())?;
 
-    let prompt =
-        mask(task.prompt.trim().to_owned() + &schema_json.as_ref().map(words::schema_request).unwrap_or_default());
+    let prompt = prompt + &schema_json.as_ref().map(words::schema_request).unwrap_or_default();
     let id = store.read(|_| new_id("r"))?;
     let mut result = first_result(&id, account, &folder, task.access);
-    result.outcome.redacted = prompt.count();
+    result.outcome.redacted = masker.count();
     let origin = Origin {
-        instruction: prompt.text.clone(),
+        instruction: prompt.clone(),
         workspace: result.cwd.to_string_lossy().into_owned(),
         encoding: task.encoding.clone(),
         files: vec![OriginFile { name: ".".to_owned(), path: result.cwd.clone(), ..OriginFile::default() }],
@@ -96,7 +97,7 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
         let marker = off_runtime(None, move |_| ScratchFolder::new(&store)).await?;
         (launch.tools("default").folder(&result.cwd).args(["--session-id", &marker.session_id()]), None, Some(marker))
     } else {
-        let scratch = copy(store, folder, loader, masks_in(&prompt.text).count() + 1).await?;
+        let scratch = copy(store, folder, loader, masks_in(&prompt).count() + 1).await?;
         let guard = Guard::new(scratch, task.access);
         (confined(launch, &guard), Some(guard), None)
     };
@@ -113,7 +114,7 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
     };
     records::begin(store, &origin, &result.outcome, settings.concurrency)?;
     let work = Some(Work { session, store: store.clone(), origin, result });
-    Ok(Running { id, prompt: prompt.text, schema, timeout_seconds: task.timeout_seconds, deadline, grant, work })
+    Ok(Running { id, prompt, schema, timeout_seconds: task.timeout_seconds, deadline, grant, work })
 }
 
 /// Sets aside every request that the task may make, which is fewer than `agent_max_turns` near the daily limit.

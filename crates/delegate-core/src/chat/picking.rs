@@ -5,6 +5,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::markers::{code_for, push_marked};
+use super::prompt::with_instruction;
 use crate::{Assignment, Citation, Draft};
 
 const FORM: &str = "An earlier reply to the instruction at the end did not quote the sources exactly. \
@@ -27,12 +28,10 @@ pub(super) fn write_prompt(assignment: &Assignment, earlier_answer: &str) -> Str
         "\nThe earlier answer was: {}\n\
          Reply with one JSON object and nothing else.\n\
          - \"answer\": that answer, corrected if the sentences say otherwise. null if none of them answers.\n\
-         - \"evidence\": a list with the number of each sentence that states the answer.\n\
-         Instruction: {}",
+         - \"evidence\": a list with the number of each sentence that states the answer.\n",
         json!(earlier_answer),
-        assignment.instruction
     );
-    prompt
+    with_instruction(prompt, &assignment.instruction)
 }
 
 /// Replaces each number in the reply's evidence with its sentence. Quotes stay as they are.

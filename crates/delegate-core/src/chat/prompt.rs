@@ -9,7 +9,7 @@ use super::markers::{code_for, push_marked};
 use super::rows;
 use super::search::{PHRASES_FORM, PHRASES_GUIDANCE, SEARCHED_SCOPE};
 use super::writing;
-use crate::{Assignment, Kind, Passage, Stage};
+use crate::{Assignment, Kind, Passage, Stage, masks_in};
 
 /// The system prompt. It is the same for every task, so a process can start before its task is known.
 pub const SYSTEM_PROMPT: &str = "You do one bounded text task for another agent. You have no tools. \
@@ -27,6 +27,9 @@ For the instruction "When does the kiosk open?" the reply is:
 {"answer": "At ten from Friday [1].", "evidence": [{"source": "example/shop.txt", "quote": "From Friday it will open at ten"}], "uncertainties": []}
 
 "#;
+
+const MASKS: &str = "Each [REDACTED-n] hides a secret. Masks cannot be compared: \
+two with different numbers may hide the same value or different ones.\n";
 
 /// The user message for an assignment.
 ///
@@ -64,8 +67,15 @@ pub fn write_prompt(assignment: &Assignment) -> String {
         }
         prompt.push_str("Reply again in the form asked for.\n");
     }
-    let _ = write!(prompt, "Instruction: {}", assignment.instruction);
-    prompt
+    with_instruction(prompt, &assignment.instruction)
+}
+
+/// Ends a prompt. One secret has another mask in each place, from which a model would conclude that they differ.
+pub(super) fn with_instruction(mut prompt: String, instruction: &str) -> String {
+    if masks_in(&prompt).chain(masks_in(instruction)).next().is_some() {
+        prompt.push_str(MASKS);
+    }
+    prompt + "Instruction: " + instruction
 }
 
 /// A passage that is read starts with the titles that it stands under, so that no row comes without its header.

@@ -62,6 +62,14 @@ impl Source {
         self.whole.is_some()
     }
 
+    /// A copy under another name.
+    pub(crate) fn renamed(&self, name: &str) -> Self {
+        Self {
+            whole: self.whole.clone(),
+            ..Self::of_masked(name.to_owned(), None, self.document.clone(), self.redacted)
+        }
+    }
+
     /// All of the file, even if only a range was asked for.
     pub(crate) fn whole(&self) -> &Self {
         self.whole.as_ref().map_or(self, |(whole, _)| whole)

@@ -62,6 +62,7 @@ impl<'a> Scan<'a> {
             "pass" | "Pass" if self.ends_a_phrase(name) => Worth::Maybe,
             _ => worth,
         };
+        self.names.push((name, worth));
         if name == "password" && self.follows_a_machine(name) {
             return self.password(until_blank(head(skip(self.after(name), &[' ', '\t', '"']), JUDGED_BYTES)));
         }
@@ -76,6 +77,7 @@ impl<'a> Scan<'a> {
     /// Looks at a word such as 密码.
     pub fn word(&mut self, word: Range<usize>, worth: Worth) {
         let word = self.with_remark(&self.text[word]);
+        self.names.push((word, worth));
         if !self.value_of(word, worth) && word.starts_with(|c: char| c.len_utf8() == 3) {
             self.in_chinese_sentence(word, worth);
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memmem};
 
-use super::looks::{has_digit, looks_random};
+use super::looks::{has_digit, is_placeholder, is_stand_in, looks_random};
 use super::names::Worth;
 use super::rules::Rule;
 use super::starts::{STARTS, Start};
@@ -33,6 +33,9 @@ pub(super) struct Scan<'a> {
     pub text: &'a str,
     pub edition: Edition,
     secrets: Vec<Range<usize>>,
+    /// Each name of a secret, and where each vendor's prefix stands, for the rules that run after the pass.
+    pub names: Vec<(&'a str, Worth)>,
+    prefixes: Vec<usize>,
     /// Where the last name ended, which may hold several starts.
     pub name_end: usize,
     /// Where each word stands that may head a column of secrets.
@@ -79,7 +82,10 @@ fn find_in_plain(text: &str, edition: Edition, name: &str, tables: &[Table]) -> 
     }
     scan.dotted_tokens();
     match edition {
-        Edition::Current => scan.tables(name, tables),
+        Edition::Current => {
+            scan.tables(name, tables);
+            scan.apply_later_rules();
+        }
         Edition::Release0_2 => scan.repeats(),
     }
     merged(scan.secrets)
@@ -94,7 +100,10 @@ impl<'a> Scan<'a> {
         }
         match start.rule {
             Rule::Heading => {}
-            Rule::Token(shape) => self.token(shape, found),
+            Rule::Token(shape) => {
+                self.prefixes.push(at);
+                self.token(shape, found);
+            }
             Rule::Name => self.name(at + usize::from(start.text.starts_with(['?', '&']))),
             Rule::Word { is_password } => self.word(found, if is_password { Worth::Password } else { Worth::Key }),
             Rule::ArmouredKey => self.armoured_key(at),
@@ -110,6 +119,27 @@ impl<'a> Scan<'a> {
             Rule::Call(skipped) => self.call(rest, skipped),
             Rule::Pair => self.pair(&self.text[found]),
             Rule::Manifest => self.manifest(found),
+        }
+    }
+
+    /// The rules that came after release 0.2.0.
+    fn apply_later_rules(&mut self) {
+        for (name, worth) in std::mem::take(&mut self.names) {
+            self.stated_value(name, worth);
+        }
+        for at in std::mem::take(&mut self.prefixes) {
+            self.cut_token(at);
+        }
+        let mut secrets = merged(std::mem::take(&mut self.secrets));
+        self.add_later_halves(&mut secrets);
+        self.secrets = secrets;
+    }
+
+    /// Whether `value` only stands for a secret. Release 0.2.0 thought so if any part of it looked like that.
+    pub fn is_stand_in(&self, value: &str) -> bool {
+        match self.edition {
+            Edition::Current => is_placeholder(value),
+            Edition::Release0_2 => is_stand_in(value),
         }
     }
 

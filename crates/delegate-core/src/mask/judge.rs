@@ -2,8 +2,8 @@
 
 use super::find::Scan;
 use super::looks::{
-    PASSWORD_SYMBOLS, ends_line, has_digit, is_plain_name, is_stand_in, looks_random, oddness, run, skip, skip_spaces,
-    strip_any, tail,
+    PASSWORD_SYMBOLS, ends_line, has_digit, is_plain_name, looks_random, oddness, run, skip, skip_spaces, strip_any,
+    tail,
 };
 use super::names::{Worth, names_a_secret, names_a_service};
 use super::tokens::{is_file_name, is_guid};
@@ -11,7 +11,7 @@ use super::values::{Link, Slot};
 
 /// Words that follow `password:` in code, schemas and forms.
 #[rustfmt::skip]
-const ORDINARY: &[&str] = &[
+pub(super) const ORDINARY: &[&str] = &[
     "true", "false", "null", "none", "undefined", "empty", "string", "text", "bytes", "bool", "boolean", "number",
     "integer", "object", "unknown", "required", "optional", "hidden", "value", "input", "default", "enabled", "disabled",
     "prompt", "never", "always", "auto", "plain", "hashed", "encrypted", "masked", "missing", "invalid", "incorrect",
@@ -37,7 +37,7 @@ const STANDARDS: &[&str] = &[
 
 /// A sentence has one of these, and a passphrase seldom.
 #[rustfmt::skip]
-const SMALL_WORDS: &[&str] = &[
+pub(super) const SMALL_WORDS: &[&str] = &[
     "a", "an", "the", "is", "are", "be", "to", "of", "or", "and", "for", "not", "no", "in", "on", "at", "must", "too",
     "de", "la", "le", "du", "di", "da", "ist", "mot", "can", "with", "has",
 ];
@@ -59,7 +59,7 @@ impl Scan<'_> {
             Worth::Key => is_random,
             Worth::Password => is_random || self.is_chosen_password(value, slot, is_literal),
         };
-        fits && !is_standard(value) && !is_time(value) && !is_stand_in(value) && !is_reference(value)
+        fits && !is_standard(value) && !is_time(value) && !self.is_stand_in(value) && !is_reference(value)
     }
 
     /// Under a name as vague as `key`, a GUID or a file's name says which record is meant.
@@ -140,7 +140,7 @@ impl Scan<'_> {
 }
 
 /// Such as `utf8`, `PKCS#8` or `PBKDF2-SHA256`.
-fn is_standard(value: &str) -> bool {
+pub(super) fn is_standard(value: &str) -> bool {
     let is_version = |rest: &str| {
         let mut parts = skip(rest, &['-', '_', '#', 'v']).split(['-', '_', '.']);
         let is_part = |part: &str| part.len() < 9 && (is_number(part) || oddness(part) < 20);
@@ -150,7 +150,7 @@ fn is_standard(value: &str) -> bool {
 }
 
 /// Such as `2024-03-01T10:00:00Z`.
-fn is_time(value: &str) -> bool {
+pub(super) fn is_time(value: &str) -> bool {
     value.split(['-', 'T']).take(3).map(str::len).eq([4, 2, 2])
         && value.bytes().all(|byte| byte.is_ascii_digit() || b"-:.+TZ".contains(&byte))
 }
@@ -221,7 +221,7 @@ fn is_scrambled(value: &str) -> bool {
     value.len() >= 8 && is_odd && run(value, "_-!@#$%^&*+=?~") == value && !names_a_secret(value)
 }
 
-fn is_passphrase(value: &str) -> bool {
+pub(super) fn is_passphrase(value: &str) -> bool {
     let words: Vec<_> = value.split([' ', '-']).collect();
     let is_plain = |word: &&str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase());
     let is_sentence = names_a_secret(value) || words.iter().any(|word| SMALL_WORDS.contains(word));
@@ -229,7 +229,7 @@ fn is_passphrase(value: &str) -> bool {
 }
 
 /// Whether the value says where a secret is, or what one must match.
-fn is_reference(value: &str) -> bool {
+pub(super) fn is_reference(value: &str) -> bool {
     let folder = value.strip_prefix('/').map(|path| run(path, "_-."));
     let is_path = folder.is_some_and(|name| {
         name.len() > 2 && oddness(name) < 20 && !has_digit(name) && value[1 + name.len()..].starts_with('/')

@@ -58,7 +58,7 @@ impl<'a> Scan<'a> {
     fn cookie(&mut self, name: &str, value: &str) {
         let name = name.to_ascii_lowercase();
         let is_login = ["sess", "sid", "auth", "token"].iter().any(|word| name.contains(word)) && value.len() >= 6;
-        if (is_login || looks_random(value)) && !is_stand_in(head(value, JUDGED_BYTES)) {
+        if (is_login || looks_random(value)) && !self.is_stand_in(head(value, JUDGED_BYTES)) {
             self.hide(value);
         }
     }
@@ -204,7 +204,7 @@ impl<'a> Scan<'a> {
                 is_data = matches!(line.trim(), "data:" | "stringData:");
             } else if let Some((_, value)) = line.split_once(": ").filter(|_| is_data) {
                 let value = value.trim().trim_matches(['"', '\'']);
-                if value.len() >= 4 && !value.contains(' ') && !is_stand_in(head(value, JUDGED_BYTES)) {
+                if value.len() >= 4 && !value.contains(' ') && !self.is_stand_in(head(value, JUDGED_BYTES)) {
                     self.hide(value);
                 }
             }

@@ -125,7 +125,7 @@ impl<'a> Scan<'a> {
     /// Masks a word whose place alone makes it a password.
     pub fn password(&mut self, password: &str) {
         let is_word = STAND_INS.iter().any(|word| word.eq_ignore_ascii_case(password.trim_matches(['[', ']'])));
-        if !is_word && !is_stand_in(password) && password.contains(|c: char| c.is_ascii_alphanumeric()) {
+        if !is_word && !self.is_stand_in(password) && password.contains(|c: char| c.is_ascii_alphanumeric()) {
             self.hide(password);
         }
     }

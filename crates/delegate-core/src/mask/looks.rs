@@ -1,5 +1,7 @@
 //! What a short piece of text looks like: random characters, words, or a stand-in for a secret.
 
+use super::names::{names_a_secret, words_of};
+
 /// How much of a value is looked at to judge it.
 pub(super) const JUDGED_BYTES: usize = 200;
 
@@ -20,6 +22,8 @@ const STAND_IN_WORDS: &[&str] = &[
     "your", "example", "changeme", "change_me", "change-me", "changethis", "placeholder", "replace", "redacted",
     "insert", "dummy", "sample", "todo", "_here", "-here",
 ];
+
+const BLANKS: &[&str] = &["xxxx", "***", "...", "…", "••"];
 
 const fn letter_sets(letters: [&str; 26]) -> [u32; 26] {
     let mut sets = [0; 26];
@@ -86,37 +90,90 @@ pub(super) fn looks_random(text: &str) -> bool {
     longest_word >= if is_mixed { 9 } else { 14 } && oddness(text) >= if text.len() < 16 { 45 } else { 36 }
 }
 
-/// Whether this only stands for a secret: a variable, a template's slot, a row of stars or `your-key-here`.
+/// Whether the whole of `value` only stands for a secret: a variable, a template's slot, a row of stars or
+/// `your-key-here`. `$ummer2024` and `Sample2024!` only start like one.
+pub(super) fn is_placeholder(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    let is_variable = is_marked(value) && (value.starts_with(['<', '[', '{']) || !ends_like_a_password(value));
+    is_template(value)
+        || is_variable
+        || is_blanked(&lower)
+        || (!looks_random(value) && (lower.contains("${") || is_advice(value, &lower)))
+}
+
+/// Whether any part of `value` looks like a placeholder. Release 0.2.0 judged values by this.
 pub(super) fn is_stand_in(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
-    let is_between = |open: char, close: char| value.starts_with(open) && value.ends_with(close);
+    let has_word = || lower.contains("${") || STAND_IN_WORDS.iter().any(|word| lower.contains(word));
+    is_template(value)
+        || is_marked(value)
+        || BLANKS.iter().any(|blank| lower.contains(blank))
+        || (!looks_random(value) && has_word())
+}
+
+fn is_template(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
     let is_slot = |after: &str| after.split_once('}').is_some_and(|(name, _)| is_plain_name(name));
     let is_escaped_text = |(at, _): (usize, &str)| run(&value[at + 2..], "").len() >= 4;
     // Java's properties and much JSON write Chinese as `\u5bc6\u7801`.
-    if value.match_indices("\\u").any(is_escaped_text)
+    value.match_indices("\\u").any(is_escaped_text)
         || lower.ends_with("-xxx")
+        || lower.contains("[redacted")
         || value.matches("%s").count() > 1
         || (value.len() == 4 && value.starts_with('%'))
-    {
-        return true;
-    }
-    if ["xxxx", "***", "...", "…", "••", "[redacted"].iter().any(|blank| lower.contains(blank))
         || ["${", "$(", "{{", "#{", "{%", "<%", "%(", "<?", "&lt;", "&#", "\\("]
             .iter()
             .any(|open| value.starts_with(open))
         || value.split('{').skip(1).any(is_slot)
-    {
-        return true;
-    }
+}
+
+/// Such as `$NAME`, `%NAME%` or `<your password>`.
+fn is_marked(value: &str) -> bool {
+    let is_between = |&(open, close): &(char, char)| value.starts_with(open) && value.ends_with(close);
+    let pairs = [('<', '>'), ('[', ']'), ('{', '}'), ('@', '@'), ('_', '_'), ('#', '#')];
     let inner = value.trim_matches(['$', '%', '@', '_', '<', '>', '[', ']', '{', '}', '#']);
-    let is_marked = value.starts_with(['$', '%'])
-        || [('<', '>'), ('[', ']'), ('{', '}'), ('@', '@'), ('_', '_'), ('#', '#')]
-            .iter()
-            .any(|&(a, b)| is_between(a, b));
-    if is_marked && (is_plain_name(inner) || inner.contains(' ') || !inner.is_ascii()) {
-        return true;
-    }
-    !looks_random(value) && (lower.contains("${") || STAND_IN_WORDS.iter().any(|word| lower.contains(word)))
+    (value.starts_with(['$', '%']) || pairs.iter().any(is_between))
+        && (is_plain_name(inner) || inner.contains(' ') || !inner.is_ascii())
+}
+
+/// One word and a number, as in `$ummer24`. A variable has at most one digit there, or says what it holds.
+fn ends_like_a_password(value: &str) -> bool {
+    let inner = value.trim_matches(|c: char| !c.is_alphanumeric());
+    let word = inner.trim_end_matches(|c: char| c.is_ascii_digit());
+    inner.len() - word.len() > 1 && !word.is_empty() && word.chars().all(char::is_alphabetic)
+}
+
+/// Such as `********`, `sk-xxxx` or `eyJhbGci...`: a blank stands at an end or apart, or is half of it.
+fn is_blanked(lower: &str) -> bool {
+    let is_blank = |blank: &&str| {
+        let Some((before, after)) = lower.split_once(blank) else { return false };
+        let after = after.trim_start_matches(|c| blank.contains(c));
+        let is_apart = !before.ends_with(char::is_alphanumeric) || !after.starts_with(char::is_alphanumeric);
+        is_apart || 2 * (before.len() + after.len()) <= lower.len()
+    };
+    BLANKS.iter().any(is_blank)
+}
+
+/// Such as `YourPassword` or `change-me`: only words, of which one says that another value belongs here.
+fn is_advice(value: &str, lower: &str) -> bool {
+    let words = words_of(value, lower);
+    let has_word = |marker: &&str| {
+        let joined = marker.trim_start_matches(['_', '-']);
+        let starts = |word: &&str| {
+            word.strip_prefix(joined).is_some_and(|rest| matches!(rest, "" | "me" | "this") || names_a_secret(rest))
+        };
+        let ends = |word: &&str| word.strip_suffix(joined).is_some_and(names_a_secret);
+        lower.contains(marker)
+            && (joined.contains(['_', '-'])
+                || words.iter().any(starts)
+                || words.iter().any(ends)
+                || words.concat().starts_with("change"))
+    };
+    let longest_number = value.split(|c: char| !c.is_ascii_digit()).map(str::len).max().unwrap_or(0);
+    // `your-256-bit-secret` and `YOUR_S3_KEY` have a number in a name.
+    let is_only_words = (longest_number == 0 || (longest_number < 4 && words.len() > 2 && names_a_secret(value)))
+        && !value.trim_end_matches(['!', '?']).bytes().any(|byte| PASSWORD_SYMBOLS.contains(&byte));
+    is_only_words && STAND_IN_WORDS.iter().any(has_word)
 }
 
 /// Whether this could be the name of a variable or a setting.

@@ -15,13 +15,18 @@ mod logins;
 mod looks;
 mod names;
 mod nearby;
+#[cfg(test)]
+mod release_0_2;
 mod rules;
 mod secrets;
 mod starts;
+mod stated;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod values;
+mod wording;
+mod wrapped;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -30,6 +35,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub use self::known::KnownSecrets;
 pub use self::secrets::Secrets;
+pub use self::wording::Masker;
 
 const MASK_START: &str = "[REDACTED-";
 

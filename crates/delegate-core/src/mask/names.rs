@@ -139,7 +139,7 @@ fn is_vendor(word: &str) -> bool {
 }
 
 /// The words of `name`, as slices of its lower-case form. `DBPassword2` has `db` and `password`.
-fn words_of<'a>(name: &str, lower: &'a str) -> Vec<&'a str> {
+pub(super) fn words_of<'a>(name: &str, lower: &'a str) -> Vec<&'a str> {
     let bytes = name.as_bytes();
     let mut words = Vec::with_capacity(8);
     let mut start = 0;

@@ -50,6 +50,10 @@ pub(super) const VENDORS: &str = "adafruit|adobe|airtable|algolia|alibaba|aliyun
     kucoin|launchdarkly|linkedin|looker|mailchimp|mailgun|mapbox|mattermost|meraki|messagebird|netlify|newrelic|\
     nytimes|okta|plaid|rapidapi|sendbird|sentry|snyk|sonar|squarespace|sumologic|travis|twitch|twitter|yandex|zendesk";
 
+/// "Password" in other languages.
+pub(super) const PASSWORD_WORDS: &str = "密码|密 码|密  码|密\u{3000}码|密\u{3000}\u{3000}码|密碼|口令|授权码|授權碼|パスワード|\
+    비밀번호|пароль|Пароль|contraseña|mot de passe|kennwort|senha|wachtwoord";
+
 /// A prefix that ordinary text does not have, before at least `length` letters, digits and `symbols`.
 const fn sure(length: usize, symbols: &'static str) -> Rule {
     Rule::Token(Shape::new(length, symbols))
@@ -134,8 +138,7 @@ pub(super) const RULES: &[(&str, Rule)] = &[
       sig=|signature|salt|pepper|_api|api_|access|mnemonic|_sk|.sk|sk=|sk:|sk：|sk\"|sk =|_pat|_pin|\
       ?ak=|&ak=|?code=|&code=", Rule::Name),
     (VENDORS, Rule::Name),
-    ("密码|密 码|密  码|密\u{3000}码|密\u{3000}\u{3000}码|密碼|口令|授权码|授權碼|パスワード|비밀번호|пароль|Пароль|contraseña|mot de passe|kennwort|senha|wachtwoord",
-        Rule::Word { is_password: true }),
+    (PASSWORD_WORDS, Rule::Word { is_password: true }),
     ("密钥|秘钥|密匙|私钥|令牌|凭证|凭据|密鑰|金鑰|私鑰|權杖", Rule::Word { is_password: false }),
 
     ("://|:\\/\\/", Rule::Address),

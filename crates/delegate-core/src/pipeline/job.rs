@@ -163,10 +163,11 @@ impl Job {
         }
     }
 
-    /// Secrets masked in the sources and the instruction.
+    /// Secrets masked in the sources, the instruction, the labels and the schema.
     pub(super) fn redacted(&self) -> usize {
         let in_sources: usize = self.sources.iter().map(|source| source.redacted()).sum();
-        in_sources + crate::mask(self.task.instruction.clone()).count()
+        let asked = serde_json::json!([self.blank.labels, self.blank.schema]).to_string();
+        in_sources + crate::mask(self.task.instruction.clone()).count() + crate::masks_in(&asked).count()
     }
 
     /// The refusal of a task with nothing to read. `also_skipped` were left out besides its own.

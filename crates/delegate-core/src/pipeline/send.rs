@@ -14,6 +14,7 @@ use tracing::Instrument;
 use super::batch::Batch;
 use super::halves::Misfits;
 use super::record::Record;
+use crate::aliases::Aliases;
 use crate::delegate::Member;
 use crate::pace::BackOff;
 use crate::stop::out_of_time;
@@ -176,7 +177,8 @@ impl Sender {
         assignment.deadline =
             Some(self.deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)).into_std());
         member.worker.anticipate(member.waiting.load(Ordering::Relaxed));
-        let draft = match timeout(limit, AssertUnwindSafe(member.worker.work(&assignment)).catch_unwind()).await {
+        let aliases = Aliases::put_into(&mut assignment);
+        let mut draft = match timeout(limit, AssertUnwindSafe(member.worker.work(&assignment)).catch_unwind()).await {
             Ok(Ok(result)) => result?,
             Ok(Err(_)) => return Err(WorkerError::new(Code::WorkerFailed, "The worker panicked.")),
             Err(_) => {
@@ -184,6 +186,7 @@ impl Sender {
                 return Err(WorkerError::new(Code::Timeout, message));
             }
         };
+        aliases.take_out_of(&mut draft);
         let fault = |code, message: String| Err(WorkerError::new(code, message).sent(true).usage(draft.usage));
         if draft.evidence.len().max(draft.uncertainties.len()) > MAX_LISTED {
             return fault(
