@@ -141,3 +141,24 @@ fn the_worker_hears_that_masks_cannot_be_compared_only_if_there_are_any() {
     assert!(is_told(&format!("Is it {}?", token('1')), "user: ann"));
     assert!(!is_told("Are they the same?", "user: ann"));
 }
+
+#[test]
+fn the_lead_is_told_of_text_that_a_pdf_does_not_show_also_when_its_text_was_kept() {
+    let content = "BT /F 10 Tf 50 760 Td (The gate is open.) Tj 0 -60 Td (Code 4471) Tj ET 40 690 200 24 re f";
+    let (home, model) = home_with_model();
+    home.write(
+        "a.pdf",
+        format!(
+            "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n\
+             3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R\
+             /Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n\
+             4 0 obj<</Length {}>>stream\n{content}\nendstream endobj\ntrailer<</Root 1 0 R>>\n%%EOF\n",
+            content.len()
+        ),
+    );
+    for _ in 0..2 {
+        let outcome = home.json(0, &["run", "--labels", "open,shut", "Sort", "a.pdf"]);
+        assert_eq!(outcome["notes"][0], "Text that does not show on the page was left out: 8 characters in a.pdf.");
+    }
+    assert!(!sent(&model).contains("Code 4471"));
+}

@@ -46,6 +46,9 @@ pub struct Document {
     /// Its tables, cell by cell. A secret column is masked by these, and `rows` reads them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<Table>,
+    /// How many characters were left out because a person cannot see them, such as those under a black box.
+    #[serde(default)]
+    pub hidden_chars: usize,
 }
 
 impl Document {

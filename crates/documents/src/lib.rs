@@ -33,6 +33,9 @@ use delegate_core::{Document, Reader, Result};
 pub use self::child::contain;
 use self::fault::Fault;
 
+/// The share of a page from which a picture is large: about 8 by 8 cm of A4.
+const LARGE_SHARE: f64 = 0.1;
+
 /// The reader of every format in this crate.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Documents;
@@ -59,6 +62,6 @@ impl Reader for Documents {
 
     // HTML and notebooks are read about as fast as their kept text would be.
     fn edition(&self, name: &str) -> Option<&str> {
-        format::is_binary(name).then_some(concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION")))
+        format::is_binary(name).then_some(concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), " 2"))
     }
 }

@@ -15,12 +15,17 @@ use office_oxide::{DocumentFormat, OfficeError, doc::DocError, ppt::PptError, xl
 
 use crate::fault::Fault;
 use crate::writer::Writer;
-use crate::{sheets, slides, word};
+use crate::{LARGE_SHARE, sheets, slides, word};
 
 /// A zip archive of XML parts: docx, xlsx, pptx.
 pub(crate) type Package = OpcReader<Cursor<Arc<[u8]>>>;
 /// The container of doc, xls and ppt, and of any Office file with a password.
 pub(crate) type Compound = CfbReader<Cursor<Arc<[u8]>>>;
+
+/// Whether a picture is too large for a logo, and too small for the background of its page. Both are a width and a height.
+pub(crate) fn is_large_picture(picture: (f64, f64), page: (f64, f64)) -> bool {
+    (LARGE_SHARE..0.85).contains(&(picture.0 * picture.1 / (page.0 * page.1)))
+}
 
 pub(crate) fn read_package(bytes: Arc<[u8]>) -> Result<Document, Fault> {
     let mut package = Package::new(Cursor::new(bytes.clone())).map_err(|error| package_fault(&error))?;
@@ -67,7 +72,14 @@ pub(crate) fn read_compound(bytes: Arc<[u8]>) -> Result<Document, Fault> {
 }
 
 fn finish(writer: Writer) -> Result<Document, Fault> {
-    let document = writer.finish()?;
+    let mut document = writer.finish()?;
+    // A Word file has no pages, so a picture is found by the text before it.
+    for gap in document.gaps.iter_mut().filter(|gap| gap.reason == Code::Picture && gap.place.is_none()) {
+        let before = &document.places[..document.places.partition_point(|(line, _)| *line < gap.line)];
+        gap.place = before.last().map(|(_, place)| place.clone());
+        gap.reason = if document.text.is_empty() { Code::NoTextLayer } else { gap.reason };
+    }
+    document.gaps.dedup_by(|next, kept| next.reason == Code::Picture && next.place == kept.place);
     let is_lost = document.text.trim_start().is_empty() && document.gaps.iter().any(|gap| gap.reason == Code::Damaged);
     if is_lost { Err(Fault::Damaged) } else { Ok(document) }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use delegate_core::display::one_line;
+use delegate_core::display::{counted, one_line};
 use delegate_core::{Kind, Result};
 
 use crate::context::Context;
@@ -32,6 +32,10 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         let place =
             gap.place.as_ref().map_or("part of the file".to_owned(), |place| one_line(&place.to_string()).to_string());
         context.printer.aside(&format!("Unread ({}): {place}\n", gap.reason));
+    }
+    if document.hidden_chars > 0 && !context.printer.json {
+        let hidden = counted(document.hidden_chars, "character");
+        context.printer.aside(&format!("Text that does not show on the page was left out: {hidden}.\n"));
     }
     Ok(if document.gaps.is_empty() { Exit::Done } else { Exit::Partial })
 }

@@ -1,10 +1,11 @@
 //! What every result says about its input: coverage, gaps, problems and notes.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::given::GivenText;
 use super::job::Job;
 use super::rules::Answered;
+use crate::display::{counted, source_name};
 use crate::load::Streamed;
 use crate::store::{Origin, OriginFile, OriginPart};
 use crate::{
@@ -124,9 +125,10 @@ pub(super) fn notes(job: &Job) -> Vec<String> {
     let mut notes = Vec::from_iter(job.ignored.note());
     let plain = job.loader.plain();
     for source in job.sources.iter().filter(|source| source.path().is_some() && plain.is_ambiguous(source.text())) {
-        let (name, encoding) = (crate::display::source_name(source.name()), plain.encoding());
+        let (name, encoding) = (source_name(source.name()), plain.encoding());
         notes.push(format!("{name} is ambiguous: it was read as UTF-8, and is valid {encoding} too."));
     }
+    notes.extend(hidden_text(job));
     if let [only] = &job.sources[..]
         && !job.blank.labels.is_empty()
         && !job.blank.rows
@@ -145,6 +147,19 @@ pub(super) fn notes(job: &Job) -> Vec<String> {
         notes.push("To read the undecodable files, name them in a task with their `encoding`, such as gbk.".to_owned());
     }
     notes
+}
+
+/// What the files hold but do not show. Nobody would miss it on the page, so the result stays complete.
+fn hidden_text(job: &Job) -> Option<String> {
+    let hidden = job.sources.iter().map(|source| (source.whole().document().hidden_chars, source.name()));
+    let files: BTreeSet<_> = hidden.filter(|(chars, _)| *chars > 0).collect();
+    let (most, total) = (source_name(files.last()?.1), files.iter().map(|(chars, _)| chars).sum::<usize>());
+    let others =
+        if files.len() > 1 { format!(" and {}", counted(files.len() - 1, "other file")) } else { String::new() };
+    Some(format!(
+        "Text that does not show on the page was left out: {} in {most}{others}.",
+        counted(total, "character")
+    ))
 }
 
 fn origin_of(job: &Job, answers: &[Answered]) -> Origin {

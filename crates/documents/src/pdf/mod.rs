@@ -1,34 +1,41 @@
 //! PDF. The hayro crates parse the file and its fonts; the layout is worked out here.
 //!
-//! A page goes from drawing instructions (`content`) to `spans`, to regions in reading order
-//! (`columns`), to `lines` of cells, to paragraphs and table rows (`blocks`).
+//! A page goes from drawing instructions (`content`) to the glyphs that can be seen (`lettering`), to `spans`, to regions
+//! in reading order (`columns`), to `lines` of cells, to paragraphs and table rows (`blocks`).
 
 mod blocks;
+mod brush;
+mod canvas;
 mod columns;
 mod content;
 mod fonts;
+mod layers;
+mod lettering;
 mod lines;
 mod objects;
+mod path;
 mod running;
 mod spans;
 mod tables;
 mod words;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use delegate_core::{Code, Document, Place};
 use hayro_font::kurbo::Rect;
-use hayro_syntax::object::ObjRef;
 use hayro_syntax::{LoadPdfError, Pdf};
 
 use self::blocks::Block;
+use self::canvas::Picture;
 use self::columns::Rows;
 use self::content::{Drawn, Interpreter};
 use self::fonts::Fonts;
+use self::layers::Layers;
 use self::objects::Annotation;
 use self::spans::Span;
 use self::tables::Tables;
 use self::words::Joiner;
+use crate::LARGE_SHARE;
 use crate::fault::Fault;
 use crate::tables::{NewCell, RowStyle};
 use crate::writer::{Writer, row_line};
@@ -42,6 +49,9 @@ const STAMP_GLYPHS: usize = 80;
 /// A page with no text and more curves than this has its letters drawn as shapes.
 const LETTER_CURVES: usize = 100;
 
+/// A picture that is on this many pages is a decoration.
+const DECORATED_PAGES: usize = 3;
+
 /// What is on a page, before its layout is known.
 #[derive(Default)]
 struct Page {
@@ -51,6 +61,9 @@ struct Page {
     turned: Vec<Rows>,
     asides: Vec<String>,
     unread: Option<Code>,
+    /// Those that are neither the background of text nor its scan.
+    pictures: Vec<Picture>,
+    hidden_chars: usize,
 }
 
 /// A page in reading order.
@@ -69,13 +82,16 @@ pub(crate) fn read(bytes: Vec<u8>) -> Result<Document, Fault> {
         LoadPdfError::Decryption(_) => Fault::Encrypted,
         LoadPdfError::Invalid => Fault::Damaged,
     })?;
-    let (mut fonts, hidden_layers, mut budget) = (Fonts::new(), objects::hidden_layers(&pdf), MAX_CONTENT_BYTES);
-    let pages: Vec<Page> = pdf.pages().iter().map(|page| draw(page, &mut fonts, &hidden_layers, &mut budget)).collect();
+    let (mut fonts, layers, mut budget) = (Fonts::new(), Layers::of(&pdf), MAX_CONTENT_BYTES);
+    let mut pages: Vec<Page> = pdf.pages().iter().map(|page| draw(page, &mut fonts, &layers, &mut budget)).collect();
     if budget == 0 {
         return Err(Fault::TooLarge);
     }
     let lacks_pages = is_cut_short || pages.is_empty() || objects::stated_pages(&pdf) > Some(pages.len());
     let is_damaged = lacks_pages || pages.iter().any(|page| page.unread == Some(Code::Damaged));
+
+    name_large_pictures(&mut pages);
+    let hidden_chars = pages.iter().map(|page| page.hidden_chars).sum();
 
     let mut writer = Writer::default();
     let body_size = body_size(&pages);
@@ -86,44 +102,62 @@ pub(crate) fn read(bytes: Vec<u8>) -> Result<Document, Fault> {
     if lacks_pages {
         writer.gap(None, Code::Damaged);
     }
-    writer.finish()
+    let mut document = writer.finish()?;
+    document.hidden_chars = hidden_chars;
+    Ok(document)
 }
 
-fn draw<'a>(page: &hayro_syntax::page::Page<'a>, fonts: &mut Fonts<'a>, hidden: &[ObjRef], budget: &mut usize) -> Page {
+fn draw<'a>(page: &hayro_syntax::page::Page<'a>, fonts: &mut Fonts<'a>, layers: &Layers, budget: &mut usize) -> Page {
     let Some(contents) = objects::contents(page) else {
         return Page { unread: Some(Code::Damaged), ..Page::default() };
     };
     let visible = page.intersected_crop_box();
     let visible = Rect::new(visible.x0, visible.y0, visible.x1, visible.y1);
-    let mut interpreter = Interpreter::new(fonts, hidden, budget, visible.inflate(2.0, 2.0));
+    let mut interpreter = Interpreter::new(fonts, layers, budget, visible);
     interpreter.run(&contents, page.resources(), 0);
     let mut asides = Vec::new();
-    for annotation in objects::annotations(page) {
+    for annotation in objects::annotations(page, layers) {
         match annotation {
-            Annotation::Drawn(form, corner) => interpreter.draw_at(&form, corner, page.resources()),
+            Annotation::Drawn(dict, form, area) => interpreter.draw_annotation(&dict, &form, area, page.resources()),
+            Annotation::Cover(area) => interpreter.cover(area),
             Annotation::Aside(line) => asides.push(line),
         }
     }
-    let drawn = interpreter.drawn;
-    let picture_share = drawn.picture_area / visible.area();
-    let unread = why_unread(&drawn, picture_share);
+    let drawn = interpreter.finish();
+    let unread = why_unread(&drawn);
 
     let mut by_angle: BTreeMap<i8, Vec<Span>> = BTreeMap::new();
-    // Invisible text is a scan's recognised words. Without a picture to stand for, it is hidden.
-    let is_read = |span: &Span| (!span.is_invisible || picture_share > 0.1) && !span.text.trim().is_empty();
     // Among glyphs with no meaning, the few that seem to have one are noise.
     let is_noise = has_no_meaning(&drawn);
-    for span in drawn.spans.all.into_iter().filter(|span| !is_noise && is_read(span)) {
+    for span in drawn.spans.all.into_iter().filter(|span| !is_noise && !span.text.trim().is_empty()) {
         by_angle.entry(span.angle).or_default().push(span);
     }
     let mut directions: Vec<Vec<Span>> = by_angle.into_values().collect();
     directions.sort_by_cached_key(|spans| spans.iter().map(|span| span.text.len()).sum::<usize>());
     let rows = spans::rows(directions.pop().unwrap_or_default());
-    Page { rows, turned: directions.into_iter().map(spans::rows).collect(), asides, unread }
+    let turned = directions.into_iter().map(spans::rows).collect();
+    let mut pictures = drawn.canvas.pictures;
+    pictures.retain(|picture| {
+        picture.has_detail && picture.glyphs < STAMP_GLYPHS && 2 * picture.glyphs <= drawn.spans.glyphs
+    });
+    Page { rows, turned, asides, unread, pictures, hidden_chars: drawn.hidden_chars }
 }
 
-fn why_unread(drawn: &Drawn, picture_share: f64) -> Option<Code> {
-    let glyphs = drawn.spans.glyphs;
+/// Their shares are added up, because a picture may be stored in strips.
+fn name_large_pictures(pages: &mut [Page]) {
+    let mut uses = HashMap::new();
+    for id in pages.iter().flat_map(|page| &page.pictures).filter_map(|picture| picture.id) {
+        *uses.entry(id).or_insert(0) += 1;
+    }
+    for page in pages {
+        let is_own = |picture: &&Picture| picture.id.is_none_or(|id| uses[&id] < DECORATED_PAGES);
+        let share: f64 = page.pictures.iter().filter(is_own).map(|picture| picture.share).sum();
+        page.unread = page.unread.or((share >= LARGE_SHARE).then_some(Code::Picture));
+    }
+}
+
+fn why_unread(drawn: &Drawn) -> Option<Code> {
+    let (glyphs, picture_share) = (drawn.spans.glyphs, drawn.canvas.picture_share);
     let is_scan = glyphs < STAMP_GLYPHS && picture_share > 0.6;
     let is_drawing = glyphs == 0 && (picture_share > 0.01 || drawn.curves > LETTER_CURVES);
     let is_unnamed = 5 * drawn.spans.unknown_glyphs > glyphs;

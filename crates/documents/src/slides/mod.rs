@@ -4,11 +4,17 @@ mod old_tables;
 
 use delegate_core::table::Grid;
 use delegate_core::{Code, Place};
-use office_oxide::ir::{Element, InlineContent, List};
+use office_oxide::ir::{Element, InlineContent, List, Section};
 
 use self::old_tables::Table;
+use crate::office::is_large_picture;
 use crate::tables::NewCell;
 use crate::writer::{Writer, comment, one_line, picture};
+
+const EMU_IN_A_TWIP: f64 = 635.0;
+
+/// A ppt file and a placeholder give no size. A logo seldom has this many bytes.
+const LARGE_PICTURE_BYTES: usize = 20_000;
 
 /// `old_stream` is the main stream of a ppt file, and empty for a pptx file.
 pub(crate) fn write(file: &office_oxide::Document, old_stream: &[u8], writer: &mut Writer) {
@@ -31,6 +37,8 @@ pub(crate) fn write(file: &office_oxide::Document, old_stream: &[u8], writer: &m
         };
         if has_picture && !slide.elements.iter().any(|element| any(element, &has_words)) {
             writer.gap(Some(place), Code::NoTextLayer);
+        } else if slide.elements.iter().any(|element| any(element, &|inner| is_large(inner, slide))) {
+            writer.gap(Some(place), Code::Picture);
         }
         writer.space();
         write_elements(&slide.elements, &old_tables, writer);
@@ -47,6 +55,19 @@ pub(crate) fn write(file: &office_oxide::Document, old_stream: &[u8], writer: &m
 /// Whether `element`, or one in its box, passes `test`.
 fn any(element: &Element, test: &impl Fn(&Element) -> bool) -> bool {
     test(element) || matches!(element, Element::TextBox(inner) if inner.content.iter().any(|inner| any(inner, test)))
+}
+
+/// Whether `element` is a picture that may hold words.
+fn is_large(element: &Element, slide: &Section) -> bool {
+    let Element::Image(image) = element else { return false };
+    let Some(data) = image.data.as_ref().filter(|_| !image.decorative) else { return false };
+    match (image.display_width_emu.zip(image.display_height_emu), &slide.page_setup) {
+        (Some((width, height)), Some(page)) => {
+            let page = (f64::from(page.width_twips) * EMU_IN_A_TWIP, f64::from(page.height_twips) * EMU_IN_A_TWIP);
+            is_large_picture((width as f64, height as f64), page)
+        }
+        _ => data.len() >= LARGE_PICTURE_BYTES,
+    }
 }
 
 /// How many of the first `elements` are the cells of `table`.

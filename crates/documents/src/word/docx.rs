@@ -8,8 +8,11 @@ use office_oxide::docx::{self, BlockElement, DocxDocument, NoteBody, ParagraphCo
 use super::docx_marks::DeletedMarks;
 use super::numbering::Numbering;
 use super::{Block, Paragraph, TableCell, docx_lists, flat_text};
-use crate::office::Package;
+use crate::office::{Package, is_large_picture};
 use crate::writer::{Writer, comment, picture};
+
+/// In EMU. Letter paper has nearly the same area.
+const A4: (f64, f64) = (7_560_000.0, 10_692_000.0);
 
 pub(crate) fn write(file: &DocxDocument, package: &mut Package, writer: &mut Writer) {
     let mut walk = Walk {
@@ -148,6 +151,9 @@ impl Walk<'_> {
                 RunContent::FormField(field) => paragraph.text.extend(field.display_text.as_deref()),
                 RunContent::TextBox(content) => paragraph.add_text_box(&self.blocks(content)),
                 RunContent::Drawing(drawing) => {
+                    let is_picture = !drawing.relationship_id.is_empty() && !drawing.decorative;
+                    paragraph.has_large_picture |=
+                        is_picture && is_large_picture((drawing.width.0 as f64, drawing.height.0 as f64), A4);
                     paragraph.asides.extend(picture(drawing.description.as_deref()));
                     for (kind, lines) in [("Chart", &drawing.chart_text), ("Diagram", &drawing.dgm_text)] {
                         paragraph.asides.extend((!lines.is_empty()).then(|| format!("[{kind}] {}", lines.join("\n"))));

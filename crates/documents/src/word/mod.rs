@@ -9,8 +9,8 @@ mod numerals;
 
 use std::ops::Range;
 
-use delegate_core::Place;
 use delegate_core::table::{Layout, Table};
+use delegate_core::{Code, Place};
 
 use self::numbering::Label;
 use crate::tables::{NewCell, RowStyle};
@@ -40,6 +40,16 @@ struct Paragraph {
     label: Option<Label>,
     /// Footnotes, comments and text boxes that are anchored in it, each already marked.
     asides: Vec<String>,
+    has_large_picture: bool,
+}
+
+impl Block {
+    fn has_large_picture(&self) -> bool {
+        match self {
+            Self::Paragraph(paragraph) => paragraph.has_large_picture,
+            Self::Table(rows) => rows.iter().flatten().flat_map(|cell| &cell.blocks).any(Self::has_large_picture),
+        }
+    }
 }
 
 impl Paragraph {
@@ -64,6 +74,7 @@ impl Paragraph {
     }
 
     fn add_text_box(&mut self, content: &[Block]) {
+        self.has_large_picture |= content.iter().any(Block::has_large_picture);
         let mut writer = Writer::default();
         Body { writer: &mut writer, has_heading: false }.write(content);
         let text = writer.finish_text().map(|document| document.text).unwrap_or_default();
@@ -144,6 +155,9 @@ impl Body<'_> {
             match block {
                 Block::Paragraph(paragraph) => self.write_paragraph(paragraph),
                 Block::Table(rows) => self.write_table(rows),
+            }
+            if block.has_large_picture() {
+                self.writer.gap(None, Code::Picture);
             }
         }
     }
