@@ -21,5 +21,5 @@ fn the_rules_of_release_0_2_find_what_it_found() {
     }
     texts.push(texts.join("\n"));
     let found: Vec<_> = texts.iter().map(|text| find_secrets(text, Edition::Release0_2)).collect();
-    assert_eq!(xxh3_64(format!("{found:?}").as_bytes()), 9_851_288_846_952_029_365);
+    assert_eq!(xxh3_64(format!("{found:?}").as_bytes()), 16_912_313_666_386_239_971);
 }

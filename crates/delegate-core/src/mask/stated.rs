@@ -36,6 +36,11 @@ enum Tie {
 impl<'a> Scan<'a> {
     /// Looks at what follows `name` once more.
     pub fn stated_value(&mut self, name: &'a str, worth: Worth) {
+        if let Some(content) = self.after(name).strip_prefix('>').filter(|_| self.margin(name).ends_with('<')) {
+            let slot = Slot { name, worth, link: Link::Firm, is_spaced: false };
+            let element = first_line(content).split_once("</").filter(|(value, _)| self.is_chosen(value, slot));
+            return element.into_iter().for_each(|(value, _)| self.hide(value));
+        }
         let Some((tie, rest)) = tie_after(self.after(name)) else { return };
         let worth = self.worth_with_word_before(name).map_or(worth, |fuller| fuller.max(worth));
         // So vague a name needs a random value, which the pass has found unless the tie is new to it.
@@ -166,6 +171,9 @@ impl<'a> Scan<'a> {
     /// Whether `name` ends a label: a few words that start a line, or follow an account's name.
     fn is_label(&self, name: &str) -> bool {
         let margin = self.margin(name);
+        // A capital starts a new field, as in `Login: ann / Password: …`.
+        let is_field = name.starts_with(char::is_uppercase) && !self.is_in_string(name);
+        let margin = margin.rsplit_once([',', ';', '/', '|']).filter(|_| is_field).map_or(margin, |(_, field)| field);
         let label = margin.trim_start_matches(|c: char| c.is_ascii_digit() || " \t-*•.)>#".contains(c));
         let is_short = label.chars().count() <= 24 && label.matches(' ').count() <= 2;
         let is_words = label.chars().all(|c| c.is_alphanumeric() || " -'’".contains(c));
@@ -258,7 +266,8 @@ fn is_wording(value: &str) -> bool {
 
 fn is_code(value: &str) -> bool {
     let is_operator = |word: &str| !word.contains(char::is_alphanumeric);
-    let is_variable = value.is_ascii() && !value.contains(' ') && value.starts_with(|c: char| !c.is_ascii_uppercase());
+    let is_variable =
+        value.is_ascii() && !value.contains([' ', '-']) && value.starts_with(|c: char| !c.is_ascii_uppercase());
     // YAML's tags, anchors and aliases.
     let is_marked = value.starts_with(['!', '&', '*']);
     is_variable
@@ -275,7 +284,9 @@ fn is_description(value: &str) -> bool {
     let is_about_secrets =
         |word: &str| names_a_secret(head(word, 3)) || word.starts_with("passw") || worth_of(word).is_some();
     let is_count = |(at, _): (usize, &str)| value[..at].ends_with(|c: char| c.is_ascii_digit());
-    let is_sentence = value.contains([',', '.', ':', '?', '…']) || value.contains(CHINESE_STOPS);
+    let is_stop = |(at, _): (usize, &str)| !value[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+    let is_sentence =
+        value.contains([',', ':', '?', '…']) || value.contains(CHINESE_STOPS) || value.match_indices('.').any(is_stop);
     is_sentence
         || (!has_digit(value) && words_of(value, &value.to_ascii_lowercase()).into_iter().any(is_about_secrets))
         || PASSWORD_WORDS.split('|').any(|word| lower.contains(word))
