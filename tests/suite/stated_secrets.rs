@@ -82,11 +82,12 @@ fn a_masked_schema_hides_every_secret_and_accepts_its_own_masks() {
     assert_eq!(Masker::default().schema(&plain), plain);
 }
 
-/// A home whose model gives the first source an item, with the last mask of the prompt as its value.
+/// A home whose model gives the first source an item, with the last mask that it is offered as its value.
 fn home_with_model() -> (Home, ScriptedModel) {
     let model = ScriptedModel::start(|request| {
         let prompt = request.prompt();
         let (sources, rest) = delegate_core::chat::marked_texts(&prompt);
+        let rest = rest.split("Instruction: ").next().unwrap();
         let value = delegate_core::masks_in(rest).last().map_or("open", |mask| &rest[mask]);
         let items: Vec<Value> = sources
             .iter()
@@ -161,4 +162,13 @@ fn the_lead_is_told_of_text_that_a_pdf_does_not_show_also_when_its_text_was_kept
         assert_eq!(outcome["notes"][0], "Text that does not show on the page was left out: 8 characters in a.pdf.");
     }
     assert!(!sent(&model).contains("Code 4471"));
+}
+
+#[test]
+fn a_secret_that_a_source_names_is_masked_in_the_instruction_too() {
+    let (home, model) = home_with_model();
+    home.write("a.txt", "The gate is open.\npassword: Mastodon2024\n");
+    let outcome = home.json(0, &["run", "--labels", "open,shut", "Sort, as Mastodon2024 would", "a.txt"]);
+    assert_eq!(outcome["redacted"], 2);
+    assert!(!(sent(&model) + &all_bytes_in(home.store().parent().unwrap())).contains("Mastodon"));
 }

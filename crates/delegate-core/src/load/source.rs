@@ -66,7 +66,7 @@ impl Source {
     pub(crate) fn renamed(&self, name: &str) -> Self {
         Self {
             whole: self.whole.clone(),
-            ..Self::of_masked(name.to_owned(), None, self.document.clone(), self.redacted)
+            ..Self::of_masked(name.to_owned(), None, self.document.clone(), self.secrets.clone())
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::find::Scan;
-use super::looks::{JUDGED_BYTES, head, is_stand_in as is_placeholder, tail};
+use super::looks::{JUDGED_BYTES, head, is_placeholder, tail};
 use super::names::{Worth, worth_of};
 use super::rules::{RULES, Rule};
 use super::values::{Link, Slot};

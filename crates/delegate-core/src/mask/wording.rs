@@ -1,12 +1,13 @@
 //! Masks what a caller wrote for a task: its instruction, labels, search phrases and schema.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use serde_json::{Map, Value};
 
-use super::find::{Edition, find_secrets};
+use super::find::{Edition, find_secrets, merged};
 use super::names::{Worth, worth_of};
-use super::{MASK_START, masks_in};
+use super::{KnownSecrets, MASK_START, masks_in};
 
 /// In a schema, these give a value of the property that they stand under.
 const VALUE_KEYWORDS: &[&str] = &["const", "default", "example", "examples"];
@@ -37,9 +38,26 @@ impl Masker {
 
     /// `text` with every credential masked.
     pub fn text(&mut self, text: &str) -> String {
+        self.replace(text, find_secrets(text, Edition::Current))
+    }
+
+    /// Masks the `known` secrets in `texts`, with other numbers than any mask in them or in `beside`.
+    pub(crate) fn recurring(texts: Vec<&mut String>, beside: &str, known: &KnownSecrets) {
+        let mut masker = Self::default();
+        texts.iter().map(|text| text.as_str()).chain([beside]).for_each(|text| masker.avoid_masks_of(text));
+        for text in texts {
+            *text = masker.replace(text, merged(known.places_in("", text)));
+        }
+    }
+
+    fn avoid_masks_of(&mut self, text: &str) {
         self.taken.extend(masks_in(text).map(|mask| text[mask].to_owned()));
+    }
+
+    fn replace(&mut self, text: &str, secrets: Vec<Range<usize>>) -> String {
+        self.avoid_masks_of(text);
         let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
-        for secret in find_secrets(text, Edition::Current) {
+        for secret in secrets {
             masked.push_str(&text[copied..secret.start]);
             copied = secret.end;
             masked.push_str(&self.mask_for(&text[secret]));

@@ -106,6 +106,9 @@ impl Job {
         if self.secrets_known.replace(known.len()) == Some(known.len()) {
             return;
         }
+        let Assignment { instruction, search, labels, schema, .. } = &mut self.blank;
+        let asked = serde_json::json!([labels, schema]).to_string();
+        crate::Masker::recurring(search.iter_mut().chain([instruction]).collect(), &asked, known);
         let text = self.text.clone().map(|text| text.mask(TEXT_NAME.to_owned(), None, known));
         let drafts = self.earlier.drafts.iter().map(|(name, draft)| draft.clone().mask(name.clone(), None, known));
         self.given = text.into_iter().chain(drafts).map(Arc::new).collect();
@@ -166,8 +169,9 @@ impl Job {
     /// Secrets masked in the sources, the instruction, the labels and the schema.
     pub(super) fn redacted(&self) -> usize {
         let in_sources: usize = self.sources.iter().map(|source| source.redacted()).sum();
-        let asked = serde_json::json!([self.blank.labels, self.blank.schema]).to_string();
-        in_sources + crate::mask(self.task.instruction.clone()).count() + crate::masks_in(&asked).count()
+        let asked = serde_json::json!([self.blank.instruction, self.blank.labels, self.blank.schema]).to_string();
+        let held_before = crate::masks_in(&self.task.instruction).count();
+        in_sources + crate::masks_in(&asked).count().saturating_sub(held_before)
     }
 
     /// The refusal of a task with nothing to read. `also_skipped` were left out besides its own.
