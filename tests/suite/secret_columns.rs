@@ -83,7 +83,7 @@ fn credentials_in_untidy_tables_are_neither_sent_nor_stored_nor_shown() {
         seen += &all_bytes_in(home.store().parent().unwrap());
         for (name, secret) in planted {
             let around =
-                |at: usize| &seen[seen.floor_char_boundary(at.saturating_sub(300))..seen.floor_char_boundary(at + 100)];
+                |at: usize| &seen[seen.floor_char_boundary(at.saturating_sub(150))..seen.floor_char_boundary(at + 100)];
             assert_eq!(seen.find(&secret).map(around), None, "{round} {name} {secret}");
         }
     }

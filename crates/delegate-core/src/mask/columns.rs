@@ -43,8 +43,11 @@ impl<'a> Scan<'a> {
         if names.is_empty() {
             return;
         }
-        if tables.is_empty() && is_delimited_name(name) {
-            return whole_text(name, text).iter().for_each(|table| self.secret_cells(std::slice::from_ref(table)));
+        let own = if tables.is_empty() && is_delimited_name(name) { whole_text(name, text) } else { Vec::new() };
+        own.chunks(1).for_each(|table| self.secret_cells(table));
+        // A file in which no separator was recognised may still hold a table somewhere.
+        if own.iter().flat_map(|table| &table.rows).any(|row| row.columns > 1) {
+            return;
         }
         if tables.is_empty() && is_json(text) && names.iter().any(|at| is_in_secret_key(text, *at)) {
             tables_in_json(text).chunks(1).for_each(|table| self.secret_cells(table));

@@ -77,8 +77,14 @@ fn words(text: &str, line: Range<usize>) -> Vec<Word> {
     let content = end.unwrap_or(whole);
     let opening = end.and_then(|content| content.find('"'));
     let mut words: Vec<Word> = Vec::new();
-    for (position, (at, c)) in content.char_indices().enumerate() {
-        let end = line.start + at + c.len_utf8();
+    let mut characters = content.char_indices();
+    for position in 0..content.len() {
+        let Some((at, c)) = characters.next() else { break };
+        // An escape stands for one character.
+        if c == '\\' && opening.is_some() {
+            characters.next();
+        }
+        let end = line.start + characters.offset();
         match words.last_mut() {
             _ if c.is_whitespace() || is_box_drawing(c) || Some(at) == opening => {}
             Some(word) if word.extent.end == position => (word.extent.end, word.bytes.end) = (position + 1, end),

@@ -184,10 +184,9 @@ fn fit(text: &str, separator: u8) -> Option<(usize, bool, usize)> {
     let later_cells: usize = rows.iter().map(|row| row.columns - 1).sum();
     let spaced_cells: usize = rows.iter().map(|row| cells_after_a_space(row, text)).sum();
     let is_punctuation = separator != b'\t' && spaced_cells * 2 > later_cells;
-    let split: usize = lengths.values().sum();
-    // Under a title, nearly every row must be split. Otherwise this is one column of sentences.
-    let is_table = rows[0].columns > 1
-        || (!is_punctuation && split >= 2 && rows.iter().skip_while(|row| row.columns == 1).count() * 9 <= split * 10);
+    // Under a title, most rows must be split alike. Otherwise this is one column of sentences.
+    let under_title = rows.iter().skip_while(|row| row.columns == 1).count();
+    let is_table = rows[0].columns > 1 || (!is_punctuation && count >= 2 && 2 * count > under_title);
     is_table.then_some((count * 100 / rows.len(), !is_punctuation, length))
 }
 
