@@ -45,12 +45,14 @@ fn documents(bytes: &[u8]) {
     }
 }
 
-/// Masking keeps every line, and gives back exactly what it took.
+/// Masking keeps every line, and gives back exactly what it took. Each name leads to another parser of tables.
 fn mask(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let masked = mask_source("a", text.to_string());
-    assert_eq!(masked.text.matches('\n').count(), text.matches('\n').count());
-    assert_eq!(masked.restore(&masked.text), text);
+    for name in ["a", "a.csv", "a.json", "a.jsonl", "a.md", "a.html", "a.py"] {
+        let masked = mask_source(name, text.to_string());
+        assert_eq!(masked.text.matches('\n').count(), text.matches('\n').count());
+        assert_eq!(masked.restore(&masked.text), text);
+    }
 }
 
 /// Any reply gives a draft or a known error.
