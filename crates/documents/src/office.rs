@@ -22,6 +22,9 @@ pub(crate) type Package = OpcReader<Cursor<Arc<[u8]>>>;
 /// The container of doc, xls and ppt, and of any Office file with a password.
 pub(crate) type Compound = CfbReader<Cursor<Arc<[u8]>>>;
 
+/// For a picture whose size is not known. A logo seldom has this many bytes.
+pub(crate) const LARGE_PICTURE_BYTES: usize = 20_000;
+
 /// Whether a picture is too large for a logo, and too small for the background of its page. Both are a width and a height.
 pub(crate) fn is_large_picture(picture: (f64, f64), page: (f64, f64)) -> bool {
     (LARGE_SHARE..0.85).contains(&(picture.0 * picture.1 / (page.0 * page.1)))

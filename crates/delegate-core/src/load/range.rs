@@ -10,7 +10,7 @@ use globset::GlobBuilder;
 use super::Source;
 use crate::display::{counted, shortened, source_name};
 use crate::sandbox::{AllowedPath, Sandbox};
-use crate::{Code, Error, Kind, Place, Result};
+use crate::{Code, Error, Gap, Kind, Place, Result};
 
 const FORMS: &str =
     "Write a range as 10-20 for lines, or as p.2-3, slide 4, cell 5, Sheet or Sheet!A1:C9 in a document.";
@@ -151,6 +151,12 @@ impl FileRange {
             Self::Lines(first, _) if *first > total => refused(format!("{name} has only {}.", counted(total, "line"))),
             Self::Lines(first, last) => Ok(*first..=total.min(*last)),
             Self::At(wanted) => {
+                let is_hidden = |gap: &&Gap| matches!(gap.reason, Code::HiddenSheet | Code::HiddenSlide);
+                let mut hidden = source.document().gaps.iter().filter(is_hidden).filter_map(|gap| gap.place.as_ref());
+                if hidden.any(|place| place.to_string().to_lowercase() == wanted.to_string().to_lowercase()) {
+                    let message = format!("{wanted} of {name} is hidden, and what is hidden is never sent.");
+                    return Err(Error::refused(Code::InvalidArgument, message, "Unhide it, and save the file."));
+                }
                 let is_wanted = |(_, place): &(usize, Place)| overlap(place, wanted);
                 let (Some(first), Some(last)) = (places.iter().position(is_wanted), places.iter().rposition(is_wanted))
                 else {

@@ -9,6 +9,9 @@ use crate::{Code, Item, Matches, Outcome, OutcomeStatus, SkipReason, Skipped, Sp
 /// How many files are named for a reason that loses no text, such as being a picture.
 const HARMLESS_NAMED: usize = 3;
 
+/// A short reply drops whole lines, so a line of unread places must not grow without end.
+const PLACES_IN_A_LINE: usize = 8;
+
 /// The most that is spent on a list of figures or of items.
 const LIST_BYTES: usize = 300;
 
@@ -73,6 +76,10 @@ impl Warning {
         self
     }
 
+    fn is_unread(&self) -> bool {
+        self.tally.1 == "unread"
+    }
+
     pub(super) fn line(&self) -> String {
         let at = self.at.as_ref().map(lines_of);
         let rest: Vec<_> = at.as_deref().into_iter().chain([&*self.text]).filter(|part| !part.is_empty()).collect();
@@ -110,16 +117,25 @@ pub fn warnings(outcome: &Outcome) -> impl Iterator<Item = String> {
     warning_lines(&warning_list(outcome)).into_iter()
 }
 
-/// A line for each warning. Marked items share one, since a reply has their marks beside them.
+/// A line for each warning. Marked items share one, since a reply has their marks beside them, and so do the
+/// places that were not read for one reason.
 pub fn warning_lines(warnings: &[Warning]) -> Vec<String> {
     let line = |group: &[Warning]| {
         let numbers: Vec<_> = group.iter().filter_map(|warning| Some(format!("[{}]", warning.item?))).collect();
+        if group[0].is_unread() && group.len() > 1 {
+            let places: Vec<_> = group.iter().filter_map(|warning| warning.at.as_ref().map(lines_of)).collect();
+            return Warning::new(group[0].level, &group[0].label, places.join(", ")).line();
+        }
         if numbers.is_empty() {
             return group[0].line();
         }
         format!("Items to check: {}\n", shortened(&numbers.join(" "), LIST_BYTES))
     };
-    warnings.chunk_by(|one, next| one.item.is_some() && next.item.is_some()).map(line).collect()
+    let share_a_line = |one: &Warning, next: &Warning| {
+        (one.item.is_some() && next.item.is_some()) || (one.is_unread() && one.label == next.label)
+    };
+    let most_in_a_line = |group: &[Warning]| if group[0].is_unread() { PLACES_IN_A_LINE } else { group.len() };
+    warnings.chunk_by(share_a_line).flat_map(|group| group.chunks(most_in_a_line(group))).map(line).collect()
 }
 
 /// What a search found, or had before it, and did not have read.
@@ -149,7 +165,9 @@ fn add_missing(outcome: &Outcome, warnings: &mut Vec<Warning>) {
         let warning = missing(format!("Problem ({})", problem.check), &problem.message);
         warnings.push(warning.at(problem.span.clone()).counts_as(1, "failed a check"));
     }
-    for gap in &outcome.unread {
+    let mut unread: Vec<_> = outcome.unread.iter().collect();
+    unread.sort_by_cached_key(|gap| gap.reason.to_string());
+    for gap in unread {
         let text = unseen(gap.reason).map(|what| format!("has {what}, which was not read."));
         let warning = missing(format!("Unread ({})", gap.reason), &text.unwrap_or_default());
         warnings.push(warning.at(span_of_gap(gap)).counts_as(1, "unread"));
@@ -247,6 +265,7 @@ fn unseen(reason: Code) -> Option<&'static str> {
     match reason {
         Code::Picture => Some("a picture"),
         Code::HiddenSheet => Some("a hidden sheet"),
+        Code::HiddenSlide => Some("a hidden slide"),
         Code::NoTextLayer => Some("a page with no text layer"),
         _ => None,
     }

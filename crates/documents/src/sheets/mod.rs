@@ -26,6 +26,7 @@ const MAX_EMPTY_ROWS: u32 = 100;
 struct Sheet {
     name: String,
     is_hidden: bool,
+    has_large_picture: bool,
     rows: BTreeMap<u32, Row>,
     hidden: Hidden,
     /// The rows and the columns of each merged cell.
@@ -67,6 +68,9 @@ impl Sheet {
         writer.place(place.clone());
         if self.is_hidden {
             return writer.gap_in(place, Code::HiddenSheet, &format!("[The hidden sheet {} is left out]", self.name));
+        }
+        if self.has_large_picture {
+            writer.gap(Some(place.clone()), Code::Picture);
         }
         writer.heading(1, &self.name);
         let cells = self.rows.values().flat_map(|row| &row.cells);

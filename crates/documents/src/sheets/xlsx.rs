@@ -5,8 +5,12 @@ use office_oxide::xlsx::{Cell, CellRef, CellValue, SheetState, Worksheet, XlsxDo
 
 use super::numbers::{Numbers, Shown};
 use super::{Hidden, Sheet};
-use crate::office::Package;
+use crate::LARGE_SHARE;
+use crate::office::{LARGE_PICTURE_BYTES, Package};
 use crate::writer::{MAX_TEXT_BYTES, Writer, comment};
+
+/// A sheet has no size, so its pictures are measured against a printed page.
+const A4_IN_EMU: f64 = 7_560_000.0 * 10_692_000.0;
 
 pub(crate) fn write(book: &XlsxDocument, package: &mut Package, writer: &mut Writer) {
     let codes = book.styles.as_ref().map(|styles| styles.number_formats.clone()).unwrap_or_default();
@@ -64,6 +68,10 @@ fn fill(sheet: &mut Sheet, source: &Worksheet, book: &XlsxDocument, numbers: &mu
             sheet.merged.push((from_one(first.row, last.row), from_one(first.col, last.col)));
         }
     }
+    sheet.has_large_picture = source.images.iter().any(|image| match image.cx_emu as f64 * image.cy_emu as f64 {
+        0.0 => image.data.len() >= LARGE_PICTURE_BYTES,
+        area => area >= LARGE_SHARE * A4_IN_EMU,
+    });
     sheet.asides.extend(source.text_shapes.iter().map(|shape| format!("[Text box] {}", shape.text)));
     sheet.asides.extend(source.chart_text.iter().map(|text| format!("[Chart] {text}")));
     true

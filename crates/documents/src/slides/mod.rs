@@ -7,14 +7,11 @@ use delegate_core::{Code, Place};
 use office_oxide::ir::{Element, InlineContent, List, Section};
 
 use self::old_tables::Table;
-use crate::office::is_large_picture;
+use crate::office::{LARGE_PICTURE_BYTES, is_large_picture};
 use crate::tables::NewCell;
 use crate::writer::{Writer, comment, one_line, picture};
 
 const EMU_IN_A_TWIP: f64 = 635.0;
-
-/// A ppt file and a placeholder give no size. A logo seldom has this many bytes.
-const LARGE_PICTURE_BYTES: usize = 20_000;
 
 /// `old_stream` is the main stream of a ppt file, and empty for a pptx file.
 pub(crate) fn write(file: &office_oxide::Document, old_stream: &[u8], writer: &mut Writer) {
@@ -37,7 +34,11 @@ pub(crate) fn write(file: &office_oxide::Document, old_stream: &[u8], writer: &m
         };
         if has_picture && !slide.elements.iter().any(|element| any(element, &has_words)) {
             writer.gap(Some(place), Code::NoTextLayer);
-        } else if slide.elements.iter().any(|element| any(element, &|inner| is_large(inner, slide))) {
+        } else if slide
+            .elements
+            .iter()
+            .any(|element| any(element, &|inner| is_large(inner, slide, file.as_pptx().is_some())))
+        {
             writer.gap(Some(place), Code::Picture);
         }
         writer.space();
@@ -58,7 +59,7 @@ fn any(element: &Element, test: &impl Fn(&Element) -> bool) -> bool {
 }
 
 /// Whether `element` is a picture that may hold words.
-fn is_large(element: &Element, slide: &Section) -> bool {
+fn is_large(element: &Element, slide: &Section, has_sizes: bool) -> bool {
     let Element::Image(image) = element else { return false };
     let Some(data) = image.data.as_ref().filter(|_| !image.decorative) else { return false };
     match (image.display_width_emu.zip(image.display_height_emu), &slide.page_setup) {
@@ -66,7 +67,8 @@ fn is_large(element: &Element, slide: &Section) -> bool {
             let page = (f64::from(page.width_twips) * EMU_IN_A_TWIP, f64::from(page.height_twips) * EMU_IN_A_TWIP);
             is_large_picture((width as f64, height as f64), page)
         }
-        _ => data.len() >= LARGE_PICTURE_BYTES,
+        // Where pictures have sizes, one without fills a placeholder of the slide's layout.
+        _ => has_sizes || data.len() >= LARGE_PICTURE_BYTES,
     }
 }
 
