@@ -1,7 +1,7 @@
 //! A table's cells reach the worker, and the disk again, in their columns and with their values.
 
-use delegate_tests::Home;
 use delegate_tests::tables::{FORMATS, rows_of, separated, xlsx};
+use delegate_tests::{Home, ModelReply, ScriptedModel};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -98,4 +98,79 @@ fn a_hidden_sheet_is_named_as_unread() {
         );
     }
     assert_eq!(home.json(0, &["run", "What does rope cost?", "a.xlsx:Plan"])["unread"], json!([]));
+    let refused = home.json(3, &["run", "Who is paid?", "a.xlsx:_Pay!"]);
+    assert!(refused["message"].as_str().unwrap().contains("is hidden"), "{refused}");
+}
+
+fn answering(reply: fn(&str) -> Option<Value>) -> (Home, ScriptedModel) {
+    let model = ScriptedModel::start(move |request| match reply(&request.prompt()) {
+        Some(rows) => ModelReply::text(json!({ "rows": rows }).to_string()),
+        None => ModelReply::text(""),
+    });
+    let home = crate::home();
+    home.configure("m", &format!("[workers.m]\ntype = 'openai'\nmodel = 'm'\nbase_url = '{}'", model.base_url()));
+    (home, model)
+}
+
+fn saved(home: &Home, name: &str) -> Vec<u8> {
+    std::fs::read(home.project().join(name)).unwrap()
+}
+
+#[test]
+fn rows_that_the_worker_numbered_from_zero_are_all_asked_again() {
+    let (home, _model) = answering(|prompt| match prompt.contains("discarded") {
+        false => Some(json!({ "0": "b", "1": "a" })),
+        true => Some(json!({ "1": "b", "2": "a" })),
+    });
+    home.write("a.csv", "id,note\n1,x\n2,y\n");
+    home.json(0, &["run", "Sort", "--labels", "a,b", "--rows", "--out", "o.csv", "a.csv"]);
+    assert_eq!(saved(&home, "o.csv"), b"id,note,label\r\n1,x,b\r\n2,y,a\r\n");
+}
+
+#[test]
+fn a_masked_cell_that_the_worker_copies_is_saved_with_its_secret() {
+    let (home, _model) = answering(|prompt| {
+        let mask = delegate_core::masks_in(prompt).next()?;
+        Some(json!({ "1": prompt[mask] }))
+    });
+    home.write("a.csv", "id,password\n1,Xk9Lm2pQr7z\n");
+    home.write("s.json", r#"{"type": "string"}"#);
+    home.json(0, &["run", "Copy", "--schema", "s.json", "--rows", "--out", "o.csv", "a.csv"]);
+    assert_eq!(saved(&home, "o.csv"), b"id,password,value\r\n1,Xk9Lm2pQr7z,Xk9Lm2pQr7z\r\n");
+}
+
+#[test]
+fn a_failed_call_or_a_bad_name_leaves_the_earlier_table_alone() {
+    let (home, model) = answering(|prompt| prompt.contains("[1] ").then(|| json!({ "1": "a" })));
+    home.write("a.csv", "id,note\n1,x\n2,y\n".to_owned() + &(3..200).map(|id| format!("{id},z\n")).collect::<String>());
+    home.write("o.csv", "earlier");
+    let onto = |out| home.run(&["run", "Sort", "--labels", "a", "--rows", "--force", "--out", out, "a.csv"]);
+    assert!(onto("o.xlsx").code == 3 && model.requests().is_empty());
+    assert!(onto("o.csv").code == 4 && saved(&home, "o.csv") == b"earlier");
+}
+
+#[test]
+fn a_table_that_is_saved_onto_itself_keeps_its_form() {
+    let home = crate::home();
+    home.write("a.txt", b"id\tnote\n1\tcaf\xE9\n");
+    let arguments = ["run", "Sort", "--labels", "one", "--rows", "--encoding", "latin1", "--force", "--out", "a.txt"];
+    home.json(0, &[&arguments[..], &["a.txt"]].concat());
+    assert_eq!(saved(&home, "a.txt"), b"id\tnote\tlabel\n1\tcaf\xE9\tone\n");
+}
+
+#[test]
+fn a_table_whose_header_or_rows_are_in_doubt_is_refused() {
+    let home = crate::home();
+    for (name, text, why) in [
+        ("a.csv", "Name,Comment,,\nAnn,good,x,y\nBob,bad,z,w\n", "line 1 or line 2"),
+        ("a.csv", "Southborough,MA,9686\nNorthbridge,MA,14061\n", "line 1 holds data"),
+        ("a.tsv", "id\tnote\n1\t\"Great\n2\tok\n3\tdisk 5\"\n4\tx\n", "lines 2 to 4"),
+        ("a.md", "Our suppliers\nAnn\nBob\n", "page of text"),
+    ] {
+        home.write(name, text);
+        let refused = home.json(3, &["run", "Sort", "--labels", "one", "--rows", name]);
+        assert!(refused["message"].as_str().unwrap().contains(why), "{refused}");
+    }
+    home.write("a.csv", "# exported 2024, by Bob\nid,note\n1,x\n");
+    assert_eq!(labelled(&home, "a.csv", "o.csv").1[1..], rows_of("id|note|label\n1|x|one"));
 }

@@ -125,3 +125,21 @@ async fn the_next_worker_settles_what_was_dropped_and_loses_no_verified_item() {
     let outcome = list(&rig).await.unwrap();
     assert_eq!((values(&outcome), outcome.status), (Vec::from_iter(0..8), OutcomeStatus::Complete));
 }
+
+#[tokio::test]
+async fn a_reply_with_two_lists_is_asked_for_again() {
+    let (first, second) = (json!((0..5).map(good).collect::<Vec<_>>()), json!((5..10).map(good).collect::<Vec<_>>()));
+    for between in ["}\n{", ","] {
+        let two = Step::reply(format!(r#"{{"items": {first}{between}"items": {second}}}"#));
+        let rig = Rig::new(Mock::default().then(two).then(Step::reply(json!({ "items": half(good) }))));
+        rig.write("a.md", (0..10).map(|number| format!("Crate {number} came.\n\n")).collect::<String>());
+        assert_eq!(values(&list(&rig).await.unwrap()), Vec::from_iter(0..10));
+    }
+}
+
+#[tokio::test]
+async fn the_lead_sees_what_a_worker_says_beside_an_empty_list() {
+    let rig = Rig::new(Mock::default().then(Step::reply(json!({ "answer": "Too many to list.", "items": [] }))));
+    rig.write("a.md", "Crate 1 came.");
+    assert!(report::outcome(&list(&rig).await.unwrap(), 4_000, None).contains("said: Too many to list."));
+}

@@ -38,6 +38,7 @@ fn a_secret_that_one_source_names_is_masked_in_every_other() {
         &["Tidy it", "a.md", "settings.yml", "--kind", "rewrite"],
         &[&format!("What did Ann type? The {named}"), "a.md"],
         &[&format!("Did Ann type {SECRET} on the boat?"), "a.md", "settings.yml"],
+        &["Sort them", "a.md", "settings.yml", "--labels", &format!("{SECRET},other")],
     ] {
         let seen = seen_after(&files, arguments, "");
         assert!(seen.contains("Ann typed [REDACTED-") && !seen.contains(SECRET), "{arguments:?}");

@@ -280,3 +280,42 @@ fn another_owners_file_keeps_its_owner_or_is_refused() {
     let saved = as_user(&["result", made.json()["id"].as_str().unwrap(), "--out", "c.md"]);
     assert_eq!((saved.code, &*read(&home, "c.md")), (0, PROSE));
 }
+
+#[test]
+fn a_draft_that_is_no_version_of_its_source_does_not_replace_it() {
+    let source: String = (0..200).map(|number| format!("def step_{number}(): pass\n")).collect();
+    let drafts: [(fn(&str) -> String, _); 5] = [
+        (|text| format!("{}\n# the rest is unchanged", &text[..300]), "new version"),
+        (|_| "Please provide the full file.".into(), "new version"),
+        (|_| (0..300).map(|number| format!("other_{number} = 1\n")).collect(), "new version"),
+        (|text| format!("```py\n{text}\n```\nand\n```py\nx = 1\n```"), "new version"),
+        (|text| format!("```py\n{}", &text[..text.len() - 50]), "middle of its code block"),
+    ];
+    for (draft, why) in drafts {
+        let (home, _endpoint) = home_with_endpoint(draft);
+        home.write("a.py", &source);
+        let ran = home.run(&onto(run("code_draft", &["a.py"]), "a.py"));
+        assert!(ran.code != 0 && ran.stdout.contains(why) && read(&home, "a.py") == source, "{ran:?}");
+    }
+    let (home, _endpoint) = home_with_endpoint(|text| text.replace("def step_7(): pass\n", ""));
+    home.write("a.py", &source);
+    let ran = home.run(&onto(run("code_draft", &["a.py"]), "a.py"));
+    assert!(ran.code == 0 && ran.stdout.contains("had 200 lines, and now has 199"), "{ran:?}");
+}
+
+#[test]
+fn a_mask_under_another_word_is_not_saved() {
+    let (home, _endpoint) = home_with_endpoint(|text| text.replace("REDACTED", "MASKED"));
+    home.write("a.py", CODE);
+    assert_refused(&home.run(&onto(run("code_draft", &["a.py"]), "b.py")), "altered a mask");
+}
+
+#[test]
+fn a_rewrite_that_drops_a_paragraph_fails_its_checks() {
+    const LAST: &str = "\n\nKeep a copy of your settings somewhere safe before upgrading.";
+    let (home, _endpoint) = home_with_endpoint(|text| text.replace("Teh", "The").replace(LAST, ""));
+    let source = format!("# Guide\n\nTeh installer asks three questions, and then restarts the machine.{LAST}\n");
+    home.write("a.md", &source);
+    let ran = home.run(&onto(run("rewrite", &["a.md"]), "a.md"));
+    assert!(ran.code == 4 && ran.stdout.contains("paragraphs") && read(&home, "a.md") == source, "{ran:?}");
+}

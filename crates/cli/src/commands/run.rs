@@ -104,8 +104,10 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let allow: String = args.allow.iter().map(|folder| format!(" --allow {}", shell_word(folder))).collect();
     let save_command = |id: &str| context.paths.command(&format!("result {id} --out PATH{allow}"));
     match (&args.destination.out, &outcome.id) {
-        // Half a translation must not replace a whole one.
-        (Some(_), Some(id)) if outcome.cause.is_some() && !outcome.kind.is_reading() => {
+        // Half a translation is no use, and half a list must not replace a whole one.
+        (Some(_), Some(id))
+            if outcome.cause.is_some() && (!outcome.kind.is_reading() || args.destination.is_taken()) =>
+        {
             context.printer.show(&outcome, || report::brief(&outcome, REPORT_BYTES))?;
             let advice =
                 format!("Run it again to send only what is missing, or save it as it is: {}", save_command(id));

@@ -48,13 +48,20 @@ impl Permit {
 
     /// UTF-8 text in the encoding of the source that it replaces, if it fits, and with that source's CRLF line ends.
     pub fn encode(&self, bytes: Vec<u8>) -> Vec<u8> {
-        let (Some(form), Some(earlier), Ok(text)) = (self.form, self.earlier(), str::from_utf8(&bytes)) else {
+        let (Some(_), Some(earlier), Ok(text)) = (self.form, self.earlier(), str::from_utf8(&bytes)) else {
             return bytes;
         };
         let earlier = String::from_utf8_lossy(earlier);
         let is_crlf = earlier.contains("\r\n") && earlier.matches("\r\n").count() == earlier.matches('\n').count();
-        let text = if is_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.to_owned() };
-        form.write(&text).unwrap_or_else(|| text.into_bytes())
+        self.in_own_encoding(if is_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n").into() } else { bytes })
+    }
+
+    /// UTF-8 text in the encoding of the source that it replaces, if it fits.
+    pub fn in_own_encoding(&self, bytes: Vec<u8>) -> Vec<u8> {
+        let (Some(form), Ok(text)) = (self.form.filter(|form| *form != Form::PLAIN), str::from_utf8(&bytes)) else {
+            return bytes;
+        };
+        form.write(text.trim_start_matches('\u{FEFF}')).unwrap_or(bytes)
     }
 
     /// `permissions` are for a file that does not exist yet.

@@ -69,6 +69,9 @@ impl Destination {
         let Some(typed) = &self.out else { return Ok(given) };
         let out = place::resolve(typed, &context.paths)?;
         check_takes_a_folder(task.kind, typed)?;
+        if task.rows {
+            SavedTable::check_name(&typed.to_string_lossy())?;
+        }
         // The basis may take reading every source, so it is made only where a file may be in the way.
         if !out.exists() && !out.with_added_extension("md").exists() {
             return delegate_writer::read(&out).map(|_| given).map_err(not_written);
@@ -97,6 +100,11 @@ impl Destination {
             gate.permit(layout.place(name, is_converted), Content::TextOf(name))?;
         }
         Ok(given)
+    }
+
+    /// Whether saving would replace a file.
+    pub fn is_taken(&self) -> bool {
+        self.out.as_ref().is_some_and(|out| out.exists())
     }
 
     /// The globs that keep earlier runs' output out of the sources, as for `docs --out docs/zh`.
@@ -183,7 +191,8 @@ impl Saver<'_> {
         let (bytes, permissions, outcome) = match content {
             Content::Draft => {
                 let has_masks = delegate_core::masks_in(&stored.outcome.answer).next().is_some();
-                let (draft, outcome) = delegate.export_draft(stored, *text)?;
+                let (draft, mut outcome) = delegate.export_draft(stored, *text)?;
+                outcome.notes.extend(permit.earlier().and_then(|earlier| lines_lost(earlier, &draft)));
                 (permit.encode(draft.into_bytes()), permissions.filter(|_| has_masks), outcome)
             }
             Content::Table => {
@@ -192,12 +201,18 @@ impl Saver<'_> {
                 let mut outcome = stored.outcome;
                 outcome.items.clear();
                 outcome.notes.extend(notes);
-                (bytes, permissions, outcome)
+                (permit.in_own_encoding(bytes), permissions, outcome)
             }
             _ => (rendered.map_or_else(|| answer(&stored.outcome, out), Ok)?.into_bytes(), None, stored.outcome),
         };
         Ok((vec![permit.write(bytes, permissions)?], outcome))
     }
+}
+
+/// A draft may have left lines out unasked, and the lead does not see it.
+fn lines_lost(earlier: &[u8], draft: &str) -> Option<String> {
+    let (before, after) = (String::from_utf8_lossy(earlier).lines().count(), draft.lines().count());
+    (after < before).then(|| format!("The file had {}, and now has {after}.", counted(before, "line")))
 }
 
 /// What a result that is one file holds.

@@ -100,7 +100,8 @@ fn guidance(assignment: &Assignment) -> String {
     if let Some(schema) = &assignment.schema {
         return format!(
             "{ITEMS} List every match in the sources, in order, one item each, and miss none. \
-             Leave \"evidence\" empty. Each VALUE must fit this JSON Schema: {schema}"
+             If you leave any out, say so in \"uncertainties\". Leave \"answer\" null and \"evidence\" empty. \
+             Each VALUE must fit this JSON Schema: {schema}"
         );
     }
     if !assignment.labels.is_empty() {

@@ -38,6 +38,9 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
     if body.trim().is_empty() {
         return Err(fault(Code::EmptyReply, "The model's reply was empty."));
     }
+    if writing::stops_in_a_fence(assignment, body) {
+        return Err(fault(Code::ReplyCut, "The reply stopped in the middle of its code block."));
+    }
     if !assignment.wants_json() {
         let repeated =
             || fault(Code::MalformedReply, "The reply repeated pieces of the prompt.").action(STRONGER_MODEL);
@@ -57,14 +60,15 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
             fault(Code::ReplyCut, "The reply stopped in the middle of its JSON.")
         });
     }
+    let wants_items = assignment.schema.is_some() || !assignment.labels.is_empty();
+    if wants_items && has_several_lists(&found, body) {
+        return Err(malformed("The reply had several lists of items. Give all the items in one list."));
+    }
     let mut object =
         reply_object(found, body).ok_or_else(|| malformed("The reply was not the JSON object that was asked for."))?;
-    // Beside an empty list, a sentence only says that there are no items.
-    let wants_items = assignment.schema.is_some() || !assignment.labels.is_empty();
     let has_list = wants_items && object.get("items").is_some_and(Value::is_array);
-    if has_list && object.get("answer").is_some_and(Value::is_string) {
-        object.remove("answer");
-    }
+    let has_remark = has_list && object.get("answer").is_some_and(Value::is_string);
+    let remark = has_remark.then(|| object.remove("answer")).flatten().map(text_of);
     let picks = assignment.earlier_answer.as_ref().map(|_| list_of(object.get("evidence").cloned()));
     let wanted = [("items", wants_items), ("rows", assignment.rows), ("search", assignment.stage != Stage::Reading)];
     let unwanted = wanted.into_iter().filter(|(_, is_wanted)| !is_wanted);
@@ -75,6 +79,10 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
     let says_nothing = Draft { uncertainties: draft.uncertainties.clone(), ..Draft::default() } == draft;
     if says_nothing && object.iter().any(|(key, value)| may_be_a_finding(key, value, has_list)) {
         return Err(malformed("The reply put its findings under a key that was not asked for."));
+    }
+    // Beside an empty list, a sentence may say that there are no items, or that the model would not list them.
+    if let Some(remark) = remark.filter(|remark| draft.items.is_empty() && !remark.is_empty()) {
+        draft.uncertainties.push(format!("The worker listed nothing, and said: {remark}"));
     }
     if assignment.rows {
         for number in rows::contested(body) {
@@ -129,6 +137,20 @@ fn reply_object(found: JsonInProse, body: &str) -> Option<Map<String, Value>> {
         Some(last) => Some(replies.swap_remove(last)),
         None => mended.and_then(as_reply).or(replies.pop()),
     }
+}
+
+/// A second list may correct the first or go on with it, so neither can be chosen.
+fn has_several_lists(found: &JsonInProse, body: &str) -> bool {
+    /// Serde refuses a key that stands twice.
+    #[derive(serde::Deserialize)]
+    struct OneList {
+        #[serde(rename = "items")]
+        _items: serde::de::IgnoredAny,
+    }
+    let with_key = || found.values.iter().filter_map(|(value, bytes)| Some((value.get("items")?, bytes)));
+    let mut lists = with_key().map(|(list, _)| list).filter(|list| !is_empty(list));
+    lists.next().is_some_and(|first| lists.any(|later| later != first))
+        || with_key().any(|(_, bytes)| serde_json::from_str::<OneList>(&body[bytes.clone()]).is_err())
 }
 
 fn may_be_a_finding(key: &str, value: &Value, has_list: bool) -> bool {

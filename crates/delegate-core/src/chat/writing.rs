@@ -65,9 +65,7 @@ pub(super) fn unwrapped<'a>(assignment: &Assignment, body: &'a str) -> Option<&'
         && let [only] = texts[..]
     {
         only.text
-    } else if let Some(inner) =
-        fenced(trimmed).filter(|_| assignment.kind == Kind::CodeDraft || !source.contains("```"))
-    {
+    } else if let Some(inner) = without_fence(assignment, trimmed) {
         inner
     } else {
         body.trim_start_matches(['\r', '\n']).trim_end()
@@ -76,7 +74,7 @@ pub(super) fn unwrapped<'a>(assignment: &Assignment, body: &'a str) -> Option<&'
 }
 
 /// The inside of a fence that is the whole reply, or that a line such as "Here it is:" introduces.
-fn fenced(reply: &str) -> Option<&str> {
+fn without_fence<'a>(assignment: &Assignment, reply: &'a str) -> Option<&'a str> {
     let (preface, rest) = reply.split_at(reply.find("```")?);
     let (opening, rest) = rest.split_once('\n')?;
     let language = opening.trim_start_matches('`');
@@ -85,9 +83,32 @@ fn fenced(reply: &str) -> Option<&str> {
     let introduces =
         preface.trim().lines().count() == 1 && preface.trim_end().ends_with([':', '：']) && preface.ends_with('\n');
     let stands_alone = preface.is_empty() && after.is_empty();
+    let sources = || assignment.passages.iter().map(Passage::text);
     // A page may have code blocks of its own.
-    let is_one_block = !inner.contains(&closing) || matches!(language.trim(), "markdown" | "md");
-    ((stands_alone || introduces) && is_one_block).then_some(inner)
+    let is_one_block = !inner.contains(&closing)
+        || matches!(language.trim(), "markdown" | "md")
+        || (stands_alone && has_fence(assignment));
+    // What would be cut off may be the source's own text, which has a fence in it.
+    let is_a_sources = |line: &str| !line.trim().is_empty() && sources().any(|source| source.contains(line));
+    let cuts_a_source = has_fence(assignment)
+        && (assignment.kind != Kind::CodeDraft
+            || preface.lines().chain(after.lines()).any(is_a_sources)
+            || sources().any(|source| source.trim_start().starts_with(opening)));
+    ((stands_alone || introduces) && is_one_block && !cuts_a_source).then_some(inner)
+}
+
+fn has_fence(assignment: &Assignment) -> bool {
+    assignment.passages.iter().any(|source| source.text().contains("```"))
+}
+
+/// Whether a draft opens a fence and stops inside it.
+pub(super) fn stops_in_a_fence(assignment: &Assignment, reply: &str) -> bool {
+    let fences = reply.lines().filter(|line| line.starts_with("```")).count();
+    assignment.kind == Kind::CodeDraft
+        && fences == 1
+        && reply.trim_start().starts_with("```")
+        && !has_fence(assignment)
+        && !reply.trim_end().ends_with("```")
 }
 
 fn repeats_the_prompt(assignment: &Assignment, text: &str) -> bool {
@@ -108,5 +129,15 @@ mod tests {
         assert_eq!(draft("```markdown\n# Use\n```sh\nmake\n```\n```"), "# Use\n```sh\nmake\n```");
         let two_files = "```py\nx = 1\n```\nand\n```py\ny = 2\n```";
         assert_eq!(draft(two_files), two_files);
+    }
+
+    #[test]
+    fn a_source_with_a_fence_of_its_own_comes_back_whole() {
+        let with_example = "\"\"\"Usage:\n\n```\nrun()\n```\n\"\"\"\ndef run(): pass";
+        for source in [with_example, "Install it:\n\n```sh\nmake\n```\n\nThen run it.", "```sh\nmake\n```"] {
+            let assignment = Assignment::new(Kind::CodeDraft, "Fix it", [("a", source)]);
+            assert_eq!(unwrapped(&assignment, source), Some(source));
+            assert_eq!(unwrapped(&assignment, &format!("```python\n{source}\n```")), Some(source));
+        }
     }
 }

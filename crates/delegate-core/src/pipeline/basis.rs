@@ -54,6 +54,8 @@ struct Input {
 #[derive(Debug)]
 struct Made {
     masks: HashSet<String>,
+    /// Empty unless the result is a code draft.
+    draft: String,
     with_unread_lines: HashSet<String>,
     has_problems: bool,
 }
@@ -113,6 +115,7 @@ impl Delegate {
         let mut basis = Basis::new(loader, outcome.coverage.searched.is_some(), GivenText::of_result(origin));
         basis.made = Some(Made {
             masks: masks_in(&outcome.answer).map(|mask| outcome.answer[mask].to_owned()).collect(),
+            draft: if outcome.kind == Kind::CodeDraft { outcome.answer.clone() } else { String::new() },
             with_unread_lines: outcome.unread.iter().map(|unread| unread.source.clone()).collect(),
             has_problems: !outcome.problems.is_empty(),
         });
@@ -231,10 +234,29 @@ impl Basis {
             Some(Loss::FailedChecks)
         } else if content != Content::Table && masks_in(&masked).any(|mask| !made.masks.contains(&masked[mask])) {
             Some(Loss::Secret)
+        } else if content == Content::Draft && !is_new_version(&masked, &made.draft) {
+            Some(Loss::NotAVersion)
         } else {
             None
         }
     }
+}
+
+/// Whether a draft is the whole of `source` in a new version, and not a piece of it, another file or a remark.
+fn is_new_version(source: &str, draft: &str) -> bool {
+    /// Of a stub or a few lines, nothing need remain.
+    const JUDGED_BYTES: usize = 500;
+    fn words(text: &str) -> HashSet<&str> {
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').collect()
+    }
+    if draft.starts_with("```") && !source.contains("```") {
+        return false;
+    }
+    let (source, draft) = (source.to_lowercase(), draft.to_lowercase());
+    let (before, after) = (words(&source), words(&draft));
+    let kept = before.intersection(&after).count() as f32 / before.len() as f32;
+    let size = draft.len() as f32 / source.len() as f32;
+    source.len() < JUDGED_BYTES || kept >= 0.75 || (size >= 0.75 && kept >= 0.25)
 }
 
 /// Why replacing a source would lose some of it.
@@ -247,6 +269,7 @@ enum Loss {
     Unread,
     FailedChecks,
     Secret,
+    NotAVersion,
 }
 
 impl Loss {
@@ -263,6 +286,7 @@ impl Loss {
             Self::Unread => ("some of its lines were not read", ", or run the task again to send what is missing"),
             Self::FailedChecks => ("the draft failed its checks", ", or run the task again"),
             Self::Secret => ("the worker dropped or altered the mask of a secret in it", ", and compare the two files"),
+            Self::NotAVersion => ("the draft is not a new version of all of it", ", and compare the two files"),
         };
         let message = format!("{} is a source, and replacing it would lose text: {why}.", path.display());
         Error::refused(Code::SourceChanged, message, format!("Give --out another path{instead}."))

@@ -108,7 +108,9 @@ impl Job {
         }
         let Assignment { instruction, search, labels, schema, .. } = &mut self.blank;
         let asked = serde_json::json!([labels, schema]).to_string();
-        crate::Masker::recurring(search.iter_mut().chain([instruction]).collect(), &asked, known);
+        let mut texts: Vec<_> = search.iter_mut().chain(labels).chain([instruction]).collect();
+        schema.iter_mut().for_each(|schema| add_free_texts(schema, "", &mut texts));
+        crate::Masker::recurring(texts, &asked, known);
         let text = self.text.clone().map(|text| text.mask(TEXT_NAME.to_owned(), None, known));
         let drafts = self.earlier.drafts.iter().map(|(name, draft)| draft.clone().mask(name.clone(), None, known));
         self.given = text.into_iter().chain(drafts).map(Arc::new).collect();
@@ -196,5 +198,15 @@ impl Job {
         };
         let ignored = self.ignored.note().map(|note| format!(" {note}")).unwrap_or_default();
         Error::refused(Code::NoSources, message + &ignored, action)
+    }
+}
+
+/// The strings of a schema that its author worded, as opposed to those such as a type's name.
+fn add_free_texts<'a>(value: &'a mut Value, key: &str, texts: &mut Vec<&'a mut String>) {
+    match value {
+        Value::String(text) if !matches!(key, "type" | "required" | "format" | "pattern" | "$ref") => texts.push(text),
+        Value::Array(values) => values.iter_mut().for_each(|value| add_free_texts(value, key, texts)),
+        Value::Object(members) => members.iter_mut().for_each(|(key, value)| add_free_texts(value, key, texts)),
+        _ => {}
     }
 }

@@ -1,6 +1,7 @@
 //! Puts the secrets back into new text that is to be saved, so that no mask reaches a file.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use super::given::GivenText;
 use super::stored::masked_as_then;
@@ -9,6 +10,8 @@ use crate::{Code, Delegate, Error, Kind, Outcome, Result, masks_in};
 
 /// What is left of a mask that a worker has altered, in lower case.
 const MASK_WORD: &str = "redacted";
+
+const ALTERED: &str = "The worker altered a mask, so its secret cannot be put back.";
 
 impl Delegate {
     /// A translation, rewrite or draft with its secrets. `text` is the task's own, which is not stored.
@@ -48,6 +51,12 @@ impl Delegate {
                 if restored != outcome.answer {
                     outcome.notes.push(format!("The draft repeats a secret of {}, which was restored.", file.name));
                 }
+                let number = |mask: Range<usize>| masked.text[mask].trim_matches(|c: char| !c.is_ascii_digit());
+                if masks_in(&masked.text).map(number).any(|number| number.len() > 6 && restored.contains(number))
+                    && masks_in(&restored).next().is_none()
+                {
+                    return Err(not_restored(ALTERED));
+                }
                 outcome.answer = restored;
             }
         }
@@ -79,7 +88,7 @@ impl Delegate {
             Some(mask) => {
                 Err(not_restored(&format!("The result holds {mask}, whose secret is in no source as it is now.")))
             }
-            None if is_altered => Err(not_restored("The worker altered a mask, so its secret cannot be put back.")),
+            None if is_altered => Err(not_restored(ALTERED)),
             None => Ok(()),
         }
     }

@@ -1,11 +1,17 @@
 //! Makes the user's own table again, with what a result found for each row.
 
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::given::GivenText;
 use super::job::TEXT_NAME;
 use super::stored::masked_as_then;
 use crate::load::with_line_feeds;
+use crate::sandbox::real_path;
 use crate::store::{OriginFile, StoredResult};
-use crate::table::{Records, Row, SavedTable, add_cells_of_text, with_values};
-use crate::{Code, Delegate, Document, Error, Kind, Place, Result};
+use crate::table::{Records, Row, SavedTable, Target, add_cells_of_text, with_values};
+use crate::{Code, Delegate, Document, Error, Kind, Masked, Place, Result};
 
 /// A table of a result about rows, divided into cells, with secrets masked.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,16 +39,22 @@ impl Delegate {
     /// The table of a result about rows, as the bytes of a file called `file_name`: the source's own
     /// columns and rows, secrets included, and then the new columns. It blocks, and writes nothing.
     ///
-    /// A name that ends in `.tsv` or `.jsonl` gives that format, and any other CSV. `text` is the
-    /// task's own, if the table was given directly, for that is not stored.
+    /// A name that ends in `.tsv` or `.jsonl` gives that format, and any other CSV. The table's own
+    /// file keeps its separator and line ends. `text` is the task's own, if the table was given directly.
     pub fn table(&self, stored: &StoredResult, text: Option<&str>, file_name: &str) -> Result<SavedTable> {
         let StoredResult { origin, outcome, .. } = stored;
         let invalid = |message: &str, action: &str| Err(Error::refused(Code::InvalidArgument, message, action));
-        let (name, mut document) = match (&origin.files[..], text) {
+        let (name, mut document, masked) = match (&origin.files[..], text) {
             _ if outcome.coverage.rows.is_none() => return invalid("This result is not about rows.", "Set `rows`."),
-            ([], Some(text)) => (TEXT_NAME, Document::new(text.trim_start_matches('\u{FEFF}'))),
+            ([], Some(text)) => {
+                let masked = GivenText::of_result(origin).masked_as_then(text, outcome.kind);
+                (TEXT_NAME, Document::new(text.trim_start_matches('\u{FEFF}')), masked)
+            }
             ([], None) => return invalid("The table was given directly, and is not kept.", "Give it as a file."),
-            ([file], None) => (file.name.as_str(), self.unchanged(file, outcome.kind, origin.encoding.as_deref())?),
+            ([file], None) => {
+                let (document, masked) = self.unchanged(file, outcome.kind, origin.encoding.as_deref())?;
+                (file.name.as_str(), document, Some(masked))
+            }
             _ => return invalid("This result has several tables.", "Name the source that is meant."),
         };
         // A line end inside a cell stays as it is, unless it is of a kind that no longer ends a row.
@@ -51,23 +63,38 @@ impl Delegate {
         }
         add_cells_of_text(name, &mut document)?;
         let records = Records::of(name, &document, sheet_asked_about(stored, name))?;
-        let values = outcome.items.iter().filter(|item| item.source == name).map(|item| (item.line, &item.value));
-        with_values(&records, values, if outcome.kind == Kind::Classify { "label" } else { "value" }, file_name)
+        let items = outcome.items.iter().filter(|item| item.source == name);
+        let values = items.map(|item| (item.line, with_secrets(item.value.clone(), masked.as_ref())));
+        let is_own_file = origin.files.iter().any(|file| file.path == real_path(Path::new(file_name)));
+        let target = Target { name: file_name, is_own_file };
+        with_values(&records, values, if outcome.kind == Kind::Classify { "label" } else { "value" }, target)
     }
 
-    /// A file's unmasked text, if that is what the worker was asked about.
-    fn unchanged(&self, file: &OriginFile, kind: Kind, encoding: Option<&str>) -> Result<Document> {
+    /// A file's text, unmasked and masked, if that is what the worker was asked about.
+    fn unchanged(&self, file: &OriginFile, kind: Kind, encoding: Option<&str>) -> Result<(Document, Masked)> {
         let loader = self.loader(kind, encoding)?;
         let document = loader.read(&mut loader.sandbox.opener(), &loader.find(&file.path)?)?;
-        if masked_as_then(&loader, file)?.is_none() {
+        let Some(masked) = masked_as_then(&loader, file)? else {
             let message = format!("{} has changed since this result was made.", file.name);
             return Err(Error::refused(
                 Code::SourceChanged,
                 message,
                 "Run the task again: only the changed rows are sent.",
             ));
+        };
+        Ok((document, masked))
+    }
+}
+
+/// A worker may have copied a masked cell into its value.
+fn with_secrets(value: Value, masked: Option<&Masked>) -> Value {
+    match (value, masked) {
+        (Value::String(text), Some(masked)) => masked.restore(&text).into(),
+        (Value::Array(values), _) => values.into_iter().map(|value| with_secrets(value, masked)).collect(),
+        (Value::Object(fields), _) => {
+            fields.into_iter().map(|(key, value)| (key, with_secrets(value, masked))).collect()
         }
-        Ok(document)
+        (other, _) => other,
     }
 }
 

@@ -31,7 +31,17 @@ pub(super) fn read(name: &str, text: &str) -> Result<Table> {
         let cause = format!("a quotation mark in line {line} opens a cell and does not close it");
         return Err(unusable(name, cause, "Close it, or put the cell in quotes and double the mark inside."));
     }
+    if let Some(row) = table.rows.iter().find(|row| separator == b'\t' && may_be_several_rows(row, text)) {
+        let cause = format!("lines {} to {} may be one row with a cell in quotes, or several", row.line, row.end_line);
+        return Err(unusable(name, cause, "Put each cell that holds a quotation mark in quotes, and double the mark."));
+    }
     Ok(table)
+}
+
+/// Whether each line of a row has the tabs of a whole row, so that two stray quotation marks may have joined them.
+fn may_be_several_rows(row: &Row, text: &str) -> bool {
+    let tabs_inside = || row.cells.iter().map(|cell| cell.shown_in(text).matches('\t').count()).sum::<usize>();
+    row.end_line > row.line && row.columns > 1 && tabs_inside() == (row.end_line - row.line) * (row.columns - 1)
 }
 
 /// Each table that all of `text` may be, however untidy it is.

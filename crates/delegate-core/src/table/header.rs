@@ -22,7 +22,8 @@ pub(super) fn find(name: &str, rows: &[Row], text: &str) -> Result<usize> {
         let has_figure = cells.iter().any(|cell| is_figure(cell));
         let is_narrow =
             missing > 0 && (filled * 2 <= width || has_figure || is_spaced(at) || cells[0].ends_with([':', '：']));
-        let is_sentence = cells.len() > 1 && cells[1].starts_with(' ') && is_spaced(at) && !is_spaced(at + 1);
+        let stands_apart = (is_spaced(at) && !is_spaced(at + 1)) || cells[0].starts_with("# ");
+        let is_sentence = cells.len() > 1 && cells[1].starts_with(' ') && stands_apart;
         (is_narrow && !is_only_unnamed_first) || is_sentence
     };
     let Some(header) = (0..rows.len().min(HEADER_WITHIN)).find(|&at| !is_title(at)) else {
@@ -31,6 +32,13 @@ pub(super) fn find(name: &str, rows: &[Row], text: &str) -> Result<usize> {
     if width == 1 && rows.len() > 2 && is_spaced(0) && !is_spaced(1) {
         let cause = format!("line {} may be its header or a title", rows[0].line);
         return Err(unusable(name, cause, "Remove the title, or the empty line under the header."));
+    }
+    if let Some(above) = header.checked_sub(1).filter(|&above| !is_spaced(above))
+        && could_name_columns(&rows[above], text)
+        && !differs_from_data(&rows[header..], text)
+    {
+        let cause = format!("its header may be line {} or line {}", rows[above].line, rows[header].line);
+        return Err(unusable(name, cause, "Name every column, or leave an empty row under the title."));
     }
     if reads_as_data(&rows[header].values(text)) {
         let cause = format!("line {} holds data, and no row above names the columns", rows[header].line);
@@ -51,8 +59,34 @@ pub(super) fn usual_width(rows: &[Row], text: &str) -> Option<usize> {
     widths.get(widths.len() * 3 / 4).copied()
 }
 
-/// Years and dates do name columns, but not the first one.
+/// Whether a narrow row is several names side by side, as a header is that leaves its last columns unnamed.
+fn could_name_columns(row: &Row, text: &str) -> bool {
+    let is_name = |cell: &&str| {
+        cell.starts_with(char::is_alphabetic) && !cell.contains([':', '：']) && !cell.contains(char::is_numeric)
+    };
+    let cells = row.values(text);
+    let cells = &cells[..width(row, text)];
+    cells.len() > 1 && cells.iter().all(is_name)
+}
+
+/// Whether the first of these rows has a word above a figure.
+fn differs_from_data(rows: &[Row], text: &str) -> bool {
+    let [first, next, ..] = rows else { return false };
+    let mut pairs = first.values(text).into_iter().zip(next.values(text));
+    pairs.any(|(above, below)| above.contains(char::is_alphabetic) && is_figure(below))
+}
+
+/// Years, dates and a series of numbers do name columns, but not the first one.
 fn reads_as_data(cells: &[&str]) -> bool {
+    let numbers: Vec<u64> = cells.iter().filter_map(|cell| cell.trim().parse().ok()).collect();
+    let is_series = numbers.len() > 1 && (numbers.is_sorted() || numbers.iter().rev().is_sorted());
+    let is_period = |number: &u64| {
+        let digits = number.to_string();
+        matches!(digits.len(), 4 | 6 | 8) && ["19", "20"].iter().any(|century| digits.starts_with(century))
+    };
+    if !is_series && !numbers.iter().all(is_period) {
+        return true;
+    }
     let is_sentence =
         |cell: &str| cell.ends_with(['。', '！']) || (cell.ends_with(['.', '!']) && cell.split(' ').count() > 3);
     let is_amount = |cell: &&str| is_figure(cell) && cell.contains(['.', ',']) && cell.matches('.').count() < 2;

@@ -23,7 +23,7 @@ pub use self::grid::{Grid, Placed};
 pub(crate) use self::json::{cell_of, tables_in_json};
 pub(crate) use self::records::{Records, add_cells_of_text};
 pub use self::write::SavedTable;
-pub(crate) use self::write::with_values;
+pub(crate) use self::write::{Target, with_values};
 use crate::{Code, Error};
 
 /// Rows of cells. Each cell points at the text that displays it, in the document that holds the table.

@@ -1,6 +1,6 @@
 //! A file that is one table, as a list of records: which row is its header, and which rows are data.
 
-use super::{Layout, Row, Table, delimited, has_extension, header, is_figure, json, unusable};
+use super::{Cell, Layout, Row, Table, delimited, has_extension, header, is_figure, json, unusable};
 use crate::{Document, Result, mask};
 
 /// What a row is to its table.
@@ -38,6 +38,9 @@ pub(crate) fn add_cells_of_text(name: &str, document: &mut Document) -> Result<(
     } else {
         delimited::read(name, text)?
     };
+    if has_extension(name, &["md", "markdown"]) && table.rows.first().is_some_and(|row| row.columns == 1) {
+        return Err(unusable(name, "it is a page of text", "Save its table as CSV."));
+    }
     document.tables.push(table);
     Ok(())
 }
@@ -69,6 +72,19 @@ impl<'a> Records<'a> {
 
     pub fn units_and_totals(&self) -> impl Iterator<Item = &'a Row> {
         self.rows_that_are(Role::UnitsOrTotals)
+    }
+
+    /// The name of each column. Under a heading that spans some of the columns, it starts with that heading.
+    pub fn column_names(&self) -> Vec<String> {
+        let titles = self.rows_that_are(Role::Title);
+        let above = titles.last().filter(|_| self.header.empty_rows_above == 0);
+        let spans_some = |cell: &&Cell| (2..self.header.columns).contains(&cell.columns.len());
+        let above = above.filter(|row| row.cells.len() > 1 && row.cells.iter().any(|cell| spans_some(&cell)));
+        let name = |(column, own): (usize, &str)| match above.and_then(|row| row.cell(column)).filter(spans_some) {
+            Some(group) => format!("{} {own}", group.value_in(self.text)),
+            None => own.to_owned(),
+        };
+        self.header.values(self.text).into_iter().enumerate().map(name).collect()
     }
 
     pub fn has_title(&self) -> bool {

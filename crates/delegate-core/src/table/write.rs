@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
-use super::delimited::declared_separator;
+use super::delimited::{SEPARATORS, declared_separator};
 use super::records::Role;
 use super::{Layout, Records, Row, cell_of, has_extension, is_workbook_name};
 use crate::display::{counted, spreadsheet_cell};
@@ -27,38 +27,61 @@ struct Added {
     by_line: HashMap<usize, Map<String, Value>>,
 }
 
-/// The file `name` with `records`, and after each row the value that `values` has for its first line.
-/// A value that is no object goes into a column called `plain_column`.
-pub(crate) fn with_values<'a>(
-    records: &Records,
-    values: impl Iterator<Item = (usize, &'a Value)>,
-    plain_column: &str,
-    name: &str,
-) -> Result<SavedTable> {
-    if is_workbook_name(name) || has_extension(name, &["json"]) {
+/// The file that a table is written to.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    pub name: &'a str,
+    /// Whether the table came from this file, which then keeps its form.
+    pub is_own_file: bool,
+}
+
+impl SavedTable {
+    /// Refuses the name of a file that rows cannot be saved as.
+    pub fn check_name(name: &str) -> Result<()> {
+        if !is_workbook_name(name) && !has_extension(name, &["json"]) {
+            return Ok(());
+        }
         let message = format!("{name} cannot be written: rows are written as CSV, TSV or JSON Lines.");
-        return Err(Error::refused(Code::InvalidArgument, message, "Give a name that ends in .csv, .tsv or .jsonl."));
+        Err(Error::refused(Code::InvalidArgument, message, "Give a name that ends in .csv, .tsv or .jsonl."))
     }
+}
+
+/// A file with `records`, and after each row the value that `values` has for its first line.
+/// A value that is no object goes into a column called `plain_column`.
+pub(crate) fn with_values(
+    records: &Records,
+    values: impl Iterator<Item = (usize, Value)>,
+    plain_column: &str,
+    Target { name, is_own_file }: Target,
+) -> Result<SavedTable> {
+    SavedTable::check_name(name)?;
     let added = Added::new(records, values, plain_column);
-    if has_extension(name, &["jsonl", "ndjson"]) {
+    if has_extension(name, &["jsonl", "ndjson"]) || (is_own_file && records.table.layout == Layout::JsonLines) {
         return Ok(as_json_lines(records, &added));
     }
     let separator = match records.table.layout {
+        Layout::Separated(own) if is_own_file && SEPARATORS.contains(&own) => own,
         _ if has_extension(name, &["tsv"]) => b'\t',
         // Where Excel saves with semicolons, it opens with them too.
         Layout::Separated(separator @ (b';' | b'|')) => separator,
         _ => b',',
     };
-    Ok(as_delimited(records, &added, char::from(separator)))
+    let line_end = if is_own_file && !records.text.contains("\r\n") { "\n" } else { "\r\n" };
+    let mut saved = as_delimited(records, &added, char::from(separator), line_end);
+    // Without a byte-order mark, Excel reads Chinese in the system's code page.
+    if !saved.bytes.is_ascii() && (!is_own_file || records.text.is_ascii()) {
+        saved.bytes.splice(..0, "\u{FEFF}".bytes());
+    }
+    Ok(saved)
 }
 
 impl Added {
-    fn new<'a>(records: &Records, values: impl Iterator<Item = (usize, &'a Value)>, plain_column: &str) -> Self {
+    fn new(records: &Records, values: impl Iterator<Item = (usize, Value)>, plain_column: &str) -> Self {
         let (mut keys, mut seen, mut by_line) = (Vec::new(), HashSet::new(), HashMap::new());
         for (line, value) in values {
             let fields = match value {
-                Value::Object(fields) => fields.clone(),
-                plain => Map::from_iter([(plain_column.to_owned(), plain.clone())]),
+                Value::Object(fields) => fields,
+                plain => Map::from_iter([(plain_column.to_owned(), plain)]),
             };
             keys.extend(fields.keys().filter(|key| seen.insert((*key).clone())).cloned());
             by_line.insert(line, fields);
@@ -120,7 +143,8 @@ fn as_json_lines(records: &Records, added: &Added) -> SavedTable {
 
 /// A key for each of the table's own columns, which may have no name or share one.
 fn own_keys(records: &Records, added: &Added) -> Vec<String> {
-    let names = records.header.values(records.text);
+    let names = records.column_names();
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
     let all_names = names.iter().copied().chain(added.columns.iter().map(|(_, name)| name.as_str()));
     let (mut taken, mut seen) = (all_names.map(str::to_lowercase).collect(), HashSet::new());
     let key = |column: usize| match names.get(column).copied().filter(|name| !name.trim().is_empty()) {
@@ -131,10 +155,10 @@ fn own_keys(records: &Records, added: &Added) -> Vec<String> {
     (0..width(records)).map(key).collect()
 }
 
-fn as_delimited(records: &Records, added: &Added, separator: char) -> SavedTable {
+fn as_delimited(records: &Records, added: &Added, separator: char, line_end: &str) -> SavedTable {
     let (width, mut written, mut guarded) = (width(records), String::new(), 0);
     if declared_separator(records.text).is_some() {
-        written = format!("sep={separator}\r\n");
+        written = format!("sep={separator}{line_end}");
     }
     for (row, role) in records.table.rows.iter().zip(&records.roles) {
         let mut cells: Vec<String> = row.values(records.text).into_iter().map(str::to_owned).collect();
@@ -143,7 +167,7 @@ fn as_delimited(records: &Records, added: &Added, separator: char) -> SavedTable
             let new = |(name, value): (&str, _)| if *role == Role::Header { name.to_owned() } else { cell_of(value) };
             cells.extend(added.of(row).map(new));
         }
-        written.push_str(&"\r\n".repeat(row.empty_rows_above));
+        written.push_str(&line_end.repeat(row.empty_rows_above));
         for (column, cell) in cells.iter().enumerate() {
             let harmless = spreadsheet_cell(cell);
             guarded += usize::from(harmless != *cell);
@@ -154,11 +178,7 @@ fn as_delimited(records: &Records, added: &Added, separator: char) -> SavedTable
                 written.push_str(&harmless);
             }
         }
-        written.push_str("\r\n");
-    }
-    // Without a byte-order mark, Excel reads Chinese in the system's code page.
-    if !written.is_ascii() {
-        written.insert(0, '\u{FEFF}');
+        written.push_str(line_end);
     }
     let note =
         format!("A leading ' was added to {} that a spreadsheet would run as a formula.", counted(guarded, "cell"));

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::evidence::Located;
-use crate::{Assignment, Code, Error, Kind, Result, Schema, Task};
+use crate::{Assignment, Code, Error, Kind, Result, Schema, Task, masks_in};
 
 const MAX_LABELS: usize = 200;
 const MAX_LABEL_CHARS: usize = 200;
@@ -37,6 +37,16 @@ impl ValueRule {
             return invalid("A label is empty or too long, or there are too many.", &action);
         }
         Ok((!labels.is_empty()).then_some(Self::Labels(labels)))
+    }
+
+    /// Takes over the masks that the labels or the schema got once the sources' secrets were known.
+    pub fn follow(&mut self, masked: &Assignment) -> Result<()> {
+        *self = match &masked.schema {
+            Some(schema) if masks_in(&schema.to_string()).next().is_none() => return Ok(()),
+            Some(schema) => Self::Schema(Schema::new(schema)?),
+            None => Self::Labels(masked.labels.clone()),
+        };
+        Ok(())
     }
 
     /// The value to keep, if it passes. A label comes back in the caller's spelling.

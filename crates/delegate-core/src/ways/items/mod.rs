@@ -29,6 +29,7 @@ pub(super) struct Items(pub ValueRule);
 #[async_trait]
 impl Way for Items {
     fn split(&mut self, job: &Job, passages: Vec<Passage>) -> Result<Vec<Assignment>> {
+        self.0.follow(&job.blank)?;
         let max_sources = if job.blank.labels.is_empty() { usize::MAX } else { SOURCES_TO_LABEL };
         Ok(job.assignments(split::for_reading(&passages, job.part_chars(), max_sources)))
     }

@@ -70,9 +70,10 @@ impl<'a> Batch<'a> {
         for (number, value) in numbered {
             contested.extend(values.insert(number, value).filter(|&earlier| earlier != value).map(|_| number));
         }
-        // A worker that counted the rows itself has put its values on the wrong ones.
-        let is_renumbered =
-            values.keys().copied().eq(1..=asked.len()) && values.keys().any(|number| !asked.contains(number));
+        // A worker that counted the rows itself, from wherever it started, has put its values on the wrong ones.
+        let first = values.keys().next().copied().unwrap_or_default();
+        let is_renumbered = values.keys().copied().eq((first..).take(asked.len()))
+            && values.keys().any(|number| !asked.contains(number));
         values.retain(|number, _| !is_renumbered && asked.contains(number) && !contested.contains(number));
         values
     }

@@ -45,20 +45,15 @@ impl Loaded {
             (records.text.lines().collect(), records.table.layout == Layout::JsonLines);
         let lines_of =
             |row: &Row| lines.get(row.line - 1..row.end_line.min(lines.len())).unwrap_or_default().join("\n");
-        let text_of = |row: &Row| {
-            let mut cells: Vec<String> = row.values(records.text).into_iter().map(on_one_line).collect();
-            while cells.pop_if(|last| last.is_empty()).is_some() {}
-            cells.join(" | ")
-        };
         let (mut rows, mut first_with) = (Vec::new(), HashMap::new());
         for (position, row) in records.data().enumerate() {
             let own_lines = lines_of(row);
-            let text = if is_keyed { on_one_line(&own_lines) } else { text_of(row) };
+            let text = if is_keyed { on_one_line(&own_lines) } else { joined(&row.values(records.text)) };
             let first_equal = *first_with.entry(text.clone()).or_insert(position);
             let quote = prefix(&own_lines, QUOTE_BYTES).to_owned();
             rows.push(LoadedRow { line: row.line, end_line: row.end_line, text, quote, first_equal, cached: None });
         }
-        let columns = if is_keyed { String::new() } else { text_of(records.header) };
+        let columns = if is_keyed { String::new() } else { joined(&records.column_names()) };
         let header_under_title = records.has_title().then_some(records.header.line);
         let no_data = records.units_and_totals().map(|row| row.line).collect();
         Ok(Self { source: source.clone(), columns, header_under_title, no_data, rows })
@@ -77,6 +72,12 @@ impl Loaded {
         let (line, end_line) = (self.rows[first - 1].line, self.rows[last - 1].end_line);
         Span { source: self.source.name().to_owned(), line, end_line, place: self.source.place_of(line, end_line) }
     }
+}
+
+fn joined(cells: &[impl AsRef<str>]) -> String {
+    let mut cells: Vec<String> = cells.iter().map(|cell| on_one_line(cell.as_ref())).collect();
+    while cells.pop_if(|last| last.is_empty()).is_some() {}
+    cells.join(" | ")
 }
 
 fn on_one_line(text: &str) -> String {

@@ -152,6 +152,7 @@ impl Way for Rows {
     }
 
     fn split(&mut self, job: &Job, _passages: Vec<Passage>) -> Result<Vec<Assignment>> {
+        self.rule.follow(&job.blank)?;
         let mut tables = std::mem::take(&mut self.tables);
         tables.iter_mut().try_for_each(|table| self.look_up(job, table))?;
         self.tables = tables;

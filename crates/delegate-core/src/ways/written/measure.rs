@@ -1,7 +1,7 @@
 //! What can be told about a new text without knowing its language: its length, and what it repeats.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use delegate_formats::placeholders;
 
@@ -10,6 +10,9 @@ use crate::Kind;
 
 /// Below this weight, honest translations vary too much in length to judge.
 const JUDGED_WEIGHT: f32 = 80.0;
+
+/// Runs of this many characters are seldom shared by chance.
+const RUN_CHARS: usize = 7;
 
 /// A text with spaces for its placeholders.
 pub(super) fn words(text: &str) -> Cow<'_, str> {
@@ -104,8 +107,28 @@ pub(super) fn length(source: &str, written: &str, kind: Kind, next_is_missing: b
     if !is_short && kind == Kind::Translate && before >= JUDGED_WEIGHT && stops_early(source, written, growth, usual) {
         return Some("its last sentence seems to be missing".to_owned());
     }
+    if kind == Kind::Rewrite && growth < 1.0 && lacks_a_paragraph(source, written) {
+        return Some("one of its paragraphs seems to be missing".to_owned());
+    }
     let what = if is_short { "so some of it is missing" } else { "so it has more than the source says" };
     (is_short || is_long).then(|| format!("it is {:.0}% as long as the source, {what}", growth * 100.0))
+}
+
+/// Whether some paragraphs are there almost word for word, while another has left hardly a trace.
+/// A text that was reworded throughout says nothing about what became of one paragraph.
+fn lacks_a_paragraph(source: &str, written: &str) -> bool {
+    fn runs(text: &str) -> impl Iterator<Item = &str> {
+        let starts = || text.char_indices().map(|(at, _)| at);
+        starts().zip(starts().skip(RUN_CHARS)).map(|(start, end)| &text[start..end])
+    }
+    let paragraphs = |text| str::split(text, "\n\n").map(str::trim).filter(|text| weight(text) >= 30.0);
+    if paragraphs(written).count() >= paragraphs(source).count() {
+        return false;
+    }
+    let written: HashSet<_> = runs(written).collect();
+    let kept = |text: &str| runs(text).filter(|run| written.contains(run)).count() as f32 / runs(text).count() as f32;
+    let shares: Vec<f32> = paragraphs(source).map(kept).collect();
+    shares.iter().any(|share| *share > 0.8) && shares.iter().any(|share| *share < 0.3)
 }
 
 fn stops_early(source: &str, written: &str, growth: f32, usual: f32) -> bool {
