@@ -30,6 +30,7 @@ mod login_workers;
 mod logs;
 mod markup;
 mod masking;
+mod masking_untidy_text;
 mod mcp;
 mod memory;
 mod openai;

@@ -30,10 +30,19 @@ struct Heading<'a> {
 /// The cells below one heading.
 struct Column<'a> {
     heading: Heading<'a>,
-    /// Whether the heading is certain, and stands in a header.
-    is_secret: bool,
-    /// Each cell, and whether it looks like a secret by itself.
-    cells: Vec<(Range<usize>, bool)>,
+    trust: Trust,
+    cells: Vec<Range<usize>>,
+}
+
+/// How surely a column holds secrets.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Trust {
+    /// It does if most cells look like secrets by themselves.
+    Doubtful,
+    /// It does if most cells could be passwords, as a plain word or a short number could.
+    Likely,
+    /// A header says so.
+    Sure,
 }
 
 impl<'a> Scan<'a> {
@@ -58,7 +67,7 @@ impl<'a> Scan<'a> {
         let is_in_a_row =
             |at: &usize| rows.get(rows.partition_point(|row| row.end <= *at)).is_some_and(|row| row.contains(at));
         let has_heading = |row: &Row| row.cells.iter().any(|cell| heading(cell, text).is_some());
-        let mut embedded = Embedded::new(text);
+        let mut embedded = Embedded::new(name, text);
         for at in names.into_iter().filter(|at| !is_in_a_row(at)) {
             self.secret_cells(&embedded.in_markup(at));
             self.secret_cells(embedded.around(at, has_heading).as_slice());
@@ -98,33 +107,48 @@ impl<'a> Scan<'a> {
             fullest = fullest.max(filled);
             // A separator inside a cell pushes the later cells to the right.
             let pushed = if is_text { row.columns.saturating_sub(header_columns) } else { 0 };
+            // Another table may stand below, with or without a title.
+            let follows_gap =
+                row.empty_rows_above > 0 || (position > 0 && table.rows[position - 1].filled(text).count() == 1);
+            let starts_table = follows_gap && heads_figures(row, table.rows.get(position + 1), text);
 
             for (index, cell) in row.cells.iter().enumerate() {
                 let reach = cell.columns.start.saturating_sub(pushed)..cell.columns.end;
-                let heading = heading(cell, text);
                 let mut is_repeated_heading = false;
                 for column in columns.range_mut(reach).map(|(_, column)| column) {
                     if column.heading.name == cell.shown_in(text).trim() {
                         is_repeated_heading = true;
-                    } else {
-                        let looks_secret = self.looks_secret(cell, column.heading, Link::Loose);
-                        column.cells.push((cell.shown.clone(), looks_secret));
+                        continue;
                     }
+                    if starts_table && !says_nothing(cell.shown_in(text).trim()) {
+                        self.hide_column(column);
+                    }
+                    column.cells.push(cell.shown.clone());
                 }
-                let Some(heading) = heading.filter(|_| !is_repeated_heading || is_header) else { continue };
-                let is_label = self.beside_label(heading, &row.cells[index + 1..], filled == 2 && !is_header);
+                let Some(heading) = heading(cell, text).filter(|_| !is_repeated_heading || is_header) else { continue };
+                // Among names in small letters, `password` is one more. `Password` stands out from them.
+                let stands_out = heading.is_certain && !heading.name.starts_with(char::is_lowercase);
+                let is_pair = heading.is_certain && filled == 2 && !is_header;
+                let link = if stands_out || is_pair { Link::Firm } else { Link::Loose };
+                let is_label = self.beside_label(heading, &row.cells[index + 1..], link);
                 // A lone cell above wider rows is a title.
                 let is_title = filled == 1 && table.rows.get(position + 1).is_some_and(|next| next.cells.len() > 1);
-                let is_secret = heading.is_certain && is_header && !is_label && !is_title;
+                let trust = match heading.is_certain {
+                    _ if is_title => Trust::Doubtful,
+                    true if is_header && !is_label => Trust::Sure,
+                    true if is_header || stands_out => Trust::Likely,
+                    false if is_header && heading.name.starts_with("PIN") => Trust::Likely,
+                    _ => Trust::Doubtful,
+                };
                 for column in cell.columns.clone() {
-                    let opened = Column { heading, is_secret, cells: Vec::new() };
+                    let opened = Column { heading, trust, cells: Vec::new() };
                     match columns.get_mut(&column) {
-                        Some(known) if known.is_secret || !is_secret => {}
+                        Some(known) if known.trust >= trust => {}
                         Some(known) => self.hide_column(&mut std::mem::replace(known, opened)),
                         None => drop(columns.insert(column, opened)),
                     }
                 }
-                if is_secret {
+                if trust == Trust::Sure {
                     header_columns = row.columns;
                 }
             }
@@ -132,41 +156,69 @@ impl<'a> Scan<'a> {
     }
 
     /// Masks the values to the right of a label, as a form or a turned table has them. Says whether there was one.
-    fn beside_label(&mut self, label: Heading<'a>, cells: &[Cell], is_pair: bool) -> bool {
-        let text = self.text;
-        let link = if is_pair && label.is_certain { Link::Firm } else { Link::Loose };
-        let is_label =
-            cells.first().is_some_and(|next| heading(next, text).is_none() && self.looks_secret(next, label, link));
-        if is_label {
-            let secrets: Vec<&Cell> = cells.iter().filter(|cell| self.looks_secret(cell, label, link)).collect();
-            secrets.into_iter().for_each(|cell| self.hide(content(cell.shown_in(text))));
+    fn beside_label(&mut self, label: Heading<'a>, cells: &[Cell], mut link: Link) -> bool {
+        let (text, mut is_label) = (self.text, false);
+        // `Password123` is a value.
+        let is_next_label =
+            |cell: &Cell| heading(cell, text).is_some() && !cell.shown_in(text).contains(char::is_numeric);
+        let values = cells.iter().take_while(|cell| !is_next_label(cell)).map(|cell| content(cell.shown_in(text)));
+        for value in values.filter(|value| !says_nothing(value)) {
+            if self.looks_secret(value, label, link) {
+                self.hide(value);
+                is_label = true;
+            } else if is_label {
+                // What follows may belong to another label.
+                link = Link::Loose;
+            } else {
+                break;
+            }
         }
         is_label
     }
 
-    fn looks_secret(&self, cell: &Cell, Heading { name, worth, .. }: Heading<'a>, link: Link) -> bool {
-        let value = head(content(cell.shown_in(self.text)), JUDGED_BYTES);
-        self.is_secret(value, Slot { name, worth, link, is_spaced: false }, true)
+    fn looks_secret(&self, value: &str, Heading { name, worth, .. }: Heading<'a>, link: Link) -> bool {
+        self.is_secret(head(value, JUDGED_BYTES), Slot { name, worth, link, is_spaced: false }, true)
     }
 
-    /// Masks all of a secret column. Under a doubtful heading, the cells decide.
+    /// Masks the cells so far: all of a secret column, or those that look like secrets. Later cells must prove it anew.
     fn hide_column(&mut self, column: &mut Column<'a>) {
-        let cells = std::mem::take(&mut column.cells);
-        let secret_looking = cells.iter().filter(|(_, looks_secret)| *looks_secret).count();
-        let is_mostly_secret = column.heading.worth >= Worth::Key && 2 * secret_looking > cells.len();
-        let is_secret = std::mem::take(&mut column.is_secret) || is_mostly_secret;
-        for (shown, looks_secret) in cells {
-            let value = content(self.text.get(shown).unwrap_or(&self.text[..0]));
-            let says_nothing = !value.contains(char::is_alphanumeric) && value.chars().count() < 4;
-            // A list or an object in JSON has names of its own inside.
-            let is_nested = value.starts_with("{\"") || value.starts_with("{\n") || value.starts_with("[{");
-            let is_answer = is_nested || ANSWERS.iter().any(|answer| answer.eq_ignore_ascii_case(value));
-            if (is_secret || looks_secret) && !says_nothing && !is_answer && !is_placeholder(head(value, JUDGED_BYTES))
-            {
+        let (text, heading) = (self.text, column.heading);
+        let trust = std::mem::replace(&mut column.trust, Trust::Doubtful);
+        let cells = column.cells.drain(..).filter_map(|shown| text.get(shown)).map(content);
+        let values: Vec<&str> = cells.filter(|value| !says_nothing(value)).collect();
+        let link = if trust == Trust::Likely { Link::Firm } else { Link::Loose };
+        let votes = || values.iter().filter(|value| self.looks_secret(value, heading, link)).count();
+        let is_secret = trust == Trust::Sure || (heading.worth >= Worth::Key && 2 * votes() > values.len());
+        for value in values {
+            if is_secret || self.looks_secret(value, heading, Link::Loose) {
                 self.hide(value);
             }
         }
     }
+}
+
+/// Whether a cell gives no secret: it is a dash, an answer, a placeholder or the name of a variable.
+fn says_nothing(value: &str) -> bool {
+    let is_dash = !value.contains(char::is_alphanumeric) && value.chars().count() < 4;
+    // A list or an object in JSON has names of its own inside.
+    let is_nested = value.starts_with("{\"") || value.starts_with("{\n") || value.starts_with("[{");
+    let is_variable = value.contains('_')
+        && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        && worth_of(value).is_some();
+    let is_answer = ANSWERS.iter().any(|answer| answer.eq_ignore_ascii_case(value));
+    is_dash || is_nested || is_variable || is_answer || is_placeholder(head(value, JUDGED_BYTES))
+}
+
+/// Whether `row` is the header of another table: it has only names, and a figure stands under one of them.
+fn heads_figures(row: &Row, below: Option<&Row>, text: &str) -> bool {
+    let is_name = |cell: &Cell| {
+        let words = cell.value_in(text).trim();
+        words.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase()) && !words.contains(char::is_numeric)
+    };
+    let has_figure_below = |cell: &Cell| {
+        below.and_then(|below| below.cell(cell.columns.start)).is_some_and(|below| is_figure(below.value_in(text)))
+    };
+    row.filled(text).count() > 1 && row.filled(text).all(is_name) && row.filled(text).any(has_figure_below)
 }
 
 fn is_json(text: &str) -> bool {
@@ -197,14 +249,15 @@ fn heading<'a>(cell: &Cell, text: &'a str) -> Option<Heading<'a>> {
     if words.len() > MAX_HEADING_BYTES || words.len() < 2 || is_figure(words) {
         return None;
     }
-    // `Password (temp)` and `API key*` name what `Password` and `API key` do.
-    let words = words.split(['(', '（', '[', '【']).next().unwrap_or(words);
+    // `Password (temp)`, `Password for VPN` and `API key*` name what `Password` and `API key` do.
+    let words = words.split(['(', '（', '[', '【', '#']).next().unwrap_or(words);
+    let words = words.split(" for ").next().unwrap_or(words);
     let words = words.trim_matches(|c: char| c.is_whitespace() || "*_`\"':：".contains(c));
     let is_name = words.chars().all(|c| c.is_alphanumeric() || c.is_whitespace() || "_-./&'".contains(c));
     if !is_name || words.split_whitespace().count() > MAX_HEADING_WORDS {
         return None;
     }
-    let (worth, is_certain) = worth_of_heading(words)?;
+    let (worth, is_certain) = words.split('/').filter_map(|name| worth_of_heading(name.trim())).max()?;
     Some(Heading { name: text.get(cell.shown.clone())?.trim(), worth, is_certain })
 }
 
@@ -215,7 +268,7 @@ fn worth_of_heading(words: &str) -> Option<(Worth, bool)> {
     }
     let name = words.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
     // `Pass` may stand beside `Fail`, and `Pin` over the pins of a chip.
-    if name.eq_ignore_ascii_case("pass") || name.eq_ignore_ascii_case("pin") {
+    if ["pass", "pin", "pin code"].iter().any(|doubtful| doubtful.eq_ignore_ascii_case(name)) {
         return Some((Worth::Password, false));
     }
     let singular = name.strip_suffix(['s', 'S']).and_then(worth_of);
@@ -235,6 +288,8 @@ fn worth_in_other_scripts(words: &str) -> Option<(Worth, bool)> {
         if let Some((_, after)) = starts.split('|').find_map(|start| words.rsplit_once(start)) {
             // 初始密码 and `密码 Password` name one, and 密码强度 does not.
             let is_certain = !after.contains(char::is_alphabetic) || (after.is_ascii() && worth_of(after).is_some());
+            // In accounts, 凭证 is a voucher.
+            let is_certain = is_certain && !words.contains("凭证");
             return Some((if *is_password { Worth::Password } else { Worth::Key }, is_certain));
         }
     }

@@ -11,6 +11,7 @@ use super::looks::{has_digit, is_placeholder, is_stand_in, looks_random};
 use super::names::Worth;
 use super::rules::Rule;
 use super::starts::{STARTS, Start};
+use super::tokens::is_inside_word;
 use crate::table::Table;
 
 /// How many of a text's secrets are also sought where nothing names them. Each costs a quick pass.
@@ -54,6 +55,10 @@ pub(super) fn find_secrets(text: &str, edition: Edition) -> Vec<Range<usize>> {
 
 /// Each secret in the text of the source `name`, in order. `tables` are those that its reader gave.
 pub(super) fn find_in_document(name: &str, text: &str, tables: &[Table]) -> Vec<Range<usize>> {
+    // Excel for the Mac ends lines with a lone CR, and text that is written back keeps it.
+    if !text.contains('\n') && text.contains('\r') {
+        return find_in_document(name, &text.replace('\r', "\n"), tables);
+    }
     // Cells point into the text as it is.
     let tables_of = |plain: &str| if plain.len() == text.len() { tables } else { &[] };
     find_with_colours(text, |plain| find_in_plain(plain, Edition::Current, name, tables_of(plain)))
@@ -99,6 +104,9 @@ impl<'a> Scan<'a> {
             self.headings.push(at);
         }
         match start.rule {
+            Rule::Heading if start.text == "pw " && !is_inside_word(&self.text[..at]) => {
+                self.names.push((&self.text[at..at + "pw".len()], Worth::Password));
+            }
             Rule::Heading => {}
             Rule::Token(shape) => {
                 self.prefixes.push(at);

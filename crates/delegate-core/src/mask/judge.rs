@@ -1,6 +1,6 @@
 //! Tells a named secret from an expression, a reference or a label.
 
-use super::find::Scan;
+use super::find::{Edition, Scan};
 use super::looks::{
     PASSWORD_SYMBOLS, ends_line, has_digit, is_plain_name, looks_random, oddness, run, skip, skip_spaces, strip_any,
     tail,
@@ -119,7 +119,9 @@ impl Scan<'_> {
             }
             // 密码是…。
             Link::Loose if !slot.name.is_ascii() && value.len() >= 6 && is_single_word(value) => {
-                ends_line(self.after(value)) || self.after(value).starts_with(['。', '，'])
+                // In `Contraseña actual`, the next word belongs to the label.
+                let is_label = self.edition == Edition::Current && slot.name.starts_with(|c: char| c.len_utf8() < 3);
+                !is_label && (ends_line(self.after(value)) || self.after(value).starts_with(['。', '，']))
             }
             // Where a login is surely meant, a password may look like a label.
             Link::Firm

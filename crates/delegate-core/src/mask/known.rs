@@ -1,6 +1,7 @@
 //! The values that are known to be secrets, so that they are masked also where nothing names them.
 
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::ops::{Bound, Range};
 
@@ -26,9 +27,11 @@ pub struct KnownSecrets {
 impl KnownSecrets {
     /// Takes in the secrets that were found in `text`. `name` is that of its source.
     pub fn learn(&mut self, name: &str, text: &str, secrets: &Secrets) {
+        let words_in_names = OnceCell::new();
         for secret in secrets.ranges().filter_map(|range| text.get(range)) {
-            // In a program, a password that is a plain word is a test's, and the word has other uses.
-            if !(is_program(name) && is_plain_word(secret)) {
+            // A plain word has other uses if it is a test's password in a program, or the project's own name.
+            let is_in_a_name = || words_in_names.get_or_init(|| first_words_of_names(text, secrets)).contains(secret);
+            if !(is_plain_word(secret) && (is_program(name) || is_in_a_name())) {
                 self.add(secret);
             }
             // Elsewhere it may stand without the escapes of CSV, JSON or HTML.
@@ -132,6 +135,16 @@ fn slot(start: &[u8]) -> usize {
 /// Such as `sunshine` or `Marigold`.
 fn is_plain_word(value: &str) -> bool {
     value.bytes().all(|byte| byte.is_ascii_alphabetic()) && !value.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
+}
+
+/// The words that start a longer name or a path outside the secrets, as `shop` does in `shop-db` and `shop/api`.
+fn first_words_of_names<'a>(text: &'a str, secrets: &Secrets) -> HashSet<&'a str> {
+    let starts = [0].into_iter().chain(secrets.ranges().map(|secret| secret.end));
+    let ends = secrets.ranges().map(|secret| secret.start).chain([text.len()]);
+    let between = starts.zip(ends).filter_map(|(start, end)| text.get(start..end));
+    let names = between.flat_map(|plain| plain.split(|c: char| !c.is_ascii_alphanumeric() && !"_-/".contains(c)));
+    let parted = names.filter_map(|name| name.split_once(['_', '-', '/']));
+    parted.filter(|(_, rest)| rest.starts_with(char::is_alphanumeric)).map(|(first, _)| first).collect()
 }
 
 /// Whether a value is more than a chance part of a longer word or number. A long mixed value always is.

@@ -53,6 +53,7 @@ pub(super) const VENDORS: &str = "adafruit|adobe|airtable|algolia|alibaba|aliyun
 /// "Password" in other languages.
 pub(super) const PASSWORD_WORDS: &str = "密码|密 码|密  码|密\u{3000}码|密\u{3000}\u{3000}码|密碼|口令|授权码|授權碼|パスワード|\
     비밀번호|пароль|Пароль|contraseña|mot de passe|kennwort|senha|wachtwoord";
+pub(super) const KEY_WORDS: &str = "密钥|秘钥|密匙|私钥|令牌|凭证|凭据|密鑰|金鑰|私鑰|權杖";
 
 /// A prefix that ordinary text does not have, before at least `length` letters, digits and `symbols`.
 const fn sure(length: usize, symbols: &'static str) -> Rule {
@@ -67,7 +68,7 @@ const fn likely(length: usize, symbols: &'static str) -> Rule {
 /// Names too short to be a start, each with what may end a cell. The table below cannot hold their `|`.
 pub(super) const HEADINGS: &[&str] = &[
     "pw,", "pw;", "pw\t", "pw|", "pw ", "pw\r", "pw\n", "pw<", "pw*", "pw(", "pw\"", "pin,", "pin;", "pin\t", "pin|",
-    "pin ", "pin\r", "pin\n", "pin<",
+    "pin ", "pin\r", "pin\n", "pin<", "pw\\", "pin\\",
 ];
 
 #[rustfmt::skip]
@@ -139,7 +140,7 @@ pub(super) const RULES: &[(&str, Rule)] = &[
       ?ak=|&ak=|?code=|&code=", Rule::Name),
     (VENDORS, Rule::Name),
     (PASSWORD_WORDS, Rule::Word { is_password: true }),
-    ("密钥|秘钥|密匙|私钥|令牌|凭证|凭据|密鑰|金鑰|私鑰|權杖", Rule::Word { is_password: false }),
+    (KEY_WORDS, Rule::Word { is_password: false }),
 
     ("://|:\\/\\/", Rule::Address),
     ("@tcp(|@unix(", Rule::GoAddress),

@@ -9,7 +9,7 @@ use super::looks::{
     JUDGED_BYTES, ends_line, has_digit, head, is_placeholder, last_run, run, skip, skip_spaces, strip_any, tail,
 };
 use super::names::{Worth, names_a_secret, words_of, worth_of};
-use super::rules::PASSWORD_WORDS;
+use super::rules::{KEY_WORDS, PASSWORD_WORDS};
 use super::values::{Link, Slot, opening_quote};
 
 const QUOTES: &[char] = &['"', '\'', '`'];
@@ -51,6 +51,14 @@ impl<'a> Scan<'a> {
         if tie == Tie::Below && !self.is_label(name) && !self.has_colon(name) {
             return;
         }
+        // In `User/password: ann/…`, the second stroke ties the value as a dash would.
+        let is_second = tie == Tie::Colon && self.margin(name).trim_end().ends_with('/');
+        let (tie, rest) = match first_line(rest).split_once('/') {
+            Some((user, second)) if is_second && !user.trim().contains([' ', '<']) => {
+                (Tie::Dash, skip_spaces(self.from(second)))
+            }
+            _ => (tie, rest),
+        };
         let link = if matches!(tie, Tie::Verb | Tie::Below) { Link::Loose } else { Link::Firm };
         let slot = Slot { name, worth, link, is_spaced: self.text[..self.offset(rest)].ends_with(' ') };
         match opening_quote(rest) {
@@ -91,8 +99,9 @@ impl<'a> Scan<'a> {
     fn stated_bare(&mut self, rest: &'a str, tie: Tie, slot: Slot<'a>) {
         let line = first_line(rest);
         let value = line.split(CHINESE_STOPS).next().unwrap_or(line);
-        let value =
-            [" #", " //", " (", "\t", "  "].iter().fold(value, |value, end| value.split(end).next().unwrap_or(value));
+        let value = [" #", " //", " (", "\t", "  ", "</", "<br"]
+            .iter()
+            .fold(value, |value, end| value.split(end).next().unwrap_or(value));
         let value = value.trim_end();
         let word = value.split(' ').next().unwrap_or(value);
         let bare_word = word.trim_end_matches(['.', ',', ';']);
@@ -140,7 +149,8 @@ impl<'a> Scan<'a> {
     fn stated_word(&mut self, word: &'a str, tie: Tie, slot: Slot<'a>) {
         let closes = |&(at, _): &(usize, &str)| !word[at + 1..].starts_with(|c: char| c.is_ascii_alphanumeric());
         let word = &word[..word.match_indices(QUOTES).find(closes).map_or(word.len(), |(at, _)| at)];
-        let is_tied_anew = matches!(tie, Tie::Dash | Tie::Below) || word.contains(QUOTES) || slot.worth == Worth::Key;
+        let is_tied_anew =
+            !matches!(tie, Tie::Colon | Tie::Equals) || word.contains(QUOTES) || slot.worth == Worth::Key;
         let is_plain = !word.contains(['<', '>', ',', ';', '&', '(', ')', '{', '}', '\\']);
         if is_tied_anew && is_plain && self.is_secret(word, slot, false) {
             self.hide(word);
@@ -154,6 +164,7 @@ impl<'a> Scan<'a> {
             && value.contains(char::is_alphanumeric)
             && words(value).count() <= MAX_WORDS
             && !is_code(value)
+            && !(is_variable(value) && self.takes_variables(value, slot))
             && !is_description(value)
             && !is_placeholder(value)
             && !is_reference(value)
@@ -162,10 +173,20 @@ impl<'a> Scan<'a> {
             && !(self.is_identifier_at(slot.name) && is_wording(value) && self.is_among_messages(slot.name))
     }
 
+    /// Whether a variable could stand where `value` does. None stands in quotes, after a label or in an environment.
+    fn takes_variables(&self, value: &str, Slot { name, is_spaced, .. }: Slot) -> bool {
+        let is_quoted = self.text[..self.offset(value)].ends_with(['"', '\'']);
+        let is_environment = !is_spaced && !name.contains(char::is_lowercase);
+        let is_labelled = !self.is_identifier_at(name) && self.has_colon(name);
+        !(is_quoted || is_environment || is_labelled || self.follows_a_user(name))
+    }
+
     /// What stands before `name` on its line, if that is short.
     fn margin(&self, name: &str) -> &'a str {
         let before = tail(&self.text[..self.offset(name)], 80);
-        before.rsplit('\n').next().unwrap_or(before)
+        let line = before.rsplit('\n').next().unwrap_or(before);
+        // A page's label starts after its tags.
+        line.rsplit_once('>').filter(|(tags, _)| tags.contains('<')).map_or(line, |(_, label)| label)
     }
 
     /// Whether `name` ends a label: a few words that start a line, or follow an account's name.
@@ -176,7 +197,7 @@ impl<'a> Scan<'a> {
         let margin = margin.rsplit_once([',', ';', '/', '|']).filter(|_| is_field).map_or(margin, |(_, field)| field);
         let label = margin.trim_start_matches(|c: char| c.is_ascii_digit() || " \t-*•.)>#".contains(c));
         let is_short = label.chars().count() <= 24 && label.matches(' ').count() <= 2;
-        let is_words = label.chars().all(|c| c.is_alphanumeric() || " -'’".contains(c));
+        let is_words = label.chars().all(|c| c.is_alphanumeric() || " -'’/".contains(c));
         (is_short && is_words) || (self.follows_a_user(name) && !self.is_in_string(name))
     }
 
@@ -214,19 +235,23 @@ impl<'a> Scan<'a> {
 
 /// What ties a value to the name that `after` follows, and the text from that value on.
 fn tie_after(after: &str) -> Option<(Tie, &str)> {
-    let closed = skip(after, &['"', '\'', '`', '*', '”', '】', '」']);
+    let closed = skip(after_emphasis(after), &['"', '\'', '`', '*', '”', '】', '」']);
     let rest = skip_spaces(closed);
-    let is_apart = rest.len() < closed.len();
-    // Such as `Password (temporary):`.
-    let remark = head(rest, 40).strip_prefix('(').filter(|_| is_apart).and_then(|remark| remark.find(')'));
-    let rest = remark.map_or(rest, |end| skip_spaces(&rest[end + 2..]));
+    // Such as `Password (temporary):` and `Password for the VPN:`.
+    let near = head(first_line(rest), 40);
+    let remark = match near.strip_prefix("for ") {
+        _ if rest.len() == closed.len() => None,
+        Some(_) => near.find(':'),
+        None => near.find(')').filter(|_| near.starts_with('(')).map(|end| end + 1),
+    };
+    let rest = remark.map_or(rest, |end| skip_spaces(&rest[end..]));
 
     let undashed = skip(rest, DASHES);
     let (tie, value) = if let Some(value) = strip_any(rest, &[":", "：", "is:"]) {
         (Tie::Colon, value.strip_prefix("**").filter(|value| value.starts_with(char::is_whitespace)).unwrap_or(value))
     } else if let Some(value) = strip_any(rest, &["=", "＝"]) {
         (Tie::Equals, value)
-    } else if let Some(value) = strip_any(rest, &["is "]) {
+    } else if let Some(value) = strip_any(rest, &["is ", "will be "]) {
         (Tie::Verb, value)
     } else if undashed.len() < rest.len() && (!rest.starts_with('-') || undashed.starts_with(' ')) {
         (Tie::Dash, undashed)
@@ -235,7 +260,7 @@ fn tie_after(after: &str) -> Option<(Tie, &str)> {
     } else {
         return None;
     };
-    let value = skip_spaces(value);
+    let value = skip_spaces(after_emphasis(value));
     if !value.starts_with(['\r', '\n']) {
         return (!value.starts_with([':', '=', '>'])).then_some((tie, value));
     }
@@ -243,6 +268,10 @@ fn tie_after(after: &str) -> Option<(Tie, &str)> {
     let fenced =
         below.strip_prefix("```").map(|fence| skip(&fence[run(head(fence, 20), "").len()..], &[' ', '\r', '\n']));
     (tie != Tie::Equals).then_some((Tie::Below, fenced.unwrap_or(below)))
+}
+
+fn after_emphasis(text: &str) -> &str {
+    strip_any(text, &["</b>", "</strong>"]).unwrap_or(text)
 }
 
 fn first_line(text: &str) -> &str {
@@ -264,15 +293,17 @@ fn is_wording(value: &str) -> bool {
         && !value.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() > 1)
 }
 
+fn is_variable(value: &str) -> bool {
+    let is_name = run(value, "_.$@?") == value && !value.starts_with(|c: char| c.is_ascii_uppercase());
+    is_name || value.contains('_')
+}
+
 fn is_code(value: &str) -> bool {
     let is_operator = |word: &str| !word.contains(char::is_alphanumeric);
-    let is_variable =
-        value.is_ascii() && !value.contains([' ', '-']) && value.starts_with(|c: char| !c.is_ascii_uppercase());
     // YAML's tags, anchors and aliases.
     let is_marked = value.starts_with(['!', '&', '*']);
-    is_variable
-        || is_marked
-        || value.contains(['(', ')', '[', ']', '{', '}', '<', '>', '=', '_', '|', '\\', '/', '`', '"', ';', '%'])
+    is_marked
+        || value.contains(['(', ')', '[', ']', '{', '}', '<', '>', '=', '|', '\\', '/', '`', '"', ';', '%'])
         || words(value).any(is_operator)
 }
 
@@ -289,7 +320,7 @@ fn is_description(value: &str) -> bool {
         value.contains([',', ':', '?', '…']) || value.contains(CHINESE_STOPS) || value.match_indices('.').any(is_stop);
     is_sentence
         || (!has_digit(value) && words_of(value, &value.to_ascii_lowercase()).into_iter().any(is_about_secrets))
-        || PASSWORD_WORDS.split('|').any(|word| lower.contains(word))
+        || PASSWORD_WORDS.split('|').chain(KEY_WORDS.split('|')).any(|word| lower.contains(word))
         || words(&lower).next().is_some_and(is_ordinary)
         || (!has_digit(value) && words(&lower).last().is_some_and(|word| is_ordinary(word) || is_small(word)))
         || (words(value).count() > 5 && words(&lower).any(is_small))

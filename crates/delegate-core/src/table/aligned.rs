@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::embedded::{MAX_INTERRUPTION, is_box_drawing, is_ruler, lines_above};
+use super::embedded::{MAX_INTERRUPTION, is_box_drawing, is_name, is_ruler, lines_above};
 use super::{Cell, Row};
 
 /// The columns are found from the header and this many lines below it.
@@ -32,7 +32,9 @@ pub(super) fn rows(text: &str, header: Range<usize>, is_wanted: impl Fn(&Row) ->
     let sample: Vec<Vec<Word>> = below().take(SAMPLE_LINES).map(|line| words(text, line)).collect();
     let columns = columns(&titles, &sample)?;
     let mut rows = vec![row(&titles, &columns)];
-    if !is_wanted(&rows[0]) {
+    // Lines of a comment or a list of options line up too. A numbering may have a sign over it.
+    let names = rows[0].cells.iter().map(|cell| cell.shown_in(text)).skip_while(|name| *name == "#");
+    if names.clone().count() < 2 || !names.clone().all(is_name) || !is_wanted(&rows[0]) {
         return None;
     }
     // Under a line of the same columns, it is a row like any other.
@@ -100,7 +102,7 @@ struct Column {
     is_flush_right: bool,
 }
 
-/// `None` unless there are several, and the first row lines up with them.
+/// `None` unless there are several, and one of the first rows lines up with them.
 fn columns(titles: &[Word], sample: &[Vec<Word>]) -> Option<Vec<Column>> {
     let lines_with = |has_edge: &dyn Fn(&Word) -> bool| sample.iter().filter(|line| line.iter().any(has_edge)).count();
     let mut columns: Vec<Column> = Vec::new();
@@ -119,7 +121,7 @@ fn columns(titles: &[Word], sample: &[Vec<Word>]) -> Option<Vec<Column>> {
         }
         has_ended = ends;
     }
-    (columns.len() > 1 && sample.iter().take(2).any(|line| lines_up(line, &columns))).then_some(columns)
+    (columns.len() > 1 && sample.iter().any(|line| lines_up(line, &columns))).then_some(columns)
 }
 
 /// Whether some word is flush with a column, and no word runs over the edge at which a column is flush.

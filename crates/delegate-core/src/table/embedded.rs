@@ -4,11 +4,15 @@
 
 use std::ops::Range;
 
+use delegate_search::is_program;
+
 use super::delimited::{Rows, SEPARATORS, cells_after_a_space};
 use super::{Layout, Row, Table, aligned, markup};
 
 /// A longer line is no header.
 const MAX_HEADER_BYTES: usize = 4_000;
+
+const MAX_NAME_WORDS: usize = 5;
 
 /// Group names, page headers and remarks may interrupt a table, but not more lines of them than this.
 pub(super) const MAX_INTERRUPTION: usize = 20;
@@ -16,14 +20,16 @@ pub(super) const MAX_INTERRUPTION: usize = 20;
 /// Looks for tables in one text, from its start to its end. Each stretch is read only once.
 pub(crate) struct Embedded<'a> {
     text: &'a str,
+    /// Statements line up and have commas too, so a table in a program must be quite regular.
+    is_program: bool,
     has_read_markup: bool,
     /// Where the last line that was tried, or the last table that was found, ends.
     read_to: usize,
 }
 
 impl<'a> Embedded<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, has_read_markup: false, read_to: 0 }
+    pub fn new(name: &str, text: &'a str) -> Self {
+        Self { text, is_program: is_program(name), has_read_markup: false, read_to: 0 }
     }
 
     /// All tables of the markup, the first time that `at` lies in an element's text.
@@ -49,8 +55,10 @@ impl<'a> Embedded<'a> {
             return None;
         }
         let separated = SEPARATORS.into_iter().rev().find_map(|separator| self.separated(&line, separator, &is_wanted));
-        let table =
-            separated.or_else(|| Some(Table::new(Layout::Inline, aligned::rows(self.text, line, &is_wanted)?)))?;
+        let table = match separated {
+            None if !self.is_program => Table::new(Layout::Inline, aligned::rows(self.text, line, &is_wanted)?),
+            separated => separated?,
+        };
         self.read_to = self.read_to.max(table.rows.last()?.cells.last()?.shown.end);
         Some(table)
     }
@@ -67,6 +75,17 @@ impl<'a> Embedded<'a> {
         let mut rows = Vec::from_iter(row_above(text, line.start, separator).filter(|above| above.columns == columns));
         let first_row = rows.len() + 1;
         rows.push(Row { empty_rows_above: 0, ..header });
+        let has_bars = separator == b'|';
+        if self.is_program && !has_bars {
+            let is_statement = is_spaced || text[line.clone()].starts_with(char::is_whitespace);
+            rows.extend(later.take_while(|row| !is_statement && row.columns == columns));
+            return (!is_statement).then(|| Table::new(Layout::Separated(separator), rows));
+        }
+        // A sentence may list a few names, but the lines below it do not go on alike.
+        let mut next_rows = Rows::new(text, separator, later.at).take(2).take_while(|row| row.empty_rows_above == 0);
+        if is_spaced && !has_bars && !next_rows.any(|row| row.columns == columns) {
+            return None;
+        }
         let mut interruption = 0;
         while interruption <= MAX_INTERRUPTION
             && let Some(row) = later.next()
@@ -115,15 +134,30 @@ pub(super) fn lines_above(text: &str, start: usize) -> impl Iterator<Item = Rang
     std::iter::successors(above(start), move |line| above(line.start))
 }
 
-/// Arguments and statements have commas and tabs too, and their line is indented or has other signs.
+/// Sentences and statements have commas too, and their line is indented or holds more than names.
 fn is_header(row: &Row, line: &str, separator: u8, text: &str) -> bool {
-    let is_punctuation = matches!(separator, b',' | b';');
-    let is_indented = is_punctuation && line.starts_with([' ', '\t']);
-    let is_sentence = is_punctuation && line.trim_end().ends_with(['.', ':', '。']);
-    let is_balanced = |name: &str| name.matches(['(', '[']).count() == name.matches([')', ']']).count();
-    let is_name = |name: &str| is_balanced(name) && !name.contains(['=', '{', '}']);
     let names = || row.filled(text).map(|cell| cell.value_in(text));
-    !is_indented && !is_sentence && names().all(is_name) && (names().count() > 1 || separator == b'|')
+    let is_punctuation = matches!(separator, b',' | b';');
+    let is_code = names().any(|name| name.contains(['=', '{', '}']) || !is_balanced(name));
+    let is_sentence = line.starts_with([' ', '\t'])
+        || line.trim_end().ends_with(['.', ':', '。'])
+        || (cells_after_a_space(row, text) > 0 && !(names().count() == row.columns && names().all(is_name)));
+    let is_prose = is_punctuation && is_sentence;
+    !is_code && !is_prose && (names().count() > 1 || separator == b'|')
+}
+
+/// Whether these words could name a column. A comment, an option, a call or a sentence could not.
+pub(super) fn is_name(words: &str) -> bool {
+    let words = words.trim();
+    let is_plain = words.chars().all(|c| c.is_alphanumeric() || " _-/.()（）#%&'?*".contains(c));
+    words.starts_with(char::is_alphanumeric)
+        && is_plain
+        && is_balanced(words)
+        && words.split(' ').count() <= MAX_NAME_WORDS
+}
+
+fn is_balanced(words: &str) -> bool {
+    words.matches(['(', '[']).count() == words.matches([')', ']']).count()
 }
 
 /// Such as `|---|:--:|` or `+----+----+`.
