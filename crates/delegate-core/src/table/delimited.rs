@@ -40,8 +40,10 @@ pub(super) fn read(name: &str, text: &str) -> Result<Table> {
 
 /// Whether each line of a row has the tabs of a whole row, so that two stray quotation marks may have joined them.
 fn may_be_several_rows(row: &Row, text: &str) -> bool {
-    let tabs_inside = || row.cells.iter().map(|cell| cell.shown_in(text).matches('\t').count()).sum::<usize>();
-    row.end_line > row.line && row.columns > 1 && tabs_inside() == (row.end_line - row.line) * (row.columns - 1)
+    let Some(first) = row.cells.first().filter(|_| row.end_line > row.line && row.columns > 1) else { return false };
+    let start = text[..first.shown.start].rfind('\n').map_or(0, |end| end + 1);
+    let mut lines = text[start..].lines().take(row.end_line - row.line + 1);
+    lines.all(|line| line.matches('\t').count() == row.columns - 1)
 }
 
 /// Each table that all of `text` may be, however untidy it is.

@@ -69,8 +69,8 @@ fn an_ambiguous_table_gets_its_cause() {
 
 fn written(name: &str, text: &str, values: &[Option<&Value>], out: &str) -> String {
     let saved = with_records(name, text, |records| {
-        let values = records.data().zip(values).filter_map(|(row, value)| Some((row.line, (*value)?)));
-        with_values(&records, values, "label", out)
+        let values = records.data().zip(values).filter_map(|(row, value)| Some((row.line, (*value)?.clone())));
+        with_values(&records, values, "label", super::write::Target { name: out, is_own_file: false })
     });
     String::from_utf8(saved.unwrap().unwrap().bytes).unwrap()
 }
