@@ -13,6 +13,7 @@ mod codebuddy;
 mod conformance;
 mod consent;
 mod coverage;
+mod custom_ways;
 mod destinations;
 mod documents;
 mod dropped_items;

@@ -37,6 +37,12 @@ impl Problem {
         Self { check: String::new(), span: Span::default(), message: message.into() }
     }
 
+    /// Names the check that found it. A [`Check`]'s own problems get its name anyway.
+    #[must_use]
+    pub fn found_by(self, check: &str) -> Self {
+        Self { check: check.to_owned(), ..self }
+    }
+
     /// Narrows it to one passage.
     #[must_use]
     pub fn at(mut self, passage: &Passage) -> Self {

@@ -9,10 +9,10 @@ use tokio::sync::Semaphore;
 
 use crate::load::{Kept, KeptRoots, Loader, PlainText};
 use crate::pace::Pace;
-use crate::pipeline::halves::Misfits;
+use crate::pipeline::part::TooLarge;
 use crate::sandbox::{Sandbox, check_root};
 use crate::store::Key;
-use crate::{Check, Kind, Paths, Policy, Profile, Reader, Result, Selector, Settings, Store, Worker};
+use crate::{Check, Kind, Paths, Policy, Profile, Reader, Result, Selector, Settings, Store, Way, Worker};
 
 /// A worker behind the pipeline. Clones share everything, so `concurrency` holds across all their tasks.
 #[derive(Clone)]
@@ -37,7 +37,7 @@ pub(crate) struct Member {
     pub turns: Semaphore,
     /// Holds calls back while the service turns them away.
     pub pace: Pace,
-    pub misfits: Misfits,
+    pub too_large: TooLarge,
     /// Calls that are admitted and have not started.
     pub waiting: AtomicUsize,
 }
@@ -49,6 +49,7 @@ pub(crate) struct Plugins {
     pub readers: Vec<Arc<dyn Reader>>,
     pub selector: Option<Arc<dyn Selector>>,
     pub checks: Vec<Box<dyn Check>>,
+    pub ways: Vec<Box<dyn Way>>,
 }
 
 /// Sets up a [`Delegate`]. With nothing else set it has the default settings, no allowed root, and a store in memory.
@@ -112,6 +113,12 @@ impl Builder {
         self
     }
 
+    /// Adds a way of working. A task goes to the first that takes it, or else to a built-in one.
+    pub fn way(mut self, way: impl Way + 'static) -> Self {
+        self.plugins.ways.push(Box::new(way));
+        self
+    }
+
     /// Adds a worker, which is asked for a part that the one before it got wrong even after a repair.
     pub fn escalate_to(mut self, worker: impl Worker + 'static) -> Self {
         self.workers.push(Box::new(worker));
@@ -142,7 +149,7 @@ impl Builder {
                 worker,
                 turns,
                 pace: Pace::default(),
-                misfits: Misfits::default(),
+                too_large: TooLarge::default(),
                 waiting: AtomicUsize::new(0),
             }));
         }

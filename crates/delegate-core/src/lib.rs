@@ -26,8 +26,8 @@
 //!
 //! That needs no settings file, and keeps its budget, cache and results in memory. Give the
 //! [`Builder`] a [`Store`] to keep them on disk, [`Settings`] to change the limits, or your own
-//! [`Policy`], [`Reader`], [`Selector`] or [`Check`]. [`RunOptions`] sets a time limit and observes progress. Tasks run on Tokio, with
-//! its timer enabled.
+//! [`Policy`], [`Reader`], [`Selector`], [`Check`] or [`Way`] of working. [`RunOptions`] sets a time limit and
+//! observes progress. Tasks run on Tokio, with its timer enabled.
 //!
 //! Workers live in their own crates, such as `delegate-backend-excerpt` above. To write one, start
 //! at [`Worker`] and [`chat`].
@@ -85,7 +85,8 @@ pub use outcome::{
     SkipReason, Skipped, TaskUsage, Unread,
 };
 pub use pipeline::{
-    Around, Basis, Cells, Content, DryRun, DryRunFile, ExportedFile, Plan, Readiness, SourceNow, Status,
+    Answered, Around, Basis, Cells, Content, Context, DryRun, DryRunFile, Exchange, ExportedFile, Judged, Keep, Plan,
+    Readiness, Retry, SourceNow, Status, Verdict, Way,
 };
 pub use place::{Place, Span, place};
 pub use policy::{Policy, Refusal};

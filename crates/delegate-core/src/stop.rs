@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout_at};
+use tracing::Instrument;
 
 use crate::{Code, Error, Result};
 
@@ -16,6 +18,10 @@ impl Stop {
     pub fn check(&self) -> Result<()> {
         if self.0.load(Ordering::Relaxed) { Err(out_of_time()) } else { Ok(()) }
     }
+
+    pub(crate) fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
 }
 
 struct RaiseOnDrop(Option<Stop>);
@@ -23,7 +29,7 @@ struct RaiseOnDrop(Option<Stop>);
 impl Drop for RaiseOnDrop {
     fn drop(&mut self) {
         if let Some(stop) = &self.0 {
-            stop.0.store(true, Ordering::Relaxed);
+            stop.raise();
         }
     }
 }
@@ -42,8 +48,19 @@ pub async fn off_runtime<T: Send + 'static>(
         None => running.await,
     };
     unfinished.0 = None;
-    // A panic's own message may hold source text.
-    joined.map_err(|_| Error::failed(Code::Io, "A step of the task broke off.", "Try again.").sent(None))?
+    joined.map_err(|_| broke_off())?
+}
+
+/// Runs `work` as a task of the runtime, which ends if this future is dropped.
+pub(crate) async fn spawned<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> Result<T> {
+    let mut running = JoinSet::new();
+    running.spawn(work.in_current_span());
+    running.join_next().await.and_then(Result::ok).ok_or_else(broke_off)
+}
+
+/// What a panic becomes. Its own message may hold source text.
+pub(crate) fn broke_off() -> Error {
+    Error::failed(Code::Io, "A step of the task broke off.", "Try again.").sent(None)
 }
 
 pub(crate) fn out_of_time() -> Error {

@@ -284,7 +284,8 @@ fn another_owners_file_keeps_its_owner_or_is_refused() {
 #[test]
 fn a_draft_that_is_no_version_of_its_source_does_not_replace_it() {
     let source: String = (0..200).map(|number| format!("def step_{number}(): pass\n")).collect();
-    let drafts: [(fn(&str) -> String, _); 5] = [
+    type Writes = fn(&str) -> String;
+    let drafts: [(Writes, _); 5] = [
         (|text| format!("{}\n# the rest is unchanged", &text[..300]), "new version"),
         (|_| "Please provide the full file.".into(), "new version"),
         (|_| (0..300).map(|number| format!("other_{number} = 1\n")).collect(), "new version"),

@@ -6,13 +6,16 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use futures_util::FutureExt;
+
 use super::given::GivenText;
-use super::job::{Job, TEXT_NAME};
-use super::prepare::Prepared;
+use super::job::TEXT_NAME;
+use super::preview::until_first_call;
+use super::run::begin;
+use super::send::Calls;
 use super::stored::masked_as_then;
 use crate::load::{Form, Loader, Ranges};
 use crate::sandbox::real_path;
-use crate::search::when::max_listed_files;
 use crate::store::{OriginFile, StoredResult};
 use crate::{Code, Delegate, Error, Kind, Result, RunOptions, Stop, Task, masks_in};
 
@@ -84,12 +87,11 @@ impl Delegate {
     pub fn basis_of_task(&self, task: &Task) -> Result<Basis> {
         task.check()?;
         self.screen_task(task)?;
-        let (options, stop, max_files) =
-            (RunOptions::default(), Stop::default(), max_listed_files(task, self.settings()));
-        let listed = Job::list(self.clone(), task.clone(), options.clone(), max_files, &stop)?;
+        let calls = Calls::new(self, task, None);
+        let listed = begin(&calls, task.clone(), RunOptions::default())?.job;
         // Only loading shows whether new text would be made from a search. Rows never are.
-        let prepare = || Prepared::new(self.clone(), task.clone(), options, &stop);
-        let loaded = (!task.kind.is_reading()).then(prepare).transpose()?.map(|prepared| prepared.job);
+        let load = || until_first_call(&calls, task.clone()).now_or_never();
+        let loaded = (!task.kind.is_reading()).then(load).flatten().transpose()?.map(|cx| cx.job);
         let read: Option<HashSet<_>> =
             loaded.as_ref().map(|job| job.sources.iter().map(|source| source.name()).collect());
 

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::Value;
 
@@ -11,7 +10,6 @@ use crate::display::{counted, source_name};
 use crate::load::{Loader, Ranges, Source, Unmasked};
 use crate::sandbox::{Found, Ignored, unreadable};
 use crate::settings::expand_home;
-use crate::store::{Key, Request};
 use crate::{Assignment, Code, Delegate, Document, Error, Passage, Result, RunOptions, Skipped, Stop, Task};
 
 /// What evidence calls the source that was given directly.
@@ -39,13 +37,12 @@ pub(crate) struct Job {
     pub is_searched: bool,
     /// Whether some file is read without its markup.
     pub(super) drops_markup: bool,
-    /// Raised if the task ends while it is still being prepared.
+    /// Raised at the deadline, or when the task is cancelled.
     pub stop: Stop,
     pub(super) earlier: Earlier,
     /// The task's text, and how many secrets were known when that and the instruction were last masked.
     text: Option<Unmasked>,
     secrets_known: Option<usize>,
-    piece_hits: AtomicUsize,
 }
 
 impl Job {
@@ -85,7 +82,6 @@ impl Job {
             counted: String::new(),
             is_searched: false,
             stop: stop.clone(),
-            piece_hits: AtomicUsize::new(0),
             delegate,
             task,
             options,
@@ -118,6 +114,10 @@ impl Job {
 
     /// Loads every source, and gives each whole.
     pub fn read_all(&mut self) -> Result<Vec<Passage>> {
+        if self.has_too_many_files() {
+            let message = format!("The task has {}, more than max_files.", counted(self.files.len(), "file"));
+            return Err(Error::refused(Code::InputTooLarge, message, "Name fewer."));
+        }
         let given_chars = self.given.iter().map(|source| source.text().chars().count()).sum();
         let (sources, skipped) = self.loader.load_all(&self.files, given_chars, &self.stop)?;
         self.mask_own_texts();
@@ -131,41 +131,13 @@ impl Job {
         Ok(self.sources.iter().cloned().map(Passage::whole).collect())
     }
 
+    /// Whether there are more files than may be read whole. A search may list more.
+    pub fn has_too_many_files(&self) -> bool {
+        self.files.len() > self.delegate.settings().max_files
+    }
+
     pub fn part_chars(&self) -> usize {
         self.delegate.settings().part_chars
-    }
-
-    /// One assignment for each list of passages.
-    pub fn assignments(&self, parts: Vec<Vec<Passage>>) -> Vec<Assignment> {
-        let is_part = parts.len() > 1;
-        parts.into_iter().map(|passages| Assignment { passages, is_part, ..self.blank.clone() }).collect()
-    }
-
-    /// The value that a worker of this task gave for each piece, if it is cached. An id must hold all
-    /// that the value depends on, the instruction included. It blocks.
-    pub fn cached_pieces<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Vec<Option<Value>>> {
-        let values =
-            self.delegate.store().pieces(&self.request(ids.into_iter().map(Key::of_piece).collect(), false))?;
-        // The ledger counts answers that stood in for calls, and any number of pieces may share a call.
-        self.piece_hits.fetch_max(usize::from(values.iter().any(Option::is_some)), Ordering::Relaxed);
-        Ok(values)
-    }
-
-    pub(super) fn piece_hits(&self) -> usize {
-        self.piece_hits.load(Ordering::Relaxed)
-    }
-
-    /// The claim of these parts on the cache and the budget.
-    pub(super) fn request(&self, parts: Vec<Key>, may_merge: bool) -> Request {
-        let (settings, profile) = (self.delegate.settings(), self.delegate.profile());
-        Request {
-            account: profile.into(),
-            workers: self.delegate.crew().iter().map(|member| member.key).collect(),
-            may_merge: may_merge && parts.len() > 1,
-            parts,
-            cache_hours: if self.task.no_cache { 0 } else { settings.cache_hours },
-            limit: profile.spends_budget.then_some(settings.daily_call_limit),
-        }
     }
 
     /// Secrets masked in the sources, the instruction, the labels and the schema.

@@ -1,16 +1,21 @@
 //! Reports that send nothing and spend nothing.
 
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use futures_util::FutureExt;
 use futures_util::future::join_all;
 use serde::Serialize;
 
 use super::gate::Plan;
-use super::prepare::Prepared;
 use super::record::notes;
+use super::run::{EndOnDrop, begin};
+use super::send::Calls;
 use crate::search::when::suggest_for_parts;
+use crate::stop::broke_off;
 use crate::store::Budget;
-use crate::{Delegate, Error, Paths, Result, RunOptions, Skipped, Task, Worker, off_runtime};
+use crate::{Context, Delegate, Error, Paths, Result, RunOptions, Skipped, Task, Worker, apart, off_runtime};
 
 /// What a task would send.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -89,17 +94,18 @@ impl Readiness {
 impl Delegate {
     /// Does everything up to the first worker call, and says what that would lead to.
     pub async fn dry_run(&self, task: &Task) -> Result<DryRun> {
-        let options = RunOptions::default();
-        let prepared = self.prepare(task, &options, options.deadlines()).await?;
-        let delegate = self.clone();
-        off_runtime(None, move |_| delegate.estimate(prepared)).await
+        self.gate(task).await?;
+        let (calls, task) = (Calls::new(self, task, None), task.clone());
+        let _ends_the_work = EndOnDrop(calls.clone());
+        let estimate = async move { calls.delegate.estimate(until_first_call(&calls, task).await?) };
+        AssertUnwindSafe(apart(estimate)).catch_unwind().await.unwrap_or_else(|_| Err(broke_off()))
     }
 
-    fn estimate(&self, Prepared { job, way, parts, search }: Prepared) -> Result<DryRun> {
+    fn estimate(&self, Context { job, search, calls, claim, .. }: Context) -> Result<DryRun> {
         if self.profile().spends_budget {
             self.store().check_writable()?;
         }
-        let request = job.request(parts.iter().map(|part| part.key).collect(), way.may_merge());
+        let request = claim.unwrap_or_else(|| calls.request(Vec::new()));
         let (cached, calls) = self.store().estimate(&request)?;
         let mut notes = notes(&job);
         notes.extend(search.map(|search| search.forecast(&job)));
@@ -115,11 +121,11 @@ impl Delegate {
             .iter()
             .map(|source| DryRunFile { source: source.name().to_owned(), chars: source.text().chars().count() });
         Ok(DryRun {
-            plan: self.plan_for(calls).map_err(|error| suggest_for_parts(&job, parts.len(), error))?,
+            plan: self.plan_for(calls).map_err(|error| suggest_for_parts(&job, request.part_count(), error))?,
             files: files.collect(),
             redacted: job.redacted(),
             skipped: job.skipped,
-            parts: parts.len(),
+            parts: request.part_count(),
             cache_hits: cached.iter().flatten().count(),
             calls,
             notes,
@@ -142,5 +148,16 @@ impl Delegate {
             budget: off_runtime(None, move |_| store.budget(limit)).await?,
             workers: Vec::new(),
         })
+    }
+}
+
+/// Runs a task's way until it first asks for a worker. Its steps block.
+pub(super) async fn until_first_call(calls: &Arc<Calls>, task: Task) -> Result<Context> {
+    let way = calls.delegate.way_for(&task);
+    let mut cx = begin(calls, task, RunOptions::default())?;
+    cx.is_dry_run = true;
+    match way.run(&mut cx).await {
+        Err(refusal) if cx.claim.is_none() => Err(refusal),
+        _ => Ok(cx),
     }
 }

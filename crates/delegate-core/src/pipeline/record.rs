@@ -4,89 +4,87 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::given::GivenText;
 use super::job::Job;
-use super::rules::Answered;
 use crate::display::{counted, source_name};
 use crate::load::Streamed;
 use crate::store::{Origin, OriginFile, OriginPart};
 use crate::{
-    Code, Coverage, Error, ErrorStatus, Kind, Outcome, OutcomeStatus, Passage, Result, SkipReason, Span, Unread,
+    Answered, Code, Context, Coverage, Error, ErrorStatus, Exchange, Kind, Outcome, OutcomeStatus, Passage, Result,
+    SkipReason, Span, Unread,
 };
 
 /// Below about this many bytes, a lead spends more on a tool call than on reading.
 const BREAK_EVEN_BYTES: usize = 10_000;
 
-/// A result, and what it was made from.
-pub(crate) struct Record {
-    pub outcome: Outcome,
-    /// Its `parts` are in the order of the answers.
-    pub origin: Origin,
-}
-
-impl Record {
-    /// The result without its answer, or the failure if no part was read.
-    pub fn of_parts(job: &Job, answers: &[Answered]) -> Result<Self> {
-        let drafts = || answers.iter().filter_map(|answered| answered.result.as_ref().ok());
-        let read = drafts().count();
-        let cause = cause_of(answers, read);
+impl Context {
+    /// A result with no answer yet: what was read, skipped and masked, and the drafts' warnings.
+    ///
+    /// `answers` are those that read the sources. If all of them failed, so does this.
+    pub fn outcome<E: Exchange>(&mut self, answers: &[Answered<E>]) -> Result<Outcome> {
+        let job = &self.job;
+        let errors: Vec<_> = answers.iter().filter_map(|answered| answered.result.as_ref().err()).collect();
+        let read = answers.len() - errors.len();
+        let cause = cause_of(&errors, read);
         // A task that spent its last calls, or has pieces from the cache or counts of ours, still has something to show.
         if let Some(cause) = &cause
             && read == 0
-            && job.piece_hits() == 0
+            && !self.calls.has_cached_pieces()
             && job.counted.is_empty()
             && cause.code != Code::BudgetExhausted
         {
             return Err(cause.clone());
         }
-        let outcome = Outcome {
+        let parts: Vec<_> = answers.iter().map(part_of).collect();
+        let mut outcome = Outcome {
             kind: job.blank.kind,
             skipped: job.skipped.clone(),
             ignored: job.ignored.count,
-            unread: unread(job, answers),
+            unread: unread(job, &parts),
             redacted: job.redacted(),
             coverage: Coverage { parts: answers.len(), read, ..Coverage::default() },
             cause,
             notes: notes(job),
             ..Outcome::default()
         };
-        let mut record = Self { outcome, origin: origin_of(job, answers) };
-        answers.iter().for_each(|answered| record.add_warnings(answered));
-        Ok(record)
-    }
-
-    /// Adds what a draft leaves open or got wrong.
-    pub fn add_warnings(&mut self, answered: &Answered) {
-        let Ok(checked) = &answered.result else { return };
-        let Outcome { problems, rejected, uncertainties, .. } = &mut self.outcome;
-        problems.extend_from_slice(&checked.problems);
-        rejected.extend_from_slice(&checked.discarded);
-        for uncertainty in &checked.draft.uncertainties {
-            if !uncertainties.iter().rev().take(100).any(|known| known == uncertainty) {
-                uncertainties.push(uncertainty.clone());
-            }
+        answers.iter().for_each(|answered| answered.add_warnings(&mut outcome));
+        self.origin =
+            origin_of(job, answers.iter().flat_map(|answered| &answered.exchange.assignment().passages), parts);
+        if let Some(search) = &mut self.search {
+            search.add_coverage(job, answers, &mut outcome);
         }
+        Ok(outcome)
     }
 
-    /// What a question did not find may stand in a page's tags or scripts.
-    pub(super) fn explain_markup(&mut self, job: &Job) {
-        let Outcome { kind, evidence, items, notes, .. } = &mut self.outcome;
-        if job.drops_markup && *kind == Kind::Extract && evidence.is_empty() && items.is_empty() {
-            notes.push("Pages were read as they show. To read their tags and scripts too, set `raw`.".to_owned());
+    /// Finishes the result that a way gave, and says what it was made from.
+    pub(super) fn conclude(self, outcome: &mut Outcome) -> Origin {
+        let Self { job, search, origin, .. } = self;
+        if let Some(search) = &search {
+            search.add_what_was_left_out(&job, outcome);
         }
-    }
-
-    /// Complete means that nothing was missed and every check passed.
-    pub(super) fn settle_status(&mut self) {
-        let Outcome { cause, skipped, unread, problems, status, .. } = &mut self.outcome;
+        let Outcome { kind, evidence, items, notes, cause, skipped, unread, problems, status, .. } = outcome;
+        // Complete means that nothing was missed and every check passed.
         let has_gaps = !unread.is_empty() || skipped.iter().any(|skipped| skipped.reason.loses_text());
         if cause.is_some() || has_gaps || !problems.is_empty() {
             *status = OutcomeStatus::Partial;
         }
+        if job.drops_markup && *kind == Kind::Extract && evidence.is_empty() && items.is_empty() {
+            notes.push("Pages were read as they show. To read their tags and scripts too, set `raw`.".to_owned());
+        }
+        // Even a way that made its result unaided must not let it outlive a root.
+        if origin == Origin::default() { origin_of(&job, [].iter(), Vec::new()) } else { origin }
+    }
+}
+
+fn part_of<E: Exchange>(Answered { exchange, result }: &Answered<E>) -> OriginPart {
+    OriginPart {
+        spans: exchange.assignment().passages.iter().map(Passage::span).collect(),
+        quotes: 0,
+        unread: result.as_ref().err().map(|error| error.code),
     }
 }
 
 /// The failure that the user most needs to hear of.
-fn cause_of(answers: &[Answered], read: usize) -> Option<Error> {
-    let errors = || answers.iter().filter_map(|answered| answered.result.as_ref().err());
+fn cause_of(errors: &[&Error], read: usize) -> Option<Error> {
+    let errors = || errors.iter().copied();
     let mut cause = errors().min_by_key(|error| !error.code.halts_work())?.clone();
     cause.status = ErrorStatus::Failed;
     cause.request_sent = if read > 0 || errors().any(|error| error.request_sent == Some(true)) {
@@ -97,7 +95,7 @@ fn cause_of(answers: &[Answered], read: usize) -> Option<Error> {
     Some(cause)
 }
 
-fn unread(job: &Job, answers: &[Answered]) -> Vec<Unread> {
+fn unread(job: &Job, parts: &[OriginPart]) -> Vec<Unread> {
     let mut unread: Vec<Unread> = Vec::new();
     for source in &job.sources {
         for gap in source.gaps() {
@@ -106,9 +104,9 @@ fn unread(job: &Job, answers: &[Answered]) -> Vec<Unread> {
                 .push(Unread::new(Span { source: source.name().to_owned(), line, end_line: line, place }, gap.reason));
         }
     }
-    for Answered { assignment, result } in answers {
-        let Err(Error { code: reason, .. }) = *result else { continue };
-        for span in assignment.passages.iter().map(Passage::span) {
+    for part in parts {
+        let Some(reason) = part.unread else { continue };
+        for span in part.spans.iter().cloned() {
             match unread.last_mut() {
                 Some(last) if last.source == span.source && last.reason == reason && span.line <= last.end_line + 2 => {
                     last.end_line = span.end_line;
@@ -162,8 +160,8 @@ fn hidden_text(job: &Job) -> Option<String> {
     ))
 }
 
-fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
-    let sent = answers.iter().flat_map(|answered| &answered.assignment.passages).map(|passage| &passage.source);
+fn origin_of<'a>(job: &'a Job, sent: impl Iterator<Item = &'a Passage>, parts: Vec<OriginPart>) -> Origin {
+    let sent = sent.map(|passage| &passage.source);
     let mut names = HashSet::new();
     let files = job.sources.iter().chain(sent).filter(|source| names.insert(source.name())).filter_map(|source| {
         Some(OriginFile {
@@ -174,11 +172,6 @@ fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
             redacted: source.whole().redacted(),
             secrets: source.whole().secrets().clone(),
         })
-    });
-    let parts = answers.iter().map(|Answered { assignment, result }| OriginPart {
-        spans: assignment.passages.iter().map(Passage::span).collect(),
-        quotes: 0,
-        unread: result.as_ref().err().map(|error| error.code),
     });
     let given = GivenText::of_job(job);
     Origin {
@@ -192,7 +185,7 @@ fn origin_of(job: &Job, answers: &[Answered]) -> Origin {
         raw: job.task.raw,
         files: job.earlier.after(files.collect()),
         builds_on: job.earlier.ids.clone(),
-        parts: parts.collect(),
+        parts,
         anchors: Vec::new(),
     }
 }

@@ -1,41 +1,19 @@
-//! The shape of a way of working: what to read, how to split it, and how to combine the answers.
-
-use std::sync::Arc;
+//! A way of working: the function that takes a task from its sources to its result.
 
 use async_trait::async_trait;
 
-use super::calls::Calls;
-use super::job::Job;
-use super::record::Record;
-use super::rules::{Answered, Rules};
-use crate::{Assignment, Passage, Result};
+use crate::{Context, Outcome, Result, Task};
 
-/// The steps of one task, in the order in which they are called. What to check is in [`Rules`].
+/// How one sort of task is done. It reads sources and asks workers through a [`Context`], as often as it needs to.
+///
+/// Add one with [`Builder::way`](crate::Builder::way). `examples/custom_way.rs` is a whole one.
 #[async_trait]
-pub(crate) trait Way: Rules {
-    /// The text to work on, which policies then judge. This and `split` may block.
-    fn select(&mut self, job: &mut Job) -> Result<Vec<Passage>> {
-        job.read_all()
-    }
+pub trait Way: Send + Sync {
+    /// Whether this way does the task. A task goes to the first way that takes it.
+    fn takes(&self, task: &Task) -> bool;
 
-    /// Whether `select` makes its own use of the task's search phrases.
-    fn takes_phrases(&self) -> bool {
-        false
-    }
-
-    /// The first calls, for which the budget must have room.
-    fn split(&mut self, job: &Job, passages: Vec<Passage>) -> Result<Vec<Assignment>>;
-
-    /// Whether one further call should be set aside, to merge the answers.
-    fn may_merge(&self) -> bool {
-        false
-    }
-
-    /// Asks about further parts, in the light of the first answers, and gives all the answers.
-    async fn ask_more(self: Arc<Self>, _calls: &Calls, answers: Vec<Answered>) -> Result<Vec<Answered>> {
-        Ok(answers)
-    }
-
-    /// Puts the answers into the result. Long work goes through [`Calls::compute`].
-    async fn combine(self: Arc<Self>, calls: &Calls, answers: Vec<Answered>, record: Record) -> Result<Record>;
+    /// Does the task, starting its result with [`Context::outcome`].
+    ///
+    /// The future is polled on threads that may block, so it can read files and compute at length.
+    async fn run(&self, cx: &mut Context) -> Result<Outcome>;
 }

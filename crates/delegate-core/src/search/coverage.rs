@@ -2,19 +2,34 @@
 
 use std::sync::Arc;
 
+use super::left_out;
 use super::queue::sources_of;
 use super::state::Search;
 use crate::display::counted;
 use crate::pipeline::job::Job;
-use crate::pipeline::rules::Answered;
-use crate::{Gap, Kind, Outcome, Searched, Span, Unread, report};
+use crate::{Answered, Exchange, Gap, Kind, Outcome, Searched, Span, Unread, report};
 
-/// Adds what was searched, skipped and sent. It blocks.
-pub(super) fn add(search: &Search, job: &Job, answers: &[Answered], outcome: &mut Outcome) {
+impl Search {
+    /// Adds what was searched, skipped and sent, before the way writes its answer. It blocks.
+    pub fn add_coverage<E: Exchange>(&mut self, job: &Job, answers: &[Answered<E>], outcome: &mut Outcome) {
+        add(self, job, answers, outcome);
+        self.read = left_out::passages_read(self, job, answers);
+    }
+
+    /// Adds what nobody read, once the way has written its answer. It blocks.
+    pub fn add_what_was_left_out(&self, job: &Job, outcome: &mut Outcome) {
+        left_out::add(self, job, outcome);
+        explain_nothing_found(job, outcome);
+    }
+}
+
+fn add<E: Exchange>(search: &Search, job: &Job, answers: &[Answered<E>], outcome: &mut Outcome) {
     let Search { corpus, census, .. } = search;
     let read = answers.iter().filter(|answered| answered.result.is_ok());
-    let sent_chars: usize =
-        read.flat_map(|answered| &answered.assignment.passages).map(|passage| passage.text().chars().count()).sum();
+    let sent_chars: usize = read
+        .flat_map(|answered| &answered.exchange.assignment().passages)
+        .map(|passage| passage.text().chars().count())
+        .sum();
     // A text to be rewritten is sent with tags of ours.
     let sent_chars = census.chars.min(sent_chars);
     outcome.coverage.searched = Some(Searched { files: census.files, chars: census.chars, sent_chars });
@@ -22,7 +37,7 @@ pub(super) fn add(search: &Search, job: &Job, answers: &[Answered], outcome: &mu
 
     // The result has counted only the sources of the first calls.
     let is_uncounted = |name: &str| !job.sources.iter().any(|source| source.name() == name);
-    let sent = sources_of(answers.iter().flat_map(|answered| &answered.assignment.passages));
+    let sent = sources_of(answers.iter().flat_map(|answered| &answered.exchange.assignment().passages));
     outcome.redacted +=
         sent.iter().filter(|source| is_uncounted(source.name())).map(|source| source.redacted()).sum::<usize>();
     let mut opener = corpus.loader.sandbox.opener();
@@ -40,7 +55,7 @@ pub(super) fn add(search: &Search, job: &Job, answers: &[Answered], outcome: &mu
     if job.task.kind.is_transforming() {
         outcome.notes.push("This text has only the passages that matched, not the whole of any file.".to_owned());
     }
-    let last_draft = answers.last().and_then(|answered| answered.result.as_ref().ok()).map(|checked| &checked.draft);
+    let last_draft = answers.last().and_then(|answered| answered.result.as_ref().ok()).map(|judged| &judged.draft);
     if last_draft.is_some_and(|draft| !draft.search.is_empty() && !draft.evidence.is_empty()) {
         outcome.notes.push("The worker wanted more to read, so the answer may be incomplete.".to_owned());
     }
@@ -52,7 +67,7 @@ pub(super) fn add(search: &Search, job: &Job, answers: &[Answered], outcome: &mu
 }
 
 /// Replaces the answer of a search that found nothing.
-pub(super) fn explain_nothing_found(job: &Job, outcome: &mut Outcome) {
+fn explain_nothing_found(job: &Job, outcome: &mut Outcome) {
     let has_found = !outcome.evidence.is_empty() || !outcome.items.is_empty();
     let is_text = !job.task.kind.is_reading() && (job.task.kind == Kind::CodeDraft || !job.sources.is_empty());
     let Some(searched) = outcome.coverage.searched.filter(|_| !has_found && !is_text && outcome.cause.is_none()) else {

@@ -10,23 +10,23 @@ use super::state::Search;
 use super::when;
 use crate::evidence::Locator;
 use crate::pipeline::job::Job;
-use crate::pipeline::rules::Answered;
-use crate::{Draft, Matches, Outcome, OutcomeStatus, Passage, Problem, Unread};
+use crate::{Answered, Draft, Exchange, Matches, Outcome, OutcomeStatus, Passage, Problem, Unread};
 
 /// The most files that one list names.
 const MAX_NAMED: usize = 200;
 
 /// The text that was read by a model or, where excerpts were picked, is there for the lead to read.
-pub(super) fn passages_read(search: &Search, job: &Job, answers: &[Answered]) -> Vec<Passage> {
+pub(super) fn passages_read<E: Exchange>(search: &Search, job: &Job, answers: &[Answered<E>]) -> Vec<Passage> {
     // Segments are sent as text of our own making. Those that failed are known only by the result's `unread`.
     if job.task.kind.is_transforming() {
         return search.sent.clone();
     }
     let mut read = Vec::new();
-    for Answered { assignment, result } in answers {
+    for Answered { exchange, result } in answers {
+        let assignment = exchange.assignment();
         match result {
-            Ok(checked) if are_excerpts(job, &checked.draft) => {
-                let (quotes, _) = Locator::new(&assignment.passages).locate_all(&checked.draft.evidence);
+            Ok(judged) if are_excerpts(job, &judged.draft) => {
+                let (quotes, _) = Locator::new(&assignment.passages).locate_all(&judged.draft.evidence);
                 read.extend(quotes.into_iter().map(|quote| quote.sentence));
             }
             Ok(_) => read.extend_from_slice(&assignment.passages),
@@ -44,9 +44,9 @@ fn are_excerpts(job: &Job, draft: &Draft) -> bool {
 }
 
 /// Adds the matches and the unsent files, and makes a list partial if it may lack items. It blocks.
-pub(super) fn add(search: &Search, job: &Job, read: &[Passage], outcome: &mut Outcome) {
+pub(super) fn add(search: &Search, job: &Job, outcome: &mut Outcome) {
     let failed = if job.task.kind.is_transforming() { &outcome.unread[..] } else { &[] };
-    outcome.coverage.matches = search.counted.iter().map(|phrase| matches_of(phrase, search, read, failed)).collect();
+    outcome.coverage.matches = search.counted.iter().map(|phrase| matches_of(phrase, search, failed)).collect();
 
     let sent = search.sent.iter().map(Passage::name);
     let accounted_for: HashSet<_> = sent.chain(search.census.skipped.iter().map(|file| &*file.source)).collect();
@@ -65,12 +65,12 @@ pub(super) fn add(search: &Search, job: &Job, read: &[Passage], outcome: &mut Ou
     }
 }
 
-fn matches_of(phrase: &Phrase, search: &Search, read: &[Passage], failed: &[Unread]) -> Matches {
+fn matches_of(phrase: &Phrase, search: &Search, failed: &[Unread]) -> Matches {
     let mut unread: BTreeMap<_, _> = phrase.matches.iter().map(|(number, ranges)| (*number, ranges.len())).collect();
     let mut read_count = 0;
     // A file that was sent is counted again as it was then, since it may have changed after the scan.
     for (number, whole) in search.queue.loaded_sources() {
-        let of_source = read.iter().filter(|passage| Arc::ptr_eq(&passage.source, &whole.source));
+        let of_source = search.read.iter().filter(|passage| Arc::ptr_eq(&passage.source, &whole.source));
         let ranges: Vec<_> = of_source.map(|passage| passage.range.clone()).collect();
         let has_failed = |found: &Range<usize>| {
             let mut gaps = failed.iter().filter(|gap| gap.source == whole.name());

@@ -1,61 +1,70 @@
 //! Searches the sources before they are read, so that only the passages that bear on a task are sent.
 //!
-//! [`when`] says which tasks are searched, and [`Search`] makes their assignments. The way of
-//! working then checks and combines the answers as it would for any task.
+//! [`when`] says which tasks are searched, and [`Search`] finds their passages and counts what it left out.
 
 mod by_words;
 mod coverage;
 mod left_out;
 mod matches;
 mod queue;
-mod rounds;
 mod state;
 mod view;
 pub(crate) mod when;
 mod windows;
 
-use std::sync::{Arc, Mutex};
-
+use self::queue::{in_reading_order, joined, sources_of};
 pub(crate) use self::state::Search;
-use crate::Result;
-use crate::pipeline::calls::Calls;
-use crate::pipeline::job::Job;
-use crate::pipeline::record::Record;
-use crate::pipeline::rules::Answered;
-use crate::pipeline::way::Way;
-use crate::store::lock;
+use crate::{Assignment, Context, Passage, Result};
 
-/// Takes a searched task from the answers to its first calls to its result.
-pub(crate) async fn finish(
-    search: Search,
-    way: Arc<dyn Way>,
-    calls: &Calls,
-    mut answers: Vec<Answered>,
-) -> Result<Record> {
-    // Shared, so that it outlives a step that runs out of time.
-    let search = Arc::new(Mutex::new(search));
-    let mut cut_short = None;
-    if when::suits(&calls.job().task) {
-        cut_short = rounds::read_on(calls, &search, &mut answers).await?;
-    } else {
-        answers = way.clone().ask_more(calls, answers).await?;
+impl Context {
+    /// Whether the task has search phrases, or more files than may be read whole.
+    pub fn must_search(&self) -> bool {
+        when::is_asked_for(self.task()) || self.job.has_too_many_files()
     }
-    let mut record = Record::of_parts(calls.job(), &answers)?;
-    record.outcome.cause = record.outcome.cause.or(cut_short);
-    let shared = search.clone();
-    let (answers, read, record) = calls
-        .compute(move |job| {
-            let search = lock(&shared);
-            coverage::add(&search, job, &answers, &mut record.outcome);
-            let read = left_out::passages_read(&search, job, &answers);
-            (answers, read, record)
-        })
-        .await?;
-    let mut record = way.combine(calls, answers, record).await?;
-    let finish = move |job: &Job| {
-        left_out::add(&lock(&search), job, &read, &mut record.outcome);
-        coverage::explain_nothing_found(job, &mut record.outcome);
-        record
-    };
-    calls.compute(finish).await
+
+    /// Every source whole or, if the task [must be searched](Self::must_search), the best passages that fit
+    /// `max_calls` calls. `calls_for` says how many calls the way would make of some passages.
+    pub fn read_or_search(
+        &mut self,
+        max_calls: usize,
+        calls_for: impl Fn(&Self, &[Passage]) -> Result<usize>,
+    ) -> Result<Vec<Passage>> {
+        if !self.must_search() {
+            return self.read();
+        }
+        let mut search = Search::new(&mut self.job)?;
+        let mut pieces = search.take(&self.job, max_calls * self.job.part_chars())?;
+        self.delegate().screen_sources(self.task(), &joined(&pieces))?;
+        loop {
+            search.sent = joined(&pieces);
+            self.job.sources = sources_of(&search.sent);
+            let passages = in_reading_order(search.sent.clone());
+            if pieces.len() <= 1 || calls_for(self, &passages)? <= max_calls {
+                self.search = Some(search);
+                return Ok(passages);
+            }
+            pieces.truncate(pieces.len() - pieces.len().div_ceil(10));
+            search.has_cut = true;
+        }
+    }
+
+    /// The next call of a search in rounds: for phrases if there are none, or else with the best unsent passages.
+    pub(crate) fn search_on(&mut self) -> Result<Option<Assignment>> {
+        if let Some(search) = &mut self.search {
+            return search.next(&self.job);
+        }
+        let first = self.search.insert(Search::new(&mut self.job)?).next(&self.job)?;
+        self.job.sources = sources_of(first.iter().flat_map(|assignment| &assignment.passages));
+        Ok(first)
+    }
+
+    /// Puts a worker's phrases before those of the search so far.
+    pub(crate) fn search_also_for(&mut self, phrases: &[String]) {
+        self.search.iter_mut().for_each(|search| search.add_phrases(phrases));
+    }
+
+    /// Whether the search has found exact matches that no call has had yet.
+    pub(crate) fn has_unsent_matches(&self) -> bool {
+        self.search.as_ref().is_some_and(|search| search.queue.has_waiting_matches())
+    }
 }

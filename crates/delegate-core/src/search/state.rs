@@ -7,13 +7,12 @@ use delegate_search::MAX_PHRASES;
 
 use super::by_words::ByWords;
 use super::matches::{self, Phrase};
-use super::queue::{Queue, Wanted, in_reading_order, joined, sources_of};
+use super::queue::{Queue, Wanted, in_reading_order, joined};
 use super::windows::{self, Room};
 use super::{view, when};
 use crate::display::{counted, prefix};
 use crate::load::{Census, Corpus, Loader};
 use crate::pipeline::job::Job;
-use crate::pipeline::way::Way;
 use crate::store::lock;
 use crate::{Assignment, Kind, Passage, Query, Result, Selected, Selector, Sources, Stage, Stop, mask};
 
@@ -33,8 +32,10 @@ pub(crate) struct Search {
     pub(super) counted: Vec<Phrase>,
     /// The passages that were handed on to be sent.
     pub(super) sent: Vec<Passage>,
+    /// The passages that were read, once the answers are in.
+    pub(super) read: Vec<Passage>,
     /// Whether selected passages were taken, and then found no room in a call.
-    has_cut: bool,
+    pub(super) has_cut: bool,
     /// Whether the queue was filled for the phrases as they are now.
     is_up_to_date: bool,
     may_ask_for_phrases: bool,
@@ -42,25 +43,10 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    /// Takes over the job's files, and makes its first assignments. It blocks.
-    pub fn begin(job: &mut Job, way: &mut dyn Way) -> Result<(Self, Vec<Assignment>)> {
+    /// Takes over the job's files. It blocks.
+    pub(super) fn new(job: &mut Job) -> Result<Self> {
         job.is_searched = true;
         job.sources.clear();
-        let mut search = Self::new(job)?;
-        if search.corpus.len() == 0 {
-            return Err(job.no_sources(&[]));
-        }
-        let first = if when::suits(&job.task) {
-            let first = Vec::from_iter(search.next(job, &job.stop)?);
-            job.sources = sources_of(first.iter().flat_map(|assignment| &assignment.passages));
-            first
-        } else {
-            search.all_at_once(job, way)?
-        };
-        Ok((search, first))
-    }
-
-    fn new(job: &mut Job) -> Result<Self> {
         let mut loader = Loader { max_chars: job.delegate.settings().max_search_chars, ..job.loader.clone() };
         // A file that is never sent may name a secret that stands bare in one that is.
         loader.learn_secrets(&job.files, &job.stop)?;
@@ -73,12 +59,16 @@ impl Search {
         for file in &ranged {
             held.extend(loader.load_wanted(&mut loader.sandbox.opener(), file)?);
         }
+        if files.is_empty() && held.is_empty() {
+            return Err(job.no_sources(&[]));
+        }
         let held = held.into_iter().map(Passage::whole).collect();
         Ok(Self {
             census: Census::default(),
             phrases: job.blank.search.iter().filter(|phrase| !phrase.is_empty()).cloned().collect(),
             counted: Vec::new(),
             sent: Vec::new(),
+            read: Vec::new(),
             has_cut: false,
             is_up_to_date: false,
             may_ask_for_phrases: settings.search_calls > 1 && !job.delegate.profile().excerpts_only,
@@ -87,14 +77,13 @@ impl Search {
         })
     }
 
-    /// The next call of a question or a draft of code: for phrases if they are needed, or else with the best unsent passages.
-    pub(super) fn next(&mut self, job: &Job, stop: &Stop) -> Result<Option<Assignment>> {
+    pub(super) fn next(&mut self, job: &Job) -> Result<Option<Assignment>> {
         if self.phrases.is_empty() && self.may_ask_for_phrases {
             return self.ask_for_phrases(job).map(Some);
         }
         let is_excerpt = job.delegate.profile().excerpts_only;
         let room = job.part_chars() * if is_excerpt { EXCERPT_PARTS } else { 1 };
-        let passages = joined(&self.take(job, room, stop)?);
+        let passages = joined(&self.take(job, room)?);
         if passages.is_empty() && self.may_ask_for_phrases {
             return self.ask_for_phrases(job).map(Some);
         }
@@ -113,26 +102,6 @@ impl Search {
         let passages = vec![view::of(&self.corpus, job.part_chars())];
         job.delegate.screen_sources(&job.task, &passages)?;
         Ok(Assignment { kind: Kind::Extract, passages, stage: Stage::Phrases, ..job.blank.clone() })
-    }
-
-    /// The parts of a task that has no further rounds. Its way of working splits the best passages as if they were all.
-    fn all_at_once(&mut self, job: &mut Job, way: &mut dyn Way) -> Result<Vec<Assignment>> {
-        let wants_one_answer = job.task.kind.is_reading() && !when::wants_a_list(&job.task);
-        let max_calls = if wants_one_answer { 1 } else { job.delegate.settings().search_calls };
-        let mut pieces = self.take(job, max_calls * job.part_chars(), &job.stop)?;
-        job.delegate.screen_sources(&job.task, &joined(&pieces))?;
-        while !pieces.is_empty() {
-            let passages = joined(&pieces);
-            job.sources = sources_of(&passages);
-            let parts = way.split(job, in_reading_order(passages.clone()))?;
-            if parts.len() <= max_calls || pieces.len() == 1 {
-                self.sent = passages;
-                return Ok(parts);
-            }
-            pieces.truncate(pieces.len() - pieces.len().div_ceil(10));
-            self.has_cut = true;
-        }
-        Ok(Vec::new())
     }
 
     /// Whether more passages were selected than were sent.
@@ -161,7 +130,8 @@ impl Search {
         self.phrases.truncate(MAX_PHRASES);
     }
 
-    fn take(&mut self, job: &Job, room: usize, stop: &Stop) -> Result<Vec<Passage>> {
+    pub(super) fn take(&mut self, job: &Job, room: usize) -> Result<Vec<Passage>> {
+        let stop = &job.stop;
         if !std::mem::replace(&mut self.is_up_to_date, true) {
             self.select(job, room, stop)?;
         }

@@ -3,8 +3,7 @@
 use delegate_search::MAX_PHRASES;
 
 use crate::pipeline::job::Job;
-use crate::pipeline::way::Way;
-use crate::{Code, Error, Kind, Passage, Result, Settings, Task};
+use crate::{Code, Error, Kind, Result, Settings, Task};
 
 const MAX_PHRASE_CHARS: usize = 500;
 
@@ -27,12 +26,12 @@ pub(crate) fn check(task: &Task) -> Result<()> {
     Ok(())
 }
 
-fn is_asked_for(task: &Task) -> bool {
+pub(super) fn is_asked_for(task: &Task) -> bool {
     task.search.iter().any(|phrase| !phrase.trim().is_empty())
 }
 
 /// Whether a task needs only some of its sources, and so is searched when they are too large to send.
-pub(super) fn suits(task: &Task) -> bool {
+pub(crate) fn suits(task: &Task) -> bool {
     matches!(task.kind, Kind::Extract | Kind::CodeDraft) && !wants_a_list(task)
 }
 
@@ -43,25 +42,6 @@ pub(super) fn wants_a_list(task: &Task) -> bool {
 
 pub(crate) fn max_listed_files(task: &Task, settings: &Settings) -> usize {
     if is_asked_for(task) || suits(task) { MAX_SEARCHED_FILES } else { settings.max_files }
-}
-
-/// The text of a task that is read whole, or `None` if it is to be searched.
-pub(crate) fn read_whole(job: &mut Job, way: &mut dyn Way) -> Result<Option<Vec<Passage>>> {
-    if (is_asked_for(&job.task) && !way.takes_phrases()) || job.files.len() > job.delegate.settings().max_files {
-        return Ok(None);
-    }
-    let skipped = job.skipped.len();
-    let passages = match way.select(job) {
-        Err(error) if error.code == Code::InputTooLarge && suits(&job.task) => return Ok(None),
-        selected => selected?,
-    };
-    // A draft of code is written in one call.
-    let chars = || passages.iter().map(|passage| passage.text().chars().count()).sum::<usize>();
-    if job.task.kind == Kind::CodeDraft && chars() > job.part_chars() {
-        job.skipped.truncate(skipped);
-        return Ok(None);
-    }
-    Ok(Some(passages))
 }
 
 /// Adds to a refusal for size or budget that a search would need less.

@@ -1,5 +1,6 @@
 //! The daily limit, which holds across processes.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rusqlite::{Connection, Transaction, params};
@@ -8,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::ledger::{self, Entry};
+use super::unwritten::Unwritten;
 use super::{Account, Cached, Fault, Key, Store, cache, lock, random};
 use crate::display::counted;
 use crate::{Code, Error, Result, Usage};
@@ -47,6 +49,8 @@ pub(crate) struct Request {
     /// The keys of the workers whose cached drafts will do, the first of which is asked.
     pub workers: Vec<Key>,
     pub parts: Vec<Key>,
+    /// How many parts will follow these, none of them cached.
+    pub later_parts: usize,
     /// Whether a merge call may follow the parts.
     pub may_merge: bool,
     /// How old a cached draft may be. At 0 none is used, and no call is shared.
@@ -56,6 +60,10 @@ pub(crate) struct Request {
 }
 
 impl Request {
+    pub fn part_count(&self) -> usize {
+        self.parts.len() + self.later_parts
+    }
+
     fn task_key(&self) -> Option<Key> {
         self.workers.first().filter(|_| self.cache_hours > 0).map(|worker| worker.and(Key::of_task(&self.parts)))
     }
@@ -76,7 +84,7 @@ impl Request {
     /// The cached draft of each part, and the calls that the rest needs.
     fn look_up(&self, connection: &Connection) -> Result<(Vec<Option<Cached>>, u64), Fault> {
         let drafts = self.entries(connection)?;
-        let misses = drafts.iter().filter(|draft| draft.is_none()).count();
+        let misses = drafts.iter().filter(|draft| draft.is_none()).count() + self.later_parts;
         let mark = self.merged_mark().map(|key| cache::get::<Cached>(connection, key, self.cache_hours));
         let merges = self.may_merge && (misses > 0 || mark.transpose()?.flatten().is_none());
         Ok((drafts, self.limit.map_or(0, |_| misses as u64 + u64::from(merges))))
@@ -164,7 +172,8 @@ impl Store {
     }
 
     fn reservation(&self, account: Account, limit: Option<u64>, row: Option<i64>) -> Reservation {
-        Reservation { store: self.clone(), account, limit, row, has_ended: AtomicBool::new(false) }
+        let (has_ended, unwritten) = Default::default();
+        Reservation { store: self.clone(), account, limit, row, has_ended, unwritten }
     }
 
     fn set_aside(
@@ -205,9 +214,10 @@ fn reservations(connection: &Connection) -> Result<Vec<(i64, String, i64)>, Faul
 /// Calls that are set aside for one task. Dropping it hands back those never sent.
 #[derive(Debug)]
 pub struct Reservation {
-    store: Store,
+    pub(super) store: Store,
     pub(super) account: Account,
-    limit: Option<u64>,
+    pub(super) limit: Option<u64>,
+    pub(super) unwritten: Arc<Unwritten>,
     row: Option<i64>,
     has_ended: AtomicBool,
 }
@@ -249,23 +259,35 @@ impl Reservation {
     pub(super) fn end_with<T>(&self, statements: impl FnOnce(&Transaction, &Account) -> Result<T, Fault>) -> Result<T> {
         let value = self.store.write(|transaction| {
             transaction.prepare_cached("DELETE FROM reservations WHERE id = ?")?.execute([self.row])?;
+            self.unwritten.write(transaction, &self.account)?;
             statements(transaction, &self.account)
         })?;
         self.has_ended.store(true, Ordering::Relaxed);
         Ok(value)
     }
-}
 
-impl Drop for Reservation {
-    /// The calls are free for this process at once, and for others as soon as the store can be written.
-    fn drop(&mut self) {
-        let Some(row) = self.row.filter(|_| !*self.has_ended.get_mut()) else { return };
-        lock(&self.store.0.abandoned).push(row);
-        let store = self.store.clone();
-        let reclaim = move || drop(store.write(|transaction| store.reclaim(transaction)));
+    /// Hands back the calls that were never sent: for this process at once, and for others as soon as the store
+    /// can be written.
+    pub(crate) fn release(&self) {
+        let row = self.row.filter(|_| !self.has_ended.swap(true, Ordering::Relaxed));
+        self.unwritten.hurry();
+        if row.is_none() && self.unwritten.is_empty() {
+            return;
+        }
+        lock(&self.store.0.abandoned).extend(row);
+        let (store, account, unwritten) = (self.store.clone(), self.account.clone(), self.unwritten.clone());
+        let reclaim = move || {
+            drop(store.write(|transaction| unwritten.write(transaction, &account).and(store.reclaim(transaction))));
+        };
         match tokio::runtime::Handle::try_current() {
             Ok(runtime) => drop(runtime.spawn_blocking(reclaim)),
             Err(_) => reclaim(),
         }
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.release();
     }
 }

@@ -4,7 +4,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, Store, hours_ago, now_ms};
+use super::{Fault, hours_ago, now_ms};
 use crate::{Assignment, Draft, Profile, Rejected, Result, chat};
 
 /// What the cache holds for one prompt. It is checked again at each hit, so lines are always today's.
@@ -71,18 +71,13 @@ pub(super) fn get<T: DeserializeOwned>(connection: &Connection, key: Key, hours:
     Ok(entry.and_then(|entry| serde_json::from_str(&entry).ok()))
 }
 
-impl Store {
-    /// Keeps each JSON text under its key.
-    pub(crate) fn cache(&self, mut entries: Vec<(Key, String)>) -> Result<()> {
-        // In the index's order, neighbours share its pages.
-        entries.sort_by_key(|(key, _)| key.0);
-        self.write(|transaction| {
-            let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)")?;
-            let now = now_ms();
-            for (key, json) in entries {
-                insert.execute(params![key.0, now, json])?;
-            }
-            Ok(())
-        })
+/// Keeps each JSON text under its key.
+pub(super) fn put(connection: &Connection, mut entries: Vec<(Key, String)>) -> Result<(), Fault> {
+    // In the index's order, neighbours share its pages.
+    entries.sort_by_key(|(key, _)| key.0);
+    let (mut insert, now) = (connection.prepare_cached("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)")?, now_ms());
+    for (key, json) in entries {
+        insert.execute(params![key.0, now, json])?;
     }
+    Ok(())
 }

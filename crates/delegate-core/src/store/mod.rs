@@ -11,6 +11,7 @@ mod owner;
 mod reserve;
 mod results;
 mod schema;
+mod unwritten;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,29 +1,33 @@
-//! The ways of working. Each says how to split, what to check and how to combine, and none imports another.
+//! The built-in ways of working.
 
 mod answer;
 mod citations;
 mod items;
 mod log;
 mod quoting;
+mod rounds;
 mod rows;
 mod value;
 mod written;
 
-use self::answer::Answer;
+use self::answer::Question;
 use self::items::Items;
-use self::log::Log;
+use self::log::Logs;
 use self::rows::Rows;
 use self::value::ValueRule;
-use self::written::Whole;
-use self::written::Written;
-use crate::pipeline::job::Job;
-use crate::pipeline::way::Way;
-use crate::{Code, Error, Result, Task};
+use self::written::{CodeDraft, NewText};
+use crate::{Assignment, Code, Error, Result, Task, Way};
+
+/// The first way that takes a task. Every task that is left is a question.
+pub(crate) fn built_in(task: &Task) -> &'static dyn Way {
+    let ways: [&dyn Way; 5] = [&NewText, &CodeDraft, &Rows, &Items, &Logs];
+    ways.into_iter().find(|way| way.takes(task)).unwrap_or(&Question)
+}
 
 /// Refuses arguments that no way of working takes.
 pub(crate) fn check(task: &Task) -> Result<()> {
     let invalid = |message: &str, action: &str| Err(Error::refused(Code::InvalidArgument, message, action));
-    match ValueRule::of(task)? {
+    match ValueRule::given_in(&Assignment::for_task(task))? {
         None if task.rows => {
             invalid("`rows` needs labels or a schema.", "Give one, or leave `rows` out to ask a question.")
         }
@@ -32,22 +36,4 @@ pub(crate) fn check(task: &Task) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// The way of working for a task whose files have been listed.
-pub(crate) fn choose(job: &Job) -> Result<Box<dyn Way>> {
-    if job.task.kind.is_transforming() {
-        return Ok(Box::<Written>::default());
-    }
-    if !job.task.kind.is_reading() {
-        return Ok(Box::new(Whole));
-    }
-    Ok(match ValueRule::of(&job.task)? {
-        Some(rule) if job.task.rows => Box::new(Rows::new(rule)),
-        Some(rule) => Box::new(Items(rule)),
-        None => match Log::around(Answer, job) {
-            Some(log) => Box::new(log),
-            None => Box::new(Answer),
-        },
-    })
 }

@@ -2,7 +2,6 @@
 
 use crate::display::counted;
 use crate::error::DO_IT_YOURSELF;
-use crate::pipeline::rules::Checked;
 use crate::{Assignment, Code, Coverage, Error, Outcome, Problem, Rejected, report, split};
 
 /// The name of the check that a draft's claims rest on words of the sources.
@@ -12,11 +11,7 @@ pub(super) const QUOTES: &str = "quotes";
 const MAX_NAMED_QUOTES: usize = 20;
 
 pub(super) fn no_usable_quote() -> Problem {
-    Problem::new("It had no usable quote from the sources. Copy each quote character for character.")
-}
-
-pub(super) fn lacks_quotes(failed: &Checked) -> bool {
-    failed.problems.iter().any(|problem| problem.check == QUOTES)
+    Problem::new("It had no usable quote from the sources. Copy each quote character for character.").found_by(QUOTES)
 }
 
 /// The part again, with the quotes that failed.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::evidence::Located;
-use crate::{Assignment, Code, Error, Kind, Result, Schema, Task, masks_in};
+use crate::{Assignment, Code, Context, Error, Kind, Result, Schema};
 
 const MAX_LABELS: usize = 200;
 const MAX_LABEL_CHARS: usize = 200;
@@ -18,16 +18,21 @@ pub(super) enum ValueRule {
 }
 
 impl ValueRule {
-    pub fn of(task: &Task) -> Result<Option<Self>> {
+    /// Ask this after reading, since a label or a schema may hold a secret that only a source names.
+    pub fn of(cx: &Context) -> Result<Self> {
+        Ok(Self::given_in(&cx.assignment(Vec::new()))?.unwrap_or(Self::Labels(Vec::new())))
+    }
+
+    pub fn given_in(task: &Assignment) -> Result<Option<Self>> {
         let invalid = |message: &str, action: &str| Err(Error::refused(Code::InvalidArgument, message, action));
-        let Assignment { schema, labels, .. } = Assignment::for_task(task);
+        let Assignment { schema, labels, .. } = task;
         if schema.is_some() && task.kind != Kind::Extract {
             return invalid("A schema goes only with extract.", "Set the kind to extract, or leave the schema out.");
         }
         if !labels.is_empty() && task.kind != Kind::Classify {
             return invalid("Labels go only with classify.", "Set the kind to classify, or leave the labels out.");
         }
-        if let Some(schema) = &schema {
+        if let Some(schema) = schema {
             return Ok(Some(Self::Schema(Schema::new(schema)?)));
         }
         if labels.len() > MAX_LABELS
@@ -36,17 +41,7 @@ impl ValueRule {
             let action = format!("Give up to {MAX_LABELS} labels of 1 to {MAX_LABEL_CHARS} characters.");
             return invalid("A label is empty or too long, or there are too many.", &action);
         }
-        Ok((!labels.is_empty()).then_some(Self::Labels(labels)))
-    }
-
-    /// Takes over the masks that the labels or the schema got once the sources' secrets were known.
-    pub fn follow(&mut self, masked: &Assignment) -> Result<()> {
-        *self = match &masked.schema {
-            Some(schema) if masks_in(&schema.to_string()).next().is_none() => return Ok(()),
-            Some(schema) => Self::Schema(Schema::new(schema)?),
-            None => Self::Labels(masked.labels.clone()),
-        };
-        Ok(())
+        Ok((!labels.is_empty()).then(|| Self::Labels(labels.clone())))
     }
 
     /// The value to keep, if it passes. A label comes back in the caller's spelling.

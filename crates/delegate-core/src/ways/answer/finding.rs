@@ -1,12 +1,11 @@
-//! A draft whose quotes have been looked up, and the check that it has some.
+//! A draft whose quotes have been looked up.
 
 use crate::evidence::{Located, Locator};
 use crate::ways::citations;
-use crate::ways::quoting::{QUOTES, no_usable_quote};
-use crate::{Assignment, Check, Draft, Problem, RejectReason, Rejected};
+use crate::{Assignment, Draft, Rejected};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Finding {
+pub(in crate::ways) struct Finding {
     /// `None` where the part held nothing relevant. Its citations count in `evidence`.
     pub answer: Option<String>,
     pub evidence: Vec<Located>,
@@ -47,30 +46,4 @@ impl Finding {
 
 fn answer_of(draft: &Draft) -> Option<&str> {
     draft.answer.as_deref().filter(|answer| !answer.trim().is_empty())
-}
-
-/// An answer needs at least one quote that is in the sources.
-pub(super) struct Quotes;
-
-impl Check for Quotes {
-    fn name(&self) -> &str {
-        QUOTES
-    }
-
-    fn check(&self, assignment: &Assignment, draft: &Draft) -> Vec<Problem> {
-        let mut locator = Locator::new(&assignment.passages);
-        // A merge replaces the answers that it was given, so it must have one of its own.
-        let is_merge = !assignment.findings.is_empty();
-        let mut abstains = answer_of(draft).is_none();
-        if abstains && is_merge {
-            return vec![no_usable_quote()];
-        }
-        for citation in &draft.evidence {
-            match locator.locate(citation) {
-                Ok(_) => return Vec::new(),
-                Err(reason) => abstains &= reason == RejectReason::Empty,
-            }
-        }
-        if abstains { Vec::new() } else { vec![no_usable_quote()] }
-    }
 }

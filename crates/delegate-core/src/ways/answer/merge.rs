@@ -1,12 +1,10 @@
 //! Has the worker combine the findings of several parts.
 
+use super::Asking;
 use super::finding::Finding;
 use crate::display::shortened;
 use crate::evidence::Located;
-use crate::pipeline::calls::Calls;
-use crate::pipeline::job::Job;
-use crate::pipeline::record::Record;
-use crate::{Assignment, ErrorStatus, Passage};
+use crate::{Assignment, Context, ErrorStatus, Judged, Outcome, Passage, Result};
 
 /// What a passage or a finding costs in a prompt besides its text.
 const MARKER_CHARS: usize = 64;
@@ -14,36 +12,39 @@ const MARKER_CHARS: usize = 64;
 const MAX_TITLES_BYTES: usize = 300;
 
 /// Merges until one finding is left. If a merge fails, those that it was given stay as they are.
-pub(super) async fn in_rounds(calls: &Calls, mut findings: Vec<Finding>, record: &mut Record) -> Vec<Finding> {
+pub(super) async fn in_rounds(
+    cx: &mut Context,
+    mut findings: Vec<Finding>,
+    outcome: &mut Outcome,
+) -> Result<Vec<Finding>> {
     let mut failed = false;
     while findings.len() > 1 && !failed {
-        let groups = group(findings, calls.job().part_chars());
+        let groups = group(findings, cx.job.part_chars());
         let is_part = groups.len() > 1;
-        let merges = groups.iter().filter(|group| group.len() > 1).map(|group| assignment(calls.job(), group, is_part));
-        let mut merged = calls.ask(merges.collect()).await.into_iter();
+        let merges = groups.iter().filter(|group| group.len() > 1).map(|group| merging(cx, group, is_part));
+        let mut merged = cx.ask_all(merges.collect()).await?.into_iter();
         findings = Vec::new();
         for group in groups {
             let Some(answered) = (group.len() > 1).then(|| merged.next()).flatten() else {
                 findings.extend(group);
                 continue;
             };
-            record.add_warnings(&answered);
+            answered.add_warnings(outcome);
             match answered.result {
-                Ok(checked) => {
-                    let finding = Finding::of(&answered.assignment, &checked.draft);
-                    record.outcome.rejected.extend_from_slice(&finding.rejected);
+                Ok(Judged { reply: finding, .. }) => {
+                    outcome.rejected.extend_from_slice(&finding.rejected);
                     findings.push(finding);
                 }
                 Err(mut error) => {
                     error.status = ErrorStatus::Failed;
-                    record.outcome.cause.get_or_insert(error);
+                    outcome.cause.get_or_insert(error);
                     failed = true;
                     findings.extend(group);
                 }
             }
         }
     }
-    findings
+    Ok(findings)
 }
 
 /// Neighbouring findings that fit one call. Each group but the last has at least two, so every round shrinks the list.
@@ -66,11 +67,11 @@ fn group(findings: Vec<Finding>, limit: usize) -> Vec<Vec<Finding>> {
     groups
 }
 
-fn assignment(job: &Job, group: &[Finding], is_part: bool) -> Assignment {
+fn merging(cx: &Context, group: &[Finding], is_part: bool) -> Asking {
     let mut quotes = group.iter().flat_map(|finding| finding.evidence.iter().cloned()).collect();
     Located::keep_distinct(&mut quotes);
     let passages: Vec<Passage> = quotes.into_iter().map(|quote| quote.sentence).collect();
-    Assignment { passages, findings: group.iter().map(described).collect(), is_part, ..job.blank.clone() }
+    Asking(Assignment { findings: group.iter().map(described).collect(), is_part, ..cx.assignment(passages) })
 }
 
 /// A finding as the merging worker reads it. That worker numbers its own quotes, so the finding's numbers go.

@@ -1,120 +1,88 @@
 //! One answer with its evidence. Each part is asked on its own, and the worker merges what they found.
 
-mod bearing;
+mod beside;
 mod claim;
+mod exchange;
 mod finding;
 mod merge;
 mod repair;
 mod support;
 
-use std::sync::Arc;
-
 use async_trait::async_trait;
 
-use self::bearing::{BEARING, Bearing};
-use self::finding::{Finding, Quotes};
+pub(super) use self::exchange::Asking;
+use self::finding::Finding;
 use crate::evidence::Located;
-use crate::pipeline::calls::Calls;
-use crate::pipeline::job::Job;
-use crate::pipeline::record::Record;
-use crate::pipeline::rules::{Answered, Checked, Retry, Rules};
-use crate::pipeline::way::Way;
-use crate::ways::citations;
-use crate::ways::quoting::{self, lacks_quotes, no_verified_evidence, nothing_found, with_rejected};
-use crate::{Anchor, Assignment, Check, Coverage, Draft, Error, Item, Outcome, Passage, Progress, Result, split};
+use crate::ways::quoting::nothing_found;
+use crate::ways::{citations, rounds};
+use crate::{
+    Anchor, Answered, Code, Context, Coverage, Item, Kind, Outcome, Passage, Progress, Result, Task, Way, split,
+};
 
-pub(super) struct Answer;
+pub(super) struct Question;
 
 #[async_trait]
-impl Way for Answer {
-    fn split(&mut self, job: &Job, passages: Vec<Passage>) -> Result<Vec<Assignment>> {
-        Ok(job.assignments(if job.delegate.profile().excerpts_only {
-            vec![split::with_text(&passages).cloned().collect()]
-        } else {
-            split::for_reading(&passages, job.part_chars(), usize::MAX)
-        }))
+impl Way for Question {
+    fn takes(&self, task: &Task) -> bool {
+        task.is_question()
     }
 
-    fn may_merge(&self) -> bool {
-        true
-    }
-
-    async fn combine(self: Arc<Self>, calls: &Calls, answers: Vec<Answered>, record: Record) -> Result<Record> {
-        let write = |job: &Job, findings: Vec<Finding>, mut record: Record| {
-            settle_uncertainties(&findings, &mut record.outcome);
-            write_answer(job, findings, &mut record);
-            record
-        };
-        // The usual task has one part, and each change of thread costs it time.
-        if answers.len() == 1 {
-            let at_once = move |job: &Job| {
-                let (findings, record) = locate(&answers, record);
-                write(job, findings, record)
-            };
-            return calls.compute(at_once).await;
+    async fn run(&self, cx: &mut Context) -> Result<Outcome> {
+        // A summary or a classification needs all of its sources, unless it says what to search for.
+        if cx.task().kind != Kind::Extract {
+            let passages = cx.read_or_search(1, |cx, passages| Ok(parts(cx, passages).len()))?;
+            return read(cx, &passages).await;
         }
-        let (mut findings, mut record) = calls.compute(move |_| locate(&answers, record)).await?;
-        if findings.len() > 1 {
-            let parts = record.outcome.coverage.parts;
-            calls.job().options.report(Progress { done: parts, parts, merging: true, documents: None });
-            let merged = merge::in_rounds(calls, findings.clone(), &mut record).await;
-            record.outcome.uncited = uncited(findings, &merged);
-            findings = merged;
+        if cx.must_search() {
+            return search(cx).await;
         }
-        calls.compute(move |job| write(job, findings, record)).await
+        match cx.read() {
+            Err(error) if error.code == Code::InputTooLarge => search(cx).await,
+            passages => read(cx, &passages?).await,
+        }
     }
 }
 
-impl Rules for Answer {
-    fn checks(&self) -> Vec<&dyn Check> {
-        vec![&Quotes, &Bearing]
-    }
-
-    fn retry(&self, part: &Assignment, failed: &Checked, retry: Retry) -> Assignment {
-        match retry {
-            Retry::Repair => {
-                let may_pick = lacks_quotes(failed) || quotes_beside_the_answer(failed);
-                let picking = may_pick.then(|| repair::request(part, &failed.draft)).flatten();
-                picking.unwrap_or_else(|| with_rejected(part, &Finding::of(part, &failed.draft).rejected))
-            }
-            Retry::Escalation => part.clone(),
-        }
-    }
-
-    fn mend(&self, part: &Assignment, failed: &mut Checked, asked: &Assignment, reply: Draft) {
-        let mended = if asked.earlier_answer.is_some() { repair::accept(part, asked, reply) } else { reply };
-        // An answer with a real quote and a doubt is worth more than none.
-        if quotes_beside_the_answer(failed) && Finding::of(part, &mended).evidence.is_empty() {
-            return;
-        }
-        failed.discarded.extend(Finding::of(part, &failed.draft).rejected);
-        failed.draft = mended;
-    }
-
-    fn give_up(&self, part: &Assignment, failed: &Checked) -> Option<Error> {
-        lacks_quotes(failed).then(|| no_verified_evidence(&Finding::of(part, &failed.draft).rejected))
-    }
-
-    fn halve(&self, part: &Assignment) -> Option<[Assignment; 2]> {
-        quoting::halve(part)
-    }
+/// Answers from all of these passages.
+pub(super) async fn read(cx: &mut Context, passages: &[Passage]) -> Result<Outcome> {
+    cx.expect_merge();
+    let answers = cx.ask_all(parts(cx, passages)).await?;
+    let outcome = cx.outcome(&answers)?;
+    combine(cx, answers, outcome).await
 }
 
-fn quotes_beside_the_answer(failed: &Checked) -> bool {
-    failed.problems.iter().any(|problem| problem.check == BEARING)
+/// Answers from the passages that a search finds.
+pub(super) async fn search(cx: &mut Context) -> Result<Outcome> {
+    let (answers, outcome) = rounds::search(cx, Asking).await?;
+    combine(cx, answers, outcome).await
 }
 
-/// The findings of the parts that held something relevant.
-fn locate(answers: &[Answered], mut record: Record) -> (Vec<Finding>, Record) {
+pub(super) fn parts(cx: &Context, passages: &[Passage]) -> Vec<Asking> {
+    if cx.delegate().profile().excerpts_only && !passages.is_empty() {
+        return vec![Asking(cx.assignment(split::with_text(passages).cloned().collect()))];
+    }
+    cx.split(passages, usize::MAX).into_iter().map(Asking).collect()
+}
+
+/// Makes one answer of what the parts found.
+pub(super) async fn combine(cx: &mut Context, answers: Vec<Answered<Asking>>, mut outcome: Outcome) -> Result<Outcome> {
     let mut findings = Vec::new();
-    for (answered, part) in answers.iter().zip(&mut record.origin.parts) {
-        let Ok(checked) = &answered.result else { continue };
-        let finding = Finding::of(&answered.assignment, &checked.draft);
+    for (answered, part) in answers.into_iter().zip(&mut cx.origin.parts) {
+        let Ok(finding) = answered.result.map(|judged| judged.reply) else { continue };
         part.quotes = finding.evidence.len();
-        record.outcome.rejected.extend_from_slice(&finding.rejected);
+        outcome.rejected.extend_from_slice(&finding.rejected);
         findings.extend(finding.is_relevant().then_some(finding));
     }
-    (findings, record)
+    if findings.len() > 1 {
+        let parts = outcome.coverage.parts;
+        cx.job.options.report(Progress { done: parts, parts, merging: true, documents: None });
+        let merged = merge::in_rounds(cx, findings.clone(), &mut outcome).await?;
+        outcome.uncited = uncited(findings, &merged);
+        findings = merged;
+    }
+    settle_uncertainties(&findings, &mut outcome);
+    write_answer(cx, findings, &mut outcome);
+    Ok(outcome)
 }
 
 /// What parts found and the merged answer does not cite.
@@ -136,7 +104,7 @@ fn settle_uncertainties(findings: &[Finding], outcome: &mut Outcome) {
     }
 }
 
-fn write_answer(job: &Job, findings: Vec<Finding>, Record { outcome, origin, .. }: &mut Record) {
+fn write_answer(cx: &mut Context, findings: Vec<Finding>, outcome: &mut Outcome) {
     if findings.is_empty() {
         outcome.answer = nothing_found(outcome);
         return;
@@ -158,6 +126,7 @@ fn write_answer(job: &Job, findings: Vec<Finding>, Record { outcome, origin, .. 
     outcome.answer =
         if answers.is_empty() { "The worker gave only these quotes.".to_owned() } else { answers.join("\n\n") };
     outcome.evidence = Located::to_evidence(&quotes);
-    origin.anchors = Anchor::of_all(&Vec::from_iter(&quotes), |position| outcome.evidence[position].occurrences == 1);
-    support::mark_figures([&job.blank.instruction, &job.counted], &quotes, outcome);
+    cx.origin.anchors =
+        Anchor::of_all(&Vec::from_iter(&quotes), |position| outcome.evidence[position].occurrences == 1);
+    support::mark_figures([&cx.job.blank.instruction, &cx.job.counted], &quotes, outcome);
 }

@@ -8,13 +8,17 @@ use super::borders::without_twins;
 use super::marks::mark;
 use crate::display::{counted, shortened, source_name};
 use crate::pipeline::job::Job;
-use crate::pipeline::record::Record;
 use crate::ways::quoting::nothing_found;
 use crate::ways::value::{Found, ValueRule};
-use crate::{Anchor, Assignment, Outcome, OutcomeStatus};
+use crate::{Anchor, Assignment, Context, Outcome, OutcomeStatus};
 
-pub(super) fn collect(job: &Job, rule: &ValueRule, per_part: Vec<(&Assignment, Vec<Found>)>, record: &mut Record) {
-    let Record { outcome, origin, .. } = record;
+pub(super) fn collect(
+    cx: &mut Context,
+    rule: &ValueRule,
+    per_part: Vec<(&Assignment, Vec<Found>)>,
+    outcome: &mut Outcome,
+) {
+    let Context { job, origin, .. } = cx;
     let mut items = match rule {
         ValueRule::Schema(_) => without_twins(per_part),
         ValueRule::Labels(_) => one_label_each(job, per_part.into_iter().flat_map(|(_, items)| items), outcome),

@@ -9,14 +9,14 @@ use crate::{Assignment, Citation, Draft, DraftItem, Problem, RejectReason, Rejec
 
 /// A draft's items, each with what came of it.
 #[derive(Default)]
-pub(super) struct Sorted<'a> {
-    pub usable: Vec<(&'a DraftItem, Found)>,
-    unusable: Vec<(&'a DraftItem, RejectReason)>,
+pub(super) struct Sorted {
+    pub usable: Vec<(DraftItem, Found)>,
+    unusable: Vec<(DraftItem, RejectReason)>,
 }
 
-impl<'a> Sorted<'a> {
+impl Sorted {
     /// An item is usable if its value is valid and its quote is real.
-    pub fn of(rule: &ValueRule, part: &Assignment, draft: &'a Draft) -> Self {
+    pub fn of(rule: &ValueRule, part: &Assignment, draft: &Draft) -> Self {
         let mut sorted = Self::default();
         let mut locator = Locator::new(&part.passages);
         let mut times_quoted = HashMap::<_, usize>::new();
@@ -33,8 +33,8 @@ impl<'a> Sorted<'a> {
             };
             let value = rule.accept(&item.value).ok_or(RejectReason::InvalidValue);
             match value.and_then(|value| Ok((value, locate()?))) {
-                Ok(found) => sorted.usable.push((item, found)),
-                Err(reason) => sorted.unusable.push((item, reason)),
+                Ok(found) => sorted.usable.push((item.clone(), found)),
+                Err(reason) => sorted.unusable.push((item.clone(), reason)),
             }
         }
         sorted
@@ -54,15 +54,15 @@ impl<'a> Sorted<'a> {
     }
 
     /// The unusable items that leave a hole. A spare label, for a source that has one, leaves none.
-    fn dropped(&self, part: &Assignment) -> Vec<(&'a DraftItem, RejectReason)> {
+    fn dropped(&self, part: &Assignment) -> Vec<&(DraftItem, RejectReason)> {
         if part.labels.is_empty() {
-            return self.unusable.clone();
+            return self.unusable.iter().collect();
         }
         if self.labels_all(part) {
             return Vec::new();
         }
         let labelled = self.labelled();
-        self.unusable.iter().filter(|(item, _)| !labelled.contains(&*item.source)).copied().collect()
+        self.unusable.iter().filter(|(item, _)| !labelled.contains(&*item.source)).collect()
     }
 
     /// What to tell the worker, and the lead if the repair fails too.
@@ -71,13 +71,13 @@ impl<'a> Sorted<'a> {
         if dropped.is_empty() {
             return None;
         }
-        let (invalid, misquoted): (Vec<_>, Vec<_>) =
-            dropped.iter().partition(|(_, reason)| *reason == RejectReason::InvalidValue);
+        let (invalid, misquoted): (Vec<&(DraftItem, _)>, Vec<_>) =
+            dropped.iter().copied().partition(|(_, reason)| *reason == RejectReason::InvalidValue);
         let mut causes = Vec::new();
         if !misquoted.is_empty() {
             causes.push(format!("{} for a quote that was not copied exactly", misquoted.len()));
         }
-        if let Some(&(first, _)) = invalid.first() {
+        if let Some((first, _)) = invalid.first() {
             let broken = match rule {
                 ValueRule::Schema(schema) => schema.check(&first.value).err().unwrap_or_default(),
                 ValueRule::Labels(_) => "not one of the labels".to_owned(),
@@ -104,7 +104,7 @@ impl<'a> Sorted<'a> {
                 twin.map(|position| unpaired.remove(position)).is_none()
             });
         }
-        missing.into_iter().map(|(item, _)| (*item).clone()).collect()
+        missing.into_iter().map(|(item, _)| item.clone()).collect()
     }
 
     /// The dropped items that `later` neither mends nor gives again. Leaving an item out is no repair of it.

@@ -1,7 +1,7 @@
 //! A question about logs or a command's output. We fold every line into patterns and count them.
 //!
 //! With no model, that digest is the answer. A model gets the digest and the lines that matter, or
-//! the digest and the whole of a small log. Another way of working then checks its reply, and
+//! the digest and the whole of a small log. Its reply is checked as any answer is, and
 //! whatever it quoted of the digest is traced back to the log's own lines. Files beside the logs are
 //! read as usual.
 
@@ -22,12 +22,10 @@ use self::fold::Folded;
 use self::sheets::Sheet;
 use self::sort::Sorted;
 use crate::load::Source;
-use crate::pipeline::calls::Calls;
 use crate::pipeline::job::Job;
-use crate::pipeline::record::Record;
-use crate::pipeline::rules::{Answered, Checked, Retry, Rules};
-use crate::pipeline::way::Way;
-use crate::{Assignment, Check, Draft, Error, Evidence, Outcome, Passage, Result, Searched, Span, Unread};
+use crate::search::when::suggest;
+use crate::ways::answer::{self, Asking, Question};
+use crate::{Assignment, Code, Context, Evidence, Kind, Outcome, Passage, Result, Searched, Span, Task, Unread, Way};
 
 /// The name of the sheet that goes with a whole log.
 const COUNTS_NAME: &str = "(our counts)";
@@ -37,64 +35,82 @@ const FEW_LINES: usize = 20;
 const MOST_SHEET_BYTES: usize = 32_000;
 const PATTERNS_IN_RESULT: usize = 50;
 
-pub(super) struct Log {
-    /// Checks and combines a model's replies.
-    inner: Arc<dyn Way>,
+pub(super) struct Logs;
+
+#[async_trait]
+impl Way for Logs {
+    /// Only its files show whether a question is about logs.
+    fn takes(&self, task: &Task) -> bool {
+        task.is_question()
+    }
+
+    async fn run(&self, cx: &mut Context) -> Result<Outcome> {
+        let Some(files) = sort::sort(&cx.job).filter(|_| !cx.job.has_too_many_files()) else {
+            return Question.run(cx).await;
+        };
+        let (log, passages) = match Log::read(&mut cx.job, files) {
+            Err(error) if error.code == Code::InputTooLarge && cx.task().kind == Kind::Extract => {
+                return answer::search(cx).await;
+            }
+            read => read.map_err(suggest(cx.task()))?,
+        };
+        cx.delegate().screen_sources(cx.task(), &passages)?;
+        let Some(log) = log else { return answer::read(cx, &passages).await };
+
+        let parts = log.parts(cx, passages);
+        let sent = parts.iter().flat_map(|part| &part.0.passages);
+        let sent_chars = sent.map(|passage| passage.text().chars().count()).sum();
+        cx.expect_merge();
+        let answers = cx.ask_all(parts).await?;
+        let mut outcome = cx.outcome(&answers)?;
+        if !answers.is_empty() {
+            outcome = answer::combine(cx, answers, outcome).await?;
+        }
+        log.finish(cx, sent_chars, &mut outcome);
+        Ok(outcome)
+    }
+}
+
+/// A task's logs once they are folded.
+struct Log {
     files: Sorted,
-    folded: Option<Folded>,
+    folded: Folded,
     /// By the name under which each was sent.
     sheets: HashMap<String, Sheet>,
     is_sent_whole: bool,
 }
 
 impl Log {
-    /// `None` if the task is not about logs.
-    pub fn around(inner: impl Way, job: &Job) -> Option<Self> {
-        let files = sort::sort(job)?;
-        Some(Self { inner: Arc::new(inner), files, folded: None, sheets: HashMap::new(), is_sent_whole: false })
-    }
-
-    fn is_other(&self, name: &str) -> bool {
-        self.files.others.iter().any(|file| file.name == name)
-    }
-
-    fn split_as_usual(&mut self, job: &Job, passages: Vec<Passage>) -> Result<Vec<Assignment>> {
-        // Nothing shares it before the answers are combined.
-        Arc::get_mut(&mut self.inner).map_or(Ok(Vec::new()), |inner| inner.split(job, passages))
-    }
-}
-
-#[async_trait]
-impl Way for Log {
-    fn select(&mut self, job: &mut Job) -> Result<Vec<Passage>> {
+    /// Folds the logs, and gives what a model is to see. Logs with no lines to fold are read as any text is.
+    fn read(job: &mut Job, files: Sorted) -> Result<(Option<Self>, Vec<Passage>)> {
         let has_model = !job.delegate.profile().excerpts_only;
         // A log that outlasts the time limit gives a partial result, and a model needs time of its own.
         let share = if has_model { 0.5 } else { 0.8 };
         let until = job.options.deadlines().work.map(|end| Instant::now() + (end - Instant::now()).mul_f64(share));
-        job.loader.learn_secrets(&self.files.others, &job.stop)?;
+        job.loader.learn_secrets(&files.others, &job.stop)?;
         job.mask_own_texts();
-        let (mut folded, skipped) = Folded::of(job, &self.files.logs, until)?;
+        let (mut folded, skipped) = Folded::of(job, &files.logs, until)?;
         job.loader.known = Arc::new(std::mem::take(&mut folded.known));
         job.mask_own_texts();
         if folded.digest.patterns.is_empty() {
-            return job.read_all();
+            return Ok((None, job.read_all()?));
         }
         let ranked = folded.digest.ranked(&job.blank.instruction);
         let chars: usize = folded.logs.iter().map(|log| log.read.chars).sum();
         let room = job.part_chars() * 9 / 10;
-        self.is_sent_whole =
+        let is_sent_whole =
             has_model && chars <= room * 5 / 6 && job.task.piped.is_none() && job.blank.search.is_empty();
 
-        let mut passages = Vec::new();
-        if self.is_sent_whole {
+        let (mut passages, mut sent_sheets) = (Vec::new(), HashMap::new());
+        if is_sent_whole {
             passages = job.read_all()?;
             if folded.digest.lines >= FEW_LINES {
                 let sheet = sheets::write(&folded, &ranked, room / 6, true).swap_remove(0);
                 passages.push(Passage::whole(Source::inline(COUNTS_NAME, &sheet.text, job.task.kind)));
-                self.sheets.insert(COUNTS_NAME.to_owned(), sheet);
+                sent_sheets.insert(COUNTS_NAME.to_owned(), sheet);
             }
         } else {
-            let (others, unreadable) = job.loader.load_all(&self.files.others, 0, &job.stop)?;
+            let (others, unreadable) = job.loader.load_all(&files.others, 0, &job.stop)?;
             job.skipped.extend(skipped.into_iter().chain(unreadable));
             for (log, sheet) in
                 folded.logs.iter().zip(sheets::write(&folded, &ranked, room.min(MOST_SHEET_BYTES), false))
@@ -102,7 +118,7 @@ impl Way for Log {
                 let source = Arc::new(log.read.clone().summed_up(&log.name, log.path.clone(), sheet.text.clone()));
                 passages.push(Passage::whole(source.clone()));
                 job.sources.push(source);
-                self.sheets.insert(log.name.clone(), sheet);
+                sent_sheets.insert(log.name.clone(), sheet);
             }
             passages.extend(others.iter().cloned().map(Passage::whole));
             job.sources.extend(others);
@@ -110,54 +126,29 @@ impl Way for Log {
         if has_model {
             job.counted = wording::figures_in(&folded);
         }
-        self.folded = Some(folded);
-        Ok(passages)
+        Ok((Some(Self { files, folded, sheets: sent_sheets, is_sent_whole }), passages))
     }
 
-    fn takes_phrases(&self) -> bool {
-        true
-    }
-
-    fn split(&mut self, job: &Job, mut passages: Vec<Passage>) -> Result<Vec<Assignment>> {
-        if self.folded.is_none() {
-            return self.split_as_usual(job, passages);
-        }
+    fn parts(&self, cx: &Context, mut passages: Vec<Passage>) -> Vec<Asking> {
+        let job = &cx.job;
         let has_model = !job.delegate.profile().excerpts_only;
         passages.retain(|passage| !passage.text().trim().is_empty());
         let chars: usize = passages.iter().map(|passage| passage.text().chars().count()).sum();
         let is_one_call = has_model && chars <= job.part_chars();
+        let is_other = |passage: &Passage| self.files.others.iter().any(|file| file.name == passage.name());
         let (others, passages): (Vec<_>, Vec<_>) =
-            passages.into_iter().partition(|passage| !is_one_call && self.is_other(passage.name()));
-        let mut parts = if others.is_empty() { Vec::new() } else { self.split_as_usual(job, others)? };
+            passages.into_iter().partition(|passage| !is_one_call && is_other(passage));
+        let mut parts = answer::parts(cx, &others);
         if has_model {
-            parts.insert(0, Assignment { passages, has_counts: !self.sheets.is_empty(), ..job.blank.clone() });
+            parts.insert(0, Asking(Assignment { has_counts: !self.sheets.is_empty(), ..cx.assignment(passages) }));
         }
         let is_part = parts.len() > 1;
-        Ok(parts.into_iter().map(|part| Assignment { is_part, ..part }).collect())
+        parts.iter_mut().for_each(|part| part.0.is_part = is_part);
+        parts
     }
 
-    fn may_merge(&self) -> bool {
-        self.inner.may_merge()
-    }
-
-    async fn combine(self: Arc<Self>, calls: &Calls, answers: Vec<Answered>, mut record: Record) -> Result<Record> {
-        let passages = answers.iter().flat_map(|answered| &answered.assignment.passages);
-        let sent_chars = passages.map(|passage| passage.text().chars().count()).sum();
-        if !answers.is_empty() {
-            record = self.inner.clone().combine(calls, answers, record).await?;
-        }
-        let finished = move |job: &Job| {
-            if let Some(folded) = &self.folded {
-                self.finish(job, folded, sent_chars, &mut record);
-            }
-            record
-        };
-        calls.compute(finished).await
-    }
-}
-
-impl Log {
-    fn finish(&self, job: &Job, folded: &Folded, sent_chars: usize, Record { outcome, origin }: &mut Record) {
+    fn finish(&self, Context { job, origin, .. }: &mut Context, sent_chars: usize, outcome: &mut Outcome) {
+        let folded = &self.folded;
         let ranked = folded.digest.ranked(&job.blank.instruction);
         let named = || folded.matches.iter().filter(|matches| matches.is_named);
         if job.delegate.profile().excerpts_only {
@@ -169,7 +160,7 @@ impl Log {
             unaided::answer(folded, &ranked, job.delegate.settings().reply_bytes * 5 / 6, outcome);
             outcome.notes.push("No model answered, so these are only our own counts of the logs.".to_owned());
         } else {
-            self.trace_back(folded, outcome);
+            self.trace_back(outcome);
             if !self.sheets.is_empty() {
                 origin.anchors.clear();
             }
@@ -215,7 +206,8 @@ impl Log {
     }
 
     /// Replaces quotes of the sheets with the log's own lines.
-    fn trace_back(&self, folded: &Folded, outcome: &mut Outcome) {
+    fn trace_back(&self, outcome: &mut Outcome) {
+        let folded = &self.folded;
         let mut traced: Vec<Evidence> = Vec::new();
         let (mut seen, mut numbers) = (HashSet::new(), Vec::new());
         for evidence in std::mem::take(&mut outcome.evidence) {
@@ -235,27 +227,5 @@ impl Log {
         outcome.answer = super::citations::moved(&outcome.answer, &numbers);
         outcome.evidence = traced;
         outcome.uncited.retain(|item| !self.sheets.contains_key(&item.source));
-    }
-}
-
-impl Rules for Log {
-    fn checks(&self) -> Vec<&dyn Check> {
-        self.inner.checks()
-    }
-
-    fn retry(&self, part: &Assignment, failed: &Checked, retry: Retry) -> Assignment {
-        self.inner.retry(part, failed, retry)
-    }
-
-    fn mend(&self, part: &Assignment, failed: &mut Checked, asked: &Assignment, reply: Draft) {
-        self.inner.mend(part, failed, asked, reply);
-    }
-
-    fn give_up(&self, part: &Assignment, failed: &Checked) -> Option<Error> {
-        self.inner.give_up(part, failed)
-    }
-
-    fn halve(&self, part: &Assignment) -> Option<[Assignment; 2]> {
-        self.inner.halve(part)
     }
 }

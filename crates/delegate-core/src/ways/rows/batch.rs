@@ -1,84 +1,121 @@
-//! The text of one call about rows: the columns' names, and then each row on a line that starts with its number.
+//! One call about rows: its text, and which values of its reply are valid for which rows.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::{Assignment, Draft, Passage, mask_source};
+use super::loaded::Loaded;
+use crate::ways::value::ValueRule;
+use crate::{Assignment, Code, Draft, Exchange, Judged, Keep, Problem, Retry, Verdict};
 
-/// Rows of one table, as a worker sees them.
-#[derive(Clone)]
-pub(super) struct Batch<'a> {
-    pub name: &'a str,
-    pub columns: &'a str,
-    /// Each row's number and text.
-    pub rows: Vec<(usize, &'a str)>,
+/// The name of the check that every row has a valid value.
+pub(super) const ROWS: &str = "rows";
+
+/// Rows of one table that are asked about together.
+pub(super) struct RowBatch {
+    pub table: Arc<Loaded>,
+    /// In order.
+    pub numbers: Vec<usize>,
+    rule: Arc<ValueRule>,
+    assignment: Assignment,
 }
 
-impl<'a> Batch<'a> {
-    /// Reads back what [`Self::passage`] wrote.
-    pub fn of(assignment: &'a Assignment) -> Self {
-        let Some(passage) = assignment.passages.first() else {
-            return Self { name: "", columns: "", rows: Vec::new() };
-        };
-        let columns = passage.text().lines().next().and_then(|line| line.strip_prefix(COLUMNS)).unwrap_or_default();
-        Self { name: passage.name(), columns, rows: assignment.numbered_rows().collect() }
+pub(super) struct RowValues {
+    /// By the row's number.
+    pub valid: BTreeMap<usize, Value>,
+    /// How many values were for rows that were not asked about.
+    pub strays: usize,
+}
+
+impl RowBatch {
+    /// `task` has the instruction, and the labels or the schema.
+    pub fn new(table: &Arc<Loaded>, numbers: Vec<usize>, rule: &Arc<ValueRule>, task: &Assignment) -> Self {
+        let assignment = Assignment { passages: vec![table.passage(&numbers)], ..task.clone() };
+        Self { table: table.clone(), numbers, rule: rule.clone(), assignment }
     }
 
-    pub fn passage(&self) -> Passage {
-        let mut lines: Vec<String> = self.rows.iter().map(|(number, text)| format!("[{number}] {text}")).collect();
-        if !self.columns.is_empty() {
-            lines.insert(0, format!("{COLUMNS}{}", self.columns));
+    fn with_rows(&self, numbers: Vec<usize>) -> Self {
+        Self::new(&self.table, numbers, &self.rule, &self.assignment)
+    }
+
+    /// A check of the program's own cannot say which rows are at fault, so then all are asked again.
+    fn rows_to_ask_again(&self, failed: &Judged<RowValues>) -> Vec<usize> {
+        let is_open = |number: &usize| failed.failed_added_check || !failed.reply.valid.contains_key(number);
+        self.numbers.iter().copied().filter(is_open).collect()
+    }
+
+    fn valid_among(&self, values: &BTreeMap<usize, &Value>) -> BTreeMap<usize, Value> {
+        values.iter().filter_map(|(number, value)| Some((*number, self.rule.accept(value)?))).collect()
+    }
+}
+
+impl Exchange for RowBatch {
+    type Reply = RowValues;
+
+    fn assignment(&self) -> &Assignment {
+        &self.assignment
+    }
+
+    fn judge(&self, draft: &Draft) -> Verdict<RowValues> {
+        let given = values_in(draft, &self.numbers);
+        let values = RowValues { valid: self.valid_among(&given), strays: draft.rows.len() - given.len() };
+        if values.valid.len() == self.numbers.len() {
+            return Verdict::new(values, []);
         }
-        // Without its escapes, a cell may show a secret that its file did not. These lines are no table of that file's kind.
-        Passage::of_masked(self.name, mask_source(&format!("{} rows", self.name), lines.join("\n")).text)
-    }
-
-    pub fn assignment(&self, blank: &Assignment) -> Assignment {
-        Assignment { passages: vec![self.passage()], ..blank.clone() }
-    }
-
-    /// Batches of at most `most_rows` rows and, unless one row is longer, `most_chars` characters.
-    pub fn split(&self, most_rows: usize, most_chars: usize) -> Vec<Self> {
-        let (mut batches, mut chars) = (Vec::<Self>::new(), 0);
-        for &row in &self.rows {
-            let size = row.1.chars().count() + NUMBER_CHARS;
-            chars += size;
-            match batches.last_mut().filter(|batch| batch.rows.len() < most_rows && chars <= most_chars) {
-                Some(batch) => batch.rows.push(row),
-                None => {
-                    batches.push(Self { rows: vec![row], ..*self });
-                    chars = size + self.columns.chars().count();
-                }
+        let invalid = given.iter().find(|(number, _)| !values.valid.contains_key(number));
+        let why = match (&*self.rule, invalid) {
+            (ValueRule::Schema(schema), Some((_, value))) => {
+                format!("A value broke the schema: {}.", schema.check(value).err().unwrap_or_default())
             }
-        }
-        batches
+            (ValueRule::Labels(_), Some(_)) => "A value was not one of the labels.".to_owned(),
+            (_, None) => "Give a value for every row, under the row's own number.".to_owned(),
+        };
+        let problem = Problem::new(format!("It had no valid value for the rows that stand above. {why}"));
+        Verdict::new(values, [problem.found_by(ROWS)])
     }
 
-    /// What a row's value depends on. Its number is left out, so a new row above it changes nothing.
-    pub fn cache_id(&self, task: &Assignment, text: &str) -> String {
-        let Assignment { instruction, schema, labels, .. } = task;
-        serde_json::json!(["row", instruction, schema, labels, self.columns, text]).to_string()
+    fn ask_again(&self, failed: &Judged<RowValues>, _retry: Retry) -> Assignment {
+        self.with_rows(self.rows_to_ask_again(failed)).assignment
     }
 
-    /// The values that `draft` gives to rows of this batch.
-    pub fn values_in<'d>(&self, draft: &'d Draft) -> BTreeMap<usize, &'d Value> {
-        let asked: HashSet<usize> = self.rows.iter().map(|&(number, _)| number).collect();
-        let numbered =
-            draft.rows.iter().filter_map(|(key, value)| Some((key.trim_matches(['[', ']', ' ']).parse().ok()?, value)));
-        let (mut values, mut contested) = (BTreeMap::new(), Vec::new());
-        for (number, value) in numbered {
-            contested.extend(values.insert(number, value).filter(|&earlier| earlier != value).map(|_| number));
+    fn join(&self, failed: &mut Judged<RowValues>, _asked: &Assignment, reply: Draft) {
+        let later = self.valid_among(&values_in(&reply, &self.rows_to_ask_again(failed)));
+        let rows = std::mem::take(&mut failed.reply.valid).into_iter().chain(later);
+        failed.draft = Draft { rows: rows.map(|(number, value)| (number.to_string(), value)).collect(), ..reply };
+    }
+
+    /// The rows of a reply that was cut are asked again in the next round, in smaller batches.
+    fn halves(&self, cause: Code) -> Option<[Self; 2]> {
+        let (first, second) = self.numbers.split_at(self.numbers.len().div_ceil(2));
+        (cause == Code::ContextTooSmall && !second.is_empty())
+            .then(|| [first, second].map(|half| self.with_rows(half.to_vec())))
+    }
+
+    fn to_cache(&self, judged: &Judged<RowValues>) -> Keep {
+        if judged.failed_added_check {
+            return Keep::Nothing;
         }
-        // A worker that counted the rows itself, from wherever it started, has put its values on the wrong ones.
-        let first = values.keys().next().copied().unwrap_or_default();
-        let is_renumbered = values.keys().copied().eq((first..).take(asked.len()))
-            && values.keys().any(|number| !asked.contains(number));
-        values.retain(|number, _| !is_renumbered && asked.contains(number) && !contested.contains(number));
-        values
+        let values = judged.reply.valid.iter();
+        Keep::Pieces(
+            values.map(|(number, value)| (self.table.cache_id(&self.assignment, *number), value.clone())).collect(),
+        )
     }
 }
 
-const COLUMNS: &str = "Columns: ";
-/// What a row's number and line end take.
-pub(super) const NUMBER_CHARS: usize = 10;
+/// The values that `draft` gives to the rows with these numbers.
+fn values_in<'a>(draft: &'a Draft, asked: &[usize]) -> BTreeMap<usize, &'a Value> {
+    let asked: HashSet<usize> = asked.iter().copied().collect();
+    let numbered =
+        draft.rows.iter().filter_map(|(key, value)| Some((key.trim_matches(['[', ']', ' ']).parse().ok()?, value)));
+    let (mut values, mut contested) = (BTreeMap::new(), Vec::new());
+    for (number, value) in numbered {
+        contested.extend(values.insert(number, value).filter(|&earlier| earlier != value).map(|_| number));
+    }
+    // A worker that counted the rows itself, from wherever it started, has put its values on the wrong ones.
+    let first: usize = values.keys().next().copied().unwrap_or_default();
+    let is_renumbered = values.keys().map(|number| number - first).eq(0..asked.len())
+        && values.keys().any(|number| !asked.contains(number));
+    values.retain(|number, _| !is_renumbered && asked.contains(number) && !contested.contains(number));
+    values
+}

@@ -1,78 +1,97 @@
 //! Gives each row its value, counts the totals, and names the rows that have none.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::batch::Batch;
+use super::batch::{ROWS, RowBatch};
 use super::loaded::Loaded;
-use super::state::{ROWS, Rows};
 use crate::display::{counted, shortened};
-use crate::pipeline::record::Record;
-use crate::pipeline::rules::Answered;
+use crate::store::Origin;
 use crate::table::cell_of;
-use crate::{Code, Item, Outcome, Problem, RowCoverage, Span, Unread};
+use crate::ways::value::ValueRule;
+use crate::{Answered, Code, Item, Judged, Outcome, Problem, RowCoverage, Span, Unread};
 
 /// A field with more different values than this is not totalled.
 const MOST_CATEGORIES: usize = 20;
 
-/// What the calls so far came to, by a table's name and a row's number.
+/// What the calls so far came to.
 #[derive(Default)]
-pub(super) struct Given<'a> {
-    pub values: HashMap<(&'a str, usize), Value>,
-    /// Why the last call about a row failed as a whole.
-    pub failures: HashMap<(&'a str, usize), Code>,
+pub(super) struct Given {
+    /// By a table's name, and then by a row's number: its value, or why the last call about it failed as a whole.
+    tables: HashMap<String, HashMap<usize, Result<Value, Code>>>,
     /// How many values were for rows that were not asked about.
     strays: usize,
 }
 
-impl Rows {
-    pub(super) fn given<'a>(&self, answers: &'a [Answered]) -> Given<'a> {
-        let mut given = Given::default();
-        for Answered { assignment, result } in answers {
-            let batch = Batch::of(assignment);
-            for &(number, _) in &batch.rows {
-                match result {
-                    Ok(_) => given.failures.remove(&(batch.name, number)),
-                    Err(error) => given.failures.insert((batch.name, number), error.code),
-                };
-            }
-            if let Ok(checked) = result {
-                given.strays += checked.draft.rows.len() - batch.values_in(&checked.draft).len();
-                given
-                    .values
-                    .extend(self.accepted(&batch, &checked.draft).map(|(number, value)| ((batch.name, number), value)));
+impl Given {
+    /// Moves the values out of a round's answers.
+    pub fn take_in(&mut self, round: &mut [Answered<RowBatch>]) {
+        for Answered { exchange: batch, result } in round {
+            let rows = self.tables.entry(batch.table.source.name().to_owned()).or_default();
+            match result {
+                Ok(Judged { reply, .. }) => {
+                    batch.numbers.iter().for_each(|number| drop(rows.remove(number)));
+                    rows.extend(
+                        std::mem::take(&mut reply.valid).into_iter().map(|(number, value)| (number, Ok(value))),
+                    );
+                    self.strays += reply.strays;
+                }
+                Err(error) => rows.extend(batch.numbers.iter().map(|number| (*number, Err(error.code)))),
             }
         }
-        given
     }
 
-    pub(super) fn collect(&self, answers: &[Answered], Record { outcome, origin }: &mut Record) {
-        // The record speaks of the lines of each call. A reader needs those of the table.
-        outcome.problems.clear();
-        let gaps: Vec<Code> = self.tables.iter().flat_map(|table| table.source.gaps()).map(|gap| gap.reason).collect();
-        outcome.unread.retain(|unread| gaps.contains(&unread.reason));
-        for (Answered { assignment, result }, part) in answers.iter().zip(&mut origin.parts) {
-            let batch = Batch::of(assignment);
-            let table = self.tables.iter().find(|table| table.source.name() == batch.name);
-            let Some((table, (first, last))) = table.zip(batch.rows.first().zip(batch.rows.last())) else { continue };
-            part.spans = vec![table.span(first.0, last.0)];
-            let others = result.iter().flat_map(|checked| &checked.problems).filter(|problem| problem.check != ROWS);
-            outcome.problems.extend(others.map(|problem| Problem { span: part.spans[0].clone(), ..problem.clone() }));
+    /// A row's value, from the cache or from a call. Without one, why its call failed, if it did.
+    fn value<'a>(&'a self, table: &'a Loaded, number: usize) -> Result<&'a Value, Option<Code>> {
+        let first = table.rows[number - 1].first_equal;
+        if let Some(cached) = &table.rows[first].cached {
+            return Ok(cached);
         }
-        let given = self.given(answers);
-        for table in &self.tables {
-            add_rows(table, &given, outcome);
-        }
-        let rows = self.tables.iter().map(|table| table.rows.len()).sum();
-        outcome.coverage.rows = Some(RowCoverage { rows, answered: outcome.items.len() });
-        outcome.totals = totals(&outcome.items, !self.has_schema());
-        outcome.answer = summary(outcome, rows);
-        if given.strays > 0 {
-            outcome
-                .notes
-                .push(format!("Dropped {} for rows that were not asked about.", counted(given.strays, "value")));
-        }
+        let given = self.tables.get(table.source.name()).and_then(|rows| rows.get(&(first + 1))).ok_or(None)?;
+        given.as_ref().map_err(|code| Some(*code))
+    }
+
+    /// The numbers of the rows that are still to be asked about.
+    pub fn missing(&self, table: &Loaded) -> impl Iterator<Item = usize> {
+        table.distinct().filter(|number| self.value(table, *number).is_err())
+    }
+
+    pub fn count_missing(&self, tables: &[Arc<Loaded>]) -> usize {
+        tables.iter().map(|table| self.missing(table).count()).sum()
+    }
+
+    pub fn has_all(&self, batch: &RowBatch) -> bool {
+        batch.numbers.iter().all(|number| self.value(&batch.table, *number).is_ok())
+    }
+}
+
+pub(super) fn collect(
+    tables: &[Arc<Loaded>],
+    rule: &ValueRule,
+    answers: &[Answered<RowBatch>],
+    given: &Given,
+    outcome: &mut Outcome,
+    origin: &mut Origin,
+) {
+    // So far the result speaks of the lines of each call. A reader needs those of the table.
+    outcome.problems.clear();
+    let gaps: Vec<Code> = tables.iter().flat_map(|table| table.source.gaps()).map(|gap| gap.reason).collect();
+    outcome.unread.retain(|unread| gaps.contains(&unread.reason));
+    for (Answered { exchange: batch, result }, part) in answers.iter().zip(&mut origin.parts) {
+        let Some((first, last)) = batch.numbers.first().zip(batch.numbers.last()) else { continue };
+        part.spans = vec![batch.table.span(*first, *last)];
+        let others = result.iter().flat_map(|judged| &judged.problems).filter(|problem| problem.check != ROWS);
+        outcome.problems.extend(others.map(|problem| Problem { span: part.spans[0].clone(), ..problem.clone() }));
+    }
+    tables.iter().for_each(|table| add_rows(table, given, outcome));
+    let rows = tables.iter().map(|table| table.rows.len()).sum();
+    outcome.coverage.rows = Some(RowCoverage { rows, answered: outcome.items.len() });
+    outcome.totals = totals(&outcome.items, matches!(rule, ValueRule::Labels(_)));
+    outcome.answer = summary(outcome, rows);
+    if given.strays > 0 {
+        outcome.notes.push(format!("Dropped {} for rows that were not asked about.", counted(given.strays, "value")));
     }
 }
 
@@ -81,8 +100,8 @@ fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
     // Runs of rows without a value: the first, the last, and why their call failed.
     let mut missing: Vec<(usize, usize, Option<Code>)> = Vec::new();
     for (row, number) in table.rows.iter().zip(1..) {
-        let key = (name, row.first_equal + 1);
-        if let Some(value) = table.rows[row.first_equal].cached.as_ref().or(given.values.get(&key)) {
+        let value = given.value(table, number);
+        if let Ok(value) = value {
             let Span { source, line, place, .. } = table.span(number, number);
             let item = Item {
                 value: value.clone(),
@@ -96,7 +115,7 @@ fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
             outcome.items.push(item);
             continue;
         }
-        let failure = given.failures.get(&key).copied();
+        let failure = value.err().flatten();
         match missing.last_mut().filter(|run| run.1 + 1 == number && run.2 == failure) {
             Some(run) => run.1 = number,
             None => missing.push((number, number, failure)),

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::batch::Batch;
 use crate::display::prefix;
 use crate::load::Source;
 use crate::pipeline::job::Job;
 use crate::table::{Layout, Records, Row};
-use crate::{Result, Span};
+use crate::{Assignment, Code, Error, Passage, Result, Span, mask_source, place};
 
 pub(super) struct Loaded {
     pub source: Arc<Source>,
@@ -36,6 +35,15 @@ pub(super) struct LoadedRow {
 
 const QUOTE_BYTES: usize = 200;
 
+/// What a row's number and line end take.
+const NUMBER_CHARS: usize = 10;
+
+impl LoadedRow {
+    fn chars_in_a_call(&self) -> usize {
+        self.text.chars().count() + NUMBER_CHARS
+    }
+}
+
 impl Loaded {
     pub fn of(job: &Job, source: Arc<Source>) -> Result<Self> {
         let file = job.files.iter().find(|file| file.name == source.name());
@@ -53,18 +61,52 @@ impl Loaded {
             let quote = prefix(&own_lines, QUOTE_BYTES).to_owned();
             rows.push(LoadedRow { line: row.line, end_line: row.end_line, text, quote, first_equal, cached: None });
         }
+        if let Some(row) = rows.iter().find(|row| row.chars_in_a_call() > job.part_chars()) {
+            let at = place(source.name(), row.line, row.line);
+            let message = format!("The row at {at} is too long for one call (part_chars).");
+            return Err(Error::refused(Code::InputTooLarge, message, "Shorten it, or leave out its longest column."));
+        }
         let columns = if is_keyed { String::new() } else { joined(&records.column_names()) };
         let header_under_title = records.has_title().then_some(records.header.line);
         let no_data = records.units_and_totals().map(|row| row.line).collect();
         Ok(Self { source: source.clone(), columns, header_under_title, no_data, rows })
     }
 
-    /// The rows for which `is_wanted` holds of their number, with equal ones only once.
-    pub fn batch(&self, is_wanted: impl Fn(usize, &LoadedRow) -> bool) -> Batch<'_> {
-        let rows =
-            self.rows.iter().zip(1..).filter(|&(row, number)| row.first_equal + 1 == number && is_wanted(number, row));
-        let rows = rows.map(|(row, number)| (number, row.text.as_str())).collect();
-        Batch { name: self.source.name(), columns: &self.columns, rows }
+    /// The numbers of its rows, with equal ones only once.
+    pub fn distinct(&self) -> impl Iterator<Item = usize> {
+        (1..=self.rows.len()).filter(|number| self.rows[number - 1].first_equal + 1 == *number)
+    }
+
+    /// The columns' names, and then each of these rows on a line that starts with its number.
+    pub fn passage(&self, numbers: &[usize]) -> Passage {
+        let columns = (!self.columns.is_empty()).then(|| format!("Columns: {}", self.columns));
+        let rows = numbers.iter().map(|number| format!("[{number}] {}", self.rows[number - 1].text));
+        let (name, text) = (self.source.name(), Vec::from_iter(columns.into_iter().chain(rows)).join("\n"));
+        // Without its escapes, a cell may show a secret that its file did not. These lines are no table of that file's kind.
+        Passage::of_masked(name, mask_source(&format!("{name} rows"), text).text)
+    }
+
+    /// Calls of at most `most_rows` of these rows and `most_chars` characters.
+    pub fn pack(&self, numbers: impl Iterator<Item = usize>, most_rows: usize, most_chars: usize) -> Vec<Vec<usize>> {
+        let (mut calls, mut chars) = (Vec::<Vec<usize>>::new(), 0);
+        for number in numbers {
+            let size = self.rows[number - 1].chars_in_a_call();
+            chars += size;
+            match calls.last_mut().filter(|call| call.len() < most_rows && chars <= most_chars) {
+                Some(call) => call.push(number),
+                None => {
+                    calls.push(vec![number]);
+                    chars = size + self.columns.chars().count();
+                }
+            }
+        }
+        calls
+    }
+
+    /// What a row's value depends on. Its number is left out, so a new row above it changes nothing.
+    pub fn cache_id(&self, task: &Assignment, number: usize) -> String {
+        let Assignment { instruction, schema, labels, .. } = task;
+        serde_json::json!(["row", instruction, schema, labels, self.columns, self.rows[number - 1].text]).to_string()
     }
 
     /// The lines of the rows with these numbers.

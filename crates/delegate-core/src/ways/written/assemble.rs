@@ -5,14 +5,13 @@ use std::collections::{HashMap, HashSet};
 
 use delegate_formats::Skeleton;
 
-use super::checks::{self, Test, failed_segment};
+use super::batch::SegmentBatch;
+use super::checks::{self, Test};
 use super::plan::{File, Piece, Plan};
 use crate::chat::segments::INTENDED;
 use crate::display::{counted, source_name};
 use crate::pipeline::job::Job;
-use crate::pipeline::record::Record;
-use crate::pipeline::rules::{Answered, Checked};
-use crate::{Code, Kind, Outcome, Output, Problem, Span, Unread};
+use crate::{Answered, Code, Context, Draft, Kind, Outcome, Output, Problem, Span, Unread};
 
 /// A text this short may be a name, which needs no remark if it stays as it is.
 const NAME_BYTES: usize = 30;
@@ -21,13 +20,13 @@ const NAME_BYTES: usize = 30;
 struct Results<'a> {
     /// `None` where the source's text stays.
     texts: Vec<Option<Cow<'a, str>>>,
-    /// The name of a check, and its message.
-    problems: HashMap<usize, Vec<(String, String)>>,
+    /// Each check that failed, with the fault that it found.
+    problems: HashMap<usize, Vec<(Test, String)>>,
     unread: HashMap<usize, Code>,
 }
 
-pub(super) fn assemble(job: &Job, plan: &Plan, answers: Vec<Answered>, record: &mut Record) {
-    let Record { outcome, origin } = record;
+pub(super) fn assemble(cx: &mut Context, plan: &Plan, answers: Vec<Answered<SegmentBatch>>, outcome: &mut Outcome) {
+    let Context { job, origin, .. } = cx;
     // So far these name lines of the text that was sent, not of the sources.
     outcome.problems.clear();
     let is_failure =
@@ -59,24 +58,24 @@ pub(super) fn assemble(job: &Job, plan: &Plan, answers: Vec<Answered>, record: &
 
 impl<'a> Results<'a> {
     /// Takes in one call's answer, and gives the lines that it was about.
-    fn add(&mut self, plan: &'a Plan, Answered { assignment, result }: Answered, outcome: &mut Outcome) -> Vec<Span> {
-        let failure = result.as_ref().err().map(|error| error.code);
-        let Checked { draft, problems, .. } = result.unwrap_or_default();
+    fn add(&mut self, plan: &'a Plan, answered: Answered<SegmentBatch>, outcome: &mut Outcome) -> Vec<Span> {
+        let (failure, no_draft) = (answered.result.as_ref().err().map(|error| error.code), Draft::default());
+        let (draft, faults, problems) = match &answered.result {
+            Ok(judged) => (&judged.draft, &judged.reply[..], &judged.problems[..]),
+            Err(_) => (&no_draft, &[][..], &[][..]),
+        };
         let mut spans: Vec<Span> = Vec::new();
-        for reply in plan.replies(&assignment, &draft) {
+        for reply in answered.exchange.renderings(draft) {
             let (file, piece) = plan.piece(reply.unit);
             match (spans.last_mut(), file.span(piece)) {
                 (Some(last), next) if last.source == next.source => extend(last, next),
                 (_, next) => spans.push(next),
             }
             self.unread.extend(failure.map(|code| (reply.unit, code)));
-            let own = problems.iter().filter_map(|problem| {
-                let (_, message) = failed_segment(problem).filter(|(number, _)| *number == reply.number)?;
-                Some((problem.check.clone(), message.to_owned()))
-            });
-            let own: Vec<_> = own.collect();
-            let may_be_intended = |check: &str| check == Test::Numbers.name() || check == Test::Length.name();
-            let is_used = own.iter().all(|(check, _)| reply.mark == INTENDED && may_be_intended(check));
+            let own = faults.iter().filter(|problem| problem.number == reply.number);
+            let own: Vec<_> = own.map(|problem| (problem.test, problem.fault.clone())).collect();
+            let is_used =
+                own.iter().all(|(test, _)| reply.mark == INTENDED && matches!(test, Test::Numbers | Test::Length));
             self.texts[reply.unit] = reply.written.filter(|_| is_used).map(|text| match text == reply.source {
                 true => Cow::Borrowed(plan.text(reply.unit)),
                 false => Cow::Owned(text.to_owned()),
@@ -86,7 +85,7 @@ impl<'a> Results<'a> {
             }
         }
         // A check of the program's own speaks of the whole call.
-        for problem in problems.iter().filter(|problem| failed_segment(problem).is_none()) {
+        for problem in &problems[faults.len()..] {
             outcome.problems.extend(spans.first().map(|span| Problem { span: span.clone(), ..problem.clone() }));
         }
         spans
@@ -95,7 +94,7 @@ impl<'a> Results<'a> {
     fn add_asked_for(&mut self, plan: &Plan) {
         for (unit, text) in self.texts.iter().enumerate() {
             for (test, message) in text.iter().flat_map(|text| checks::asked_for(plan, unit, text)) {
-                self.problems.entry(unit).or_default().push((test.name().to_owned(), message));
+                self.problems.entry(unit).or_default().push((test, message));
             }
         }
     }
@@ -161,9 +160,9 @@ impl<'a> Results<'a> {
         // Of a text that is not used, the gravest problem says enough.
         let (shown, stays) =
             if self.texts[unit].is_some() { (usize::MAX, "; the worker's text is used") } else { (1, "") };
-        for (check, message) in self.problems.get(&unit).into_iter().flatten().take(shown) {
+        for (test, message) in self.problems.get(&unit).into_iter().flatten().take(shown) {
             outcome.problems.push(Problem {
-                check: check.clone(),
+                check: test.name().to_owned(),
                 span: file.span(piece),
                 message: format!("{message}{stays}"),
             });

@@ -1,14 +1,12 @@
 //! What each segment of a reply must pass.
 
-use std::sync::Arc;
-
 use delegate_formats::{Misfit, placeholders};
 
-use super::call::Reply;
+use super::batch::Rendering;
 use super::plan::Plan;
 use super::{echo, figures, measure, phrases};
+use crate::Kind;
 use crate::display::shortened;
-use crate::{Assignment, Check, Draft, Kind, Problem};
 
 /// The checks, gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +22,7 @@ pub(super) enum Test {
 }
 
 impl Test {
-    pub const ALL: [Self; 8] = [
+    const ALL: [Self; 8] = [
         Self::Segments,
         Self::Apology,
         Self::Echo,
@@ -49,7 +47,7 @@ impl Test {
     }
 
     /// What is wrong, for each segment of one reply that fails.
-    fn failures(self, plan: &Plan, replies: &[Reply]) -> Vec<(usize, String)> {
+    fn failures(self, plan: &Plan, replies: &[Rendering]) -> Vec<(usize, String)> {
         if self == Self::Echo {
             return echo::failures(plan.kind, plan.asked.same_language, replies);
         }
@@ -84,33 +82,19 @@ impl Test {
     }
 }
 
-pub(super) struct SegmentCheck {
-    test: Test,
-    plan: Arc<Plan>,
+/// What is wrong with one segment of a reply.
+pub(super) struct SegmentProblem {
+    pub number: usize,
+    pub test: Test,
+    pub fault: String,
 }
 
-impl SegmentCheck {
-    pub fn all(plan: &Arc<Plan>) -> Vec<Self> {
-        Test::ALL.into_iter().map(|test| Self { test, plan: plan.clone() }).collect()
-    }
-}
-
-impl Check for SegmentCheck {
-    fn name(&self) -> &str {
-        self.test.name()
-    }
-
-    fn check(&self, assignment: &Assignment, draft: &Draft) -> Vec<Problem> {
-        let replies: Vec<_> = self.plan.replies(assignment, draft).collect();
-        let failures = self.test.failures(&self.plan, &replies).into_iter();
-        failures.map(|(number, message)| Problem::new(format!("Segment {number}: {message}."))).collect()
-    }
-}
-
-/// The number of the segment that a problem of ours names, and what is wrong with it.
-pub(super) fn failed_segment(problem: &Problem) -> Option<(usize, &str)> {
-    let (number, message) = problem.message.strip_prefix("Segment ")?.split_once(": ")?;
-    Some((number.parse().ok()?, message.strip_suffix('.')?))
+/// Every problem of one reply, the gravest first.
+pub(super) fn problems(plan: &Plan, replies: &[Rendering]) -> Vec<SegmentProblem> {
+    let of_test = |test: Test| {
+        test.failures(plan, replies).into_iter().map(move |(number, fault)| SegmentProblem { number, test, fault })
+    };
+    Test::ALL.into_iter().flat_map(of_test).collect()
 }
 
 /// What differs because the instruction asked for it. That gets no repair, and is listed.
@@ -130,7 +114,7 @@ pub(super) fn asked_for(plan: &Plan, unit: usize, written: &str) -> Vec<(Test, S
 }
 
 /// A rewrite that was told to remove links or code may do so.
-fn is_allowed_loss(plan: &Plan, reply: &Reply) -> bool {
+fn is_allowed_loss(plan: &Plan, reply: &Rendering) -> bool {
     let (file, piece) = plan.piece(reply.unit);
     let is_loss = || matches!(fit(plan, reply.unit, reply.written.unwrap_or_default()), Err(Misfit::Missing(_)));
     plan.asked.fewer_placeholders && file.segments()[piece.segment].is_free() && is_loss()

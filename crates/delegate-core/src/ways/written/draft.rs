@@ -1,7 +1,7 @@
 //! What a draft must pass, though it has no source to be compared with.
 
 use super::phrases;
-use crate::{Assignment, Check, Draft, Problem};
+use crate::Problem;
 
 /// A stretch of up to this many lines may be what a model loops on.
 const LOOP_LINES: usize = 6;
@@ -9,29 +9,12 @@ const LOOP_LINES: usize = 6;
 /// Real code seldom has the same lines this often in a row.
 const LOOP_TIMES: usize = 20;
 
-pub(super) enum DraftCheck {
-    Apology,
-    Loop,
-}
-
-impl Check for DraftCheck {
-    fn name(&self) -> &str {
-        match self {
-            Self::Apology => "apology",
-            Self::Loop => "loop",
-        }
-    }
-
-    fn check(&self, assignment: &Assignment, draft: &Draft) -> Vec<Problem> {
-        let text = draft.answer.as_deref().unwrap_or_default();
-        let (fails, message) = match self {
-            Self::Apology => {
-                (phrases::only_declines(&assignment.instruction, text), "The draft is a refusal or an apology.")
-            }
-            Self::Loop => (loops(text), "The draft repeats the same lines over and over."),
-        };
-        Vec::from_iter(fails.then(|| Problem::new(message)))
-    }
+pub(super) fn problems(instruction: &str, draft: &str) -> impl Iterator<Item = Problem> + use<> {
+    let checks = [
+        ("apology", phrases::only_declines(instruction, draft), "The draft is a refusal or an apology."),
+        ("loop", loops(draft), "The draft repeats the same lines over and over."),
+    ];
+    checks.into_iter().filter_map(|(name, fails, message)| fails.then(|| Problem::new(message).found_by(name)))
 }
 
 /// Lines with few letters, such as rows of zeros, may rightly repeat.

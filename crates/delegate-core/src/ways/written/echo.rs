@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::call::Reply;
+use super::batch::Rendering;
 use super::measure::{is_a_sentence, is_same, sentences, words};
 use crate::Kind;
 use crate::chat::segments::{INTENDED, VERBATIM};
@@ -16,8 +16,8 @@ const SENTENCE_WORDS: usize = 5;
 /// What is wrong, for each segment of one reply that is an echo, wholly or in part.
 ///
 /// With `same_language`, as from American into British English, most words rightly stay.
-pub(super) fn failures(kind: Kind, same_language: bool, replies: &[Reply]) -> Vec<(usize, String)> {
-    let is_echo = |reply: &Reply| reply.written.is_some_and(|text| is_same(reply.source, text));
+pub(super) fn failures(kind: Kind, same_language: bool, replies: &[Rendering]) -> Vec<(usize, String)> {
+    let is_echo = |reply: &Rendering| reply.written.is_some_and(|text| is_same(reply.source, text));
     let is_all_echo = replies.iter().all(is_echo);
     let echoes: Vec<_> = replies.iter().filter(|reply| reply.mark != VERBATIM && is_echo(reply)).collect();
     let target = if echoes.is_empty() { None } else { replies.iter().find_map(new_script) };
@@ -63,7 +63,7 @@ fn keeps_most_words(source: &str, written: &str) -> bool {
 }
 
 /// The segments that were given one and the same text, though their sources are unlike.
-pub(super) fn stock_replies(replies: &[Reply]) -> Vec<(usize, String)> {
+pub(super) fn stock_replies(replies: &[Rendering]) -> Vec<(usize, String)> {
     let mut changed: Vec<_> =
         replies.iter().filter(|reply| reply.written.is_some_and(|it| it != reply.source)).collect();
     changed.sort_by_key(|reply| reply.written);
@@ -95,7 +95,7 @@ enum Script {
 }
 
 /// The script that a segment was put into, if its source has another.
-fn new_script(reply: &Reply) -> Option<Script> {
+fn new_script(reply: &Rendering) -> Option<Script> {
     Some(script(reply.written?)).filter(|written| *written != script(reply.source))
 }
 

@@ -7,13 +7,12 @@ use delegate_formats::{Format, Freedom, ParseError, Segment, Skeleton, placehold
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::call::{Reply, address};
 use super::phrases::Asked;
-use super::terms::Terms;
+use super::terms::{Glossary, Terms};
 use crate::chat::segments::{self, TAG_CHARS};
 use crate::display::shortened;
 use crate::pipeline::job::Job;
-use crate::{Assignment, Draft, Kind, Passage, Result, Span, mask, split};
+use crate::{Assignment, Context, Kind, Passage, Result, Span, mask, split};
 
 /// The most text in one call, by [`cost`], so that the reply fits in the 4,096 tokens that small models allow.
 const CALL_COST: usize = 8_000;
@@ -39,8 +38,8 @@ pub(super) struct Plan {
     pub terms: Terms,
     /// What every id in the cache starts with.
     task_id: String,
-    /// The units of each call, by the address of its text.
-    calls: HashMap<usize, Vec<usize>>,
+    /// The units of each call.
+    pub calls: Vec<Vec<usize>>,
 }
 
 pub(super) struct File {
@@ -68,7 +67,8 @@ pub(super) struct Unit {
 }
 
 impl Plan {
-    pub fn new(job: &Job, passages: Vec<Passage>) -> Result<(Self, Vec<Assignment>)> {
+    pub fn new(cx: &Context, passages: Vec<Passage>) -> Result<Self> {
+        let job = &cx.job;
         let Assignment { kind, instruction, .. } = &job.blank;
         let own_checks: Vec<_> = job.delegate.plugins().checks.iter().map(|check| check.name()).collect();
         let task_id =
@@ -78,21 +78,19 @@ impl Plan {
         let mut plan =
             Self { kind: *kind, asked: Asked::in_instruction(instruction), files, task_id, ..Self::default() };
         plan.find_units();
-        plan.look_up(job)?;
+        plan.look_up(cx)?;
 
-        let calls = plan.pack(job.part_chars());
-        let mut parts = Vec::new();
-        if *kind == Kind::Translate && !calls.is_empty() {
+        plan.calls = plan.pack(job.part_chars());
+        if *kind == Kind::Translate && !plan.calls.is_empty() {
             plan.terms = Terms::find((0..plan.units.len()).map(|unit| plan.text(unit)));
-            parts.extend(plan.terms.look_up(job, &plan.task_id, calls.len() > 1)?);
+            plan.terms.look_up(cx, &plan.task_id)?;
         }
-        let is_part = calls.len() > 1;
-        for units in calls {
-            let part = Assignment { is_part, ..plan.assignment(&job.blank, &units) };
-            plan.calls.insert(address(&part), units);
-            parts.push(part);
-        }
-        Ok((plan, parts))
+        Ok(plan)
+    }
+
+    /// The call for the terms that are not cached. One call's segments agree without it.
+    pub fn glossary(&self, cx: &Context) -> Option<Glossary> {
+        self.terms.glossary(cx).filter(|_| self.calls.len() > 1)
     }
 
     /// Equal texts are one unit, so they come out alike and are paid for once.
@@ -113,12 +111,11 @@ impl Plan {
         }
     }
 
-    fn look_up(&mut self, job: &Job) -> Result<()> {
+    fn look_up(&mut self, cx: &Context) -> Result<()> {
         for first in (0..self.units.len()).step_by(LOOKUP_UNITS) {
-            job.stop.check()?;
+            cx.job.stop.check()?;
             let ids: Vec<_> = (first..self.units.len()).take(LOOKUP_UNITS).map(|unit| self.id(unit)).collect();
-            for (unit, value) in self.units[first..].iter_mut().zip(job.cached_pieces(ids.iter().map(String::as_str))?)
-            {
+            for (unit, value) in self.units[first..].iter_mut().zip(cx.cached_pieces(ids.iter().map(String::as_str))?) {
                 if let Some(Value::String(text)) = value {
                     unit.cached = Some(text);
                 }
@@ -144,7 +141,7 @@ impl Plan {
         calls
     }
 
-    fn assignment(&self, blank: &Assignment, units: &[usize]) -> Assignment {
+    pub fn assignment(&self, blank: &Assignment, units: &[usize]) -> Assignment {
         let mut text = String::with_capacity(units.iter().map(|unit| self.text(*unit).len() + TAG_CHARS).sum());
         let (mut context, mut names, mut last) = (Vec::new(), Vec::new(), None);
         for (&unit, number) in units.iter().zip(1..) {
@@ -187,32 +184,6 @@ impl Plan {
         let (file, piece) = self.piece(unit);
         format!("{} {:?} {:?} {}", self.task_id, file.format, file.segments()[piece.segment].sense(), self.text(unit))
     }
-
-    /// What `draft` has for each segment of `part`. The list of terms has none.
-    pub fn replies<'a>(&'a self, part: &Assignment, draft: &'a Draft) -> impl Iterator<Item = Reply<'a>> {
-        let units = self.calls.get(&address(part));
-        let is_halved = part.passages.iter().any(|passage| passage.range.len() < passage.source.text().len());
-        let numbers = if is_halved { numbers(part) } else { (1..=units.map_or(0, Vec::len)).collect() };
-        let written = segments::read_reply(draft.answer.as_deref().unwrap_or_default(), &numbers);
-        numbers.into_iter().filter_map(move |number| {
-            let (unit, segment) = (*units?.get(number.checked_sub(1)?)?, written.get(&number));
-            let written = segment.map(|segment| segment.text).filter(|text| !text.is_empty());
-            let mark = segment.map_or("", |segment| segment.mark);
-            Some(Reply { number, unit, source: self.text(unit), written, mark })
-        })
-    }
-}
-
-pub(super) fn numbers(part: &Assignment) -> Vec<usize> {
-    part.passages.iter().flat_map(|passage| segments::read(passage.text()).into_keys()).collect()
-}
-
-/// `part` with only some of its segments.
-pub(super) fn with_passage(part: &Assignment, passage: Passage) -> Assignment {
-    let mut narrowed = Assignment { passages: vec![passage], ..part.clone() };
-    let starts: Vec<_> = numbers(&narrowed).iter().map(|number| format!("{number}: ")).collect();
-    narrowed.context.retain(|note| starts.iter().any(|start| note.starts_with(start)));
-    narrowed
 }
 
 /// Characters, with a Chinese one counted twice, as it takes about twice the tokens.

@@ -4,19 +4,14 @@
 //! then told those that it uses.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Mutex;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use delegate_formats::placeholders;
-use serde_json::Value;
 
-use super::call::address;
 use super::measure::{is_same, words};
 use super::phrases;
 use crate::chat::segments::{self, TAG_CHARS};
-use crate::pipeline::job::Job;
-use crate::store::lock;
-use crate::{Assignment, Draft, Passage, Result};
+use crate::{Assignment, Context, Draft, Exchange, Judged, Keep, Passage, Result, Verdict};
 
 const MAX_TERMS: usize = 60;
 const MAX_TERM_BYTES: usize = 40;
@@ -34,10 +29,11 @@ pub(super) struct Terms {
     finder: Option<AhoCorasick>,
     /// For each term, its id in the cache.
     ids: Vec<String>,
-    /// The address of the call that lists them, in which each has its index plus one for a number.
-    list: Option<usize>,
-    translations: Mutex<BTreeMap<usize, String>>,
+    translations: Translations,
 }
+
+/// By the index of each term.
+type Translations = BTreeMap<usize, String>;
 
 impl Terms {
     pub fn find<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Self {
@@ -63,53 +59,71 @@ impl Terms {
         Self { finder: self::finder(&terms), terms, ..Self::default() }
     }
 
-    /// Takes what the cache knows. Gives the call for the rest, if the task is long enough to need one.
-    pub fn look_up(&mut self, job: &Job, task_id: &str, may_ask: bool) -> Result<Option<Assignment>> {
+    /// Takes what the cache knows.
+    pub fn look_up(&mut self, cx: &Context, task_id: &str) -> Result<()> {
         self.ids = self.terms.iter().map(|term| format!("{task_id} term {term}")).collect();
-        let mut list = String::new();
-        for (index, cached) in job.cached_pieces(self.ids.iter().map(String::as_str))?.into_iter().enumerate() {
-            let term = &self.terms[index];
-            if let Some(Value::String(translation)) = cached {
-                lock(&self.translations).insert(index, translation);
-            } else if may_ask && list.len() + term.len() + TAG_CHARS <= job.part_chars() {
+        let cached = cx.cached_pieces(self.ids.iter().map(String::as_str))?.into_iter().enumerate();
+        self.learn(cached.filter_map(|(index, value)| Some((index, value?.as_str()?.to_owned()))).collect());
+        Ok(())
+    }
+
+    pub fn learn(&mut self, translations: Translations) {
+        self.translations.extend(translations);
+    }
+
+    /// The call for the terms that have no translation yet, if there are any.
+    pub fn glossary(&self, cx: &Context) -> Option<Glossary> {
+        let (mut list, mut listed) = (String::new(), BTreeMap::new());
+        for (index, term) in self.terms.iter().enumerate().filter(|(index, _)| !self.translations.contains_key(index)) {
+            if list.len() + term.len() + TAG_CHARS <= cx.job.part_chars() {
                 segments::push(&mut list, index + 1, term, "");
+                listed.insert(index, (term.clone(), self.ids[index].clone()));
             }
         }
-        let context =
-            vec![format!("Each is a term that recurs in {}", job.sources.first().map_or("", |source| source.name()))];
-        let passages = vec![Passage::of_masked("terms", list)];
-        let call = (!passages[0].text().is_empty()).then(|| Assignment { passages, context, ..job.blank.clone() });
-        self.list = call.as_ref().map(address);
-        Ok(call)
-    }
-
-    pub fn is_list(&self, part: &Assignment) -> bool {
-        self.list == Some(address(part))
-    }
-
-    /// Takes in the reply to the list, and gives what to cache.
-    pub fn learn(&self, list: &Assignment, draft: &Draft) -> Vec<(String, Value)> {
-        let reply = segments::read(draft.answer.as_deref().unwrap_or_default());
-        let mut learnt = Vec::new();
-        for (number, term) in segments::read(list.passages[0].text()) {
-            let Some(text) = reply.get(&number).map(|segment| segment.text) else { continue };
-            let is_a_term = !text.is_empty() && text.len() <= 3 * MAX_TERM_BYTES && !text.contains('\n');
-            if is_a_term && phrases::apology(term.text, text).is_none() {
-                lock(&self.translations).insert(number - 1, text.to_owned());
-                learnt.push((self.ids[number - 1].clone(), text.into()));
-            }
-        }
-        learnt
+        let context = vec![format!("Each is a term that recurs in {}", cx.job.sources.first()?.name())];
+        let assignment = Assignment { context, ..cx.assignment(vec![Passage::of_masked("terms", list)]) };
+        (!listed.is_empty()).then_some(Glossary { assignment, listed })
     }
 
     /// The terms in `text`, each with its translation. One that came back unchanged may be an echo, and is left out.
     pub fn used_in(&self, text: &str) -> BTreeMap<String, String> {
-        let mut translations = lock(&self.translations).clone();
+        let mut translations = self.translations.clone();
         translations.retain(|index, translation| !is_same(&self.terms[*index], translation));
         let Some(finder) = self.finder.as_ref().filter(|_| !translations.is_empty()) else { return BTreeMap::new() };
         found(finder, text)
             .filter_map(|index| Some((self.terms[index].clone(), translations.remove(&index)?)))
             .collect()
+    }
+}
+
+/// The call that translates the terms. Each has its index plus one for a number.
+pub(super) struct Glossary {
+    assignment: Assignment,
+    /// By its index, each term and its id in the cache.
+    listed: BTreeMap<usize, (String, String)>,
+}
+
+impl Exchange for Glossary {
+    type Reply = Translations;
+
+    fn assignment(&self) -> &Assignment {
+        &self.assignment
+    }
+
+    /// A term that got no usable translation is left to each call, and is not worth a repair.
+    fn judge(&self, draft: &Draft) -> Verdict<Translations> {
+        let reply = segments::read(draft.answer.as_deref().unwrap_or_default());
+        let usable = self.listed.iter().filter_map(|(index, (term, _))| {
+            let text = reply.get(&(index + 1))?.text;
+            let is_a_term = !text.is_empty() && text.len() <= 3 * MAX_TERM_BYTES && !text.contains('\n');
+            (is_a_term && phrases::apology(term, text).is_none()).then(|| (*index, text.to_owned()))
+        });
+        Verdict::new(usable.collect(), [])
+    }
+
+    fn to_cache(&self, judged: &Judged<Translations>) -> Keep {
+        let translations = judged.reply.iter();
+        Keep::Pieces(translations.map(|(index, text)| (self.listed[index].1.clone(), text.as_str().into())).collect())
     }
 }
 

@@ -1,0 +1,64 @@
+//! Asks a question about some passages, and checks that the answer rests on their words.
+
+use super::beside::{BEARING, quotes_beside_the_answer};
+use super::finding::Finding;
+use super::repair;
+use crate::ways::quoting::{self, QUOTES, no_usable_quote, no_verified_evidence, with_rejected};
+use crate::{Assignment, Code, Draft, Exchange, Judged, RejectReason, Retry, Verdict};
+
+pub(in crate::ways) struct Asking(pub Assignment);
+
+impl Exchange for Asking {
+    type Reply = Finding;
+
+    fn assignment(&self) -> &Assignment {
+        &self.0
+    }
+
+    fn judge(&self, draft: &Draft) -> Verdict<Finding> {
+        let finding = Finding::of(&self.0, draft);
+        if self.lacks_quotes(&finding) {
+            let failure = no_verified_evidence(&finding.rejected);
+            return Verdict::new(finding, [no_usable_quote()]).or_fail(failure);
+        }
+        let problem = quotes_beside_the_answer(&self.0, draft, &finding.evidence);
+        Verdict::new(finding, problem)
+    }
+
+    fn ask_again(&self, failed: &Judged<Finding>, retry: Retry) -> Assignment {
+        if retry == Retry::Escalation {
+            return self.0.clone();
+        }
+        let may_pick = has_failed(failed, QUOTES) || has_failed(failed, BEARING);
+        let picking = may_pick.then(|| repair::request(&self.0, &failed.draft)).flatten();
+        picking.unwrap_or_else(|| with_rejected(&self.0, &failed.reply.rejected))
+    }
+
+    fn join(&self, failed: &mut Judged<Finding>, asked: &Assignment, reply: Draft) {
+        let mended = if asked.earlier_answer.is_some() { repair::accept(&self.0, asked, reply) } else { reply };
+        // An answer with a real quote and a doubt is worth more than none.
+        if has_failed(failed, BEARING) && !Finding::of(&self.0, &mended).is_relevant() {
+            return;
+        }
+        failed.discarded.append(&mut failed.reply.rejected);
+        failed.draft = mended;
+    }
+
+    fn halves(&self, cause: Code) -> Option<[Self; 2]> {
+        quoting::halve(&self.0).filter(|_| cause == Code::ContextTooSmall).map(|halves| halves.map(Self))
+    }
+}
+
+impl Asking {
+    /// An answer needs at least one quote that is in the sources. A part may have nothing to say, but a merge may not.
+    fn lacks_quotes(&self, finding: &Finding) -> bool {
+        let is_merge = !self.0.findings.is_empty();
+        let claims_something =
+            finding.answer.is_some() || finding.rejected.iter().any(|quote| quote.reason != RejectReason::Empty);
+        (is_merge && finding.answer.is_none()) || (claims_something && !finding.is_relevant())
+    }
+}
+
+fn has_failed(judged: &Judged<Finding>, check: &str) -> bool {
+    judged.problems.iter().any(|problem| problem.check == check)
+}
