@@ -22,6 +22,7 @@ fn code_comments_and_sentences_are_no_tables() {
         "/**\n * @param token   令牌\n * @param request 请求体\n */\n",
         "  # GET /resource/password/new\n  # def new\n  #   super\n  # end\n",
         "Send the host, password, port and so on\nin one go.\n\nBy default, nothing else, or little\nis kept.\n",
+        "We own patents, marks and trade secrets, which protect us. Our plants\nare owned, suitable, and large\n",
         "COMMENT ON COLUMN client.secret IS '客户端密钥';\n",
         "current_password: Contraseña actual\n",
     ] {
@@ -59,6 +60,7 @@ fn secrets_are_found_in_turned_tables_forms_and_under_late_headers() {
 #[test]
 fn a_secret_column_ends_where_another_table_starts() {
     assert_masks("a.csv", "Name,Password\nAnn,tigerlily\n\nItem,Price\nRope,1200\nNail,3.50\n", 1);
+    assert_masks("a.csv", "report,year\nADOBE_2022_10K,2022\nAMCOR_2023Q2_10Q,2023\n", 0);
     assert_masks("a.csv", "日期,记账凭证,金额\n5月,记-0001,100\n", 0);
     assert_masks("a.md", "| Secret | Use |\n|---|---|\n| DEPLOY_TOKEN | Releases |\n", 0);
 }

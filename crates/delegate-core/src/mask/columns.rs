@@ -131,6 +131,10 @@ impl<'a> Scan<'a> {
                 let is_pair = heading.is_certain && filled == 2 && !is_header;
                 let link = if stands_out || is_pair { Link::Firm } else { Link::Loose };
                 let is_label = self.beside_label(heading, &row.cells[index + 1..], link);
+                // A data cell that only mentions a vendor or a key heads nothing.
+                if !is_header && heading.worth < Worth::Key {
+                    continue;
+                }
                 // A lone cell above wider rows is a title.
                 let is_title = filled == 1 && table.rows.get(position + 1).is_some_and(|next| next.cells.len() > 1);
                 let trust = match heading.is_certain {

@@ -150,7 +150,9 @@ fn is_header(row: &Row, line: &str, separator: u8, text: &str) -> bool {
 pub(super) fn is_name(words: &str) -> bool {
     let words = words.trim();
     let is_plain = words.chars().all(|c| c.is_alphanumeric() || " _-/.()（）#%&'?*".contains(c));
+    let ends_a_sentence = words.split(". ").skip(1).any(|after| after.starts_with(char::is_uppercase));
     words.starts_with(char::is_alphanumeric)
+        && !ends_a_sentence
         && is_plain
         && is_balanced(words)
         && words.split(' ').count() <= MAX_NAME_WORDS
