@@ -74,7 +74,7 @@ async fn ask_each_worker<E: Exchange>(calls: &Arc<Calls>, part: &Part<E>) -> Res
 #[derive(PartialEq, Eq)]
 enum Next {
     Repair,
-    NextWorker,
+    Escalate,
     Finish,
 }
 
@@ -138,7 +138,7 @@ impl<E: Exchange> Attempts<'_, E> {
                 // The worker withdrew its draft. Caching that would keep later runs from the next worker.
                 if may_pass_on && had_claims && !has_claims(&failed.draft) {
                     self.authors.clear();
-                    return Next::NextWorker;
+                    return Next::Escalate;
                 }
                 judge(self.calls, exchange, failed.draft, failed.discarded)
             }
@@ -181,7 +181,7 @@ impl<E: Exchange> Attempts<'_, E> {
                 Next::Finish
             }
             // Asking the same model again would not help, though another might do better.
-            ContextTooSmall | EmptyReply | ReplyCut | ReplyFiltered | ReplyTooLarge => Next::NextWorker,
+            ContextTooSmall | EmptyReply | ReplyCut | ReplyFiltered | ReplyTooLarge => Next::Escalate,
             _ => Next::Finish,
         }
     }

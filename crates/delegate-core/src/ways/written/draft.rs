@@ -14,7 +14,8 @@ pub(super) fn problems(instruction: &str, draft: &str) -> impl Iterator<Item = P
         ("apology", phrases::only_declines(instruction, draft), "The draft is a refusal or an apology."),
         ("loop", loops(draft), "The draft repeats the same lines over and over."),
     ];
-    checks.into_iter().filter_map(|(name, fails, message)| fails.then(|| Problem::new(message).found_by(name)))
+    let failed = checks.into_iter().filter(|(_, fails, _)| *fails);
+    failed.map(|(name, _, message)| Problem::new(message).found_by(name))
 }
 
 /// Lines with few letters, such as rows of zeros, may rightly repeat.
