@@ -171,6 +171,8 @@ fn a_table_whose_header_or_rows_are_in_doubt_is_refused() {
         let refused = home.json(3, &["run", "Sort", "--labels", "one", "--rows", name]);
         assert!(refused["message"].as_str().unwrap().contains(why), "{refused}");
     }
+    home.write("a.csv", "Account,Ann Lee,\nid,text,n\n1,crash,2\n");
+    assert_eq!(labelled(&home, "a.csv", "o.csv").1[1..], rows_of("id|text|n|label\n1|crash|2|one"));
     home.write("a.csv", "# exported 2024, by Bob\nid,note\n1,x\n");
     assert_eq!(labelled(&home, "a.csv", "o.csv").1[1..], rows_of("id|note|label\n1|x|one"));
 }

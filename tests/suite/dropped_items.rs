@@ -129,8 +129,8 @@ async fn the_next_worker_settles_what_was_dropped_and_loses_no_verified_item() {
 #[tokio::test]
 async fn a_reply_with_two_lists_is_asked_for_again() {
     let (first, second) = (json!((0..5).map(good).collect::<Vec<_>>()), json!((5..10).map(good).collect::<Vec<_>>()));
-    for between in ["}\n{", ","] {
-        let two = Step::reply(format!(r#"{{"items": {first}{between}"items": {second}}}"#));
+    for between in [r#"} {"items"#, r#", "items"#, r#", "more_items"#] {
+        let two = Step::reply(format!(r#"{{"items": {first}{between}": {second}}}"#));
         let rig = Rig::new(Mock::default().then(two).then(Step::reply(json!({ "items": half(good) }))));
         rig.write("a.md", (0..10).map(|number| format!("Crate {number} came.\n\n")).collect::<String>());
         assert_eq!(values(&list(&rig).await.unwrap()), Vec::from_iter(0..10));

@@ -285,11 +285,13 @@ fn another_owners_file_keeps_its_owner_or_is_refused() {
 fn a_draft_that_is_no_version_of_its_source_does_not_replace_it() {
     let source: String = (0..200).map(|number| format!("def step_{number}(): pass\n")).collect();
     type Writes = fn(&str) -> String;
-    let drafts: [(Writes, _); 5] = [
+    let drafts: [(Writes, _); 7] = [
+        (|text| text[..text.len() * 85 / 100].into(), "new version"),
+        (|text| format!("--- a.py\n+++ a.py\n@@ -1,200 +1,200 @@\n{text}"), "new version"),
         (|text| format!("{}\n# the rest is unchanged", &text[..300]), "new version"),
         (|_| "Please provide the full file.".into(), "new version"),
         (|_| (0..300).map(|number| format!("other_{number} = 1\n")).collect(), "new version"),
-        (|text| format!("```py\n{text}\n```\nand\n```py\nx = 1\n```"), "new version"),
+        (|text| format!("Here:\n```py\n{text}\n```\nand\n```py\nx = 1\n```"), "new version"),
         (|text| format!("```py\n{}", &text[..text.len() - 50]), "middle of its code block"),
     ];
     for (draft, why) in drafts {

@@ -103,11 +103,10 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let limit = if task.rows { settings.reply_bytes } else { report::WHOLE };
     let allow: String = args.allow.iter().map(|folder| format!(" --allow {}", shell_word(folder))).collect();
     let save_command = |id: &str| context.paths.command(&format!("result {id} --out PATH{allow}"));
+    let is_unfinished = outcome.cause.is_some() || outcome.coverage.rows.is_some_and(|rows| rows.answered < rows.rows);
     match (&args.destination.out, &outcome.id) {
         // Half a translation is no use, and half a list must not replace a whole one.
-        (Some(_), Some(id))
-            if outcome.cause.is_some() && (!outcome.kind.is_reading() || args.destination.is_taken()) =>
-        {
+        (Some(_), Some(id)) if is_unfinished && (!outcome.kind.is_reading() || args.destination.is_taken()) => {
             context.printer.show(&outcome, || report::brief(&outcome, REPORT_BYTES))?;
             let advice =
                 format!("Run it again to send only what is missing, or save it as it is: {}", save_command(id));

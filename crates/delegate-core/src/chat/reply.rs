@@ -149,7 +149,11 @@ fn has_several_lists(found: &JsonInProse, body: &str) -> bool {
     }
     let with_key = || found.values.iter().filter_map(|(value, bytes)| Some((value.get("items")?, bytes)));
     let mut lists = with_key().map(|(list, _)| list).filter(|list| !is_empty(list));
-    lists.next().is_some_and(|first| lists.any(|later| later != first))
+    let holds_items = |(key, list): (&String, &Value)| key != "items" && list[0].get("value").is_some();
+    let mut objects = found.values.iter().filter_map(|(value, _)| value.as_object());
+    lists
+        .next()
+        .is_some_and(|first| lists.any(|later| later != first) || objects.any(|object| object.iter().any(holds_items)))
         || with_key().any(|(_, bytes)| serde_json::from_str::<OneList>(&body[bytes.clone()]).is_err())
 }
 

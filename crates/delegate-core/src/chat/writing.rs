@@ -87,7 +87,7 @@ fn without_fence<'a>(assignment: &Assignment, reply: &'a str) -> Option<&'a str>
     // A page may have code blocks of its own.
     let is_one_block = !inner.contains(&closing)
         || matches!(language.trim(), "markdown" | "md")
-        || (stands_alone && has_fence(assignment));
+        || inner.matches("```").count() <= sources().map(|source| source.matches("```").count()).sum();
     // What would be cut off may be the source's own text, which has a fence in it.
     let is_a_sources = |line: &str| !line.trim().is_empty() && sources().any(|source| source.contains(line));
     let cuts_a_source = has_fence(assignment)
@@ -137,6 +137,7 @@ mod tests {
         for source in [with_example, "Install it:\n\n```sh\nmake\n```\n\nThen run it.", "```sh\nmake\n```"] {
             let assignment = Assignment::new(Kind::CodeDraft, "Fix it", [("a", source)]);
             assert_eq!(unwrapped(&assignment, source), Some(source));
+            assert_eq!(unwrapped(&assignment, &format!("Sure:\n```python\n{source}\n```\nDone.")), Some(source));
             assert_eq!(unwrapped(&assignment, &format!("```python\n{source}\n```")), Some(source));
         }
     }

@@ -14,6 +14,7 @@ use super::preview::until_first_call;
 use super::run::begin;
 use super::send::Calls;
 use super::stored::masked_as_then;
+use super::version::is_new_version;
 use crate::load::{Form, Loader, Ranges};
 use crate::sandbox::real_path;
 use crate::store::{OriginFile, StoredResult};
@@ -236,29 +237,12 @@ impl Basis {
             Some(Loss::FailedChecks)
         } else if content != Content::Table && masks_in(&masked).any(|mask| !made.masks.contains(&masked[mask])) {
             Some(Loss::Secret)
-        } else if content == Content::Draft && !is_new_version(&masked, &made.draft) {
+        } else if content == Content::Draft && !is_new_version(name, &masked, &made.draft) {
             Some(Loss::NotAVersion)
         } else {
             None
         }
     }
-}
-
-/// Whether a draft is the whole of `source` in a new version, and not a piece of it, another file or a remark.
-fn is_new_version(source: &str, draft: &str) -> bool {
-    /// Of a stub or a few lines, nothing need remain.
-    const JUDGED_BYTES: usize = 500;
-    fn words(text: &str) -> HashSet<&str> {
-        text.split(|c: char| !c.is_alphanumeric() && c != '_').collect()
-    }
-    if draft.starts_with("```") && !source.contains("```") {
-        return false;
-    }
-    let (source, draft) = (source.to_lowercase(), draft.to_lowercase());
-    let (before, after) = (words(&source), words(&draft));
-    let kept = before.intersection(&after).count() as f32 / before.len() as f32;
-    let size = draft.len() as f32 / source.len() as f32;
-    source.len() < JUDGED_BYTES || kept >= 0.75 || (size >= 0.75 && kept >= 0.25)
 }
 
 /// Why replacing a source would lose some of it.
@@ -291,6 +275,7 @@ impl Loss {
             Self::NotAVersion => ("the draft is not a new version of all of it", ", and compare the two files"),
         };
         let message = format!("{} is a source, and replacing it would lose text: {why}.", path.display());
-        Error::refused(Code::SourceChanged, message, format!("Give --out another path{instead}."))
+        let code = if matches!(self, Self::NotAVersion) { Code::Conflict } else { Code::SourceChanged };
+        Error::refused(code, message, format!("Give --out another path{instead}."))
     }
 }

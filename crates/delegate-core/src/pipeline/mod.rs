@@ -30,6 +30,7 @@ mod run;
 mod send;
 mod stored;
 mod table;
+mod version;
 mod way;
 
 pub use basis::{Basis, Content};

@@ -20,8 +20,16 @@ pub(super) fn find(name: &str, rows: &[Row], text: &str) -> Result<usize> {
         // A data frame is saved with no name over its first column.
         let is_only_unnamed_first = missing == 1 && cells[0].trim().is_empty();
         let has_figure = cells.iter().any(|cell| is_figure(cell));
-        let is_narrow =
-            missing > 0 && (filled * 2 <= width || has_figure || is_spaced(at) || cells[0].ends_with([':', '：']));
+        let is_above_a_header = || {
+            let is_all_words = |next: &Row| next.values(text).iter().all(|cell| cell.contains(char::is_alphabetic));
+            rows.get(at + 1).is_some_and(is_all_words) && differs_from_data(&rows[at + 1..], text)
+        };
+        let is_narrow = missing > 0
+            && (filled * 2 <= width
+                || is_above_a_header()
+                || has_figure
+                || is_spaced(at)
+                || cells[0].ends_with([':', '：']));
         let stands_apart = (is_spaced(at) && !is_spaced(at + 1)) || cells[0].starts_with("# ");
         let is_sentence = cells.len() > 1 && cells[1].starts_with(' ') && stands_apart;
         (is_narrow && !is_only_unnamed_first) || is_sentence

@@ -121,7 +121,11 @@ fn lacks_a_paragraph(source: &str, written: &str) -> bool {
         let starts = || text.char_indices().map(|(at, _)| at);
         starts().zip(starts().skip(RUN_CHARS)).map(|(start, end)| &text[start..end])
     }
-    let paragraphs = |text| str::split(text, "\n\n").map(str::trim).filter(|text| weight(text) >= 30.0);
+    // An item of a list counts as a paragraph.
+    fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
+        let blocks = text.split("\n\n").flat_map(|block| block.split("\n- ")).flat_map(|block| block.split("\n* "));
+        blocks.map(str::trim).filter(|block| weight(block) >= 15.0 && runs(block).next().is_some())
+    }
     if paragraphs(written).count() >= paragraphs(source).count() {
         return false;
     }

@@ -1,0 +1,38 @@
+//! Tells a new version of a file from a piece of it, another file, or a reply about it.
+
+use std::collections::HashSet;
+
+/// Of a stub or a few lines, nothing need remain.
+const JUDGED_BYTES: usize = 500;
+
+/// Files in one language share many words, but few runs of this many.
+const RUN_WORDS: usize = 3;
+
+pub(super) fn is_new_version(name: &str, source: &str, draft: &str) -> bool {
+    let lines_starting = |text: &str, start: &str| text.lines().filter(|line| line.starts_with(start)).count();
+    let gained = |start: &str| lines_starting(draft, start) > lines_starting(source, start);
+    let is_page = matches!(delegate_formats::Format::of(name), delegate_formats::Format::Markdown);
+    if (gained("```") || gained("@@ ")) && !is_page {
+        return false;
+    }
+    if source.len() < JUDGED_BYTES {
+        return true;
+    }
+    let size = draft.len() as f32 / source.len() as f32;
+    let (source, draft) = (source.to_lowercase(), draft.to_lowercase());
+    let (before, after) = (words(&source), words(&draft));
+    let after: HashSet<_> = after.windows(RUN_WORDS).collect();
+    // A run that stands twice says nothing about its second place.
+    let mut seen = HashSet::new();
+    let survives: Vec<bool> =
+        before.windows(RUN_WORDS).filter(|run| seen.insert(*run)).map(|run| after.contains(run)).collect();
+    let share = |runs: &[bool]| runs.iter().filter(|survives| **survives).count() as f32 / runs.len().max(1) as f32;
+
+    let (kept, ending_kept) = (share(&survives), share(&survives[survives.len() * 9 / 10..]));
+    let breaks_off = size < 0.95 && ending_kept < kept / 4.0;
+    !breaks_off && (kept >= 0.75 || (size >= 0.75 && kept >= 0.25))
+}
+
+fn words(text: &str) -> Vec<&str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+}
