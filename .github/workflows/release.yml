@@ -38,22 +38,22 @@ jobs:
           docker run --rm --user "$(id -u):$(id -g)" --volume "$PWD:/source" --workdir /source
           --volume "$(rustc --print sysroot):/rust:ro" --env CARGO_HOME=/tmp/cargo
           quay.io/pypa/${{ matrix.image }}
-          sh -c 'PATH="/rust/bin:$PATH" cargo build --locked --release -p delegate-cli'
+          sh -c 'PATH="/rust/bin:$PATH" cargo build --locked --profile dist -p delegate-cli'
       - if: ${{ !matrix.image }}
-        run: cargo build --locked --release -p delegate-cli
-      - run: target/release/delegate self-test
+        run: cargo build --locked --profile dist -p delegate-cli
+      - run: target/dist/delegate self-test
       - name: Pack it with the licence and the completions
         run: |
           mkdir -p "$NAME/completions" dist
           cp LICENSE README*.md CHANGELOG.md "$NAME"
           for pair in bash:delegate.bash zsh:_delegate fish:delegate.fish powershell:delegate.ps1; do
-            target/release/delegate completions "${pair%:*}" >"$NAME/completions/${pair#*:}"
+            target/dist/delegate completions "${pair%:*}" >"$NAME/completions/${pair#*:}"
           done
           if [ "$RUNNER_OS" = Windows ]; then
-            cp target/release/delegate.exe "$NAME"
+            cp target/dist/delegate.exe "$NAME"
             7z a "dist/$NAME.zip" "$NAME"
           else
-            cp target/release/delegate "$NAME"
+            cp target/dist/delegate "$NAME"
             tar -czf "dist/$NAME.tar.gz" "$NAME"
           fi
       - uses: actions/upload-artifact@v4
