@@ -285,7 +285,9 @@ fn another_owners_file_keeps_its_owner_or_is_refused() {
 fn a_draft_that_is_no_version_of_its_source_does_not_replace_it() {
     let source: String = (0..200).map(|number| format!("def step_{number}(): pass\n")).collect();
     type Writes = fn(&str) -> String;
-    let drafts: [(Writes, _); 7] = [
+    let drafts: [(Writes, _); 9] = [
+        (|text| text.trim_end().trim_end_matches("ss").into(), "new version"),
+        (|text| format!("Sure:\n~~~\n{text}\n~~~\nDone"), "new version"),
         (|text| text[..text.len() * 85 / 100].into(), "new version"),
         (|text| format!("--- a.py\n+++ a.py\n@@ -1,200 +1,200 @@\n{text}"), "new version"),
         (|text| format!("{}\n# the rest is unchanged", &text[..300]), "new version"),

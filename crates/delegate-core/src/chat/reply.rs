@@ -149,12 +149,20 @@ fn has_several_lists(found: &JsonInProse, body: &str) -> bool {
     }
     let with_key = || found.values.iter().filter_map(|(value, bytes)| Some((value.get("items")?, bytes)));
     let mut lists = with_key().map(|(list, _)| list).filter(|list| !is_empty(list));
-    let holds_items = |(key, list): (&String, &Value)| key != "items" && list[0].get("value").is_some();
+    let holds_items = |(key, list): (&String, &Value)| key != "items" && holds_an_item(list);
     let mut objects = found.values.iter().filter_map(|(value, _)| value.as_object());
     lists
         .next()
         .is_some_and(|first| lists.any(|later| later != first) || objects.any(|object| object.iter().any(holds_items)))
         || with_key().any(|(_, bytes)| serde_json::from_str::<OneList>(&body[bytes.clone()]).is_err())
+}
+
+fn holds_an_item(value: &Value) -> bool {
+    match value {
+        Value::Array(values) => values.iter().any(holds_an_item),
+        Value::Object(fields) => fields.contains_key("value") || fields.values().any(holds_an_item),
+        _ => false,
+    }
 }
 
 fn may_be_a_finding(key: &str, value: &Value, has_list: bool) -> bool {

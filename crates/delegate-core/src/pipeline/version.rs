@@ -12,7 +12,10 @@ pub(super) fn is_new_version(name: &str, source: &str, draft: &str) -> bool {
     let lines_starting = |text: &str, start: &str| text.lines().filter(|line| line.starts_with(start)).count();
     let gained = |start: &str| lines_starting(draft, start) > lines_starting(source, start);
     let is_page = matches!(delegate_formats::Format::of(name), delegate_formats::Format::Markdown);
-    if (gained("```") || gained("@@ ")) && !is_page {
+    if (gained("```") || gained("~~~") || gained("@@ ")) && !is_page {
+        return false;
+    }
+    if is_cut(source, draft.trim_end()) {
         return false;
     }
     if source.len() < JUDGED_BYTES {
@@ -31,6 +34,13 @@ pub(super) fn is_new_version(name: &str, source: &str, draft: &str) -> bool {
     let (kept, ending_kept) = (share(&survives), share(&survives[survives.len() * 9 / 10..]));
     let breaks_off = size < 0.95 && ending_kept < kept / 4.0;
     !breaks_off && (kept >= 0.75 || (size >= 0.75 && kept >= 0.25))
+}
+
+/// Whether the draft stops in the middle of one of the source's lines, or inside a block that the source closes.
+fn is_cut(source: &str, draft: &str) -> bool {
+    let rest_of_line = source.strip_prefix(draft).and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let open_blocks = |text: &str| text.matches('{').count().saturating_sub(text.matches('}').count());
+    !rest_of_line.trim().is_empty() || (draft.len() < source.len() && open_blocks(draft) > open_blocks(source))
 }
 
 fn words(text: &str) -> Vec<&str> {
