@@ -1,16 +1,13 @@
 //! What a worker is given for one call.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::ops::Range;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::load::Source;
-use crate::{Kind, Masker, Span, Task};
+use crate::{Kind, Masker, Passage, Task};
 
 /// The input of one worker call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -125,87 +122,5 @@ impl Assignment {
     /// How long the pipeline will still wait for this call.
     pub fn time_left(&self) -> Option<Duration> {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
-    }
-}
-
-/// A stretch of one source. It can only be made from text that has been masked.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(from = "NamedText", into = "NamedText")]
-pub struct Passage {
-    pub(crate) source: Arc<Source>,
-    pub(crate) range: Range<usize>,
-}
-
-impl Passage {
-    pub(crate) fn whole(source: impl Into<Arc<Source>>) -> Self {
-        let source = source.into();
-        Self { range: 0..source.text().len(), source }
-    }
-
-    /// Text that was put together from sources, whose secrets are masked already.
-    pub(crate) fn of_masked(name: &str, text: String) -> Self {
-        Self::whole(Source::composed(name, text))
-    }
-
-    /// The name of the source, to cite it by.
-    pub fn name(&self) -> &str {
-        self.source.name()
-    }
-
-    /// The text.
-    pub fn text(&self) -> &str {
-        &self.source.text()[self.range.clone()]
-    }
-
-    /// The first and the last line of the source that the passage touches, counting from 1.
-    pub(crate) fn lines(&self) -> (usize, usize) {
-        let last = self.range.end.saturating_sub(1).max(self.range.start);
-        (self.source.line_at(self.range.start), self.source.line_at(last))
-    }
-
-    /// Where the passage stands.
-    pub fn span(&self) -> Span {
-        let (line, end_line) = self.lines();
-        Span { source: self.name().to_owned(), line, end_line, place: self.source.place_of(line, end_line) }
-    }
-
-    /// Another range of the same source.
-    pub(crate) fn with_range(&self, range: Range<usize>) -> Self {
-        Self { source: self.source.clone(), range }
-    }
-
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.source, &other.source)
-            && self.range.start < other.range.end
-            && other.range.start < self.range.end
-    }
-}
-
-impl fmt::Debug for Passage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{:?}]", self.name(), self.range)
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct NamedText {
-    name: String,
-    text: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    context: String,
-}
-
-impl From<Passage> for NamedText {
-    fn from(passage: Passage) -> Self {
-        Self { name: passage.name().to_owned(), text: passage.text().to_owned(), context: passage.context() }
-    }
-}
-
-impl From<NamedText> for Passage {
-    fn from(named: NamedText) -> Self {
-        // Any kind that writes keeps line ends as they are.
-        let whole = Self::whole(Source::inline(&named.name, &(named.context.clone() + &named.text), Kind::Rewrite));
-        let start = whole.source.line_start(named.context.lines().count() + 1).unwrap_or(0);
-        whole.with_range(start..whole.range.end)
     }
 }

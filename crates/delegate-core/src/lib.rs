@@ -40,18 +40,15 @@ pub mod chat;
 mod check;
 mod counts;
 mod delegate;
-pub mod display;
 mod error;
 mod evidence;
 pub mod files;
 pub mod load;
-mod mask;
 mod outcome;
-mod outline;
 mod pace;
+mod passage;
 mod piped;
 mod pipeline;
-mod place;
 mod policy;
 mod progress;
 mod reader;
@@ -64,34 +61,36 @@ pub mod settings;
 mod split;
 mod stop;
 pub mod store;
-pub mod table;
 mod task;
 mod ways;
 mod worker;
 
 pub use apart::apart;
 pub use arguments::parse_arguments;
-pub use assignment::{Assignment, Passage, Stage};
+pub use assignment::{Assignment, Stage};
 pub use async_trait::async_trait;
 pub use check::{Check, Problem};
 pub use counts::{Pattern, PatternValue};
 pub use delegate::{Builder, Delegate};
+pub use delegate_mask::{KnownSecrets, Masked, Masker, Secrets, mask, mask_from, mask_source, masks_in};
+pub use delegate_text::figures::{Figure, Figures};
+pub use delegate_text::outline::Section;
+pub use delegate_text::{Place, Span, display, place, table};
 pub use error::{Code, CodeName, Error, ErrorStatus, Hint, Result, WorkerError};
-pub use evidence::{Anchor, Figure, Figures, QuoteNow, QuoteState, verify};
+pub use evidence::{Anchor, QuoteNow, QuoteState, verify};
 pub use load::Sources;
-pub use mask::{KnownSecrets, Masked, Masker, Secrets, mask, mask_from, mask_source, masks_in};
 pub use outcome::{
     Coverage, Evidence, Item, Matches, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
     SkipReason, Skipped, TaskUsage, Unread,
 };
+pub use passage::Passage;
 pub use pipeline::{
     Answered, Around, Basis, Cells, Content, Context, DryRun, DryRunFile, Exchange, ExportedFile, Judged, Keep, Plan,
     Readiness, Retry, SourceNow, Status, Verdict, Way,
 };
-pub use place::{Place, Span, place};
 pub use policy::{Policy, Refusal};
 pub use progress::{Progress, RunOptions};
-pub use reader::{Document, Gap, Reader, Section};
+pub use reader::{Document, Gap, Reader};
 pub use schema::Schema;
 pub use selector::{Query, Selected, Selector};
 pub use settings::{Paths, Settings};

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::table::Table;
-use crate::{Code, Place, Result};
+use crate::table::{self, Table, TableError};
+use crate::{Code, Error, Place, Result, Section, mask};
 
 /// Turns the bytes of one kind of file into a [`Document`].
 ///
@@ -56,15 +56,14 @@ impl Document {
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
-}
 
-/// Lines that stand under a heading, a clause, a function, a speaker or a table's header.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Section {
-    /// The first line, which is its title.
-    pub line: usize,
-    /// The last line.
-    pub end_line: usize,
+    /// Gives a document that is plain text the table that all of it is.
+    pub(crate) fn add_cells(&mut self, name: &str) -> Result<()> {
+        if self.places.is_empty() && self.tables.is_empty() && !self.text.trim().is_empty() {
+            self.tables.push(table::read_text(name, &self.text)?);
+        }
+        Ok(())
+    }
 }
 
 /// A part of a file that gave no text.
@@ -76,4 +75,19 @@ pub struct Gap {
     pub place: Option<Place>,
     /// Why it gave none, such as [`Code::NoTextLayer`].
     pub reason: Code,
+}
+
+impl From<TableError> for Error {
+    fn from(error: TableError) -> Self {
+        let (message, action) = match error {
+            TableError::Unusable { message, action } => (message, action),
+            TableError::SeveralSheets { file, sheets } => {
+                let sheets: Vec<_> = sheets.into_iter().map(|sheet| mask(sheet).text).collect();
+                let message =
+                    format!("{file} cannot be read as a table: it has several sheets ({}).", sheets.join(", "));
+                (message, format!("Name the sheet that is meant, as in {file}:{}!", sheets[0]))
+            }
+        };
+        Self::refused(Code::InvalidArgument, message, action)
+    }
 }

@@ -1,6 +1,8 @@
 //! Jupyter notebooks: each cell's source and the text of its output. Pictures are named, not read.
 
 use delegate_core::{Document, Place};
+use delegate_text::colours;
+use delegate_text::markdown::{self, Fences};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -89,16 +91,12 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, Fault> {
 }
 
 fn write_markdown(source: &str, writer: &mut Writer) {
-    let mut is_in_code = false;
-    for line in source.lines().map(without_embedded_data) {
-        is_in_code ^= line.trim_start().starts_with("```");
-        match line.split_once(' ') {
-            Some((marks, title))
-                if !is_in_code && (1..=6).contains(&marks.len()) && marks.bytes().all(|b| b == b'#') =>
-            {
-                writer.heading(marks.len() as u8, title);
-            }
-            _ => writer.verbatim(&format!("{line}\n")),
+    let mut fences = Fences::new(true);
+    for line in source.lines() {
+        let (is_code, line) = (fences.is_code(line), without_embedded_data(line));
+        match markdown::heading(&line).filter(|_| !is_code) {
+            Some((level, title)) => writer.heading(level as u8, title),
+            None => writer.verbatim(&format!("{line}\n")),
         }
     }
 }
@@ -113,7 +111,7 @@ fn without_embedded_data(line: &str) -> String {
 
 fn shown(output: &Output) -> Document {
     let Data { markdown, html, plain, png, jpeg, svg } = &output.data;
-    let without_colours = |text: &str| Document::new(anstream::adapter::strip_str(text).to_string());
+    let without_colours = |text: &str| Document::new(colours::without_colours(text));
     if !output.traceback.is_empty() {
         return without_colours(&output.traceback.join("\n"));
     }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use delegate_core::display::prefix;
-use delegate_search::sentences::split;
 use delegate_search::terms;
+use delegate_text::sentences::split;
 
 const NAME_WEIGHT: f32 = 1.5;
 const ORDINARY_WEIGHT: f32 = 0.3;

@@ -7,12 +7,10 @@
 //! - [`excerpts`] narrows those down to a few sentences and lines.
 //! - [`terms`](mod@terms) turns text into what an index compares: stems of words, and pairs of Chinese characters.
 //! - [`logs`] folds a log into patterns with exact counts.
-//! - [`sentences`] says where sentences start and end.
 
 pub mod bm25;
 mod exact;
 pub mod excerpts;
-mod form;
 pub mod logs;
 mod matcher;
 mod missing;
@@ -21,14 +19,12 @@ mod passages;
 mod pieces;
 mod query;
 mod rank;
-pub mod sentences;
 mod tally;
 pub mod terms;
 mod titles;
 mod weights;
 
 pub use exact::ExactPhrase;
-pub use form::is_program;
 pub use missing::{MissingWord, missing_words};
 pub use query::{MAX_PHRASES, Query};
 pub use rank::{Ranked, holders_of_rare_terms, rank};

@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use crate::pieces::{is_border, is_in_identifier, next_border};
 use crate::query::Term;
-use crate::terms::{is_unspaced, lower_into, stem};
+use crate::terms::{lower_into, stem};
+use delegate_text::is_unspaced;
 
 /// The most bytes between the words of a pair: enough for " of ".
 const PAIR_GAP: usize = 5;

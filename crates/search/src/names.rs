@@ -1,9 +1,9 @@
 //! What a source's path says: whether it names the subject, and whether it is the kind of file that people mean.
 
-use crate::form::Form;
 use crate::matcher::root_of;
 use crate::pieces::pieces;
 use crate::query::{Query, Term};
+use delegate_text::FileType;
 
 /// Words of a path that mark a file as beside the point, each with what is left of its score.
 const LESSER: [(&str, f32); 3] = [
@@ -58,7 +58,7 @@ pub(crate) fn matches(query: &Query, path: &str) -> Vec<(usize, f32)> {
 /// The terms that only say which document is meant, as a company's name does on every page of its report:
 /// those that the question writes as a name, and that the file is called by.
 pub(crate) fn labels(query: &Query, path: &str) -> Vec<usize> {
-    if Form::of(path) != Form::Prose || query.names.is_empty() {
+    if FileType::of(path).is_line_based() || query.names.is_empty() {
         return Vec::new();
     }
     let mut labels = Vec::new();

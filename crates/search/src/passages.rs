@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::form::Form;
-use crate::titles::heading_level;
+use delegate_text::FileType;
+use delegate_text::markdown::{self, Fences};
 
 /// The length that a passage aims at.
 pub(crate) const USUAL_BYTES: usize = 2_000;
@@ -24,15 +24,17 @@ pub(crate) struct Section {
 }
 
 /// The sections of a text, in the order of their headings.
-pub(crate) fn sections(text: &str) -> Vec<Section> {
+pub(crate) fn sections(text: &str, file_type: FileType) -> Vec<Section> {
     let mut sections = Vec::<Section>::new();
+    if file_type.is_line_based() {
+        return sections;
+    }
     let mut open = Vec::<(usize, usize)>::new();
-    let (mut start, mut is_in_code) = (0, false);
+    let (mut start, mut fences) = (0, Fences::new(file_type == FileType::Markdown));
     let mut lines = text.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
-        is_in_code ^= line.starts_with("```") || line.starts_with("~~~");
-        if let Some(level) =
-            heading_level(line).or_else(|| underline_level(line, lines.peek()?)).filter(|_| !is_in_code)
+        if !fences.is_code(line)
+            && let Some(level) = heading_level(line, lines.peek().unwrap_or(&""))
         {
             while let Some((_, index)) = open.pop_if(|(open_level, _)| *open_level >= level) {
                 sections[index].end = start;
@@ -45,15 +47,16 @@ pub(crate) fn sections(text: &str) -> Vec<Section> {
     sections
 }
 
-/// The level of a heading that is marked by a line of `=` or `-` under it.
-fn underline_level(line: &str, next: &str) -> Option<usize> {
-    let level = ["===", "---"].iter().position(|mark| next.starts_with(mark))?;
-    let is_underline = next.trim_end().bytes().all(|byte| byte == next.as_bytes()[0]);
-    (is_underline && line.starts_with(char::is_alphanumeric)).then_some(level + 1)
+fn heading_level(line: &str, next: &str) -> Option<usize> {
+    match markdown::underline(next).filter(|_| line.starts_with(char::is_alphanumeric)) {
+        Some(b'=') => Some(1),
+        Some(b'-') => Some(2),
+        _ => markdown::heading(line).map(|(level, _)| level),
+    }
 }
 
 /// Where each passage ends. `page_starts` and `sections` are in order.
-pub(crate) fn ends(text: &str, form: Form, page_starts: &[usize], sections: &[Section]) -> Vec<usize> {
+pub(crate) fn ends(text: &str, file_type: FileType, page_starts: &[usize], sections: &[Section]) -> Vec<usize> {
     let (breaks, longest) = match page_starts {
         [] => (sections.iter().map(|section| section.heading.start).collect(), USUAL_BYTES * 3 / 2),
         starts => (starts.to_vec(), MAX_PAGE_BYTES),
@@ -61,7 +64,7 @@ pub(crate) fn ends(text: &str, form: Form, page_starts: &[usize], sections: &[Se
     let (mut ends, mut start) = (Vec::new(), 0);
     for end in breaks.into_iter().filter(|&at| at < text.len() && text.is_char_boundary(at)).chain([text.len()]) {
         while end.saturating_sub(start) > longest {
-            start = natural_break(text, form, start + longest / 2..start + longest * 5 / 6);
+            start = natural_break(text, file_type, start + longest / 2..start + longest * 5 / 6);
             ends.push(start);
         }
         if end >= start + MIN_BYTES || (end == text.len() && end > start) {
@@ -73,12 +76,12 @@ pub(crate) fn ends(text: &str, form: Form, page_starts: &[usize], sections: &[Se
 }
 
 /// The best place to cut within `window`: after a blank line and before the least indented one, if there is such.
-fn natural_break(text: &str, form: Form, window: Range<usize>) -> usize {
+fn natural_break(text: &str, file_type: FileType, window: Range<usize>) -> usize {
     let bytes = text.as_bytes();
     let line_starts = memchr::memchr_iter(b'\n', &bytes[window.clone()]).map(|offset| window.start + offset + 1);
     let badness = |&at: &usize| {
         let follows_blank_line = bytes[..at].ends_with(b"\n\n") || bytes[..at].ends_with(b"\n\r\n");
-        let is_told_by_indent = follows_blank_line && form == Form::Code;
+        let is_told_by_indent = follows_blank_line && file_type.is_code();
         let indent = bytes[at..window.end]
             .iter()
             .take(MAX_INDENT)

@@ -1,6 +1,6 @@
 //! Splits identifiers: `parseHTTPHeader2` is `parse`, `HTTP`, `Header` and `2`.
 
-use crate::terms::is_unspaced;
+use delegate_text::is_unspaced;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Class {

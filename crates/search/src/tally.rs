@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::form::Form;
 use crate::matcher::Hit;
 use crate::query::{Query, Term};
 use crate::titles::{is_import, letters, title_of};
 use crate::{names, passages};
+use delegate_text::FileType;
 
 /// A source to search.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +26,7 @@ impl<'a> Text<'a> {
     }
 
     pub(crate) fn is_line_based(&self) -> bool {
-        Form::of(self.name) != Form::Prose
+        FileType::of(self.name).is_line_based()
     }
 }
 
@@ -70,18 +70,18 @@ impl Tally {
     /// Reads `source` once.
     pub fn new(query: &Query, source: Text) -> Self {
         let Text { name, text, page_starts } = source;
-        let form = Form::of(name);
-        let sections = if form == Form::Prose { passages::sections(text) } else { Vec::new() };
-        let ends = passages::ends(text, form, page_starts, &sections);
+        let file_type = FileType::of(name);
+        let sections = passages::sections(text, file_type);
+        let ends = passages::ends(text, file_type, page_starts, &sections);
         let mut counts = Vec::new();
         let mut headings = sections.iter().peekable();
         let mut inherited = Vec::new();
         let mut passage = 0;
         for_each_line(query, text, |line, hits| {
-            let steps = if form == Form::Code && is_import(&text[line.clone()]) { 1 } else { Count::STEPS };
+            let steps = if file_type.is_code() && is_import(&text[line.clone()]) { 1 } else { Count::STEPS };
             while headings.next_if(|section| section.heading.end <= line.start).is_some() {}
             let section = headings.peek().filter(|section| section.heading.start == line.start);
-            for (hit, title) in hits.iter().zip(title_strengths(query, text, &line, hits, form)) {
+            for (hit, title) in hits.iter().zip(title_strengths(query, text, &line, hits, file_type)) {
                 passage += ends[passage..].iter().take_while(|&&end| end <= hit.range.start).count();
                 let count = Count {
                     passage: passage as u32,
@@ -108,7 +108,7 @@ impl Tally {
             counts,
             in_name: names::matches(query, name),
             labels: names::labels(query, name),
-            standing: names::standing(query, name, text, form == Form::Prose),
+            standing: names::standing(query, name, text, !file_type.is_line_based()),
             depth: name.matches('/').count(),
         }
     }
@@ -163,9 +163,9 @@ pub(crate) fn title_strengths(
     text: &str,
     line: &Range<usize>,
     hits: &[Hit],
-    form: Form,
+    file_type: FileType,
 ) -> impl Iterator<Item = f32> {
-    let title = title_of(&text[line.clone()], form);
+    let title = title_of(&text[line.clone()], file_type);
     let (range, weight) =
         title.map_or((0..0, 0.0), |title| (line.start + title.range.start..line.start + title.range.end, title.weight));
     // Figures beside a row's label are no part of its name.
@@ -180,7 +180,7 @@ pub(crate) fn title_strengths(
     hits.iter().map(move |hit| match &query.terms[hit.term] {
         _ if !range.contains(&hit.range.start) => 0.0,
         // `Notify` asks for the type, and not for the function `notify`.
-        Term::Exact(exact) if form == Form::Code && text[hit.range.clone()] != *exact => strength / 2.0,
+        Term::Exact(exact) if file_type.is_code() && text[hit.range.clone()] != *exact => strength / 2.0,
         _ => strength,
     })
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use delegate_text::is_unspaced;
 use rust_stemmers::{Algorithm, Stemmer};
 
 /// Longer runs of letters are identifiers or data.
@@ -96,12 +97,6 @@ pub(crate) fn runs(mut text: &str) -> impl Iterator<Item = Run<'_>> {
         (run, text) = rest.split_at(end.unwrap_or(rest.len()));
         Some(if unspaced { Run::Unspaced(run) } else { Run::Word(run) })
     })
-}
-
-/// Whether `c` is Chinese, Japanese or Korean.
-pub fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{3041}'..='\u{3096}' | '\u{30A1}'..='\u{30FA}' | 'ー' | '\u{3400}'..='\u{4DBF}'
-        | '\u{4E00}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}' | '\u{20000}'..='\u{2FA1D}')
 }
 
 /// Puts `word` into `lower`, in lower case and without full-width forms.

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use memchr::memmem::Finder;
 
-use super::figures::{Claims, Figures};
-use super::fold::folded;
 use super::located::Located;
+use delegate_text::figures::{Claims, Figures};
+use delegate_text::quotes::folded;
 
 /// Every place where some words stand. There is at least one.
 pub(super) struct Candidates {

@@ -6,10 +6,9 @@ use std::ops::Range;
 
 use super::candidates::Candidates;
 use super::located::Located;
-use super::matching::{Batch, Form, MANY, Needle, Starts, View};
-use super::widen::widen;
 use crate::display::{one_line, shortened};
 use crate::{Citation, Passage, RejectReason, Rejected};
+use delegate_text::quotes::{Form, MANY_NEEDLES, Needle, NeedleSet, Starts, View};
 
 /// Below this many bytes, searching once for each quote is quick however many there are.
 const LARGE_TEXT: usize = 200_000;
@@ -42,8 +41,8 @@ pub(crate) struct Locator<'a> {
     /// Where each quote was last found in each source.
     last: HashMap<(usize, Needle), Hit>,
     candidates: HashMap<(usize, Needle), Candidates>,
-    batch: Option<Batch>,
-    batch_starts: RefCell<HashMap<(usize, Form), Starts>>,
+    needle_set: Option<NeedleSet>,
+    set_starts: RefCell<HashMap<(usize, Form), Starts>>,
 }
 
 impl<'a> Locator<'a> {
@@ -56,8 +55,8 @@ impl<'a> Locator<'a> {
             });
             sources[source].positions.push(position);
         }
-        let (last, candidates, batch_starts) = Default::default();
-        Self { passages, sources, by_name, last, candidates, batch: None, batch_starts }
+        let (last, candidates, set_starts) = Default::default();
+        Self { passages, sources, by_name, last, candidates, needle_set: None, set_starts }
     }
 
     /// The distinct quotes that were found, and those that were not.
@@ -76,11 +75,11 @@ impl<'a> Locator<'a> {
     /// What became of each citation.
     pub fn locate_each(&mut self, citations: &[Citation]) -> Vec<Result<Located, Rejected>> {
         let bytes: usize = self.passages.iter().map(|passage| passage.range.len()).sum();
-        if citations.len() >= MANY && bytes / self.sources.len().max(1) >= LARGE_TEXT {
+        if citations.len() >= MANY_NEEDLES && bytes / self.sources.len().max(1) >= LARGE_TEXT {
             let spellings = |quote: &str| [Needle::new(quote, Form::Written), Needle::unmarked(quote)];
             let needles: Vec<_> = citations.iter().flat_map(|citation| spellings(&citation.quote)).flatten().collect();
-            self.batch = Batch::new(needles.iter().map(|needle| &*needle.folded));
-            self.batch_starts.take();
+            self.needle_set = NeedleSet::new(needles.iter().map(|needle| &*needle.folded));
+            self.set_starts.take();
         }
         let rejected = |citation: &Citation, reason| Rejected::new(&citation.source, &citation.quote, reason);
         citations.iter().map(|citation| self.locate(citation).map_err(|reason| rejected(citation, reason))).collect()
@@ -111,7 +110,7 @@ impl<'a> Locator<'a> {
         let letters = |passage: &Passage| passage.text().chars().filter(|c| c.is_alphanumeric()).count();
         std::iter::once(first.clone()).chain(later).take(MAX_TRIED).find(|(position, range)| {
             let words = self.passages[*position].with_range(range.clone());
-            letters(&widen(&words)) == letters(&words)
+            letters(&words.sentences()) == letters(&words)
         })
     }
 
@@ -139,7 +138,7 @@ impl<'a> Locator<'a> {
 
     fn located(&self, (position, range): Hit, needle: Needle) -> Located {
         let words = self.passages[position].with_range(range);
-        Located { sentence: widen(&words), words, needle, ambiguous_among: None }
+        Located { sentence: words.sentences(), words, needle, ambiguous_among: None }
     }
 
     /// The named source if it holds the quote, or else the only one that does.
@@ -193,7 +192,7 @@ impl<'a> Locator<'a> {
 
     fn first_in(&self, source: usize, quote: &str) -> Option<Holder> {
         let positions = &self.sources[source].positions;
-        Needle::spellings(quote, &self.passages[positions[0]].source).find_map(|needle| {
+        Needle::spellings(quote, self.passages[positions[0]].source.haystack()).find_map(|needle| {
             let first = positions.iter().find_map(|&position| self.find(position, 0, &needle))?;
             Some(Holder { source, needle, first })
         })
@@ -206,12 +205,13 @@ impl<'a> Locator<'a> {
 
     fn find(&self, position: usize, from: usize, needle: &Needle) -> Option<Hit> {
         let Passage { source, range } = &self.passages[position];
-        let view = View::of(source, needle.form);
-        let mut batch_starts = self.batch_starts.borrow_mut();
-        let starts = self.batch.as_ref().and_then(|batch| {
-            let all =
-                batch_starts.entry((position, needle.form)).or_insert_with(|| batch.starts(&view, view.window(range)));
-            batch.of(all, &needle.folded)
+        let view = View::of(source.haystack(), needle.form);
+        let mut set_starts = self.set_starts.borrow_mut();
+        let starts = self.needle_set.as_ref().and_then(|needle_set| {
+            let all = set_starts
+                .entry((position, needle.form))
+                .or_insert_with(|| needle_set.starts(&view, view.window(range)));
+            needle_set.of(all, &needle.folded)
         });
         view.find(from.clamp(range.start, range.end)..range.end, needle, starts).map(|found| (position, found))
     }

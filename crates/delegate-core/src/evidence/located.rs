@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::matching::{Needle, View};
-use crate::outline::{object_around, record_around};
 use crate::{Evidence, Item, Passage, Span};
+use delegate_text::outline::{object_around, record_around};
+use delegate_text::quotes::{Needle, View};
 
 /// A quote that was found.
 #[derive(Clone, Debug)]
@@ -79,7 +79,9 @@ pub(super) fn count_all<'a>(needles: impl Iterator<Item = (&'a Passage, &'a Need
     let mut counts = vec![0; needles.len()];
     for ((_, form), positions) in by_view {
         let folded: Vec<_> = positions.iter().map(|position| &*needles[*position].1.folded).collect();
-        for (position, count) in positions.iter().zip(View::of(&needles[positions[0]].0.source, form).count(&folded)) {
+        for (position, count) in
+            positions.iter().zip(View::of(needles[positions[0]].0.source.haystack(), form).count(&folded))
+        {
             counts[*position] = count;
         }
     }

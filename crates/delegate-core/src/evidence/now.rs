@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use delegate_search::terms::is_unspaced;
+use delegate_text::is_unspaced;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::located::{Located, count_all};
-use super::markup::after_comment_leader;
-use super::matching::{Form, Needle, View};
-use super::widen::widen;
 use crate::Passage;
+use delegate_text::markup::after_comment_leader;
+use delegate_text::quotes::{Form, Needle, View};
 
 /// How many letters and digits on each side tell a sentence from an equal one.
 const NEIGHBOUR_CHARS: usize = 32;
@@ -87,7 +86,7 @@ impl Anchor {
         };
         let (before, after) =
             (neighbours(&mut text[..range.start].chars().rev()), neighbours(&mut text[range.end..].chars()));
-        let sentence = widen(quote);
+        let sentence = quote.sentences();
         let hashes = [sentence_hash(quote, &text[..sentence.range.start], sentence.text()), before, after];
         // The index finds the line's start without a search, which in a file of one line would be quadratic.
         let line_start = quote.source.line_start(quote.source.line_at(range.start)).unwrap_or(0);
@@ -215,8 +214,8 @@ impl Stored<'_> {
     }
 
     fn matches(&self, source: &Passage) -> Vec<Range<usize>> {
-        for needle in Needle::spellings(self.quote, &source.source) {
-            let view = View::of(&source.source, needle.form);
+        for needle in Needle::spellings(self.quote, source.source.haystack()) {
+            let view = View::of(source.source.haystack(), needle.form);
             let from = |start: usize| view.find(start..source.range.end, &needle, None);
             let matches: Vec<_> = std::iter::successors(from(0), |last| from(last.end)).take(MAX_COMPARED).collect();
             if !matches.is_empty() {

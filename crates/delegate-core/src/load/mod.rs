@@ -31,7 +31,6 @@ pub use self::stream::is_gzip;
 pub(crate) use self::stream::{Bytes, Stream, Streamed};
 pub(crate) use self::unmasked::{Unmasked, with_line_ends_for, with_line_feeds};
 use crate::sandbox::{Found, Opener, Sandbox, unreadable};
-use crate::table::add_cells_of_text;
 use crate::{Code, Document, Error, Kind, KnownSecrets, Reader, Result};
 
 /// The largest file that a reader other than plain text is given.
@@ -118,7 +117,7 @@ impl Loader {
             None => self.examine(&file.name, self.read(opener, file)?)?,
         };
         if self.wants_cells {
-            add_cells_of_text(&file.name, &mut unmasked.document)?;
+            unmasked.document.add_cells(&file.name)?;
         } else {
             unmasked.document.tables = Vec::new();
         }
@@ -129,7 +128,7 @@ impl Loader {
     pub(crate) fn examine(&self, name: &str, document: Document) -> Result<Unmasked> {
         let mut document = with_line_ends_for(self.kind, document);
         if self.wants_cells {
-            add_cells_of_text(name, &mut document)?;
+            document.add_cells(name)?;
         }
         Ok(Unmasked::new(name, document))
     }

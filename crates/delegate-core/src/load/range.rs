@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
+use delegate_text::FileType;
+use delegate_text::markdown::Fences;
 use globset::GlobBuilder;
 
 use super::Source;
@@ -97,16 +99,14 @@ impl Ranges {
 
 /// `line`, or the fence that opens the code in which it stands. Without that, the code would pass for prose.
 fn out_of_fence(text: &str, line: usize) -> usize {
-    let mut open = None;
-    for (words, number) in text.lines().map(str::trim).zip(1..line) {
-        open = match open {
-            Some((_, fence)) if words.starts_with(fence) => None,
-            None if words.starts_with("```") && !words.trim_start_matches('`').contains('`') => Some((number, "```")),
-            None if words.starts_with("~~~") => Some((number, "~~~")),
-            open => open,
-        };
+    let (mut fences, mut start) = (Fences::new(true), line);
+    for (words, number) in text.lines().zip(1..line) {
+        if !fences.is_open() {
+            start = number;
+        }
+        fences.is_code(words);
     }
-    open.map_or(line, |(number, _)| number)
+    if fences.is_open() { start } else { line }
 }
 
 /// The path and the range of a pattern that has one. A file that really has the name wins.
@@ -133,7 +133,7 @@ impl FileRange {
             return Some(Self::Lines(first, if last.is_empty() { usize::MAX } else { number(last)? }));
         }
         match Place::from(text) {
-            Place::Named(_) => (crate::table::is_workbook_name(path) && !as_typed.is_empty())
+            Place::Named(_) => (FileType::of(path) == FileType::Workbook && !as_typed.is_empty())
                 .then(|| Self::At(Place::Named(as_typed.trim_end_matches('!').trim_matches('\'').to_owned()))),
             place => Some(Self::At(place)),
         }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::{Streamed, Unmasked};
-use crate::evidence::Forms;
-use crate::outline::Outline;
 use crate::{Document, Gap, Kind, KnownSecrets, Passage, Place, Secrets, masks_in};
+use delegate_text::outline::Outline;
+use delegate_text::quotes::{Forms, Haystack};
 
 /// Line numbers are kept for blocks of this many bytes, and counted within one.
 const LINE_BLOCK: usize = 4_096;
@@ -123,12 +123,12 @@ impl Source {
         &self.secrets
     }
 
-    pub(crate) fn forms(&self) -> &Forms {
-        &self.forms
+    pub(crate) fn haystack(&self) -> Haystack<'_> {
+        Haystack { name: &self.name, text: self.text(), forms: &self.forms }
     }
 
     pub(crate) fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| Outline::of(&self.name, &self.document))
+        self.outline.get_or_init(|| Outline::of(&self.name, self.text(), &self.document.outline))
     }
 
     /// The line that holds a byte, counting from 1 in the whole file.

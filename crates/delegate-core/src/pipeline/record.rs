@@ -130,7 +130,7 @@ pub(super) fn notes(job: &Job) -> Vec<String> {
     if let [only] = &job.sources[..]
         && !job.blank.labels.is_empty()
         && !job.blank.rows
-        && crate::table::is_table_name(only.name())
+        && delegate_text::FileType::of(only.name()).is_table()
     {
         notes.push("The table gets one label as a whole. You probably meant one for each row: set `rows`.".to_owned());
     }

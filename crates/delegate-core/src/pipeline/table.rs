@@ -10,7 +10,7 @@ use super::stored::masked_as_then;
 use crate::load::with_line_feeds;
 use crate::sandbox::real_path;
 use crate::store::{OriginFile, StoredResult};
-use crate::table::{Records, Row, SavedTable, Target, add_cells_of_text, with_values};
+use crate::table::{Records, Row, SavedTable, Target, with_values};
 use crate::{Code, Delegate, Document, Error, Kind, Masked, Place, Result};
 
 /// A table of a result about rows, divided into cells, with secrets masked.
@@ -30,7 +30,8 @@ impl Delegate {
         if changed {
             return Ok(None);
         }
-        let records = Records::of(name, source.source.document(), sheet_asked_about(stored, name))?;
+        let Document { text, tables, .. } = source.source.document();
+        let records = Records::of(name, text, tables, sheet_asked_about(stored, name))?;
         let cells = |row: &Row| row.values(records.text).into_iter().map(str::to_owned).collect();
         let rows = records.data().map(|row| (row.line, cells(row))).collect();
         Ok(Some(Cells { columns: cells(records.header), rows }))
@@ -61,13 +62,13 @@ impl Delegate {
         if !document.text.contains('\n') {
             document.text = with_line_feeds(&document.text);
         }
-        add_cells_of_text(name, &mut document)?;
-        let records = Records::of(name, &document, sheet_asked_about(stored, name))?;
+        document.add_cells(name)?;
+        let records = Records::of(name, &document.text, &document.tables, sheet_asked_about(stored, name))?;
         let items = outcome.items.iter().filter(|item| item.source == name);
         let values = items.map(|item| (item.line, with_secrets(item.value.clone(), masked.as_ref())));
         let is_own_file = origin.files.iter().any(|file| file.path == real_path(Path::new(file_name)));
         let target = Target { name: file_name, is_own_file };
-        with_values(&records, values, if outcome.kind == Kind::Classify { "label" } else { "value" }, target)
+        Ok(with_values(&records, values, if outcome.kind == Kind::Classify { "label" } else { "value" }, target)?)
     }
 
     /// A file's text, unmasked and masked, if that is what the worker was asked about.

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::display::{one_line, with_margin};
-use crate::outline::titles_and_label;
 use crate::{Evidence, Item, Outcome, Passage, Place, place};
+use delegate_text::outline::titles_and_label;
 
 /// The entries of one file.
 #[derive(Default)]

@@ -94,17 +94,7 @@ impl Paragraph {
         if let Some(label) = &self.label {
             return (!label.is_bullet).then_some(label.level);
         }
-        let text = self.text.trim_start();
-        if let Some(rest) = text.strip_prefix('第') {
-            let unit =
-                rest.trim_start_matches(|c: char| c.is_ascii_digit() || "〇零一二三四五六七八九十百".contains(c));
-            let level = ["章", "节", "条"].iter().position(|word| unit.starts_with(word))?;
-            return (unit.len() < rest.len()).then_some(level as u8);
-        }
-        let number = text.split_once(char::is_whitespace)?.0;
-        let parts: Vec<&str> = number.trim_end_matches('.').split('.').collect();
-        let is_part = |part: &&str| (1..=2).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit());
-        (number.contains('.') && parts.len() < 9 && parts.iter().all(is_part)).then(|| parts.len() as u8 + 2)
+        delegate_text::outline::numbered_level(self.text.trim_start()).map(|level| level.saturating_sub(1) as u8)
     }
 }
 

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Excerpt;
-use crate::form::Form;
 use crate::query::{Role, Term};
-use crate::sentences::{Sentence, Start, split};
 use crate::tally::{for_each_line, title_strengths};
 use crate::titles::{is_import, title_of};
 use crate::weights::{Spread, weight_of};
 use crate::{Query, Ranked, Text};
+use delegate_text::FileType;
+use delegate_text::sentences::{Sentence, Start, split};
 
 /// The best passage gets more room than those that only point to other places.
 const FIRST_BYTES: usize = 700;
@@ -36,7 +36,7 @@ pub(super) fn best(query: &Query, spread: &Spread, sources: &[Text], ranked: &[R
         worths[term] = IN_A_PHRASE * weight_of(role) * spread.rarity(term);
     });
     let (mut best, mut shown_files) = (Vec::new(), HashSet::new());
-    for passage in ranked.iter().filter(|passage| Form::of(sources[passage.source].name) == Form::Code) {
+    for passage in ranked.iter().filter(|passage| FileType::of(sources[passage.source].name).is_code()) {
         let source = &sources[passage.source];
         let is_new_file = !shown_files.contains(source.name);
         let text = &source.text[passage.range.clone()];
@@ -86,7 +86,7 @@ fn best_hit(query: &Query, worths: &[f32], text: &str) -> Option<usize> {
     let mut best = None;
     for_each_line(query, text, |line, hits| {
         let mut seen = HashSet::new();
-        let with_titles = hits.iter().zip(title_strengths(query, text, &line, hits, Form::Code));
+        let with_titles = hits.iter().zip(title_strengths(query, text, &line, hits, FileType::Program));
         let score: f32 =
             with_titles.map(|(hit, title)| worths[hit.term] * (f32::from(seen.insert(hit.term)) + 2.0 * title)).sum();
         let score = if is_import(&text[line]) { score / 4.0 } else { score };
@@ -98,7 +98,7 @@ fn best_hit(query: &Query, worths: &[f32], text: &str) -> Option<usize> {
 }
 
 fn first_definition(text: &str) -> usize {
-    let is_definition = |line: &Sentence| title_of(&text[line.range.clone()], Form::Code).is_some();
+    let is_definition = |line: &Sentence| title_of(&text[line.range.clone()], FileType::Program).is_some();
     split(text, true).find(is_definition).map_or(0, |line| line.range.start)
 }
 

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use delegate_text::FileType;
+
 use crate::Text;
 use crate::passages::{self, Section};
 
 use super::sentence::Sentence;
-use crate::sentences::Start;
+use delegate_text::sentences::Start;
 
 /// A longer line is no paragraph.
 const MAX_PARAGRAPH_BYTES: usize = 2_500;
@@ -48,7 +50,7 @@ pub(super) fn sections(sources: &[Text], sentences: &[Sentence]) -> Vec<Range<us
         let source = &sources[own[0].source];
         let index_at = |byte: usize| first + own.partition_point(|sentence| sentence.range.start < byte);
         if !source.is_line_based() {
-            for Section { heading, end } in passages::sections(source.text) {
+            for Section { heading, end } in passages::sections(source.text, FileType::of(source.name)) {
                 sections.push(index_at(heading.end)..index_at(end.min(heading.end + MAX_SECTION_BYTES)));
             }
             for (index, label) in own.iter().enumerate().filter(|(_, sentence)| is_label(sentence)) {

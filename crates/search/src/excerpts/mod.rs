@@ -10,9 +10,9 @@ mod sentence;
 use std::ops::Range;
 
 use self::sentence::Sentence;
-use crate::form::Form;
 use crate::weights::Spread;
 use crate::{Query, Ranked, Tally, Text, rank};
+use delegate_text::FileType;
 
 /// The most passages from which lines of code are taken.
 const MAX_PASSAGES: usize = 400;
@@ -70,7 +70,7 @@ pub fn best(query: &Query, sources: &[Text], order: Order, room: usize) -> Vec<E
 
 /// The sentences of all but code, each with a priority that compares with the scores in `ranked`.
 fn best_sentences(query: &Query, sources: &[Text], ranked: &[Ranked], room: usize) -> Vec<(Excerpt, f32)> {
-    let is_wanted = |source: &Text| Form::of(source.name) != Form::Code;
+    let is_wanted = |source: &Text| !FileType::of(source.name).is_code();
     let mut source_scores = vec![0.0f32; sources.len()];
     for passage in ranked.iter().filter(|passage| is_wanted(&sources[passage.source])) {
         source_scores[passage.source] = source_scores[passage.source].max(passage.score);

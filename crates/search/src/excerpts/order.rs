@@ -8,7 +8,7 @@ use crate::Text;
 
 use super::score::Score;
 use super::sentence::Sentence;
-use crate::sentences::Start;
+use delegate_text::sentences::Start;
 
 // A sentence is shown if it reaches one of these shares of the best score.
 const LEAST_DIRECT: f32 = 0.45;

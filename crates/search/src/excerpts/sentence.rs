@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Text;
-use crate::sentences::{Start, split};
+use delegate_text::sentences::{Start, split};
 
 #[derive(Clone, Debug)]
 pub(super) struct Sentence {

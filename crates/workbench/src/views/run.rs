@@ -5,7 +5,7 @@ use delegate_core::display::prefix;
 use delegate_core::report::{self, Level, Warning};
 use delegate_core::store::StoredResult;
 use delegate_core::{Delegate, Outcome, OutcomeStatus, Output, Result};
-use delegate_search::sentences::is_line_based;
+use delegate_text::FileType;
 use serde_json::{Value, json};
 
 use crate::hints::addressed_to_the_user;
@@ -144,7 +144,7 @@ fn quotes(outcome: &Outcome) -> Vec<Value> {
     let mut quotes: Vec<_> = evidence.chain(items).collect();
     for (quote, number) in quotes.iter_mut().zip(1..) {
         quote["number"] = json!(number);
-        quote["is_code"] = json!(quote["source"].as_str().is_some_and(is_line_based));
+        quote["is_code"] = json!(quote["source"].as_str().is_some_and(|name| FileType::of(name).is_line_based()));
     }
     quotes
 }

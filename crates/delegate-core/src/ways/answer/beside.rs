@@ -2,7 +2,7 @@
 //!
 //! A small model often has the right answer and quotes the sentence beside it.
 
-use delegate_search::sentences;
+use delegate_text::sentences;
 
 use super::claim::{shared, terms_of};
 use crate::evidence::Located;

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use delegate_search::sentences::has_negation;
 use delegate_search::terms;
+use delegate_text::sentences::has_negation;
 
 use crate::Assignment;
 

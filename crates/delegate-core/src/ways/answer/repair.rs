@@ -3,7 +3,7 @@
 //! Small models are often right and cannot copy. So in place of the whole part again, the worker is
 //! shown the real sentences nearest to what it wrote, and picks by number.
 
-use delegate_search::sentences;
+use delegate_text::sentences;
 
 use super::claim::{Claim, Terms, shared, terms_of};
 use crate::ways::citations;

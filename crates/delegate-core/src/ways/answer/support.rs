@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use delegate_search::sentences;
+use delegate_text::sentences;
 
 use crate::evidence::Located;
 use crate::outcome::MISCITED;
@@ -79,7 +79,7 @@ fn lacking_where_cited(given: &Figures, quotes: &[Located], claims: &str, outcom
 fn known_figures<'a>(given: &Figures, quotes: impl IntoIterator<Item = &'a Located>) -> Figures {
     let mut known = given.clone();
     for quote in quotes {
-        known.add_passage(&quote.sentence);
+        quote.sentence.add_figures_to(&mut known);
     }
     known
 }

@@ -7,9 +7,10 @@ use serde_json::Value;
 
 use super::own_words::are_own_words;
 use crate::display::shortened;
-use crate::evidence::{Dialect, Located, as_read};
+use crate::evidence::Located;
 use crate::ways::value::Found;
 use crate::{Figures, Outcome};
+use delegate_text::markup::{Dialect, as_read};
 
 /// Longer text is a sentence of the worker's, and no copied value.
 const MAX_COPIED_TERMS: usize = 6;
@@ -49,7 +50,7 @@ pub(super) fn mark(found: &[Found], schema: &Value, instruction: &str, outcome: 
         let mut fields = Vec::new();
         collect_fields("value", value, schema, schema, &mut fields);
         let mut known = asked.clone();
-        known.add_passage(&quote.record());
+        quote.record().add_figures_to(&mut known);
         known.add(quote.words.name());
         for field in fields.into_iter().filter(|field| !field.is_chosen) {
             for figure in known.missing(&field.text) {

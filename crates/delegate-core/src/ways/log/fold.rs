@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use delegate_search::logs::{Digest, Folder, Line, Matches, Watch};
+use delegate_text::colours::without_colours;
 use tokio::time::Instant;
 
 use crate::display::prefix;
@@ -135,42 +136,5 @@ impl Folding<'_> {
         log.troubled += self.folder.troubled() - troubled;
         let last = block.lines().rev().zip((1..=self.folder.lines()).rev()).filter(|(text, _)| !text.trim().is_empty());
         log.last_lines = last.take(LAST_LINES).map(|(text, number)| Line::new(number, prefix(text, 400))).collect();
-    }
-}
-
-/// `text` without a terminal's codes. Each line is stripped alone, as an unfinished code would swallow line ends.
-pub(super) fn without_colours(text: &str) -> Cow<'_, str> {
-    if !text.contains('\x1B') {
-        return Cow::Borrowed(text);
-    }
-    let mut plain = String::with_capacity(text.len());
-    for line in text.lines() {
-        let mut pieces = line.split('\x1B');
-        plain.extend(pieces.next());
-        plain.extend(pieces.map(after_code));
-        plain.push('\n');
-    }
-    Cow::Owned(plain)
-}
-
-/// What is left of the text that follows an escape character, once its code is gone.
-fn after_code(piece: &str) -> &str {
-    let rest = match piece.as_bytes().first() {
-        // A title or a link ends at a bell, or else at the next escape.
-        Some(b']') => return piece.split_once('\x07').map_or("", |(_, rest)| rest),
-        Some(b'[') => piece[1..].trim_start_matches(|c| matches!(c, ' '..='?')),
-        _ => piece.trim_start_matches(|c| matches!(c, ' '..='/')),
-    };
-    rest.strip_prefix(|c| matches!(c, '0'..='~')).unwrap_or(rest)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::without_colours;
-
-    #[test]
-    fn colours_links_and_unfinished_codes_go_and_lines_stay() {
-        let text = "\x1B[1;31merror\x1B(B\x1B[m:\t\x1B]8;;file:///a\x1B\\a.rs\x1B]8;;\x07 坏\x1B[\nnext\x1B";
-        assert_eq!(without_colours(text), "error:\ta.rs 坏\nnext\n");
     }
 }

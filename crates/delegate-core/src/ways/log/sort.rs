@@ -2,10 +2,10 @@
 
 use delegate_search::logs;
 
-use super::fold::without_colours;
 use crate::display::prefix;
 use crate::pipeline::job::Job;
 use crate::sandbox::Found;
+use delegate_text::colours::without_colours;
 
 const SAMPLE_BYTES: usize = 48 << 10;
 

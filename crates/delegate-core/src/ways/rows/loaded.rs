@@ -48,7 +48,8 @@ impl Loaded {
     pub fn of(job: &Job, source: Arc<Source>) -> Result<Self> {
         let file = job.files.iter().find(|file| file.name == source.name());
         let sheet = file.and_then(|file| job.loader.ranges.sheet(&file.path));
-        let records = Records::of(source.name(), source.whole().document(), sheet)?;
+        let document = source.whole().document();
+        let records = Records::of(source.name(), &document.text, &document.tables, sheet)?;
         let (lines, is_keyed): (Vec<&str>, _) =
             (records.text.lines().collect(), records.table.layout == Layout::JsonLines);
         let lines_of =

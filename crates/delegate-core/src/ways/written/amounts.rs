@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use crate::evidence::{Figure, Figures};
+use crate::{Figure, Figures};
 
 const ENGLISH_WORDS: [&str; 12] =
     ["the", "and", "with", "that", "this", "you", "your", "are", "were", "from", "it", "has"];

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::amounts;
 use super::measure::words;
 use crate::display::prefix;
-use crate::evidence::{Figure, Figures};
+use crate::{Figure, Figures};
 
 /// How many figures one message names.
 const NAMED: usize = 5;

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::{figures, measure};
+use crate::Figures;
 use crate::Kind;
-use crate::evidence::Figures;
 
 /// Chatter stands within this many bytes of a text's start or end.
 const EDGE_BYTES: usize = 160;

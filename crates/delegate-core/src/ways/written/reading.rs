@@ -1,17 +1,12 @@
 //! Decides how a file is read where its name does not settle that, and tells the user.
 
 use delegate_formats::{Format, catalogue_language};
+use delegate_text::FileType;
 
 use crate::Kind;
 use crate::display::source_name;
 use crate::pipeline::job::Job;
 use crate::report::UNPARSED_NOTE;
-
-/// Code, data and markup for which we have no parser, by extension or by name.
-const UNPARSED: &str = "adoc astro bash bat c cc cfg cjs cmake conf cpp cs css csv dart dockerfile editorconfig \
-    gitattributes gitignore go gradle graphql h hpp ini ipynb java js jsonl jsx kt less lock lua makefile map mjs php pl \
-    plist proto ps1 py r rb resx rs rst sass scala scss sh sql strings svelte svg swift tex tf toml ts tsv tsx vue xlf \
-    xliff xml zsh";
 
 /// A language's code, and then its names.
 const LANGUAGES: [&str; 24] = [
@@ -53,9 +48,12 @@ pub(super) fn format(job: &Job, name: &str, text: &str) -> Format {
     }
 }
 
+/// The extension of a file that holds code, data or markup.
 fn unparsed_type(name: &str) -> Option<String> {
     let kind = name.rsplit(['.', '/', '\\']).next()?.to_ascii_lowercase();
-    UNPARSED.split(' ').any(|known| known == kind).then_some(kind)
+    let file_type = FileType::of(name);
+    let is_prose = matches!(file_type, FileType::Prose | FileType::Workbook | FileType::Log);
+    (!is_prose).then_some(kind)
 }
 
 /// Whether the task names this type of file, as `a.py` and `*.{py,rs}` do and a folder does not.

@@ -1,0 +1,141 @@
+//! A stretch of one source's masked text.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use delegate_text::{FileType, quotes, sentences};
+use serde::{Deserialize, Serialize};
+
+use crate::load::Source;
+use crate::{Figures, Kind, Span};
+
+/// A stretch of one source. It can only be made from text that has been masked.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "NamedText", into = "NamedText")]
+pub struct Passage {
+    pub(crate) source: Arc<Source>,
+    pub(crate) range: Range<usize>,
+}
+
+impl Passage {
+    pub(crate) fn whole(source: impl Into<Arc<Source>>) -> Self {
+        let source = source.into();
+        Self { range: 0..source.text().len(), source }
+    }
+
+    /// Text that was put together from sources, whose secrets are masked already.
+    pub(crate) fn of_masked(name: &str, text: String) -> Self {
+        Self::whole(Source::composed(name, text))
+    }
+
+    /// The name of the source, to cite it by.
+    pub fn name(&self) -> &str {
+        self.source.name()
+    }
+
+    /// The text.
+    pub fn text(&self) -> &str {
+        &self.source.text()[self.range.clone()]
+    }
+
+    /// The first and the last line of the source that the passage touches, counting from 1.
+    pub(crate) fn lines(&self) -> (usize, usize) {
+        let last = self.range.end.saturating_sub(1).max(self.range.start);
+        (self.source.line_at(self.range.start), self.source.line_at(last))
+    }
+
+    /// Where the passage stands.
+    pub fn span(&self) -> Span {
+        let (line, end_line) = self.lines();
+        Span { source: self.name().to_owned(), line, end_line, place: self.source.place_of(line, end_line) }
+    }
+
+    /// What the passage stands under, such as `Terms > 3.2 Notice`, a speaker or a table's header.
+    /// It ends in `struck out` or `commented out` if the passage is.
+    pub fn under(&self) -> Option<String> {
+        let Self { source, range } = self.in_whole();
+        source.outline().under(source.text(), &range)
+    }
+
+    /// The titles above the passage that it needs to be understood, in the source's own words, one a line.
+    /// Empty if the passage starts its source.
+    pub fn context(&self) -> String {
+        self.titles_above().iter().flat_map(|title| [title.text(), "\n"]).collect()
+    }
+
+    pub(crate) fn titles_above(&self) -> Vec<Self> {
+        let whole = self.in_whole();
+        if whole.range.start == 0 {
+            return Vec::new();
+        }
+        let titles = whole.source.outline().titles_above(whole.source.text(), whole.range.start);
+        titles.into_iter().map(|title| whole.with_range(title)).collect()
+    }
+
+    /// Whether the source is a log, code or a table, where a quote is widened to its line.
+    pub fn is_line_based(&self) -> bool {
+        FileType::of(self.name()).is_line_based()
+    }
+
+    /// What a quote of `range` in this passage's text would be widened to, within the passage.
+    /// A range that is not within the text comes back as it is.
+    pub fn widened(&self, range: Range<usize>) -> Range<usize> {
+        if self.text().get(range.clone()).is_none() {
+            return range;
+        }
+        sentences::widen(self.text(), range, self.is_line_based())
+    }
+
+    /// The whole sentences, or lines, of the source that hold this passage.
+    pub(crate) fn sentences(&self) -> Self {
+        self.with_range(quotes::widen(self.source.text(), self.range.clone(), self.is_line_based()))
+    }
+
+    /// Adds the figures of this passage, and of what it stands under.
+    pub(crate) fn add_figures_to(&self, figures: &mut Figures) {
+        let Self { source, range } = self.in_whole();
+        figures.add_quote(source.name(), source.text(), range);
+        figures.add(&self.under().unwrap_or_default());
+    }
+
+    /// Another range of the same source.
+    pub(crate) fn with_range(&self, range: Range<usize>) -> Self {
+        Self { source: self.source.clone(), range }
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+            && self.range.start < other.range.end
+            && other.range.start < self.range.end
+    }
+}
+
+impl fmt::Debug for Passage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{:?}]", self.name(), self.range)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct NamedText {
+    name: String,
+    text: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    context: String,
+}
+
+impl From<Passage> for NamedText {
+    fn from(passage: Passage) -> Self {
+        Self { name: passage.name().to_owned(), text: passage.text().to_owned(), context: passage.context() }
+    }
+}
+
+impl From<NamedText> for Passage {
+    fn from(named: NamedText) -> Self {
+        // Any kind that writes keeps line ends as they are.
+        let whole = Self::whole(Source::inline(&named.name, &(named.context.clone() + &named.text), Kind::Rewrite));
+        let start = whole.source.line_start(named.context.lines().count() + 1).unwrap_or(0);
+        whole.with_range(start..whole.range.end)
+    }
+}

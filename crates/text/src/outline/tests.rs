@@ -1,0 +1,119 @@
+use proptest::prelude::*;
+
+use super::*;
+
+fn under(name: &str, text: &str, words: &str) -> Option<String> {
+    let start = text.find(words).unwrap();
+    Outline::of(name, text, &[]).under(text, &(start..start + words.len()))
+}
+
+#[test]
+fn words_stand_under_their_titles() {
+    let wrong: Vec<_> = [
+        (
+            "a.md",
+            "# Log\n## [1.45.0](x) **new**\n```\n# not this\n```\n### Fixed\n- HERE\n## 1.44",
+            "Log > 1.45.0 new > Fixed",
+        ),
+        ("a.md", "---\ntitle: x\n---\n# A\n## B\n## C\n1. Step\n\nHERE", "A > C"),
+        ("a.rst", "Guide\n=====\n\nSetup\n~~~~~\n\nHERE", "Guide > Setup"),
+        ("a.md", "# Fees\n| Plan   | Fee |\n|---|---|\n| HERE | 5 |", "Fees > | Plan | Fee |"),
+        ("a.md", "# Fees\n| Plan | Fee |\n|---|---|\n| a | 5 |\n\nHERE", "Fees"),
+        (
+            "a.txt",
+            "ARTICLE IV\n\n4.1 Term\n\n4.2 Notice. Either party may give\nnotice HERE.",
+            "ARTICLE IV > 4.2 Notice",
+        ),
+        ("a.txt", "第二章 租金\n第五条 押金\n三个月。\n第六条 违约\nHERE", "第二章 租金 > 第六条 违约"),
+        ("a.txt", "Ann: Shall we?\n[00:12] Bo Li: Well.\nI think HERE.\nAnn: Fine.", "Bo Li"),
+        ("a.txt", "张三：好。\n李四（产品）：不。HERE", "李四"),
+        ("a.txt", "Ann Lee   0:03\nShall we?\n\nBob Ray   0:09\nI think HERE.", "Bob Ray"),
+        ("a.txt", "张三 2026-03-01 09:15:02\n好。\n说话人 2 00:01:09\nHERE", "说话人 2"),
+        ("a.txt", "Breakfast 8:00\nLunch 12:30\nDinner 19:00\nHERE", ""),
+        ("a.md", "# T\n\nHello. These are not yet\nsupported:\n\n- XP\n- HERE", "T > These are not yet supported:"),
+        ("a.md", "# 规定\n\n以下情况不予退款：\n\n1. 已拆封\n2. HERE", "规定 > 以下情况不予退款："),
+        ("a.md", "The systems:\n- We keep:\n  - a\n- We drop:\n  - b\n    and HERE", "The systems: > We drop:"),
+        ("a.md", "The systems:\n- We keep:\n  - a\n- We add:\n- HERE", "The systems:"),
+        ("a.md", "We drop:\n- a\n\nWe keep:\n- HERE", "We keep:"),
+        ("a.md", "We drop:\n- a\nWe keep:\n- HERE", "We keep:"),
+        ("a.md", "We drop:\n- a\nAll else is HERE.", ""),
+        ("a.md", "## Dropped:\n- HERE", "Dropped:"),
+        ("a.md", "# T\n~~One. HERE. Three.~~", "T > struck out"),
+        ("a.html", "~~\n\nOne.\n\nHERE\n\n~~", "struck out"),
+        ("a.md", "<del>\n\nOne.\n\nHERE\n\n</del>", "struck out"),
+        ("a.md", "<!--\nOne. HERE\n-->", "commented out"),
+        ("a.c", "/*\nint HERE = 5;\n*/", "commented out"),
+        ("a.md", "~~One.~~ <!-- two --> HERE <s>three</s> ~~four~~", ""),
+        ("a.md", "Type `<!--` or `~~`, HERE, then `~~` or `-->`.", ""),
+        ("a.md", "~~One.\n\nHERE\n\nTwo~~", ""),
+        ("a.txt", "好的~~\nHERE\n谢谢~~", ""),
+        ("a.txt", "Note: one.\nWarning: two.\nHERE", ""),
+        ("a.csv", "Orders,,\n\nid,buyer,2024\n1,HERE,5", "id,buyer,2024"),
+        ("a.csv", "1,Ann,5\n2,HERE,5", ""),
+        (
+            "a.rs",
+            "impl Job {\n    fn a() {\n    }\n\n    /// HERE\n    pub fn retry(\n    ) {\n    }\n}",
+            "impl Job > fn retry",
+        ),
+        ("a.rs", "fn a() {\n}\nconst HERE: u8 = 1;", ""),
+        ("a.py", "class Job:\n    def retry(self):\n        if x:\n\n            HERE\n", "class Job > def retry"),
+        ("a.go", "func (j *Job) Retry(n int) {\n\tHERE\n}", "func (j *Job) Retry"),
+        ("a.c", "static int *retry(int n)\n{\n  if (n) {\n    HERE;\n  }\n}", "retry"),
+        ("a.yaml", "db:\n  port: 1\nweb:\n  hosts:\n  - HERE", "web > hosts"),
+        ("a.toml", "[a]\nx = 1\n[b.c]\nHERE = 2", "[b.c]"),
+    ]
+    .into_iter()
+    .map(|(name, text, expected)| (under(name, text, "HERE").unwrap_or_default(), expected))
+    .filter(|(under, expected)| under != expected)
+    .collect();
+    assert_eq!(wrong, []);
+}
+
+#[test]
+fn a_quote_that_leaves_a_mark_out_is_partly_struck() {
+    let under = |words| under("a.md", "~~One. Two~~ three ~~four~~ five.", words);
+    assert_eq!(under("Two~~ three").as_deref(), Some("partly struck out"));
+    assert_eq!(under("three ~~four~~ five."), None);
+}
+
+#[test]
+fn a_readers_outline_is_used_as_it_is() {
+    let text = "Terms\nRent\nA | B\n1 | 2\nEnd";
+    let sections = [(1, 5), (2, 4), (3, 4)].map(|(line, end_line)| Section { line, end_line });
+    let outline = Outline::of("a.docx", text, &sections);
+    let titles = |at| outline.titles_above(text, at).into_iter().map(|title| &text[title]).collect::<Vec<_>>();
+    assert_eq!((titles(18), titles(24)), (vec!["Terms", "Rent", "A | B"], vec!["Terms"]));
+}
+
+#[test]
+fn a_record_is_found_from_any_of_its_lines() {
+    for (text, record) in [
+        (
+            "all:\n  - id: 1\n    a: x\n  - id: 2\n    tags:\n      - HERE\n  - id: 3\n",
+            "- id: 2\n    tags:\n      - HERE",
+        ),
+        ("[\n {\n  \"id\": 1\n },\n {\n  \"id\": \"HERE\"\n }\n]", "{\n  \"id\": \"HERE\"\n }"),
+        ("id: 1\nname: a\n---\nid: 2\nname: HERE\n\nid: 3", "id: 2\nname: HERE"),
+        ("id: 1\nname: a\nid: 2\nname: HERE", "id: 2\nname: HERE"),
+        ("One sentence.\nAnother HERE.", ""),
+    ] {
+        assert_eq!(&text[record_around(text, text.find("HERE").unwrap()).unwrap_or_default()], record);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 500, ..ProptestConfig::default() })]
+
+    #[test]
+    fn context_is_always_text_from_above(
+        text in "([-#=|:：{}()\\[\\]<>* \n\n\n.,aA1中第条]|fn |~~|<!--|-->|`|/\\*|\\*/|- |1:00|Ann: |Bo: |---|Part |\u{A0}){0,60}",
+        name in prop::sample::select(vec!["a.md", "a.txt", "a.csv", "a.c", "a.yaml", "a.toml"]),
+    ) {
+        let outline = Outline::of(name, &text, &[]);
+        for (at, _) in text.char_indices() {
+            prop_assert!(outline.titles_above(&text, at).into_iter().all(|title| text[..at].get(title).is_some()));
+            prop_assert!(outline.under(&text, &(at..text.len())).is_none_or(|under| !under.contains('\n')));
+            prop_assert!(record_around(&text, at).is_none_or(|record| text.get(record).is_some()));
+        }
+    }
+}
