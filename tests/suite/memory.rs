@@ -193,6 +193,17 @@ fn a_result_is_fresh_or_gone() {
 }
 
 #[test]
+fn quotes_of_rows_and_of_a_coloured_log_stand_while_their_files_are_unchanged() {
+    let home = home();
+    home.write("rows.csv", format!("id,text\n1,ferry {}\n2,\"two\nlines\"\n", "very late ".repeat(40)));
+    let rows = id_of(&home.json(0, &["run", "--rows", "--labels", "late,early", "Label each row", "rows.csv"]));
+    let line = |number| format!("  \x1b[31mERROR\x1b[0m upload {number} failed \r\n");
+    home.write("app.log", (0..3_000).map(line).collect::<String>());
+    let log = id_of(&home.json(0, &["run", "--kind", "summarize", "What went wrong?", "app.log"]));
+    assert_eq!([recall(&home, &rows), recall(&home, &log)], [[rows], [log]]);
+}
+
+#[test]
 fn a_result_says_that_a_file_has_changed_around_its_quotes() {
     let home = home();
     home.write("a.md", "The export button is removed.\n");

@@ -1,7 +1,7 @@
-//! One process of Claude Code, for one task: it would show a second task's model the first.
+//! One process of Claude Code. It takes only one task, because it would send that task again with the next.
 
+use delegate_core::WorkerError;
 use delegate_core::chat::{Reply, SYSTEM_PROMPT};
-use delegate_core::{Code, WorkerError};
 use delegate_process::{Child, Executable, Folder, Session};
 use serde_json::{Map, Value, json};
 
@@ -23,7 +23,7 @@ const SWITCHES: [(&str, &str); 9] = [
     ("CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK", "1"),
     // Each task would pay for an hour in a cache that nothing reads.
     ("DISABLE_PROMPT_CACHING", "1"),
-    // It beats `--effort`.
+    // The user's own value of this variable would override `--effort`.
     ("CLAUDE_CODE_EFFORT_LEVEL", "low"),
     // The user's telemetry is for what they type, and would carry the sources off.
     ("CLAUDE_CODE_ENABLE_TELEMETRY", "0"),
@@ -69,10 +69,8 @@ impl Session for OneTask {
         if is_offered(&self.model, &self.child.handshake().await?["models"]) {
             return Ok(());
         }
-        let mut error = CLI.failure(Code::ModelNotFound).sent(false);
-        error.message =
-            format!("Claude Code's availableModels leaves out {:?}, so it would ask another model.", self.model);
-        Err(error)
+        let model = &self.model;
+        Err(CLI.no_model(format!("Claude Code's availableModels leaves out {model:?}, so it would ask another model.")))
     }
 
     async fn ask(&mut self, prompt: &str) -> Result<Reply, WorkerError> {

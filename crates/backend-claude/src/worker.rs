@@ -1,7 +1,5 @@
 //! The worker: one process and one model request for each call.
 
-use std::fmt;
-
 use delegate_core::{Assignment, Draft, Profile, Worker, WorkerError, async_trait, mask};
 use delegate_process::discovery::Places;
 use delegate_process::{Executable, Spares};
@@ -16,6 +14,7 @@ const CHEAP_MODEL: &str = "haiku";
 /// Asks a model through Claude Code.
 ///
 /// Making one starts nothing and cannot fail: [`Worker::check`] says whether Claude Code is installed.
+#[derive(Debug)]
 pub struct Claude {
     profile: Profile,
     settings: ClaudeSettings,
@@ -76,11 +75,5 @@ impl Default for Claude {
     /// A worker named `claude` that finds the program by itself and asks `haiku`.
     fn default() -> Self {
         Self::new("claude", &ClaudeSettings::default())
-    }
-}
-
-impl fmt::Debug for Claude {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Claude").field("profile", &self.profile).finish_non_exhaustive()
     }
 }

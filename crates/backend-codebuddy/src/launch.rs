@@ -19,7 +19,7 @@ const ALWAYS: &str = "-p --input-format stream-json --output-format stream-json 
     --strict-mcp-config --setting-sources none --no-session-persistence";
 
 /// How to start a [`Process`]. With nothing else set it has no tools, and works in an empty private folder.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Launch {
     settings: CodeBuddySettings,
@@ -33,14 +33,7 @@ pub struct Launch {
 impl Launch {
     /// Takes `model`, `fallback_model` and `pass_env` from the settings.
     pub fn new(settings: &CodeBuddySettings) -> Self {
-        Self {
-            settings: settings.clone(),
-            tools: String::new(),
-            folder: None,
-            is_folder_disposable: false,
-            arguments: Vec::new(),
-            own_settings: Map::new(),
-        }
+        Self { settings: settings.clone(), ..Self::default() }
     }
 
     /// Turns tools on: a list such as `Read,Grep`, or `default` for all. Nothing here confines them.
@@ -84,7 +77,7 @@ impl Launch {
         }
         let mut process = Self::new(&self.settings).spawn(installation)?;
         process.ready().await?;
-        Ok(self.model(cheap_model(process.models())?))
+        Ok(self.model(cheap_model(&process.models)?))
     }
 
     pub(crate) fn names_a_model(&self) -> bool {
@@ -102,7 +95,8 @@ impl Launch {
             Some(folder) => Folder::Kept(folder),
             None => Folder::private(&CLI)?,
         };
-        Child::spawn(&CLI, self.command(installation, node_flags)?, folder, self.has_tools()).map(Process::new)
+        let child = Child::spawn(&CLI, self.command(installation, node_flags)?, folder, self.has_tools())?;
+        Ok(Process { child, models: Vec::new() })
     }
 
     fn has_tools(&self) -> bool {

@@ -7,19 +7,13 @@ const GUARD: char = '\u{2060}';
 
 /// `text` after a fixed first word, with a guard before each `@` that starts a word.
 pub(crate) fn guarded(text: &str) -> String {
-    let mut prompt = String::with_capacity(text.len() + 64);
-    prompt.push_str("Task: ");
-    for piece in text.split_inclusive('@') {
-        let Some(before) = piece.strip_suffix('@') else {
-            prompt.push_str(piece);
-            break;
-        };
-        prompt.push_str(before);
+    let mut prompt = "Task: ".to_owned();
+    for next in text.chars() {
         // JavaScript's white space includes U+FEFF.
-        if prompt.ends_with(|c: char| c.is_whitespace() || c == '\u{FEFF}') {
+        if next == '@' && prompt.ends_with(|c: char| c.is_whitespace() || c == '\u{FEFF}') {
             prompt.push(GUARD);
         }
-        prompt.push('@');
+        prompt.push(next);
     }
     prompt
 }

@@ -1,6 +1,6 @@
 //! The model to ask when the user has set none. CodeBuddy's own default can cost sixty times as much.
 
-use delegate_core::{Code, WorkerError};
+use delegate_core::WorkerError;
 
 use crate::service::Service;
 use crate::{CLI, Installation};
@@ -25,15 +25,14 @@ pub(crate) fn cheap_model(listed: &[String]) -> Result<&str, WorkerError> {
     }
     let known = CHEAP.into_iter().find(|cheap| listed.iter().any(|id| id == cheap));
     let is_small = |id: &&str| id.split('-').any(|word| matches!(word, "flash" | "lite" | "mini" | "luna" | "haiku"));
-    known.or_else(|| listed.iter().map(String::as_str).find(is_small)).ok_or_else(|| {
-        let mut error = CLI.failure(Code::ModelNotFound).sent(false);
-        error.message = "No model is set, and this CodeBuddy lists none that is known to be cheap.".to_owned();
-        error
-    })
+    let cheap = known.or_else(|| listed.iter().map(String::as_str).find(is_small));
+    cheap.ok_or_else(|| CLI.no_model("No model is set, and this CodeBuddy lists none that is known to be cheap."))
 }
 
 #[cfg(test)]
 mod tests {
+    use delegate_core::Code;
+
     use super::*;
 
     #[test]

@@ -8,30 +8,22 @@ use crate::Event;
 use crate::failure::explained;
 use crate::mentions::guarded;
 
-/// A supervised CodeBuddy process, for one task: it would show a second task's model the first.
+/// A supervised CodeBuddy process. Give it only one task, because it would send that task again with the next.
 ///
 /// Dropping it ends it and all that it started, as [`Child`] describes.
 pub struct Process {
-    child: Child,
-    models: Vec<String>,
+    pub(crate) child: Child,
+    /// The ids of the models that it listed when it became ready.
+    pub(crate) models: Vec<String>,
 }
 
 impl Process {
-    pub(crate) fn new(child: Child) -> Self {
-        Self { child, models: Vec::new() }
-    }
-
     /// Waits until the process answers. That makes no model request, and does not check the login.
     pub async fn ready(&mut self) -> Result<(), WorkerError> {
         let answer = self.child.handshake().await.map_err(|error| explained(&self.child, error))?;
         let models = answer["models"].as_array().into_iter().flatten();
         self.models = models.filter_map(|model| model["id"].as_str().map(str::to_owned)).collect();
         Ok(())
-    }
-
-    /// The ids of the models that it listed when it became ready.
-    pub(crate) fn models(&self) -> &[String] {
-        &self.models
     }
 
     /// Sends the task, with `@path` and `/command` made inert. Pass what the model writes through
@@ -54,15 +46,5 @@ impl Process {
     /// The next event. The end of the output is an error. Dropping this future loses nothing.
     pub async fn next_event(&mut self) -> Result<Event, WorkerError> {
         self.child.next_event().await.map(Event::of)
-    }
-
-    /// Lets a process that has answered exit by itself, as [`Child::finish`] does.
-    pub async fn finish(self) {
-        self.child.finish().await;
-    }
-
-    /// Whether Node.js stopped at one of its own flags.
-    pub(crate) fn node_refused_a_flag(&self) -> bool {
-        self.child.complained_of("bad option")
     }
 }

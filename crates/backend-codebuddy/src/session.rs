@@ -15,18 +15,13 @@ use crate::{Answer, Installation, Launch, Process, without_guards};
 const NODE_FLAGS: &[&str] = &["--no-opt", "--no-maglev", "--initial-old-space-size=200"];
 
 /// How one worker starts its processes, with what earlier starts have shown.
+#[derive(Debug, Default)]
 pub(crate) struct Recipe {
-    launch: Launch,
-    /// V8's flags come and go. Node.js 18 lacks one of ours.
-    node_refuses_flags: AtomicBool,
+    pub launch: Launch,
+    /// Whether Node.js has refused one of [`NODE_FLAGS`], as version 18 does.
+    pub node_refuses_flags: AtomicBool,
     /// The cheap model of an edition that lacks the usual one.
-    other_model: OnceLock<String>,
-}
-
-impl Recipe {
-    pub fn new(launch: Launch) -> Arc<Self> {
-        Arc::new(Self { launch, node_refuses_flags: AtomicBool::new(false), other_model: OnceLock::new() })
-    }
+    pub other_model: OnceLock<String>,
 }
 
 #[derive(Clone)]
@@ -71,14 +66,14 @@ impl Session for TextSession {
 
     async fn ready(&mut self) -> Result<(), WorkerError> {
         match self.process.ready().await {
-            Err(_) if self.process.node_refused_a_flag() => {
+            Err(_) if self.process.child.complained_of("bad option") => {
                 self.start.recipe.node_refuses_flags.store(true, Ordering::Relaxed);
                 self.restart().await?;
             }
             readiness => readiness?,
         }
         if self.has_guessed_model {
-            let model = cheap_model(self.process.models())?;
+            let model = cheap_model(&self.process.models)?;
             if model != USUAL_MODEL {
                 self.start.recipe.other_model.get_or_init(|| model.to_owned());
                 self.restart().await?;
@@ -99,6 +94,6 @@ impl Session for TextSession {
     }
 
     async fn finish(self) {
-        self.process.finish().await;
+        self.process.child.finish().await;
     }
 }

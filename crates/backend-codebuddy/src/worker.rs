@@ -1,6 +1,5 @@
 //! The worker: one process and one model request for each call.
 
-use std::fmt;
 use std::sync::Arc;
 
 use delegate_core::chat::SYSTEM_PROMPT;
@@ -17,6 +16,7 @@ use crate::{CodeBuddySettings, Installation, Launch};
 /// Making one starts nothing and cannot fail: [`Worker::check`] says whether CodeBuddy is installed.
 /// From its first call on it keeps a spare process of about 200 MB, until ten minutes pass with no
 /// call or it is dropped.
+#[derive(Debug)]
 pub struct CodeBuddy {
     profile: Profile,
     settings: CodeBuddySettings,
@@ -37,7 +37,8 @@ impl CodeBuddy {
             concurrency: settings.concurrency,
             ..Profile::new(name)
         };
-        let recipe = Recipe::new(Launch::new(settings).args(["--system-prompt", SYSTEM_PROMPT]));
+        let launch = Launch::new(settings).args(["--system-prompt", SYSTEM_PROMPT]);
+        let recipe = Arc::new(Recipe { launch, ..Recipe::default() });
         Self { profile, settings: settings.clone(), recipe, spares: Spares::default() }
     }
 
@@ -85,11 +86,5 @@ impl Default for CodeBuddy {
     /// A worker named `codebuddy` that finds the program by itself and asks a cheap model of its edition.
     fn default() -> Self {
         Self::new("codebuddy", &CodeBuddySettings::default())
-    }
-}
-
-impl fmt::Debug for CodeBuddy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CodeBuddy").field("profile", &self.profile).finish_non_exhaustive()
     }
 }

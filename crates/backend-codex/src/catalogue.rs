@@ -1,6 +1,6 @@
 //! Chooses the model from Codex's catalogue, and takes the tools out of its entry.
 
-use delegate_core::{Code, WorkerError};
+use delegate_core::WorkerError;
 use delegate_process::{Child, Executable, Folder};
 use serde_json::{Value, json};
 
@@ -35,11 +35,8 @@ pub(crate) async fn choose(
 
 fn choose_from(catalogue: &Value, named: Option<&str>) -> Result<Model, WorkerError> {
     let entries = catalogue["models"].as_array().map_or(&[][..], Vec::as_slice);
-    let name = named.or_else(|| cheapest(entries)).ok_or_else(|| {
-        let mut error = CLI.failure(Code::ModelNotFound).sent(false);
-        error.message = "No model is set, and Codex lists none that is known to be cheap.".to_owned();
-        error
-    })?;
+    let name = named.or_else(|| cheapest(entries));
+    let name = name.ok_or_else(|| CLI.no_model("No model is set, and Codex lists none that is known to be cheap."))?;
     let entry = entries.iter().find(|entry| entry["slug"] == name);
     Ok(Model { name: name.to_owned(), edited_catalogue: entry.cloned().map(without_tools) })
 }
@@ -61,6 +58,8 @@ fn without_tools(mut entry: Value) -> String {
 
 #[cfg(test)]
 mod tests {
+    use delegate_core::Code;
+
     use super::*;
 
     fn entry(slug: &str, visibility: &str, upgrade: Value) -> Value {

@@ -19,7 +19,7 @@ const OVERRIDES: [&str; 3] = ["features.plugins=false", "analytics.enabled=false
 /// Codex keeps ended threads in memory, so a server is replaced after this many.
 const MAX_TASKS: usize = 40;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Launch {
     pub executable: Executable,
     pub model: Arc<Model>,

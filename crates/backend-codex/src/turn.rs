@@ -11,7 +11,7 @@ use crate::CLI;
 use crate::failure::{Failure, refused_call};
 
 /// The state of one turn.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Turn {
     thread: Value,
     model: Option<String>,
@@ -26,8 +26,7 @@ pub struct Turn {
 impl Turn {
     /// A turn of the thread with this id, which asks this model.
     pub fn new(thread: Value, model: Option<String>) -> Self {
-        let (text, usage) = (String::new(), Usage::default());
-        Self { thread, model, text, has_begun: false, has_left_websockets: false, responses: 0, usage }
+        Self { thread, model, ..Self::default() }
     }
 
     /// Takes the next message. Returns the reply once it is whole, and an error once it cannot be.

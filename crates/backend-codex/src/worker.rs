@@ -1,6 +1,5 @@
 //! The worker: one thread and one model request for each call.
 
-use std::fmt;
 use std::sync::Arc;
 
 use delegate_core::chat::Reply;
@@ -19,6 +18,7 @@ const IN_APPS: [&str; 2] = ["Codex.app/Contents/Resources/codex", "ChatGPT.app/C
 /// Asks a model through the Codex CLI.
 ///
 /// Making one starts nothing and cannot fail: [`Worker::check`] says whether Codex is installed.
+#[derive(Debug)]
 pub struct Codex {
     profile: Profile,
     settings: CodexSettings,
@@ -53,12 +53,6 @@ impl Codex {
         Ok(known.insert(Launch { executable, model: Arc::new(model), pass_env }).clone())
     }
 
-    async fn ask(&self, assignment: &Assignment) -> Result<Reply, WorkerError> {
-        let launch = self.launch().await?;
-        let name = launch.model.name.clone();
-        self.ask_with(launch, assignment).await.map_err(|error| self.name_the_model(error, &name))
-    }
-
     /// A provider of the user's own lacks the model that we chose, and may only say that the request is bad.
     fn name_the_model(&self, mut error: WorkerError, model: &str) -> WorkerError {
         let may_be_our_choice = self.profile.model.is_none() && is_bad_request(&error);
@@ -69,7 +63,8 @@ impl Codex {
         error.action(format!("Set workers.{}.model to a model that Codex's provider has.", self.profile.name))
     }
 
-    async fn ask_with(&self, launch: Launch, assignment: &Assignment) -> Result<Reply, WorkerError> {
+    /// Asks the model. If the edited catalogue may have been refused, it asks again without that.
+    async fn ask(&self, launch: Launch, assignment: &Assignment) -> Result<Reply, WorkerError> {
         match self.spares.ask(&launch, assignment).await {
             Err(error) if launch.model.edited_catalogue.is_some() && may_refuse_the_catalogue(&error) => {
                 let model = Arc::new(Model { name: launch.model.name.clone(), edited_catalogue: None });
@@ -108,7 +103,10 @@ impl Worker for Codex {
     }
 
     async fn work(&self, assignment: &Assignment) -> Result<Draft, WorkerError> {
-        self.ask(assignment).await?.into_draft(assignment)
+        let launch = self.launch().await?;
+        let model = launch.model.name.clone();
+        let reply = self.ask(launch, assignment).await.map_err(|error| self.name_the_model(error, &model))?;
+        reply.into_draft(assignment)
     }
 }
 
@@ -116,11 +114,5 @@ impl Default for Codex {
     /// A worker named `codex` that finds the program by itself and asks its cheapest model.
     fn default() -> Self {
         Self::new("codex", &CodexSettings::default())
-    }
-}
-
-impl fmt::Debug for Codex {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Codex").field("profile", &self.profile).finish_non_exhaustive()
     }
 }

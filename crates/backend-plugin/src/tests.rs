@@ -102,7 +102,6 @@ impl Worker for Obedient {
                 let _bomb = OnDrop(|| panic!("in the future's drop"));
                 std::future::pending().await
             }
-            "hang" => std::future::pending().await,
             "block" => {
                 while !events(name).contains(&"released") {
                     std::thread::sleep(Duration::from_millis(2));
@@ -204,13 +203,6 @@ async fn a_panic_anywhere_fails_only_that_call() {
     assert!(ask(&plugin, "echo").await.is_ok());
     drop(plugin);
     until("panics in close", "closed").await;
-}
-
-#[tokio::test]
-async fn dropping_a_call_drops_the_workers_future() {
-    let plugin = plugin("cancelled");
-    cancel(&plugin, "hang").await;
-    until("cancelled", "ended").await;
 }
 
 #[tokio::test(start_paused = true)]

@@ -110,7 +110,8 @@ pub enum Applied {
 }
 
 /// A change that was not made.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[error("{error}")]
 pub struct Rejection {
     /// Why not. For a stale revision, its message also describes the task.
     #[serde(flatten)]
@@ -119,14 +120,6 @@ pub struct Rejection {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub current: Option<Box<Task>>,
 }
-
-impl std::fmt::Display for Rejection {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.error.fmt(f)
-    }
-}
-
-impl std::error::Error for Rejection {}
 
 impl From<Error> for Rejection {
     fn from(error: Error) -> Self {

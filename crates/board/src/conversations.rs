@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::DEFAULT_BOARD;
 
 /// What is known of a board without its contents.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct BoardInfo {
     /// Its name.

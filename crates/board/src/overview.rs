@@ -21,7 +21,7 @@ pub struct Selection {
 }
 
 /// A board, as a page or a lead is shown it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Overview {
     /// This board.
@@ -63,12 +63,7 @@ impl Board<'_> {
             let mut overview = Overview {
                 board: BoardInfo { name: self.name.clone(), conversation: None, archived: false },
                 boards: conversations::all(connection)?,
-                tasks: Vec::new(),
-                task: None,
-                conversations: Vec::new(),
-                members: Vec::new(),
-                records: Vec::new(),
-                requests: Vec::new(),
+                ..Overview::default()
             };
             let Some(current) = conversations::find(connection, &self.name)? else { return Ok(overview) };
             overview.board = current.info;
@@ -103,7 +98,7 @@ impl Overview {
         })
     }
 
-    /// A crash is known at once from the runner's tasks, without waiting two minutes.
+    /// Marks the runner as stale if none of its tasks is running. That shows a crash without a wait of two minutes.
     fn notice_dead_runner(&mut self) {
         let is_alive = self.tasks.iter().any(|task| task.state == State::Running);
         for runner in self.members.iter_mut().filter(|member| member.source == Source::Observed) {

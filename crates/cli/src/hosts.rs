@@ -12,8 +12,8 @@ use serde::Serialize;
 
 use crate::context::{Context, WorkerChoice};
 
-/// Our own variables that a server reads, beside the two that its flags replace.
-const OWN_VARIABLES: [&str; 1] = ["DELEGATE_SCOPE"];
+/// The only variable of our own that a server needs, since its flags replace the other two.
+const SCOPE_VARIABLE: &str = "DELEGATE_SCOPE";
 
 static PROGRAMS: [&Cli; 3] =
     [&delegate_backend_codebuddy::CLI, &delegate_backend_codex::CLI, &delegate_backend_claude::CLI];
@@ -26,12 +26,8 @@ pub fn setup(machine: &Machine, context: &Context, hooks: bool) -> Result<Setup>
     let named: BTreeSet<&str> = named.filter_map(|name| name.as_str()).collect();
     // All are listed, so that a worker which is chosen later does not miss the variable that picks its service.
     let usual = PROGRAMS.iter().flat_map(|cli| cli.variables_needed(&[]));
-    let mut variables: Vec<String> = Vec::new();
-    for name in usual.chain(OWN_VARIABLES.into_iter().chain(named.iter().copied()).map(str::to_owned)) {
-        if !variables.contains(&name) {
-            variables.push(name);
-        }
-    }
+    let variables: Vec<String> =
+        usual.chain([SCOPE_VARIABLE].iter().chain(&named).map(|&name| name.to_owned())).collect();
     let programs_in_use = PROGRAMS.iter().filter(|cli| is_in_use(cli, &settings));
     let in_use: Vec<String> = programs_in_use.flat_map(|cli| cli.variables_needed(&[])).collect();
     // Hosts differ in what they make of a reference to a variable that is not set.
@@ -99,7 +95,7 @@ pub struct FoundWorker {
     #[serde(flatten)]
     installation: Option<Installation>,
     problem: Option<Error>,
-    /// The way to a model, for a user who has none.
+    /// How to set up a model, for a user who has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     advice: Option<String>,
 }

@@ -1,7 +1,7 @@
 //! The `delegate` command. It parses, wires and prints; the rules live in `delegate-core`.
 //!
-//! `args` has the command line, `commands` one module for each command, `context` what they all
-//! share, and `workers` the only code that knows every backend.
+//! `args` has the command line, `commands` one module for each command, and `context` what they
+//! all share.
 
 mod args;
 mod commands;

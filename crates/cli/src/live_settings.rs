@@ -66,8 +66,8 @@ impl Setup for LiveSettings {
         self.settings().ok().is_none_or(|settings| Choice::default().has_model(&settings))
     }
 
-    fn settings_file(&self) -> Option<&Path> {
-        Some(&self.paths.config)
+    fn settings_file(&self) -> &Path {
+        &self.paths.config
     }
 
     async fn status(&self) -> Result<Status> {

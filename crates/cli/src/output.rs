@@ -61,6 +61,13 @@ impl Printer {
         let _ = io::stderr().write_all(display::inert(text).as_bytes());
     }
 
+    /// Asks a person at the terminal. Anything but a yes is a no.
+    pub fn confirm(self, question: &str) -> bool {
+        self.aside(&format!("{question} [y/N] "));
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).is_ok() && matches!(&*answer.trim().to_lowercase(), "y" | "yes")
+    }
+
     pub fn error(self, error: &Error) -> Exit {
         self.error_with(error, error)
     }

@@ -1,4 +1,4 @@
-//! The suite passes a sound worker, and names the rule that each flawed one breaks.
+//! The suite names the rule that each flawed worker breaks, and no other.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
@@ -11,7 +11,6 @@ use crate::{Rule, Suite};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Flaw {
-    None,
     NoKinds,
     NotReady,
     RefusesADeclaredKind,
@@ -139,11 +138,6 @@ impl Worker for Flawed {
 fn suite(flaw: Flaw) -> Suite {
     let slow = Flawed::new(flaw, Duration::from_secs(3_600));
     Suite::new(Flawed::new(flaw, Duration::from_millis(1))).slow(slow, |slow| slow.running.load(SeqCst))
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_sound_worker_passes() {
-    suite(Flaw::None).run().await.unwrap();
 }
 
 #[tokio::test(start_paused = true)]

@@ -52,7 +52,7 @@ impl Tool {
 }
 
 /// What a lead is told of the tool. It promises a model only if the worker has one.
-pub fn description(has_model: bool) -> &'static str {
+pub const fn description(has_model: bool) -> &'static str {
     if has_model {
         "Have a cheap model read or search files, repositories or documents, or draft text. Returns verified quotes."
     } else {

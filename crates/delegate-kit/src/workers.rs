@@ -37,8 +37,8 @@ pub struct Choice {
 impl Choice {
     /// A pipeline with these settings, the chosen worker, and the workers that it escalates to.
     pub async fn builder(&self, settings: Settings) -> Result<Builder> {
-        let (name, worker) = self.choose(&settings).await?;
-        let mut builder = Delegate::builder(worker);
+        let name = self.name(&settings);
+        let mut builder = Delegate::builder(self.named(name, &settings).await?);
         let next = Self { model: None, ..self.clone() };
         for name in settings.escalation_from(name)? {
             builder = builder.escalate_to(next.named(name, &settings).await?);
@@ -50,12 +50,7 @@ impl Choice {
 
     /// The chosen worker alone.
     pub async fn worker(&self, settings: &Settings) -> Result<Arc<dyn Worker>> {
-        Ok(self.choose(settings).await?.1)
-    }
-
-    async fn choose<'a>(&'a self, settings: &'a Settings) -> Result<(&'a str, Arc<dyn Worker>)> {
-        let name = self.name(settings);
-        Ok((name, self.named(name, settings).await?))
+        self.named(self.name(settings), settings).await
     }
 
     /// Whether the chosen worker has a model, or only picks excerpts. It starts and loads nothing.

@@ -7,6 +7,7 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::analysis::MIN_PACKS;
 use crate::experiment::{Contents, PACKS, PLAN, SETTINGS, TASKS};
 use crate::{Arm, Experiment, Plan, Runner, disk};
 
@@ -75,7 +76,11 @@ impl Experiment {
     pub fn frozen(&self) -> Result<Frozen> {
         let path = self.path(FILE);
         if !path.exists() {
-            let action = if self.has_records() { self.way_on() } else { format!("Run: {}", self.command("freeze")) };
+            let action = if self.has_records() {
+                self.advice_after_change()
+            } else {
+                format!("Run: {}", self.command("freeze"))
+            };
             return Err(Error::refused(
                 Code::NotFound,
                 format!("The experiment is not frozen: it has no {FILE}."),
@@ -117,10 +122,10 @@ impl Experiment {
         let (named, more) = changes.split_at(changes.len().min(NAMED_CHANGES));
         let more = if more.is_empty() { String::new() } else { format!("; and {} more", more.len()) };
         let message = format!("The experiment has changed since it was frozen: {}{more}.", named.join("; "));
-        Error::refused(Code::SourceChanged, message, self.way_on())
+        Error::refused(Code::SourceChanged, message, self.advice_after_change())
     }
 
-    fn way_on(&self) -> String {
+    fn advice_after_change(&self) -> String {
         if self.has_records() {
             format!("Undo the change, or start again with {PLAN}, {SETTINGS}, {PACKS} and {TASKS} in a new folder.")
         } else {
@@ -151,9 +156,18 @@ impl Frozen {
         self.contents.tasks.len()
     }
 
-    /// How many different packs its tasks are on.
-    pub fn packs(&self) -> usize {
-        self.contents.originals().into_values().collect::<BTreeSet<_>>().len()
+    /// A warning to show before anything is paid, if no outcome of the runs could be `pilot_go`. Otherwise it is empty.
+    pub fn size_warning(&self) -> String {
+        let (pairs, min_pairs) = (self.pairs(), self.plan().rule.min_pairs);
+        let packs = self.contents.originals().into_values().collect::<BTreeSet<_>>().len();
+        let shortfall = if pairs < min_pairs {
+            format!("{min_pairs} tasks (rule.min_pairs), and it has {pairs}")
+        } else if packs < MIN_PACKS {
+            format!("{MIN_PACKS} different packs, and it has {packs}")
+        } else {
+            return String::new();
+        };
+        format!("This experiment cannot give pilot_go: that takes {shortfall}.\n")
     }
 
     /// The digest of everything that was frozen.

@@ -16,12 +16,14 @@ pub struct Plan {
     pub(crate) seed: u32,
     pub(crate) delegation: Delegation,
     pub(crate) scoring: Scoring,
-    pub(crate) time_limit_seconds: u64,
+    /// The longest that one run may take.
+    pub time_limit_seconds: u64,
     /// Whether scripts stand in for the models.
     pub(crate) scripted: bool,
     pub(crate) lead: Lead,
     pub(crate) prices: Prices,
-    pub(crate) rule: Rule,
+    /// The thresholds of the verdict.
+    pub rule: Rule,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,24 +161,9 @@ impl Plan {
         if self.lead.subagent_model.is_some() { &[Arm::A, Arm::B, Arm::C] } else { &[Arm::A, Arm::B] }
     }
 
-    /// The fewest pairs that can give `pilot_go`.
-    pub fn min_pairs(&self) -> usize {
-        self.rule.min_pairs
-    }
-
-    /// The fewest different packs that can give `pilot_go`.
-    pub fn min_packs(&self) -> usize {
-        crate::analysis::MIN_PACKS
-    }
-
     /// Whether the report can give the cost of arms A and B.
     pub fn has_prices(&self) -> bool {
         self.prices.lead.is_some() && self.prices.worker.is_some()
-    }
-
-    /// The longest that one run may take.
-    pub fn time_limit(&self) -> std::time::Duration {
-        std::time::Duration::from_secs(self.time_limit_seconds)
     }
 }
 

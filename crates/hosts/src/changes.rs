@@ -50,12 +50,10 @@ impl Changes {
         self.0.iter().filter(|(_, staged)| staged.before != staged.after)
     }
 
-    /// The folders that must be made for the new files, each before those in it.
-    pub fn new_folders(&self) -> Vec<PathBuf> {
+    /// The folders that must be made for the new files.
+    pub fn new_folders(&self) -> impl Iterator<Item = PathBuf> {
         let above = self.changed().flat_map(|(path, _)| path.ancestors().skip(1).take_while(|folder| !folder.exists()));
-        let mut folders: Vec<_> = above.map(Path::to_owned).collect();
-        folders.sort();
-        folders
+        above.map(Path::to_owned)
     }
 
     pub fn diffs(&self) -> Vec<FileChange> {
@@ -114,13 +112,6 @@ fn hidden(text: &str) -> String {
         false => line.to_owned(),
     };
     text.split_inclusive('\n').map(hide).collect()
-}
-
-/// Removes those of these sorted folders that hold nothing, or only each other.
-pub(crate) fn remove_empty_folders(folders: &[PathBuf]) {
-    for folder in folders.iter().rev() {
-        let _ = fs::remove_dir(folder);
-    }
 }
 
 pub(crate) fn unusable(path: &Path, problem: &str) -> Error {

@@ -20,7 +20,7 @@ pub struct Setup {
     pub paths: Paths,
     /// The settings in that file.
     pub settings: Settings,
-    /// The names of all variables that a worker may need. No value is ever written.
+    /// The names of all variables that a worker may need, which may repeat. No value is ever written.
     pub variables: Vec<String>,
     /// Those of them that hold a key which is in use.
     pub keys: Vec<String>,

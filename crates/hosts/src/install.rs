@@ -1,14 +1,14 @@
 //! Works out what connecting or disconnecting hosts would change.
 
-use std::mem;
 use std::path::{Path, PathBuf};
+use std::{fs, mem};
 
 use delegate_core::sandbox::real_path;
 use delegate_core::{Code, Error, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::changes::{Changes, remove_empty_folders, unusable};
+use crate::changes::{Changes, unusable};
 use crate::document::{Document, Problem};
 use crate::entry::is_shared_server;
 use crate::hosts::Shape;
@@ -70,7 +70,7 @@ pub fn uninstall<'a>(machine: &'a Machine, hosts: &[&'static Host]) -> Result<Pl
         plan.remove_server(host)?;
         let mut notes = Vec::from_iter(plan.shared_server(host).map(str::to_owned));
         if let Some(file) = host.hook_file(machine) {
-            plan.leave(&file, |document| HOOKS.iter().rev().try_for_each(|hook| hook.remove(document)))?;
+            plan.edit_and_disown(&file, |document| HOOKS.iter().rev().try_for_each(|hook| hook.remove(document)))?;
             if !plan.hooks_in(&file).is_empty() {
                 notes.push(format!("A command of your own in {} still runs `delegate hook`.", file.display()));
             }
@@ -108,7 +108,10 @@ impl<'a> Plan<'a> {
         self.receipt.folders.extend(self.changes.new_folders());
         *self.changes.text(&path)? = self.receipt.text();
         self.changes.commit(state_dir)?;
-        remove_empty_folders(&Vec::from_iter(self.receipt.folders));
+        // Inner folders go first. One that still holds something is not removed.
+        for folder in self.receipt.folders.iter().rev() {
+            let _ = fs::remove_dir(folder);
+        }
         Ok(self.hosts)
     }
 
@@ -146,8 +149,8 @@ impl<'a> Plan<'a> {
         Ok(result)
     }
 
-    /// The last edit of a file. Whatever remains in it is the user's, even if we made the file.
-    fn leave(&mut self, path: &Path, edit: impl FnOnce(&mut Document) -> Result<(), Problem>) -> Result<()> {
+    /// Edits a file and drops it from the receipt. Whatever remains in it is the user's, even if we made the file.
+    fn edit_and_disown(&mut self, path: &Path, edit: impl FnOnce(&mut Document) -> Result<(), Problem>) -> Result<()> {
         self.edit(path, edit)?;
         self.receipt.files.remove(&real_path(path));
         Ok(())
@@ -173,7 +176,7 @@ impl<'a> Plan<'a> {
 
     fn remove_server(&mut self, host: &Host) -> Result<()> {
         host.server_files(self.machine).iter().try_for_each(|file| {
-            self.leave(file, |document| match document.get(host.entry).and_then(Launch::of) {
+            self.edit_and_disown(file, |document| match document.get(host.entry).and_then(Launch::of) {
                 Some(_) => document.remove(host.entry),
                 None => Ok(()),
             })
@@ -257,7 +260,7 @@ impl<'a> Plan<'a> {
         let files = self.receipt.files.iter_mut().filter(|(_, made)| !made.values.is_empty());
         let recorded: Vec<_> = files.map(|(file, made)| (file.clone(), mem::take(&mut made.values))).collect();
         for (file, values) in recorded {
-            self.leave(&file, |document| {
+            self.edit_and_disown(&file, |document| {
                 values.iter().rev().try_for_each(|(pointer, value)| match document.get(pointer) {
                     Some(set) if set == value => document.remove(pointer),
                     _ => Ok(()),

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 
-use crate::{HOSTS, Host, Machine, Setup, inspect, install, uninstall};
+use crate::{HOSTS, Host, Machine, Plan, Setup, inspect, install, uninstall};
 
 fn setup(home: &Path, program: &str) -> Setup {
     let own = home.join(".delegate");
@@ -24,6 +24,10 @@ fn setup(home: &Path, program: &str) -> Setup {
             .into(),
         hooks: true,
     }
+}
+
+fn apply(plan: delegate_core::Result<Plan>) {
+    plan.unwrap().apply(tempfile::tempdir().unwrap().path()).unwrap();
 }
 
 /// Every file's text, and `None` for every folder.
@@ -144,14 +148,14 @@ proptest! {
         let original = snapshot(home);
 
         for setup in [&first, &moved] {
-            install(&machine, &hosts, setup).unwrap().apply(tempfile::tempdir().unwrap().path()).unwrap();
+            apply(install(&machine, &hosts, setup));
             let connection = inspect(&machine, host, setup).unwrap().unwrap();
             prop_assert_eq!((&connection.launch.program, &connection.paths), (&setup.program, &setup.paths));
             prop_assert_eq!(connection.hooks.is_empty(), host.hooks.is_none());
             prop_assert!(install(&machine, &hosts, setup).unwrap().changes().is_empty());
         }
         for host in hosts {
-            uninstall(&machine, &[host]).unwrap().apply(tempfile::tempdir().unwrap().path()).unwrap();
+            apply(uninstall(&machine, &[host]));
         }
         prop_assert_eq!(snapshot(home), original);
     }
@@ -166,17 +170,14 @@ fn after_edit(
 ) -> String {
     let home = tempfile::tempdir().unwrap();
     let (machine, host, file) = (Machine::with_home(home.path()), Host::named(host).unwrap(), home.path().join(file));
-    install(&machine, &[host], &setup(home.path(), "delegate"))
-        .unwrap()
-        .apply(tempfile::tempdir().unwrap().path())
-        .unwrap();
+    apply(install(&machine, &[host], &setup(home.path(), "delegate")));
     write(&file, &edit(fs::read_to_string(&file).unwrap()));
     then(&machine, host);
     fs::read_to_string(file).unwrap()
 }
 
 fn take_back(machine: &Machine, host: &'static Host) {
-    uninstall(machine, &[host]).unwrap().apply(tempfile::tempdir().unwrap().path()).unwrap();
+    apply(uninstall(machine, &[host]));
 }
 
 #[test]
@@ -221,10 +222,7 @@ fn a_comment_in_a_file_that_install_made_survives_uninstall() {
 }
 
 fn install_again(machine: &Machine, host: &'static Host) {
-    install(machine, &[host], &setup(machine.home(), "moved"))
-        .unwrap()
-        .apply(tempfile::tempdir().unwrap().path())
-        .unwrap();
+    apply(install(machine, &[host], &setup(machine.home(), "moved")));
 }
 
 #[test]

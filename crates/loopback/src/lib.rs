@@ -3,7 +3,6 @@
 //! Binding to loopback keeps other machines out, but not the pages in the user's browser, nor the
 //! machine's other users. [`Loopback`] turns the pages away, and a [`Token`] the other users.
 
-use std::fmt;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
@@ -71,7 +70,7 @@ fn is_ours(port: u16) -> impl Fn(&str) -> bool {
     }
 }
 
-/// A secret that clients must show.
+/// A secret that clients must show. It has no `Debug`, so that it cannot reach a log.
 #[derive(Clone)]
 pub struct Token(Arc<str>);
 
@@ -90,12 +89,6 @@ impl Token {
     /// Makes every route that `router` has so far answer 401 without `Authorization: Bearer TOKEN`.
     pub fn protect(&self, router: Router) -> Router {
         router.layer(from_fn_with_state(self.clone(), require_bearer))
-    }
-}
-
-impl fmt::Debug for Token {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Token(..)")
     }
 }
 

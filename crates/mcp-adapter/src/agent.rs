@@ -5,14 +5,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use delegate_agent::{Access, Activity, AgentTask, DEFAULT_TIMEOUT_SECONDS, Running, TaskState, report};
-use delegate_core::{Code, Delegate, Error, Result, apart, async_trait};
+use delegate_core::{Code, Delegate, Error, Result, apart};
+use delegate_kit::tool::parameters_of;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::{Call, Definition, Effect, Tool, define};
+use crate::call::Call;
+use crate::tool::{Effect, Tool};
+
+pub(crate) const TOOLS: &[Tool] = &[Tool {
+    name: "run_agent",
+    description: "Have a cheap agent do a whole job in a folder with tools, within the access that the user has \
+                  granted. Returns an unverified summary and any patch, or an id if it is still running.",
+    effect: Effect::Changes,
+    parameters: parameters_of::<Arguments>,
+    call: |call| Box::pin(run_agent(call)),
+}];
 
 /// Some hosts wait only as long as progress keeps coming, and one shell command can take minutes.
 const HEARTBEAT: Duration = Duration::from_secs(10);
@@ -42,68 +53,47 @@ struct Arguments {
     cancel: Option<String>,
 }
 
-/// `run_agent`, the one tool of the `agent` toolset.
-#[derive(Clone, Copy, Debug)]
-pub struct AgentTool;
-
-#[async_trait]
-impl Tool for AgentTool {
-    fn name(&self) -> &'static str {
-        "run_agent"
-    }
-
-    fn toolset(&self) -> Option<&'static str> {
-        Some("agent")
-    }
-
-    fn definition(&self) -> Definition {
-        let description = "Have a cheap agent do a whole job in a folder with tools, within the access that the user \
-                           has granted. Returns an unverified summary and any patch, or an id if it is still running.";
-        define::<Arguments>(self.name(), description, Effect::Changes)
-    }
-
-    async fn call(&self, mut call: Call) -> Result<String> {
-        let deadline = Instant::now() + call.time_limit();
-        let arguments: Arguments = call.arguments()?;
-        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
-        let (id, state) = match (given(arguments.prompt), given(arguments.cancel)) {
-            (Some(_), Some(_)) => {
-                let message = "`cancel` does not go with `prompt`.";
-                return Err(Error::refused(Code::InvalidArgument, message, "Give one of them."));
-            }
-            (None, Some(id)) => {
-                delegate_agent::cancel(&call.delegate, &id)?;
-                let state = follow(&call, &id).await?;
-                (id, state)
-            }
-            (prompt, None) => {
-                let task = AgentTask {
-                    prompt: prompt.unwrap_or_default(),
-                    cwd: call.workspace(arguments.cwd).await?,
-                    access: arguments.access.unwrap_or_default(),
-                    model: arguments.model,
-                    fallback_model: arguments.fallback_model,
-                    timeout_seconds: arguments.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS),
-                    schema: arguments.schema,
-                    encoding: arguments.encoding,
-                };
-                let running = delegate_agent::start(&call.delegate, &task).await?;
-                (running.id().to_owned(), Some(attend(&call, running, deadline).await?))
-            }
-        };
-        let state = state.ok_or_else(|| Error::refused(Code::NotFound, "That task is gone.", "Run it again."))?;
-        Ok(report::state(&id, &state, call.reply_bytes(), call.delegate.paths()))
-    }
+async fn run_agent(mut call: Call) -> Result<String> {
+    let deadline = Instant::now() + call.time_limit();
+    let arguments: Arguments = call.arguments()?;
+    let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+    let (id, state) = match (given(arguments.prompt), given(arguments.cancel)) {
+        (Some(_), Some(_)) => {
+            let message = "`cancel` does not go with `prompt`.";
+            return Err(Error::refused(Code::InvalidArgument, message, "Give one of them."));
+        }
+        (None, Some(id)) => {
+            delegate_agent::cancel(&call.delegate, &id)?;
+            let state = follow(&call, &id).await?;
+            (id, state)
+        }
+        (prompt, None) => {
+            let task = AgentTask {
+                prompt: prompt.unwrap_or_default(),
+                cwd: call.workspace(arguments.cwd).await?,
+                access: arguments.access.unwrap_or_default(),
+                model: arguments.model,
+                fallback_model: arguments.fallback_model,
+                timeout_seconds: arguments.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS),
+                schema: arguments.schema,
+                encoding: arguments.encoding,
+            };
+            let running = delegate_agent::start(&call.delegate, &task).await?;
+            (running.id().to_owned(), Some(run_until_deadline(&call, running, deadline).await?))
+        }
+    };
+    let state = state.ok_or_else(|| Error::refused(Code::NotFound, "That task is gone.", "Run it again."))?;
+    Ok(report::state(&id, &state, call.reply_bytes(), call.delegate.paths()))
 }
 
 /// Runs a task apart from the call, and waits for it until the deadline.
-async fn attend(call: &Call, running: Running, deadline: Instant) -> Result<TaskState> {
+async fn run_until_deadline(call: &Call, running: Running, deadline: Instant) -> Result<TaskState> {
     let mut unless_handed_over = CancelOnDrop { delegate: call.delegate.clone(), id: Some(running.id().to_owned()) };
     let (sender, mut latest) = watch::channel(Activity::default());
     let mut task = tokio::spawn(apart(running.finish(move |activity| drop(sender.send_replace(activity.clone())))));
-    let mut tell = teller(call);
+    let mut report_progress = progress_reporter(call);
     let state = loop {
-        tell(&latest.borrow_and_update());
+        report_progress(&latest.borrow_and_update());
         tokio::select! {
             biased;
             Ok(()) = latest.changed() => {}
@@ -140,11 +130,11 @@ pub(crate) async fn whole_result(call: &Call, id: &str) -> Result<Option<String>
 }
 
 async fn follow(call: &Call, id: &str) -> Result<Option<TaskState>> {
-    delegate_agent::follow(&call.delegate, id, call.time_limit(), teller(call)).await
+    delegate_agent::follow(&call.delegate, id, call.time_limit(), progress_reporter(call)).await
 }
 
 /// Sends each new activity to the host as progress, and the same one again after a heartbeat.
-fn teller(call: &Call) -> impl FnMut(&Activity) + use<> {
+fn progress_reporter(call: &Call) -> impl FnMut(&Activity) + use<> {
     let progress = call.progress();
     let (mut count, mut last) = (0, None::<(usize, Instant)>);
     move |activity| {

@@ -5,15 +5,38 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use delegate_board::{Board, Change, Selection, TaskId, Update, report};
 use delegate_core::display::{counted, shortened};
 use delegate_core::report::take_fitting;
-use delegate_core::{Delegate, Kind, Result, Risk, async_trait, parse_arguments};
+use delegate_core::{Delegate, Kind, Result, Risk, parse_arguments};
+use delegate_kit::tool::parameters_of;
 use rmcp::model::{MetaObject, Resource, ResourceContents};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Call, Definition, Effect, Server, Tool, define};
+use crate::call::Call;
+use crate::tool::{Effect, Tool};
 
-const TOOLSET: Option<&str> = Some("board");
+/// The tool that hosts may show as the app.
+pub(crate) const READ: &str = "board";
+
+pub(crate) const TOOLS: &[Tool] = &[
+    Tool {
+        name: READ,
+        description: "Read the shared task board, one task, or a member's records.",
+        effect: Effect::Reads,
+        parameters: parameters_of::<ReadArguments>,
+        call: |call| Box::pin(read(call)),
+    },
+    Tool {
+        name: "board_update",
+        description: "Change the board. Task actions need id and the revision you saw; after lists dependencies. run \
+                      sends ready delegations. member, record, message report a sub-agent. resolve answers a request. \
+                      Confirm a rebind only if the user agrees.",
+        // It touches no file of the user's, but it can delete a task and send text to the worker.
+        effect: Effect::Changes,
+        parameters: parameters_of::<UpdateArguments>,
+        call: |call| Box::pin(update(call)),
+    },
+];
 
 const APP: &str = "ui://delegate/board";
 const APP_TYPE: &str = "text/html;profile=mcp-app";
@@ -23,14 +46,6 @@ const APP_DATA: &str = "delegate://board/view?";
 
 /// Room for the line that ends a cut reply.
 const FOOTER_BYTES: usize = 80;
-
-impl Server {
-    /// Adds the `board` toolset.
-    #[must_use]
-    pub fn with_board(self) -> Self {
-        self.with_tool(ReadTool).with_tool(UpdateTool)
-    }
-}
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -42,52 +57,40 @@ struct ReadArguments {
     offset: Option<usize>,
 }
 
-struct ReadTool;
-
-#[async_trait]
-impl Tool for ReadTool {
-    fn name(&self) -> &'static str {
-        "board"
-    }
-
-    fn toolset(&self) -> Option<&'static str> {
-        TOOLSET
-    }
-
-    fn definition(&self) -> Definition {
-        let description = "Read the shared task board, one task, or a member's records.";
-        define::<ReadArguments>(self.name(), description, Effect::Reads).with_meta(ui(json!({ "resourceUri": APP })))
-    }
-
-    async fn call(&self, mut call: Call) -> Result<String> {
-        let ReadArguments { board, id, member, offset } = call.arguments()?;
-        let board = Board::new(&call.delegate, board.as_deref())?;
-        let text = if let Some(id) = id {
-            report::task(&board.task(id)?)
-        } else {
-            let overview = board.overview(&Selection { member: member.clone(), ..Selection::default() })?;
-            match member {
-                Some(name) => report::records(overview.member(&name)?, &overview.records),
-                None => report::overview(&overview),
-            }
-        };
-        Ok(page(&text, offset.unwrap_or(0), call.reply_bytes()))
-    }
-
-    fn resources(&self) -> Vec<Resource> {
-        vec![Resource::new(APP, "board").with_title("Task board").with_mime_type(APP_TYPE)]
-    }
-
-    fn read_resource(&self, uri: &str, delegate: Result<&Delegate>) -> Option<ResourceContents> {
-        if uri == APP {
-            let html = ResourceContents::text(delegate_workbench::app_html(), uri);
-            return Some(html.with_mime_type(APP_TYPE).with_meta(ui(json!({ "prefersBorder": true }))));
+async fn read(mut call: Call) -> Result<String> {
+    let ReadArguments { board, id, member, offset } = call.arguments()?;
+    let board = Board::new(&call.delegate, board.as_deref())?;
+    let text = if let Some(id) = id {
+        report::task(&board.task(id)?)
+    } else {
+        let overview = board.overview(&Selection { member: member.clone(), ..Selection::default() })?;
+        match member {
+            Some(name) => report::records(overview.member(&name)?, &overview.records),
+            None => report::overview(&overview),
         }
-        let query = uri.strip_prefix(APP_DATA)?;
-        let view = delegate.and_then(|delegate| delegate_workbench::board_view(delegate, query));
-        let json = view.unwrap_or_else(|error| json!(error).to_string());
-        Some(ResourceContents::text(json, uri).with_mime_type("application/json"))
+    };
+    Ok(page(&text, offset.unwrap_or(0), call.reply_bytes()))
+}
+
+pub(crate) fn app() -> Resource {
+    Resource::new(APP, "board").with_title("Task board").with_mime_type(APP_TYPE)
+}
+
+/// The metadata by which a tool's definition points at the app.
+pub(crate) fn link_to_app() -> MetaObject {
+    ui(json!({ "resourceUri": APP }))
+}
+
+/// The app or its data. `delegate` is an error while the settings cannot be used.
+pub(crate) fn read_resource(uri: &str, delegate: Result<&Delegate>) -> Option<ResourceContents> {
+    if uri == APP {
+        let html = ResourceContents::text(delegate_workbench::app_html(), uri);
+        return Some(html.with_mime_type(APP_TYPE).with_meta(ui(json!({ "prefersBorder": true }))));
     }
+    let query = uri.strip_prefix(APP_DATA)?;
+    let view = delegate.and_then(|delegate| delegate_workbench::board_view(delegate, query));
+    let json = view.unwrap_or_else(|error| json!(error).to_string());
+    Some(ResourceContents::text(json, uri).with_mime_type("application/json"))
 }
 
 fn ui(settings: Value) -> MetaObject {
@@ -155,51 +158,28 @@ struct DelegationArguments {
     files: Option<Vec<String>>,
 }
 
-struct UpdateTool;
-
-#[async_trait]
-impl Tool for UpdateTool {
-    fn name(&self) -> &'static str {
-        "board_update"
-    }
-
-    fn toolset(&self) -> Option<&'static str> {
-        TOOLSET
-    }
-
-    fn definition(&self) -> Definition {
-        let description = "Change the board. Task actions need id and the revision you saw; after lists dependencies. \
-                           run sends ready delegations. member, record, message report a sub-agent. resolve answers \
-                           a request. Confirm a rebind only if the user agrees.";
-        // It touches no file of the user's, but it can delete a task and send text to the worker.
-        define::<UpdateArguments>(self.name(), description, Effect::Changes)
-    }
-
-    async fn call(&self, mut call: Call) -> Result<String> {
-        let mut arguments = call.arguments()?;
-        let update = Update::take(&mut arguments)?;
-        let conversation = call.conversation().or(update.conversation.as_deref());
-        let board = Board::new(&call.delegate, update.board.as_deref())?.within(conversation)?;
-        let reply = if update.is_run {
-            run(&board, &call).await?
-        } else {
-            let mut change = parse_arguments(arguments)?;
-            if let Change::Add { delegation: Some(task), .. } | Change::Edit { delegation: Some(task), .. } =
-                &mut change
-            {
-                task.workspace = Some(call.workspace(task.workspace.take()).await?);
-            }
-            report::applied(&board.update(change, &update)?)
-        };
-        // A lead that only writes must still hear of what a person asked.
-        let pending = board.pending_requests().unwrap_or_default();
-        let requests: String = pending.iter().map(report::request).collect();
-        // A long reply leaves the requests a quarter of the room.
-        let limit = call.reply_bytes();
-        let reply = shortened(&reply, limit - requests.len().min(limit / 4) - 1);
-        let line_end = if reply.ends_with('\n') || requests.is_empty() { "" } else { "\n" };
-        Ok(shortened(&format!("{reply}{line_end}{requests}"), limit).into_owned())
-    }
+async fn update(mut call: Call) -> Result<String> {
+    let mut arguments = call.arguments()?;
+    let update = Update::take(&mut arguments)?;
+    let conversation = call.conversation().or(update.conversation.as_deref());
+    let board = Board::new(&call.delegate, update.board.as_deref())?.within(conversation)?;
+    let reply = if update.is_run {
+        run(&board, &call).await?
+    } else {
+        let mut change = parse_arguments(arguments)?;
+        if let Change::Add { delegation: Some(task), .. } | Change::Edit { delegation: Some(task), .. } = &mut change {
+            task.workspace = Some(call.workspace(task.workspace.take()).await?);
+        }
+        report::applied(&board.update(change, &update)?)
+    };
+    // A lead that only writes must still hear of what a person asked.
+    let pending = board.pending_requests().unwrap_or_default();
+    let requests: String = pending.iter().map(report::request).collect();
+    // A long reply leaves the requests a quarter of the room.
+    let limit = call.reply_bytes();
+    let reply = shortened(&reply, limit - requests.len().min(limit / 4) - 1);
+    let line_end = if reply.ends_with('\n') || requests.is_empty() { "" } else { "\n" };
+    Ok(shortened(&format!("{reply}{line_end}{requests}"), limit).into_owned())
 }
 
 async fn run(board: &Board<'_>, call: &Call) -> Result<String> {

@@ -22,13 +22,13 @@ pub(crate) const CODEX_SANDBOX_STATE: &str = "codex/sandbox-state-meta";
 const ROOTS_PATIENCE: Duration = Duration::from_secs(2);
 
 /// One call of a tool.
-pub struct Call {
+pub(crate) struct Call {
     /// The pipeline for the settings as they were when the call came.
     pub delegate: Arc<Delegate>,
-    pub(crate) setup: Arc<dyn Setup>,
-    pub(crate) arguments: Map<String, Value>,
-    pub(crate) context: RequestContext<RoleServer>,
-    pub(crate) received: Instant,
+    pub setup: Arc<dyn Setup>,
+    pub arguments: Map<String, Value>,
+    pub context: RequestContext<RoleServer>,
+    pub received: Instant,
 }
 
 impl Call {

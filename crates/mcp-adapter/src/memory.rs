@@ -2,20 +2,32 @@
 
 use std::path::PathBuf;
 
-use delegate_core::{Code, Error, Result, async_trait};
+use delegate_core::{Code, Error, Result};
+use delegate_kit::tool::parameters_of;
 use delegate_memory::{DEFAULT_LIMIT, Handoff, Memory, report};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Call, Definition, Effect, Server, Tool, define};
+use crate::call::Call;
+use crate::tool::{Effect, Tool};
 
-impl Server {
-    /// Adds the `recall` and `memory` tools, which the `memory` toolset switches on.
-    #[must_use]
-    pub fn with_memory(self) -> Self {
-        self.with_tool(RecallTool).with_tool(MemoryTool)
-    }
-}
+pub(crate) const TOOLS: &[Tool] = &[
+    Tool {
+        name: "recall",
+        description: "Search this project's notes, handoffs and earlier delegated results. Quotes are checked against \
+                      today's files.",
+        effect: Effect::Reads,
+        parameters: parameters_of::<RecallArguments>,
+        call: |call| Box::pin(recall(call)),
+    },
+    Tool {
+        name: "memory",
+        description: "Save a note or a handoff for this project, or forget an entry. Only when the user asks.",
+        effect: Effect::Records,
+        parameters: parameters_of::<MemoryArguments>,
+        call: |call| Box::pin(change(call)),
+    },
+];
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,30 +38,10 @@ struct RecallArguments {
     workspace: Option<PathBuf>,
 }
 
-struct RecallTool;
-
-#[async_trait]
-impl Tool for RecallTool {
-    fn name(&self) -> &'static str {
-        "recall"
-    }
-
-    fn toolset(&self) -> Option<&'static str> {
-        Some("memory")
-    }
-
-    fn definition(&self) -> Definition {
-        let description = "Search this project's notes, handoffs and earlier delegated results. Quotes are checked \
-                           against today's files.";
-        define::<RecallArguments>(self.name(), description, Effect::Reads)
-    }
-
-    async fn call(&self, mut call: Call) -> Result<String> {
-        let RecallArguments { query, workspace } = call.arguments()?;
-        let limit = call.reply_bytes();
-        let recall = move |memory: Memory| memory.recall(&query.unwrap_or_default(), DEFAULT_LIMIT);
-        Ok(report::recalled(&in_memory(&call, workspace, recall).await?, limit))
-    }
+async fn recall(mut call: Call) -> Result<String> {
+    let RecallArguments { query, workspace } = call.arguments()?;
+    let memory = open(&call, workspace).await?;
+    Ok(report::recalled(&memory.recall(&query.unwrap_or_default(), DEFAULT_LIMIT)?, call.reply_bytes()))
 }
 
 #[derive(Deserialize)]
@@ -80,44 +72,26 @@ struct MemoryArguments {
     workspace: Option<PathBuf>,
 }
 
-struct MemoryTool;
-
-#[async_trait]
-impl Tool for MemoryTool {
-    fn name(&self) -> &'static str {
-        "memory"
-    }
-
-    fn toolset(&self) -> Option<&'static str> {
-        Some("memory")
-    }
-
-    fn definition(&self) -> Definition {
-        let description = "Save a note or a handoff for this project, or forget an entry. Only when the user asks.";
-        define::<MemoryArguments>(self.name(), description, Effect::Records)
-    }
-
-    async fn call(&self, mut call: Call) -> Result<String> {
-        let MemoryArguments { action, text, goal, state, next_steps, id, workspace } = call.arguments()?;
-        // Models fill the arguments that they do not need with empty values.
-        let [text, goal, state, id] = [text, goal, state, id].map(Option::unwrap_or_default);
-        let handoff = Handoff { goal, state, next_steps: next_steps.unwrap_or_default() };
-        let has_handoff = handoff != Handoff::default();
-        in_memory(&call, workspace, move |memory| match action {
-            Action::Remember if id.is_empty() && !has_handoff => Ok(report::saved(&memory.remember(&text)?)),
-            Action::Handoff if id.is_empty() && text.is_empty() => Ok(report::saved(&memory.hand_off(&handoff)?)),
-            Action::Forget if text.is_empty() && !has_handoff => Ok(report::forgotten(&memory.forget(&id)?)),
-            _ => {
-                let action = "Give remember only `text`, handoff `goal`, `state` and `next_steps`, and forget `id`.";
-                Err(Error::refused(Code::InvalidArgument, "An argument belongs to another action.", action))
-            }
-        })
-        .await
+async fn change(mut call: Call) -> Result<String> {
+    let MemoryArguments { action, text, goal, state, next_steps, id, workspace } = call.arguments()?;
+    // Models fill the arguments that they do not need with empty values.
+    let [text, goal, state, id] = [text, goal, state, id].map(Option::unwrap_or_default);
+    let handoff = Handoff { goal, state, next_steps: next_steps.unwrap_or_default() };
+    let has_handoff = handoff != Handoff::default();
+    let memory = open(&call, workspace).await?;
+    match action {
+        Action::Remember if id.is_empty() && !has_handoff => Ok(report::saved(&memory.remember(&text)?)),
+        Action::Handoff if id.is_empty() && text.is_empty() => Ok(report::saved(&memory.hand_off(&handoff)?)),
+        Action::Forget if text.is_empty() && !has_handoff => Ok(report::forgotten(&memory.forget(&id)?)),
+        _ => {
+            let action = "Give remember only `text`, handoff `goal`, `state` and `next_steps`, and forget `id`.";
+            Err(Error::refused(Code::InvalidArgument, "An argument belongs to another action.", action))
+        }
     }
 }
 
-async fn in_memory<T>(call: &Call, workspace: Option<PathBuf>, work: impl FnOnce(Memory) -> Result<T>) -> Result<T> {
+async fn open(call: &Call, workspace: Option<PathBuf>) -> Result<Memory<'_>> {
     workspace.iter().try_for_each(|given| call.delegate.sandbox().check_spelling(given))?;
     let folder = call.workspace(workspace).await?;
-    work(Memory::open(&call.delegate, &folder)?)
+    Memory::open(&call.delegate, &folder)
 }

@@ -5,18 +5,20 @@ use std::time::Instant;
 
 use delegate_core::display::shell_word;
 use delegate_core::{Error, Hint, Settings, apart, report};
+use delegate_kit::tool::description;
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
     ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
-    Resource, ServerCapabilities, ServerConfig,
+    ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use crate::call::CODEX_SANDBOX_STATE;
+use crate::call::{CODEX_SANDBOX_STATE, Call};
 use crate::consent::{Asked, Consent, can_ask};
-use crate::{Call, Setup, Tool, tools};
+use crate::tool::Tool;
+use crate::{Setup, agent, basic, board, memory};
 
 /// While Codex defers a server's tools, its model sees only the first 250 characters of the first line.
 const INSTRUCTIONS: &str = "If one grep or count would answer, run it. Otherwise, before reading over 10 KB to answer, \
@@ -30,50 +32,43 @@ model reads them: only words are matched.\nOne call is enough: no plan or status
 
 const MCP_APPS: &str = "io.modelcontextprotocol/ui";
 
-/// An MCP server. Clones share their setup and tools.
+const TOOLSETS: [(&str, &[Tool]); 3] = [("agent", agent::TOOLS), ("memory", memory::TOOLS), ("board", board::TOOLS)];
+
+/// An MCP server. Clones share their setup.
 #[derive(Clone)]
 pub struct Server {
     setup: Arc<dyn Setup>,
-    tools: Vec<Arc<dyn Tool>>,
     consent: Arc<Consent>,
 }
 
 impl Server {
-    /// A server with the five basic tools.
+    /// A server that has not begun to serve.
     pub fn new(setup: impl Setup + 'static) -> Self {
-        let setup = Arc::new(setup);
-        Self { tools: tools::basic(setup.clone()), setup, consent: Arc::default() }
+        Self { setup: Arc::new(setup), consent: Arc::default() }
     }
 
-    /// Adds a tool, which is offered while its toolset is switched on.
-    #[must_use]
-    pub fn with_tool(mut self, tool: impl Tool + 'static) -> Self {
-        self.tools.push(Arc::new(tool));
-        self
+    fn is_on(&self, toolset: &str) -> bool {
+        self.setup.toolsets().iter().any(|name| name == toolset)
     }
 
-    fn is_on(&self, tool: &dyn Tool) -> bool {
-        tool.toolset().is_none_or(|toolset| self.setup.toolsets().iter().any(|name| name == toolset))
-    }
-
-    fn offered(&self) -> impl Iterator<Item = &dyn Tool> {
-        self.tools.iter().map(Arc::as_ref).filter(|tool| self.is_on(*tool))
-    }
-
-    fn resources(&self) -> Vec<Resource> {
-        self.offered().flat_map(Tool::resources).collect()
+    /// The basic tools come first, so that finding one of them does not read the settings.
+    fn offered(&self) -> impl Iterator<Item = &'static Tool> {
+        let toolsets = TOOLSETS.into_iter().filter(|(name, _)| self.is_on(name));
+        basic::TOOLS.iter().chain(toolsets.flat_map(|(_, tools)| tools))
     }
 
     /// An error is the text of a refusal or a failure.
     async fn reply(
         &self,
-        tool: &Arc<dyn Tool>,
+        tool: &Tool,
         mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, String> {
         let received = Instant::now();
         let worded = |error: Error| report::error(&error, Settings::default().reply_bytes);
-        let settings_file = self.setup.settings_file().filter(|_| tool.asks_for_roots() && can_ask(&context));
+        // Only `delegate` asks the person to allow a folder, and it is called again after a yes.
+        let is_delegate = tool.name == basic::DELEGATE;
+        let settings_file = (is_delegate && can_ask(&context)).then(|| self.setup.settings_file());
         if let Some(file) = settings_file {
             self.consent.take_answer(&request, file).await.map_err(worded)?;
         }
@@ -84,9 +79,9 @@ impl Server {
             let call =
                 Call { delegate, setup, arguments: arguments.unwrap_or_default(), context: context.clone(), received };
             let (limit, patience, paths) = (call.reply_bytes(), call.time_limit(), call.delegate.paths().cloned());
-            let own = tool.clone();
-            let called = async move { own.call(call).await };
-            let mut error = match if tool.may_block() { apart(called).await } else { called.await } {
+            // The pipeline never blocks. Any other tool may, so it is kept apart from the server's thread.
+            let called = (tool.call)(call);
+            let mut error = match if is_delegate { called.await } else { apart(called).await } {
                 Ok(text) => return Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
                 Err(error) => error,
             };
@@ -113,7 +108,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let mut capabilities = ServerCapabilities::builder().enable_tools().build();
         capabilities.experimental = Some([(CODEX_SANDBOX_STATE.to_owned(), Default::default())].into());
-        if !self.resources().is_empty() {
+        if self.is_on("board") {
             capabilities.resources = Some(Default::default());
             capabilities.extensions = Some([(MCP_APPS.to_owned(), Default::default())].into());
         }
@@ -128,7 +123,17 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         reject_cursor(page.as_ref())?;
-        Ok(ListToolsResult::with_all_items(self.offered().map(Tool::definition).collect()))
+        let mut definitions = Vec::new();
+        for tool in self.offered() {
+            let mut definition = tool.definition();
+            match tool.name {
+                basic::DELEGATE if !self.setup.has_model() => definition.description = Some(description(false).into()),
+                board::READ => definition = definition.with_meta(board::link_to_app()),
+                _ => {}
+            }
+            definitions.push(definition);
+        }
+        Ok(ListToolsResult::with_all_items(definitions))
     }
 
     async fn list_resources(
@@ -137,7 +142,7 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
         reject_cursor(page.as_ref())?;
-        Ok(ListResourcesResult::with_all_items(self.resources()))
+        Ok(ListResourcesResult::with_all_items(Vec::from_iter(self.is_on("board").then(board::app))))
     }
 
     async fn read_resource(
@@ -145,11 +150,13 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
+        let unknown = || ErrorData::resource_not_found("unknown resource", None);
+        if !self.is_on("board") {
+            return Err(unknown());
+        }
         let delegate = self.setup.delegate().await;
-        let read = move |tool: &dyn Tool| tool.read_resource(&request.uri, delegate.as_deref().map_err(Clone::clone));
-        let server = self.clone();
-        let contents = apart(async move { server.offered().find_map(read) }).await;
-        let contents = contents.ok_or_else(|| ErrorData::resource_not_found("unknown resource", None))?;
+        let read = async move { board::read_resource(&request.uri, delegate.as_deref().map_err(Clone::clone)) };
+        let contents = apart(read).await.ok_or_else(unknown)?;
         Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
@@ -158,7 +165,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.tools.iter().find(|tool| tool.name() == request.name && self.is_on(tool.as_ref()));
+        let tool = self.offered().find(|tool| tool.name == request.name);
         let tool =
             tool.ok_or_else(|| ErrorData::invalid_params("unknown tool; tools/list names those that are on", None))?;
         let cancellation = context.ct.clone();

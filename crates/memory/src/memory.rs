@@ -66,11 +66,6 @@ impl<'a> Memory<'a> {
         Self { delegate, scope, folder: real_folder(folder).unwrap_or_else(|_| folder.to_owned()) }
     }
 
-    /// Its scope.
-    pub fn scope(&self) -> &Scope {
-        &self.scope
-    }
-
     /// The first use makes the tables, so that a user who never turns to memory has none.
     pub(crate) fn store(&self) -> Result<&'a Store> {
         self.delegate.store().with(&TABLES)

@@ -29,7 +29,7 @@ const MIN_CUT_BYTES: usize = 1_000;
 /// An entry below this share of the best one's score is left out.
 const CUTOFF: f32 = 0.6;
 
-/// A sentence alone must match better than a whole prompt, since each is one more draw at a chance match.
+/// A single sentence must match better than the whole prompt, because each further search can match by chance.
 const SENTENCE_DISCOUNT: f32 = 0.85;
 
 const PROMPT_EFFORT: Effort = Effort { postings: 20_000, candidates: 32 };
@@ -58,23 +58,21 @@ impl Memory<'_> {
         let id = prompt.conversation.map_or_else(|| new_id("c").unwrap_or_default(), str::to_owned);
         let key = digest([self.scope.name(), &id]);
         let is_known = || store.read(|connection| Conversation { connection, key }.is_known());
-        let context = if relevant.is_empty() && (prompt.conversation.is_none() || is_known()?) {
-            None
-        } else {
-            store.write(|connection| {
-                let conversation = Conversation { connection, key };
-                let mut context = report::CONTEXT_LABEL.to_owned();
-                if conversation.begin()? && prompt.conversation.is_some() {
-                    conversation.give_handoffs(&self.scope, &mut context)?;
-                }
-                relevant.iter().try_for_each(|entry| conversation.give(entry, &mut context))?;
-                if started.elapsed() > patience {
-                    return Err(Error::failed(Code::DeadlineExceeded, "Recall took too long.", "Try again.").into());
-                }
-                Ok(Some(context).filter(|context| context != report::CONTEXT_LABEL))
-            })?
-        };
-        Ok(context)
+        if relevant.is_empty() && (prompt.conversation.is_none() || is_known()?) {
+            return Ok(None);
+        }
+        store.write(|connection| {
+            let conversation = Conversation { connection, key };
+            let mut context = report::CONTEXT_LABEL.to_owned();
+            if conversation.begin()? && prompt.conversation.is_some() {
+                conversation.give_handoffs(&self.scope, &mut context)?;
+            }
+            relevant.iter().try_for_each(|entry| conversation.give(entry, &mut context))?;
+            if started.elapsed() > patience {
+                return Err(Error::failed(Code::DeadlineExceeded, "Recall took too long.", "Try again.").into());
+            }
+            Ok(Some(context).filter(|context| context != report::CONTEXT_LABEL))
+        })
     }
 
     /// Stores a prompt if `keep_prompts` is on, and deletes those that have expired.
@@ -88,7 +86,7 @@ impl Memory<'_> {
         self.expire_prompts()
     }
 
-    /// Chosen without regard to what was shown before, so that a repeated prompt does not dig up worse matches.
+    /// The entries that match a prompt. Those already shown still count, so that a repeated prompt does not get worse ones.
     fn relevant(&self, text: &str, until: Instant) -> Result<Vec<Entry>> {
         let query = Query::new(text);
         let (mut entries, mut least) = (Vec::new(), 1.0);
@@ -147,7 +145,7 @@ impl Conversation<'_> {
         Ok(is_first)
     }
 
-    /// The newest first. One that does not fit waits for the next conversation.
+    /// Adds the waiting handoffs, newest first. One that does not fit waits for the next conversation.
     fn give_handoffs(&self, scope: &Scope, context: &mut String) -> Result<(), Fault> {
         let mut waiting = self.connection.prepare(
             "SELECT entry FROM memory_entries JOIN memory_shelves USING (shelf)

@@ -1,17 +1,17 @@
 //! Indexes delegated results. A search does this for those that came since the last one, so that
 //! delegating never waits for it.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use delegate_core::display::prefix;
-use delegate_core::store::{Fault, StoredResult, arrivals, newest_serial, read_result};
+use delegate_core::store::{Fault, OriginFile, StoredResult, arrivals, newest_serial, read_result};
 use delegate_core::{Result, Store};
 use delegate_search::terms;
 use rusqlite::{Connection, params};
 
 use crate::entry::digest;
-use crate::fresh::quotes_of;
 use crate::scope::real_folder;
 use crate::shelf::NewEntry;
 use crate::{EntryKind, Memory, Scope};
@@ -45,7 +45,7 @@ impl Memory<'_> {
     }
 }
 
-/// Does one batch, or less if it is `until`, and says whether more may be left.
+/// Indexes one batch, and stops early once the time `until` has passed. Returns whether more may be left.
 pub(crate) fn index_some(store: &Store, until: Option<Instant>) -> Result<bool> {
     let has_arrivals = store.read(|connection| Ok(!arrivals(connection, last_serial(connection)?, 1)?.is_empty()))?;
     let has_backlog = has_arrivals && store.write(|transaction| take_in_arrivals(transaction))?;
@@ -117,13 +117,13 @@ fn prepare(id: &str, named_scope: Option<&str>, stored: &StoredResult) -> Option
         Some(name) => Scope::named(name),
         None => real_folder(Path::new(&origin.workspace)).and_then(|folder| Scope::of_project(&folder)),
     };
-    let quotes = quotes_of(origin, outcome);
+    let quotes = quotes_from_files(stored);
     if quotes.is_empty() {
         return None;
     }
     let mut searched = format!("{}\n", prefix(&origin.instruction, INDEXED_PROSE_BYTES)).repeat(INSTRUCTION_TIMES);
     searched += prefix(&outcome.answer, INDEXED_PROSE_BYTES);
-    let quoted: String = quotes.iter().map(|(_, quote)| format!("\n{} {}", quote.source, quote.quote)).collect();
+    let quoted: String = quotes.iter().map(|quote| format!("\n{} {}", quote.file.name, quote.text)).collect();
     searched += prefix(&quoted, INDEXED_QUOTE_BYTES);
     // The command and the server spell one folder differently.
     let workspace: PathBuf = Path::new(&origin.workspace).components().collect();
@@ -136,4 +136,28 @@ fn prepare(id: &str, named_scope: Option<&str>, stored: &StoredResult) -> Option
         terms: terms(&searched),
     };
     Some((scope.ok()?, new))
+}
+
+/// One quote of a stored result.
+pub(crate) struct FileQuote<'a> {
+    /// Its number in the result, from 1. The evidence comes first, and then the items.
+    pub number: usize,
+    pub file: &'a OriginFile,
+    pub text: &'a str,
+}
+
+/// A result's distinct quotes. Those from text that was given directly have no file, and are left out.
+pub(crate) fn quotes_from_files(stored: &StoredResult) -> Vec<FileQuote<'_>> {
+    let files: HashMap<_, _> = stored.origin.files.iter().map(|file| (&file.name, file)).collect();
+    let evidence = stored.outcome.evidence.iter().map(|evidence| (&evidence.source, evidence.line, &evidence.quote));
+    let items = stored.outcome.items.iter().map(|item| (&item.source, item.line, &item.quote));
+    let (mut quotes, mut seen) = (Vec::new(), HashSet::new());
+    for ((source, line, text), number) in evidence.chain(items).zip(1..) {
+        if let Some(file) = files.get(source)
+            && seen.insert((source, line, text))
+        {
+            quotes.push(FileQuote { number, file, text });
+        }
+    }
+    quotes
 }

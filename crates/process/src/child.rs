@@ -1,19 +1,17 @@
 //! One running program that speaks JSON, a message to a line.
 
-use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use delegate_core::WorkerError;
 use serde_json::Value;
-use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::time::timeout;
 
 use crate::discovery::shown;
-use crate::folder::private_folder;
-use crate::{Cli, JsonLines, Leftovers, Pipes, Tree};
+use crate::tree::{Pipes, Tree};
+use crate::{Cli, Folder, JsonLines};
 
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -26,38 +24,6 @@ const LINGER: Duration = Duration::from_secs(1);
 /// All that a process may print for text answers, and for a task with tools.
 const MAX_OUTPUT_BYTES: u64 = 32 << 20;
 const MAX_OUTPUT_BYTES_WITH_TOOLS: u64 = 1 << 30;
-
-/// Where a process works.
-#[derive(Debug)]
-pub enum Folder {
-    /// A folder of its own, so that no project's settings reach it. It is removed with the process.
-    Private(TempDir),
-    /// A folder that stays.
-    Kept(PathBuf),
-    /// A folder that, on Unix, is deleted soon after the process is dropped or we die.
-    Disposable(PathBuf),
-}
-
-impl Folder {
-    /// A new, empty [`Folder::Private`].
-    pub fn private(cli: &Cli) -> Result<Self, WorkerError> {
-        private_folder().map(Self::Private).map_err(|error| {
-            cli.cannot_start(format!(
-                "No folder for {} could be made in the temporary folder: {}.",
-                cli.title,
-                error.kind()
-            ))
-        })
-    }
-
-    /// Where it is.
-    pub fn path(&self) -> &Path {
-        match self {
-            Self::Private(folder) => folder.path(),
-            Self::Kept(path) | Self::Disposable(path) => path,
-        }
-    }
-}
 
 /// A supervised process. Dropping it ends it and all that it started, and so does our own death.
 ///
@@ -75,7 +41,7 @@ pub struct Child {
 }
 
 struct Supervised {
-    /// It is only taken to be ended.
+    /// This is `None` only while the process is being ended.
     tree: Option<Tree>,
     has_tools: bool,
     has_task: bool,
@@ -107,13 +73,7 @@ impl Child {
     ) -> Result<Self, WorkerError> {
         command.current_dir(folder.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let program = shown(command.as_std().get_program().as_ref());
-        let (private, disposable) = match folder {
-            Folder::Private(folder) => (Some(folder), None),
-            Folder::Kept(_) => (None, None),
-            Folder::Disposable(path) => (None, Some(path)),
-        };
-        let leftovers = Leftovers { folder: disposable.as_deref(), strays: has_tools };
-        let (tree, pipes) = Tree::spawn_with(command, private, leftovers)
+        let (tree, pipes) = Tree::spawn(command, Some(folder), has_tools)
             .map_err(|error| cli.cannot_start(format!("{program} could not be started: {error}.")))?;
         Ok(Self {
             cli,

@@ -11,7 +11,7 @@ use delegate_core::settings::Section;
 use delegate_core::{Code, Profile, WorkerError};
 use serde::{Deserialize, Serialize};
 
-use crate::ACCESS_VARIABLES;
+use crate::environment::ACCESS_VARIABLES;
 
 /// What differs between the programs that serve as workers.
 #[derive(Debug)]
@@ -127,7 +127,7 @@ impl Cli {
         }
     }
 
-    /// The failure that the service reported with this HTTP status. `code` is for where its words say more.
+    /// The failure that the service reported with this HTTP status. A given `code` replaces the one that the status implies.
     pub fn refusal(&self, status: u64, code: Option<Code>) -> WorkerError {
         let code = code.unwrap_or(match status {
             401 | 403 => Code::LoginRequired,
@@ -150,6 +150,13 @@ impl Cli {
     pub fn signed_out(&self) -> WorkerError {
         let mut error = self.failure(Code::LoginRequired).sent(false);
         error.message = format!("{} is not signed in.", self.title);
+        error
+    }
+
+    /// It has no model that we may ask, for the reason in `message`, so nothing was sent.
+    pub fn no_model(&self, message: impl Into<String>) -> WorkerError {
+        let mut error = self.failure(Code::ModelNotFound).sent(false);
+        error.message = message.into();
         error
     }
 

@@ -9,7 +9,7 @@ const SYSTEM_VARIABLES: &str = "HOME PATH USER LOGNAME SHELL LANG LC_ALL LC_CTYP
     SystemRoot SystemDrive windir ComSpec PATHEXT";
 
 /// The names, between spaces, of what a program needs to open the keyring and to reach its service.
-pub const ACCESS_VARIABLES: &str = "XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS \
+pub(crate) const ACCESS_VARIABLES: &str = "XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS \
     HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy \
     NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR";
 

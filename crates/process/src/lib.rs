@@ -6,7 +6,7 @@
 //!
 //! A program that only has to run to its end is a [`Running`].
 //!
-//! Beneath them, a [`Tree`] is a process that cannot outlive us. No other crate signals a process.
+//! No process that is started here can outlive us. No other crate signals a process.
 
 mod child;
 mod cli;
@@ -20,12 +20,12 @@ mod run;
 mod spares;
 mod tree;
 
-pub use child::{Child, Folder};
+pub use child::Child;
 pub use cli::{Cli, CliSettings, model_name};
 pub use discovery::Executable;
-pub use environment::{ACCESS_VARIABLES, inherited};
+pub use environment::inherited;
+pub use folder::Folder;
 pub use lines::JsonLines;
 pub use own_settings::OwnSettings;
 pub use run::{Ended, Running};
 pub use spares::{Session, Spares};
-pub use tree::{Leftovers, Pipes, Tree};

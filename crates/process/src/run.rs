@@ -9,7 +9,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::time::{sleep, timeout};
 
-use crate::{Pipes, Tree};
+use crate::tree::{Pipes, Tree};
 
 /// The most that is kept of a stream. It is the end, where the answer and the usage are.
 const KEPT_BYTES: usize = 32 << 20;
@@ -38,7 +38,7 @@ impl Running {
     pub fn start(mut command: Command) -> Result<Self> {
         let program = Path::new(command.as_std().get_program()).to_owned();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (tree, pipes) = Tree::spawn(command, None).map_err(|error| {
+        let (tree, pipes) = Tree::spawn(command, None, false).map_err(|error| {
             let message = format!("{} could not be started: {error}.", program.display());
             Error::failed(Code::Io, message, "Check that it runs in a terminal.").caused_by(error)
         })?;

@@ -1,6 +1,7 @@
 //! Processes that are started ahead of their task, because starting takes most of a call's time.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
@@ -11,7 +12,7 @@ use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
 use tokio::time::{sleep, timeout};
 
-/// Each takes 130 to 200 MB.
+/// Each spare process takes 130 to 200 MB of memory.
 const MAX_SPARES: usize = 8;
 
 /// How long a process has the processor to itself, to get its request out, before spares are started.
@@ -20,6 +21,7 @@ const HEAD_START: Duration = Duration::from_millis(500);
 /// After this long with no call, the calls that were announced are not coming.
 const SETTLED_AFTER: Duration = Duration::from_secs(1);
 
+/// After this long with no call, the last spare is ended too.
 const GONE_AFTER: Duration = Duration::from_secs(600);
 
 /// A spare that has not answered by now is stuck.
@@ -72,6 +74,12 @@ impl<S: Session> Default for Spares<S> {
             idle_timer: None,
         };
         Self(Arc::new(Mutex::new(state)))
+    }
+}
+
+impl<S: Session> fmt::Debug for Spares<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Spares").finish_non_exhaustive()
     }
 }
 

@@ -3,7 +3,6 @@
 //! [`Tree::spawn`] takes a command whose three streams are piped, and returns its [`Tree`] and its [`Pipes`].
 
 use std::io;
-use std::path::Path;
 use std::time::Duration;
 
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
@@ -15,16 +14,6 @@ pub use windows::Tree;
 
 /// How long a process that was asked to stop has, before it is killed.
 const GRACE: Duration = Duration::from_secs(3);
-
-/// What else is cleared up on Unix when a tree is dropped or we die.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Leftovers<'a> {
-    /// A folder that someone else owns, and cannot remove after a crash.
-    pub folder: Option<&'a Path>,
-    /// Whether to look for processes that have left the group, as a shell's children do. They are
-    /// known by a variable that they inherit. On Windows nothing can leave.
-    pub strays: bool,
-}
 
 /// The streams of a tree's first process.
 pub struct Pipes {
@@ -54,11 +43,10 @@ mod unix {
     use std::sync::{Mutex, PoisonError};
 
     use rustix::process::{Pid, Signal, kill_process_group};
-    use tempfile::TempDir;
     use tokio::process::{Child, Command};
 
-    use super::GRACE;
-    use crate::{Leftovers, Pipes};
+    use super::{GRACE, Pipes};
+    use crate::Folder;
 
     /// `$1` is the grace in tenths of a second, and `$2` a folder to remove. `kill 0` signals the group.
     /// `$3` is the mark of strays, which are sought in several rounds because they may be forking.
@@ -83,22 +71,17 @@ kill -s KILL 0"#;
         /// It is never waited for, so the group's id cannot pass to another process.
         watchdog: Child,
         _lifeline: PipeWriter,
-        folder: Option<TempDir>,
+        folder: Option<Folder>,
     }
 
     impl Tree {
-        /// `folder` is removed when the tree has ended.
-        pub fn spawn(command: Command, folder: Option<TempDir>) -> io::Result<(Self, Pipes)> {
-            Self::spawn_with(command, folder, Leftovers::default())
-        }
-
-        /// Like [`spawn`](Self::spawn), with more to clear up.
-        pub fn spawn_with(
-            mut command: Command,
-            folder: Option<TempDir>,
-            leftovers: Leftovers,
-        ) -> io::Result<(Self, Pipes)> {
-            let mark = leftovers.strays.then(|| format!("{:016x}", RandomState::new().hash_one(std::process::id())));
+        /// Unless `folder` is a kept one, it is removed when the tree has ended or we die.
+        ///
+        /// With `seeks_strays`, processes that have left the group are ended too, such as a shell's children.
+        /// They are known by a variable that they inherit.
+        pub fn spawn(mut command: Command, folder: Option<Folder>, seeks_strays: bool) -> io::Result<(Self, Pipes)> {
+            let folder = folder.filter(|folder| !matches!(folder, Folder::Kept(_)));
+            let mark = seeks_strays.then(|| format!("{:016x}", RandomState::new().hash_one(std::process::id())));
             command.envs(mark.iter().map(|mark| ("DELEGATE_TREE", mark)));
 
             // macOS marks a pipe close-on-exec in a second step. Two watchdogs must not hold each other's.
@@ -108,7 +91,7 @@ kill -s KILL 0"#;
             let (watched, mut lifeline) = io::pipe()?;
             let watchdog = Command::new("/bin/sh")
                 .args(["-c", WATCHDOG, "delegate-watchdog", &(GRACE.as_millis() / 100).to_string()])
-                .arg(folder.as_ref().map(TempDir::path).or(leftovers.folder).unwrap_or("".as_ref()))
+                .arg(folder.as_ref().map_or("".as_ref(), Folder::path))
                 .arg(mark.unwrap_or_default())
                 .env_clear()
                 .env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin")
@@ -138,8 +121,11 @@ kill -s KILL 0"#;
         }
 
         /// Leaves it to the watchdog to send SIGTERM, and SIGKILL after the grace. That goes on if we exit.
-        pub fn release(mut self) {
-            let _ = self.folder.take().map(TempDir::keep);
+        pub fn release(self) {
+            if let Some(Folder::Private(folder)) = self.folder {
+                // The watchdog removes it, once the process has stopped using it.
+                let _ = folder.keep();
+            }
         }
 
         /// Releases the tree. There is nothing to wait for.
@@ -160,32 +146,26 @@ mod windows {
     use std::process::ExitStatus;
 
     use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
-    use tempfile::TempDir;
     use tokio::process::Command;
 
-    use super::GRACE;
-    use crate::{Leftovers, Pipes};
+    use super::{GRACE, Pipes};
+    use crate::Folder;
 
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
     /// A process and all that it starts. Dropping it ends them.
     pub struct Tree {
         job: Box<dyn ChildWrapper>,
-        _folder: Option<TempDir>,
+        _folder: Option<Folder>,
     }
 
     impl Tree {
-        /// `folder` is removed when the tree has ended.
-        pub fn spawn(command: Command, folder: Option<TempDir>) -> io::Result<(Self, Pipes)> {
+        /// Only a private `folder` is removed when the tree has ended. No process can leave a job, so none strays.
+        pub fn spawn(command: Command, folder: Option<Folder>, _seeks_strays: bool) -> io::Result<(Self, Pipes)> {
             let mut command = CommandWrap::from(command);
             let mut job = command.wrap(CreationFlags(CREATE_NO_WINDOW)).wrap(KillOnDrop).wrap(JobObject).spawn()?;
             let pipes = Pipes::of(job.stdin().take(), job.stdout().take(), job.stderr().take())?;
             Ok((Self { job, _folder: folder }, pipes))
-        }
-
-        /// Like [`spawn`](Self::spawn). No process can leave a job, and no watchdog is there to remove a folder.
-        pub fn spawn_with(command: Command, folder: Option<TempDir>, _: Leftovers) -> io::Result<(Self, Pipes)> {
-            Self::spawn(command, folder)
         }
 
         /// Waits for the worker itself, not for what it started.

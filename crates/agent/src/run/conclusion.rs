@@ -29,7 +29,7 @@ impl Work {
             Ok(answer) => (outcome.answer, result.value) = (answer.text, answer.value),
             Err(mut cause) => {
                 cause.request_sent = Some(was_sent);
-                outcome.answer = words::presentable(transcript.so_far(), &folder);
+                outcome.answer = words::presentable(&transcript.so_far, &folder);
                 outcome.cause = Some(cause);
             }
         }

@@ -46,7 +46,8 @@ pub(super) fn value_in(answer: &str, schema: &Schema) -> Result<Value, String> {
 /// The model's own texts, told apart from CodeBuddy's notices, which can quote a server's error.
 #[derive(Default)]
 pub(super) struct Transcript {
-    so_far: String,
+    /// All that it has said, for a task that ends early.
+    pub so_far: String,
     /// What it has said since its last tool call.
     latest: String,
     /// A text that is the model's only if a tool call follows it.
@@ -88,10 +89,6 @@ impl Transcript {
     pub fn answer(&mut self, reported: String) -> String {
         let pieces = std::mem::take(&mut self.latest);
         if pieces.trim_end().ends_with(reported.trim()) { pieces } else { reported }
-    }
-
-    pub fn so_far(&self) -> &str {
-        &self.so_far
     }
 }
 

@@ -32,7 +32,7 @@ impl Answer {
             Event::Asked { .. } => Err(CLI.tool_call()),
             Event::Assistant(message) => self.note(message).map(|()| None),
             Event::Finished(ending) => self.end(*ending).map(Some),
-            Event::Attempt | Event::Acknowledged { .. } | Event::Other(_) => Ok(None),
+            Event::Attempt | Event::Other(_) => Ok(None),
         }
     }
 

@@ -11,11 +11,6 @@ use crate::failure::reported;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// It has dealt with one of our control requests.
-    Acknowledged {
-        /// The id that we gave the request.
-        request_id: String,
-    },
     /// It waits for [`Process::respond`](crate::Process::respond).
     Asked {
         /// The id to answer to.
@@ -76,11 +71,10 @@ pub struct Ending {
 impl Event {
     /// The meaning of one line, which may be any JSON.
     pub fn of(mut line: Value) -> Self {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         match (line["type"].as_str(), line["subtype"].as_str()) {
-            (Some("control_response"), _) => Self::Acknowledged { request_id: text(&line["response"]["request_id"]) },
             (Some("control_request"), _) => {
-                Self::Asked { request_id: text(&line["request_id"]), request: take(&mut line, "request") }
+                let request_id = line["request_id"].as_str().unwrap_or_default().to_owned();
+                Self::Asked { request_id, request: take(&mut line, "request") }
             }
             (Some("system"), Some("init")) => Self::Attempt,
             (Some("system"), Some("status")) if line["status"] == "compacting" => Self::Compacting,

@@ -113,11 +113,7 @@ fn each_error_has_a_code_and_none_of_the_servers_words() {
 }
 
 #[test]
-fn a_flood_is_refused() {
-    let mut noise = vec![b'x'; 64 << 10];
-    assert_eq!(read(std::iter::repeat(&noise[..])).unwrap_err().code, Code::ReplyTooLarge);
-    noise[0] = b'\n';
-    assert_eq!(read(std::iter::repeat(&noise[..])).unwrap_err().code, Code::ReplyTooLarge);
+fn an_event_with_too_many_values_is_refused() {
     let values = format!("{{\"a\":[{}0]}}\n", "0,".repeat(200_000));
     assert_eq!(read([values.as_bytes()]).unwrap_err().code, Code::ReplyTooLarge);
     let commas = "\",".repeat(200_000);

@@ -14,6 +14,7 @@ use delegate_core::settings::WorkerSettings;
 use delegate_core::{Assignment, Code, Draft, Profile, Worker, WorkerError, async_trait};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use self::exchange::Exchange;
@@ -62,7 +63,7 @@ impl Plugin {
         let (instance, await_close, mut profile) =
             Instance::open(functions, setup).map_err(|error| error.sent(false))?;
         // Another build or other options may answer differently. Options may hold a key, hence the hash.
-        let identity = serde_json::json!([build, setup, profile.identity]).to_string();
+        let identity = json!([build, setup, profile.identity]).to_string();
         profile.identity = blake3::hash(identity.as_bytes()).to_string();
         profile.name.clone_from(&setup.name);
         Ok(Self {
@@ -80,13 +81,13 @@ impl Plugin {
         self.work_threads.limit - self.work_threads.free.available_permits()
     }
 
-    async fn call<T: DeserializeOwned, R: Serialize>(
+    async fn call<T: DeserializeOwned>(
         &self,
         method: Method,
         permit: Option<OwnedSemaphorePermit>,
-        request: impl FnOnce() -> R,
+        request: impl Serialize,
     ) -> Result<T, WorkerError> {
-        let exchange = Arc::new(Exchange::new(&request())?);
+        let exchange = Arc::new(Exchange::new(&request)?);
         let _cancel_on_drop = exchange.cancel_on_drop();
         let (returned, has_returned) = oneshot::channel::<()>();
         let (instance, shared) = (Arc::clone(&self.instance), Arc::clone(&exchange));
@@ -113,8 +114,7 @@ impl Worker for Plugin {
 
     async fn check(&self) -> Result<(), WorkerError> {
         let Some(check) = self.instance.functions.check else { return Ok(()) };
-        let call =
-            async { self.call::<IgnoredAny, _>(check, self.check_threads.take().await, serde_json::Map::new).await };
+        let call = async { self.call::<IgnoredAny>(check, self.check_threads.take().await, json!({})).await };
         let reply = tokio::time::timeout(CHECK_TIMEOUT, call).await.unwrap_or_else(|_| {
             let message = format!("The plugin did not finish its check within {} s.", CHECK_TIMEOUT.as_secs());
             Err(WorkerError::new(Code::Timeout, message))
@@ -127,11 +127,6 @@ impl Worker for Plugin {
     }
 
     async fn work(&self, assignment: &Assignment) -> Result<Draft, WorkerError> {
-        let request = || WorkRequest {
-            assignment: assignment.clone(),
-            time_left_ms: assignment.time_left().and_then(|left| left.as_millis().try_into().ok()),
-            waiting_calls: self.waiting_calls.load(Ordering::Relaxed),
-        };
         // The pipeline keeps to the plugin's concurrency, so only calls that ignored their cancellation make it wait.
         let patience = assignment.time_left().map_or(Duration::MAX, |left| left / 2);
         let permit = tokio::time::timeout(patience, self.work_threads.take()).await.map_err(|_| {
@@ -139,6 +134,11 @@ impl Worker for Plugin {
                 .action("Restart the server, and report this to the plugin's author.")
                 .sent(false)
         })?;
+        let request = WorkRequest {
+            assignment: assignment.clone(),
+            time_left_ms: assignment.time_left().and_then(|left| left.as_millis().try_into().ok()),
+            waiting_calls: self.waiting_calls.load(Ordering::Relaxed),
+        };
         let CheckedDraft { draft, unknown } = self.call(self.instance.functions.work, permit, request).await?;
         if draft == Draft::default() && !unknown.is_empty() {
             let message = "The plugin's draft has only members that are not known. Check their spelling.";

@@ -2,7 +2,7 @@
 
 use delegate_core::{Code, Error, Result};
 use delegate_loopback::{Loopback, Token};
-use delegate_mcp::{AgentTool, Server};
+use delegate_mcp::Server;
 use serde_json::json;
 
 use crate::context::Context;
@@ -19,7 +19,6 @@ pub struct Args {
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let server = Server::new(LiveSettings::new(context.paths.clone()));
-    let server = server.with_tool(AgentTool).with_memory().with_board();
     if let Some(port) = args.http {
         return serve_http(server, port, context.printer).await;
     }

@@ -26,13 +26,11 @@ pub async fn offer_codex(context: &Context) -> Result<()> {
     if !can_ask || !has_no_model(&settings).await || !has_codex(&settings) {
         return Ok(());
     }
-    context.printer.aside(
-        "No model is set up, so delegate can only find passages. Codex is installed, and can read for it on its\n\
+    let question = "No model is set up, so delegate can only find passages. \
+         Codex is installed, and can read for it on its\n\
          cheapest model. The text that you delegate would go to Codex's service, and count against your plan.\n\
-         Use Codex as the worker? [y/N] ",
-    );
-    let mut answer = String::new();
-    if io::stdin().read_line(&mut answer).is_ok() && matches!(&*answer.trim().to_lowercase(), "y" | "yes") {
+         Use Codex as the worker?";
+    if context.printer.confirm(question) {
         let mut file = context.settings_file()?;
         file.set("worker", "codex")?;
         file.save()?;
@@ -40,7 +38,7 @@ pub async fn offer_codex(context: &Context) -> Result<()> {
     Ok(())
 }
 
-/// The way to a model, if the user has none.
+/// Says how to set up a model, if the user has none.
 pub async fn advice(settings: &Settings, context: &Context) -> Option<String> {
     if !has_no_model(settings).await {
         return None;

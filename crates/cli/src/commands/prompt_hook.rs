@@ -19,10 +19,10 @@ pub const NAME: &str = "user-prompt-submit";
 const DEADLINE: Duration = Duration::from_millis(750);
 
 /// When recall gives up. What it has marked as given by then is printed before the deadline.
-const PATIENCE: Duration = Duration::from_millis(550);
+const RECALL_LIMIT: Duration = Duration::from_millis(550);
 
 /// How long the message about a missed deadline may take.
-const LAST_WORDS: Duration = Duration::from_millis(50);
+const TIME_TO_REPORT: Duration = Duration::from_millis(50);
 
 #[derive(Deserialize)]
 struct Input {
@@ -34,7 +34,7 @@ struct Input {
 pub fn run(context: &Context) {
     let started = Instant::now();
     let printer = context.printer;
-    let context = Context { paths: context.paths.clone(), printer };
+    let context = context.clone();
     let (done, wait) = mpsc::channel::<()>();
     // Any step can block: the input, a lock, a slow disk. So all of them run on a thread that can be left behind.
     let _ = thread::Builder::new().spawn(move || {
@@ -50,7 +50,7 @@ pub fn run(context: &Context) {
             let error = Error::failed(Code::DeadlineExceeded, message, "Run `delegate doctor`.");
             printer.aside(&report::error(&error, report::WHOLE));
         });
-        thread::sleep(LAST_WORDS);
+        thread::sleep(TIME_TO_REPORT);
     }
 }
 
@@ -64,7 +64,7 @@ fn answer(context: &Context, started: Instant) -> Result<()> {
     let folder = input.cwd.filter(|cwd| !cwd.as_os_str().is_empty()).unwrap_or_else(|| ".".into());
     let memory = Memory::open(&delegate, &folder)?;
     let prompt = Prompt { text: &input.prompt, conversation: input.session_id.as_deref().filter(|id| !id.is_empty()) };
-    if let Some(history) = memory.context_for(prompt, PATIENCE.saturating_sub(started.elapsed()))? {
+    if let Some(history) = memory.context_for(prompt, RECALL_LIMIT.saturating_sub(started.elapsed()))? {
         let output =
             json!({ "hookSpecificOutput": { "hookEventName": "UserPromptSubmit", "additionalContext": history } });
         context.printer.data(&format!("{output}\n"))?;

@@ -209,22 +209,12 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path, max_chars: usize) -> R
         )
     };
     // An escaped character takes up to three times the bytes, and the other arguments take some too.
-    let bytes = read_within(File::open(path).map_err(unusable)?, &name, max_chars * 3 + 100_000)?;
-    files::read_text(&bytes[..]).and_then(|text| Ok(serde_json::from_str(&text)?)).map_err(unusable)
-}
-
-fn read_within(reader: impl Read, name: &str, max_chars: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = reader.take(max_bytes(max_chars) + 1).read_to_end(&mut bytes);
-    read.map_err(|error| {
-        Error::refused(Code::Unreadable, format!("{name} could not be read: {error}."), "Check it and try again.")
-    })?;
-    if bytes.len() as u64 > max_bytes(max_chars) {
-        return Err(Error::refused(
-            Code::InputTooLarge,
-            format!("{name} is over max_input_chars."),
-            "Send less at a time.",
-        ));
+    let limit = max_bytes(max_chars * 3 + 100_000);
+    let mut file = File::open(path).map_err(unusable)?.take(limit + 1);
+    let text = files::read_text(&mut file);
+    if file.limit() == 0 {
+        let message = format!("{name} is over max_input_chars.");
+        return Err(Error::refused(Code::InputTooLarge, message, "Send less at a time."));
     }
-    Ok(bytes)
+    text.and_then(|text| Ok(serde_json::from_str(&text)?)).map_err(unusable)
 }

@@ -27,28 +27,18 @@ pub(crate) struct Interval {
     pub lower_bound: f64,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Statistic {
-    Median,
-    Mean,
-}
-
-impl Statistic {
-    /// Reorders the values.
-    pub fn of(self, values: &mut [f64]) -> Option<f64> {
-        let count = Some(values.len()).filter(|&count| count > 0)?;
-        Some(match self {
-            Self::Mean => values.iter().sum::<f64>() / count as f64,
-            Self::Median => {
-                let (below, &mut middle, _) = values.select_nth_unstable_by(count / 2, f64::total_cmp);
-                if count % 2 == 1 { middle } else { middle.midpoint(below.iter().copied().fold(f64::MIN, f64::max)) }
-            }
-        })
-    }
-}
+/// [`median`] or [`mean`].
+pub(super) type Statistic = fn(&[f64]) -> Option<f64>;
 
 pub(crate) fn median(values: &[f64]) -> Option<f64> {
-    Statistic::Median.of(&mut values.to_vec())
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let last = sorted.len().checked_sub(1)?;
+    Some(sorted[last / 2].midpoint(sorted[sorted.len() / 2]))
+}
+
+pub(super) fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }
 
 /// The interval for a statistic of values that each belong to a pack. `None` for too few packs.
@@ -70,7 +60,7 @@ pub(super) fn interval(
         for _ in 0..packs.len() {
             sample.extend_from_slice(&packs[rng.u32(..packs.len() as u32) as usize]);
         }
-        statistic.of(&mut sample)
+        statistic(&sample)
     });
     let mut resampled = resampled.collect::<Option<Vec<_>>>()?;
     resampled.sort_by(f64::total_cmp);
@@ -134,7 +124,7 @@ mod tests {
     fn intervals_cover_the_truth_about_95_percent_of_the_time() {
         let (experiments, resamples, slack) =
             if cfg!(debug_assertions) { (400, 300, 0.035) } else { (4_000, RESAMPLES, 0.025) };
-        for (name, statistic) in [("median", Statistic::Median), ("mean", Statistic::Mean)] {
+        for (name, statistic) in [("median", median as Statistic), ("mean", mean)] {
             for tasks in [1, 3] {
                 let shares = coverage(statistic, tasks, experiments, resamples);
                 println!("{name}, {tasks} to a pack: interval {:.3}, lower bound {:.3}", shares[0], shares[1]);

@@ -12,12 +12,12 @@ use delegate_core::display::{counted, one_line};
 use serde::Serialize;
 
 pub(crate) use self::bootstrap::{Interval, MIN_PACKS, median};
-use self::bootstrap::{RESAMPLES, Statistic};
+use self::bootstrap::{RESAMPLES, Statistic, mean};
 pub(crate) use self::break_even::BreakEven;
 pub(crate) use self::firmness::Firmness;
 pub(crate) use self::pair::Pair;
 use crate::rule::Verdict;
-use crate::{Decision, Rule, Tables};
+use crate::{Rule, Tables};
 
 /// What the tables say. A figure covers the pairs that have a value for it; where one lacks it, the
 /// verdict is not `pilot_go`.
@@ -57,13 +57,13 @@ pub(crate) struct Summary {
 impl Summary {
     fn of(pairs: &[&Pair]) -> Self {
         let savings: Vec<_> = pairs.iter().filter_map(|pair| pair.saving()).collect();
-        let mut deltas: Vec<_> = pairs.iter().filter_map(|pair| pair.quality_delta()).collect();
+        let deltas: Vec<_> = pairs.iter().filter_map(|pair| pair.quality_delta()).collect();
         Self {
             pairs: pairs.len(),
             pairs_with_saving: savings.len(),
             median_saving: median(&savings),
             median_quality_delta: median(&deltas),
-            mean_quality_delta: Statistic::Mean.of(&mut deltas),
+            mean_quality_delta: mean(&deltas),
             b_completed: pairs.iter().filter(|pair| pair.b.is_completed()).count(),
             b_delegated: pairs.iter().filter_map(|pair| pair.b.delegated).map(usize::from).reduce(|a, b| a + b),
         }
@@ -74,7 +74,7 @@ impl Analysis {
     /// Applies the tables' rule, and draws the intervals from their seed.
     pub fn of(tables: &Tables) -> Self {
         let (pairs, rule) = (Pair::all(&tables.runs), tables.rule);
-        let interval = |value: fn(&Pair) -> Option<f64>, statistic| {
+        let interval = |value: fn(&Pair) -> Option<f64>, statistic: Statistic| {
             let values: Vec<_> = pairs.iter().filter_map(|pair| Some((pair.cluster(), value(pair)?))).collect();
             bootstrap::interval(&values, statistic, RESAMPLES, tables.seed.into())
         };
@@ -85,15 +85,15 @@ impl Analysis {
         pairs.iter().for_each(|pair| by_type.entry(pair.a.task_type.clone()).or_default().push(pair));
 
         let overall = Summary::of(&pairs.iter().collect::<Vec<_>>());
-        let saving_interval = interval(Pair::saving, Statistic::Median);
-        let mean_quality_interval = interval(Pair::quality_delta, Statistic::Mean);
+        let saving_interval = interval(Pair::saving, median);
+        let mean_quality_interval = interval(Pair::quality_delta, mean);
         Self {
             verdict: rule.decide(&pairs, &tables.controls),
             scripted: tables.scripted,
             rule,
             packs: Pair::packs(&pairs),
             saving_interval,
-            median_quality_interval: interval(Pair::quality_delta, Statistic::Median),
+            median_quality_interval: interval(Pair::quality_delta, median),
             mean_quality_interval,
             non_inferior: mean_quality_interval.map(|interval| interval.lower_bound >= -rule.quality_margin),
             saving_firmness: firmness(overall.median_saving, saving_interval, rule.min_median_saving),
@@ -103,11 +103,6 @@ impl Analysis {
             overall,
         }
     }
-
-    /// The verdict.
-    pub fn decision(&self) -> Decision {
-        self.verdict.decision
-    }
 }
 
 /// The verdict, each condition, and the issues, for a terminal.
@@ -115,7 +110,7 @@ impl fmt::Display for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let scripted = if self.scripted { ", with scripted models: no real model's saving" } else { "" };
         let own_rule = if self.rule.is_default() { "" } else { ", by the plan's own rule" };
-        writeln!(f, "{} ({}{own_rule}{scripted})", self.decision(), counted(self.overall.pairs, "pair"))?;
+        writeln!(f, "{} ({}{own_rule}{scripted})", self.verdict.decision, counted(self.overall.pairs, "pair"))?;
         for check in &self.verdict.checks {
             writeln!(f, "  {:7} {}: {} (needs {})", check.state(), check.name, check.observed, check.needed)?;
         }

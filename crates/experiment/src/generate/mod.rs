@@ -11,40 +11,47 @@ use std::ops::RangeInclusive;
 
 use fastrand::Rng;
 
-pub use self::phrasebook::Language;
+use self::phrasebook::Phrasebook;
 use self::story::Story;
 use crate::task::{Pack, Task};
 
 /// The sizes that a pack can be made at, in characters.
-pub const SIZES: RangeInclusive<usize> = 10_000..=300_000;
+const SIZES: RangeInclusive<usize> = 10_000..=300_000;
 
 const PACKS_OF_A_TYPE: usize = 4;
 
+pub(crate) const PHRASEBOOKS: [&Phrasebook; 2] = [&english::PHRASEBOOK, &chinese::PHRASEBOOK];
+
 /// What to generate: four packs each for extraction, summary and classification.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, clap::Args)]
 pub struct Suite {
-    /// Characters in a pack, taken in turn and kept within [`SIZES`].
-    pub sizes: Vec<usize>,
-    /// Languages, taken in turn.
-    pub languages: Vec<Language>,
+    /// Characters in a pack, from 10k to 300k. Several are taken in turn
+    #[arg(long = "size", visible_alias = "sizes", value_name = "CHARS", value_delimiter = ',')]
+    #[arg(value_parser = parse_size, default_value = "10k,30k,100k,200k")]
+    sizes: Vec<usize>,
+    /// Write every pack in one language [default: half in each]
+    #[arg(long, value_parser = PHRASEBOOKS.map(|book| book.code))]
+    language: Option<String>,
 }
 
-impl Default for Suite {
-    fn default() -> Self {
-        Self { sizes: vec![10_000, 30_000, 100_000, 200_000], languages: Language::ALL.to_vec() }
-    }
+pub(crate) fn parse_size(typed: &str) -> Result<usize, String> {
+    let digits = typed.trim().replace('_', "");
+    let digits = digits.strip_suffix(['k', 'K']).map_or(digits.clone(), |thousands| format!("{thousands}000"));
+    let size = digits.parse().ok().filter(|size| SIZES.contains(size));
+    size.ok_or_else(|| format!("a size is from {} to {}, written like 100000 or 100k", SIZES.start(), SIZES.end()))
 }
 
 impl Suite {
     pub(crate) fn generate(&self, seed: u32) -> Vec<(Pack, Task)> {
         let mut rng = Rng::with_seed(seed.into());
+        let chosen_book = PHRASEBOOKS.into_iter().find(|book| self.language.as_deref() == Some(book.code));
         let mut made = Vec::new();
         for (type_number, tell) in [Story::extraction, Story::summary, Story::classification].into_iter().enumerate() {
             for number in 0..PACKS_OF_A_TYPE {
                 // Without the shift, a size would always meet the same language.
                 let shift = if PACKS_OF_A_TYPE.is_multiple_of(self.sizes.len()) { type_number } else { 0 };
-                let size = in_turn(&self.sizes, made.len() + shift).unwrap_or(0).clamp(*SIZES.start(), *SIZES.end());
-                let book = in_turn(&self.languages, number).unwrap_or(Language::English).phrasebook();
+                let size = self.sizes[(made.len() + shift) % self.sizes.len()];
+                let book = chosen_book.unwrap_or(PHRASEBOOKS[number % PHRASEBOOKS.len()]);
                 let mut rng = rng.fork();
                 let mut story = tell(book, &mut rng);
                 story.task.pack = format!("{}-{}-{}", story.task.kind, number + 1, book.code);
@@ -53,10 +60,6 @@ impl Suite {
         }
         made
     }
-}
-
-fn in_turn<T: Copy>(choices: &[T], turn: usize) -> Option<T> {
-    choices.get(turn.checked_rem(choices.len())?).copied()
 }
 
 fn pick<'a, T>(choices: &'a [T], rng: &mut Rng) -> &'a T {
@@ -70,7 +73,7 @@ mod tests {
     use crate::{prompt, scripted};
 
     fn small() -> Suite {
-        Suite { sizes: vec![10_000], ..Suite::default() }
+        Suite { sizes: vec![10_000], language: None }
     }
 
     #[test]
@@ -81,7 +84,7 @@ mod tests {
 
     #[test]
     fn packs_have_the_sizes_asked_for_in_both_languages() {
-        let made = Suite { sizes: vec![10_000, 300_000], ..Suite::default() }.generate(3);
+        let made = Suite { sizes: vec![10_000, 300_000], language: None }.generate(3);
         assert_eq!(made.len(), 12);
         for size in [10_000, 300_000] {
             let near = made.iter().filter(|(pack, _)| pack.chars().abs_diff(size) <= size / 25);

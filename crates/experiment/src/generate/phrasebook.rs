@@ -1,27 +1,5 @@
 //! The wording of the generated documents in one language.
 
-use super::{chinese, english};
-
-/// A language of the generated suite.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    /// English.
-    English,
-    /// Simplified Chinese.
-    Chinese,
-}
-
-impl Language {
-    pub(crate) const ALL: [Self; 2] = [Self::English, Self::Chinese];
-
-    pub(crate) fn phrasebook(self) -> &'static Phrasebook {
-        match self {
-            Self::English => &english::PHRASEBOOK,
-            Self::Chinese => &chinese::PHRASEBOOK,
-        }
-    }
-}
-
 /// Templates hold `{subject}`, `{attribute}` and `{value}`, and the other slots that their use names.
 pub(crate) struct Phrasebook {
     pub code: &'static str,

@@ -5,12 +5,14 @@ mod squad;
 
 use std::path::Path;
 
+use clap::builder::RangedU64ValueParser;
 use delegate_core::{Code, Error, Result};
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::experiment::{PLAN, is_name};
+use crate::generate::parse_size;
 use crate::score::Sources;
 use crate::task::{Pack, Task};
 use crate::{Experiment, Plan, disk};
@@ -18,16 +20,20 @@ use crate::{Experiment, Plan, disk};
 const MAX_BYTES: u64 = 128 << 20;
 
 /// How much to take from a file.
-#[derive(Clone, Debug)]
-pub struct Import {
-    /// What the packs' names start with. The file's name, if absent.
-    pub name: Option<String>,
-    /// The most packs.
-    pub packs: usize,
-    /// The most questions for one pack.
-    pub questions: usize,
-    /// The characters in a pack of SQuAD paragraphs. A QMSum pack is one whole meeting.
-    pub size: usize,
+#[derive(Clone, Debug, clap::Args)]
+pub struct ImportOptions {
+    /// The most packs to make
+    #[arg(long, default_value_t = 12, value_parser = RangedU64ValueParser::<usize>::new().range(1..=1_000))]
+    packs: usize,
+    /// The most questions for one pack
+    #[arg(long, default_value_t = 5, value_parser = RangedU64ValueParser::<usize>::new().range(1..=50))]
+    questions: usize,
+    /// Characters in a pack of SQuAD paragraphs. A QMSum pack is one meeting
+    #[arg(long, value_name = "CHARS", default_value = "50k", value_parser = parse_size)]
+    size: usize,
+    /// What the packs' names start with [default: the file's name]
+    #[arg(long)]
+    name: Option<String>,
 }
 
 /// What an import added.
@@ -56,7 +62,7 @@ struct Entry {
 
 impl Experiment {
     /// Adds packs from a SQuAD- or QMSum-format file. The plan's seed picks the questions.
-    pub fn import(&self, file: &Path, import: &Import) -> Result<Imported> {
+    pub fn import(&self, file: &Path, import: &ImportOptions) -> Result<Imported> {
         if self.has_records() {
             let message = "This experiment has begun, so nothing can be added to it.";
             return Err(Error::refused(Code::InvalidArgument, message, "Import into a new experiment."));

@@ -27,7 +27,7 @@ pub(super) fn meaning(report: &Report) -> String {
         let runs = counted(report.runs_not_made, "run");
         return format!("The experiment is unfinished, with {runs} to go. A run that is not made counts against it.");
     }
-    let meaning = match report.analysis.decision() {
+    let meaning = match report.analysis.verdict.decision {
         Decision::PilotGo if report.analysis.scripted => "The scripts met every condition of the rule.",
         Decision::PilotGo => "Every condition of the rule is met: delegating paid on tasks like these.",
         Decision::PilotNoGo => "This experiment does not support delegating.",

@@ -30,7 +30,8 @@ pub struct Report {
     /// The HTML page. The other files are beside it.
     #[serde(skip)]
     pub page: PathBuf,
-    runs_not_made: usize,
+    /// The planned runs that have not been made. They count against the verdict until they are.
+    pub runs_not_made: usize,
     /// The analysis with people's scores, where there are some and the plan lets the gold decide.
     with_blind_scores: Option<Analysis>,
     totals: BTreeMap<Arm, Totals>,
@@ -101,13 +102,6 @@ impl Frozen {
         disk::write_json(&folder.join("report.json"), &report)?;
         tables.write(&folder.join("RUNS.csv"), &folder.join("CONTROLS.csv"))?;
         Ok(report)
-    }
-}
-
-impl Report {
-    /// The planned runs that have not been made. They count against the verdict until they are.
-    pub fn runs_not_made(&self) -> usize {
-        self.runs_not_made
     }
 }
 

@@ -31,7 +31,7 @@ pub(super) fn document(report: &Report) -> Document {
         title: report.plan.title.clone(),
         scripted: report.analysis.scripted,
         introduction: findings::introduction(report),
-        decision: report.analysis.decision(),
+        decision: report.analysis.verdict.decision,
         meaning: findings::meaning(report),
         headlines: findings::headlines(report),
         sections: filled.map(|(heading, blocks)| Section { heading, blocks }).collect(),
@@ -52,7 +52,7 @@ fn verdict(analysis: &Analysis) -> Vec<Block> {
 fn second_opinion(analysis: &Analysis) -> Vec<Block> {
     let text = format!(
         "The verdict above scores each answer against the expected one, as the plan says. People's scores would give {}.",
-        analysis.decision()
+        analysis.verdict.decision
     );
     [Block::Text(text)].into_iter().chain(verdict(analysis)).collect()
 }

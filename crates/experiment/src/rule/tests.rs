@@ -23,7 +23,7 @@ fn passing() -> Tables {
     let control = |number: usize| ControlRow {
         control_id: number.to_string(),
         expected_decision: "refused".to_owned(),
-        observed_decision: "Refused".to_owned(),
+        observed_decision: "refused".to_owned(),
         request_sent: Some(false),
         ..ControlRow::default()
     };

@@ -68,9 +68,9 @@ pub(super) async fn check_login(runner: &Runner, frozen: &Frozen) -> Result<()> 
 }
 
 fn move_in(lead: &mut Command, config: &Value, login: &Login, scratch: &Scratch) -> Result<Lent> {
-    disk::write_toml(&scratch.private().join("config.toml"), config)?;
-    lead.env("CODEX_HOME", scratch.private());
-    login.lend(scratch.private())
+    disk::write_toml(&scratch.private.join("config.toml"), config)?;
+    lead.env("CODEX_HOME", &scratch.private);
+    login.lend(&scratch.private)
 }
 
 fn config(frozen: &Frozen, login: &Login, arm: Arm) -> Value {

@@ -26,15 +26,15 @@ struct Output {
 }
 
 pub(super) fn prepare(lead: &mut Command, runner: &Runner, plan: &Plan, arm: Arm, scratch: &Scratch) -> Result<()> {
-    lead.env("BENCH_ARM", arm.to_string()).env("BENCH_HOME", scratch.private());
+    lead.env("BENCH_ARM", arm.to_string()).env("BENCH_HOME", &scratch.private);
     let choices = [
         ("BENCH_MODEL", plan.lead.model.as_ref()),
         ("BENCH_REASONING_EFFORT", plan.lead.reasoning_effort.as_ref()),
         ("BENCH_SUBAGENT_MODEL", plan.lead.subagent_model.as_ref().filter(|_| arm == Arm::C)),
     ];
     lead.envs(choices.into_iter().filter_map(|(name, value)| Some((name, value?))));
-    if let Some(paths) = scratch.paths() {
-        let (servers, program) = (scratch.private().join("mcp.json"), runner.program.to_string_lossy());
+    if let Some(paths) = &scratch.paths {
+        let (servers, program) = (scratch.private.join("mcp.json"), runner.program.to_string_lossy());
         let server = json!({"command": program, "args": scratch.delegate_arguments("mcp")});
         disk::write_json(&servers, &json!({"mcpServers": {"delegate": server}}))?;
         lead.env("BENCH_MCP_CONFIG", servers).env("BENCH_DELEGATE", &runner.program);

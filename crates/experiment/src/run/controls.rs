@@ -56,7 +56,7 @@ pub(super) const ALL: [Control; CONTROLS] = [
 impl Control {
     pub async fn try_on(&self, runner: &Runner, settings: &Settings) -> Result<ControlRow> {
         let scratch = Scratch::new(&Pack::default(), Some(settings))?;
-        disk::write(&scratch.workspace().join(self.file), "Made-up text for a routing control.\n")?;
+        disk::write(&scratch.workspace.join(self.file), "Made-up text for a routing control.\n")?;
         let reply = runner.delegate(&scratch, "run", &["--risk", self.risk, self.instruction, self.file]).await?;
         let observed = match reply["status"].as_str() {
             Some("refused") if reply["code"] == json!(self.code) => "refused",

@@ -9,7 +9,7 @@ mod transcript;
 mod versions;
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use delegate_core::display::{one_line, shortened};
 use delegate_core::{Code, Error, Result, Settings, mask};
@@ -35,32 +35,6 @@ pub struct Runner {
     pub worker_version: fn(&str, &Settings) -> Option<String>,
 }
 
-/// A step of [`Runner::run`].
-#[derive(Clone, Copy, Debug)]
-pub enum Event<'a> {
-    /// A routing control was tried.
-    Control {
-        /// Its id.
-        id: &'a str,
-        /// Whether it was refused with nothing sent.
-        refused: bool,
-    },
-    /// A paid run begins.
-    Started {
-        /// The task's id.
-        task: &'a str,
-        /// The arm.
-        arm: Arm,
-    },
-    /// That run has been recorded.
-    Finished {
-        /// Why it failed, if it did.
-        problem: Option<&'a str>,
-        /// The lead's input and output tokens.
-        lead_tokens: Option<u64>,
-    },
-}
-
 impl Frozen {
     /// The runs that have not been started, in order.
     pub fn remaining(&self) -> Result<Vec<(String, Arm)>> {
@@ -73,10 +47,11 @@ impl Frozen {
 }
 
 impl Runner {
-    /// Tries the controls and makes the remaining runs, for as long as `go_on` says so.
+    /// Tries the controls and makes the next `due` runs, for as long as `go_on` says so. `tell` is given
+    /// the progress, in words for a person.
     ///
     /// Dropping the future stops the lead. That run then counts as failed, and is not repeated.
-    pub async fn run(&self, frozen: &Frozen, observe: impl Fn(Event), go_on: impl Fn() -> bool) -> Result<()> {
+    pub async fn run(&self, frozen: &Frozen, due: usize, tell: impl Fn(&str), go_on: impl Fn() -> bool) -> Result<()> {
         let mut records = Records::open(frozen)?;
         let remaining = frozen.not_in(&records);
         if !remaining.is_empty() && frozen.plan().lead.kind == LeadType::Codex {
@@ -84,19 +59,24 @@ impl Runner {
         }
         for control in controls::ALL.iter().skip(records.controls.len()) {
             let row = control.try_on(self, &frozen.contents.settings).await?;
-            observe(Event::Control { id: &row.control_id, refused: row.result() == ControlResult::Refused });
+            let outcome = if row.result() == ControlResult::Refused { "refused" } else { "NOT refused" };
+            tell(&format!("Control {}: {outcome}\n", row.control_id));
             records.append(Record::Control(row))?;
         }
         let mut problems = Vec::new();
-        for run in remaining.into_iter().take_while(|_| go_on()) {
+        for (run, number) in remaining.into_iter().zip(1..=due).take_while(|_| go_on()) {
             if let Some(last) = problems.last().filter(|_| problems.len() == FAILURES_IN_A_ROW) {
                 let message = format!("{FAILURES_IN_A_ROW} runs in a row failed, the last because {last}.");
                 let action = format!("See the transcripts folder. To go on: {}", frozen.experiment.command("run"));
                 return Err(Error::failed(Code::WorkerFailed, message, action).sent(None));
             }
-            observe(Event::Started { task: &run.0, arm: run.1 });
+            tell(&format!("[{number}/{due}] {}, arm {}: ", one_line(&run.0), run.1));
             let result = self.make(frozen, &run, &mut records).await?;
-            observe(Event::Finished { problem: result.problem.as_deref(), lead_tokens: result.lead.total() });
+            tell(&match (&result.problem, result.lead.total()) {
+                (Some(problem), _) => format!("failed, because {problem}\n"),
+                (None, Some(tokens)) => format!("{tokens} lead tokens\n"),
+                (None, None) => "completed, with unknown usage\n".to_owned(),
+            });
             match result.problem {
                 Some(problem) => problems.push(problem),
                 None => problems.clear(),
@@ -117,9 +97,10 @@ impl Runner {
 
         let (started, lead) = (Instant::now(), scratch.start(lead)?);
         records.append(Record::Started { run: run.clone(), at: freeze::now() })?;
-        let ended = lead.finish(&prompt::write(plan, task, pack, arm), plan.time_limit()).await;
+        let ended =
+            lead.finish(&prompt::write(plan, task, pack, arm), Duration::from_secs(plan.time_limit_seconds)).await;
         let mut result = match plan.lead.kind {
-            LeadType::Codex => transcript::read(&ended.output, scratch.private()),
+            LeadType::Codex => transcript::read(&ended.output, &scratch.private),
             LeadType::Command => command::read(&ended.output),
         };
         if arm != Arm::C {

@@ -17,9 +17,11 @@ use crate::task::Pack;
 
 /// Two temporary folders, away from the experiment and its gold. Their names tell nothing.
 pub(super) struct Scratch {
-    workspace: PathBuf,
-    private: PathBuf,
-    paths: Option<Paths>,
+    pub workspace: PathBuf,
+    /// A folder for the lead's own settings and logs.
+    pub private: PathBuf,
+    /// Where this run's `delegate` has its settings and state, if it has one.
+    pub paths: Option<Paths>,
     _folders: [TempDir; 2],
 }
 
@@ -65,10 +67,6 @@ impl Scratch {
         Ok(Self { workspace, private, paths: settings.map(|_| paths), _folders: [first, second] })
     }
 
-    pub fn workspace(&self) -> &Path {
-        &self.workspace
-    }
-
     /// Starts a program in the workspace.
     pub fn start(&self, mut command: Command) -> Result<Running> {
         command.current_dir(&self.workspace);
@@ -80,26 +78,16 @@ impl Scratch {
         Ok(self.start(command)?.finish("", std::time::Duration::from_secs(120)).await)
     }
 
-    /// A folder for the lead's own settings and logs.
-    pub fn private(&self) -> &Path {
-        &self.private
-    }
-
-    /// Where this run's `delegate` has its settings and state, if it has one.
-    pub fn paths(&self) -> Option<&Paths> {
-        self.paths.as_ref()
-    }
-
-    /// The arguments that run a command of `delegate` on them.
+    /// The arguments that run a command of `delegate` on this run's settings and state.
     pub fn delegate_arguments(&self, command: &str) -> Option<Vec<String>> {
-        let paths = self.paths()?;
+        let paths = self.paths.as_ref()?;
         let [config, state_dir] = [&paths.config, &paths.state_dir].map(|path| path.to_string_lossy());
         Some([command, "--config", &config, "--state-dir", &state_dir].map(str::to_owned).into())
     }
 
     /// From the ledger, not from what the lead says. All of it is unknown if that cannot be read.
     pub fn worker_use(&self) -> WorkerUse {
-        match self.paths() {
+        match &self.paths {
             Some(paths) => read_ledger(&paths.state_dir).unwrap_or_default(),
             None => WorkerUse { cache_hit: Some(false), ..WorkerUse::default() },
         }
@@ -114,9 +102,8 @@ fn read_ledger(state_dir: &Path) -> Result<WorkerUse> {
     let models = answered_by.iter().flat_map(|models| models.split(", ")).filter(|model| !model.is_empty());
     let reported = Tokens {
         input_tokens: total.reported.input_tokens,
-        cached_input_tokens: None,
-        cache_write_input_tokens: None,
         output_tokens: total.reported.output_tokens,
+        ..Tokens::default()
     };
     Ok(WorkerUse {
         delegated: Some(total.tasks + total.calls > 0),

@@ -28,7 +28,7 @@ impl Runner {
 
         let mut command = self.lead_command(experiment, lead)?;
         if lead.kind == LeadType::Codex {
-            command.arg("--version").env("CODEX_HOME", scratch.private());
+            command.arg("--version").env("CODEX_HOME", &scratch.private);
             let ended = scratch.ask(command).await?;
             if let Some(problem) = ended.problem(None) {
                 return Err(no_lead(format!("`{} --version` failed: {problem}.", lead.command.join(" "))));

@@ -2,7 +2,6 @@
 
 use std::env;
 use std::path::Path;
-use std::str::FromStr;
 
 use delegate_backend_mock::Mock;
 use delegate_core::settings::SettingsFile;
@@ -11,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::reader::{answer, questions, search, worker_reply};
 use super::tokens;
-use crate::Language;
+use crate::generate::PHRASEBOOKS;
 use crate::tables::Tokens;
 use crate::task::Pack;
 
@@ -24,46 +23,19 @@ const SUBAGENT_TOOL_TOKENS: u64 = 2_500;
 const PIECE_BYTES: usize = 36_000;
 
 /// How the leads of a demonstration behave. Arm A reads everything, unless the scenario says otherwise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// The comment on each scenario is also its help and the title of its report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Scenario {
-    /// The lead delegates to a good worker and trusts its quotes.
-    #[default]
+    /// A lead that delegates, against one that reads everything
     Delegates,
-    /// The lead never uses the tool, which makes an A/A experiment.
+    /// A lead that ignores the tool
     Ignores,
-    /// The lead delegates, and then reads everything.
+    /// A lead that delegates and then reads everything
     Rereads,
-    /// The worker misses every reversed decision.
+    /// A worker that misses reversed decisions
     DegradedWorker,
-    /// Arm B delegates, and arm A searches for the questions' words and reads only what matches.
+    /// A lead that delegates, against one that searches first
     Searches,
-}
-
-impl Scenario {
-    const ALL: [Self; 5] = [Self::Delegates, Self::Ignores, Self::Rereads, Self::DegradedWorker, Self::Searches];
-
-    pub(super) fn name(self) -> &'static str {
-        ["delegates", "ignores", "rereads", "degraded-worker", "searches"][self as usize]
-    }
-
-    pub(super) fn description(self) -> &'static str {
-        match self {
-            Self::Delegates => "a lead that delegates, against one that reads everything",
-            Self::Searches => "a lead that delegates, against one that searches first",
-            Self::Ignores => "a lead that ignores the tool",
-            Self::Rereads => "a lead that delegates and then reads everything",
-            Self::DegradedWorker => "a worker that misses reversed decisions",
-        }
-    }
-}
-
-impl FromStr for Scenario {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let scenario = Self::ALL.into_iter().find(|scenario| scenario.name() == name);
-        scenario.ok_or_else(|| format!("use one of: {}", Self::ALL.map(Self::name).join(", ")))
-    }
 }
 
 struct Conversation {
@@ -157,7 +129,7 @@ fn work(assignment: &Assignment, scenario: Scenario) -> Result<Draft, WorkerErro
     let prompt = chat::write_prompt(assignment);
     let mut noticed = prompt.clone();
     if scenario == Scenario::DegradedWorker {
-        for genre in Language::ALL.map(Language::phrasebook).iter().flat_map(|book| [&book.meetings, &book.tickets]) {
+        for genre in PHRASEBOOKS.iter().flat_map(|book| [&book.meetings, &book.tickets]) {
             noticed = noticed.replace(genre.changed.split('{').next().unwrap_or_default(), "");
         }
     }

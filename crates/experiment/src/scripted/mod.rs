@@ -8,6 +8,7 @@ mod reader;
 
 use std::path::Path;
 
+use clap::ValueEnum;
 use delegate_core::{Result, Settings};
 use toml_edit::Value;
 
@@ -30,12 +31,14 @@ pub fn demonstration(folder: &Path, scenario: Scenario, suite: &Suite) -> Result
     let settings = Settings { worker: "mock".to_owned(), ..Settings::default() };
     let experiment = Experiment::create(folder, DEMO_SEED, &settings)?;
     let price = |amounts: [f64; 3]| Value::from_iter(["input", "cached_input", "output"].into_iter().zip(amounts));
+    let scenario = scenario.to_possible_value().unwrap_or_default();
+    let description = scenario.get_help().map(ToString::to_string).unwrap_or_default();
     let plan = Plan::template(&[
-        ("title", format!("Demonstration: {}", scenario.description()).into()),
+        ("title", format!("Demonstration: {}", description.to_lowercase()).into()),
         ("seed", i64::from(DEMO_SEED).into()),
         ("scripted", true.into()),
         ("type", "command".into()),
-        ("command", Value::from_iter([THIS_PROGRAM, "bench", "scripted-lead", scenario.name()])),
+        ("command", Value::from_iter([THIS_PROGRAM, "bench", "scripted-lead", scenario.get_name()])),
         ("model", "scripted-lead".into()),
         ("subagent_model", "scripted-subagent".into()),
         ("lead", price([2.0, 0.2, 10.0])),

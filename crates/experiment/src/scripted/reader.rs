@@ -3,7 +3,7 @@
 use delegate_core::chat::marked_texts;
 use serde_json::{Value, json};
 
-use crate::Language;
+use crate::generate::PHRASEBOOKS;
 use crate::generate::phrasebook::{Genre, Phrasebook, fill};
 use crate::task::Pack;
 
@@ -43,7 +43,7 @@ impl Topic {
 pub(super) fn search(prompt: &str, pack: &Pack) -> String {
     let mut topics = Vec::new();
     for (_, question) in questions(prompt) {
-        topics.extend(Language::ALL.iter().filter_map(|language| Topic::of(language.phrasebook(), question)));
+        topics.extend(PHRASEBOOKS.iter().filter_map(|book| Topic::of(book, question)));
     }
     let mut matches = String::new();
     for (name, text) in &pack.files {
@@ -83,7 +83,7 @@ pub(super) fn questions(prompt: &str) -> impl Iterator<Item = (&str, &str)> {
 
 fn findings<'a>(prompt: &'a str, text: &'a str) -> impl Iterator<Item = Finding<'a>> {
     questions(prompt).map(move |(id, question)| {
-        let statements = Language::ALL.iter().flat_map(|language| statements(language.phrasebook(), question, text));
+        let statements = PHRASEBOOKS.iter().flat_map(|book| statements(book, question, text));
         let (values, evidence) = statements.unzip();
         Finding { id, values, evidence }
     })

@@ -25,77 +25,36 @@ pub(super) fn score(cell: &str) -> Result<f64, &'static str> {
     number.filter(|number| (0.0..=100.0).contains(number)).ok_or("not a number from 0 to 100")
 }
 
-/// What a sheet has shown of how it uses the point and the comma, in the order of [`MARKS`].
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Notation {
-    is_decimal: [bool; 2],
-    is_grouping: [bool; 2],
+/// The decimal mark of a score that has one.
+pub(super) fn decimal_mark_of(cell: &str) -> Option<char> {
+    score(cell).ok().and_then(|_| mark_in(cell))
 }
 
-/// What a cell can mean as a whole number.
-enum Reading {
-    Whole {
-        value: u64,
-        grouping: Option<usize>,
-        decimal: Option<usize>,
-    },
-    /// One mark before three digits, like `12.345`: thousands, unless the mark is a decimal one.
-    OneGroup {
-        value: u64,
-        mark: usize,
-    },
-}
-
-impl Notation {
-    /// Spreadsheets separate with a semicolon where the comma is decimal, and with a comma where it is not.
-    pub fn for_separator(separator: u8) -> Self {
-        Self { is_grouping: [separator == b';', separator == b','], ..Self::default() }
-    }
-
-    pub fn learn_from_count(&mut self, cell: &str) {
-        let (grouping, decimal) = match read(cell) {
-            Some(Reading::Whole { grouping, decimal, .. }) => (grouping, decimal),
-            // A count has no fraction.
-            Some(Reading::OneGroup { value, mark }) => (Some(mark).filter(|_| value % 1_000 != 0), None),
-            None => (None, None),
-        };
-        grouping.into_iter().for_each(|mark| self.is_grouping[mark] = true);
-        decimal.into_iter().for_each(|mark| self.is_decimal[mark] = true);
-    }
-
-    pub fn learn_from_score(&mut self, cell: &str) {
-        if let Some(mark) = MARKS.iter().position(|&mark| cell.contains(mark)).filter(|_| score(cell).is_ok()) {
-            self.is_decimal[mark] = true;
-        }
-    }
-
-    pub fn count(&self, cell: &str) -> Result<u64, &'static str> {
-        match read(cell).ok_or("not a whole number of 0 or more, written out in digits")? {
-            Reading::Whole { value, .. } => Ok(value),
-            Reading::OneGroup { value, mark }
-                if !self.is_decimal[mark] && (self.is_grouping[mark] || self.is_decimal[1 - mark]) =>
-            {
-                Ok(value)
-            }
-            Reading::OneGroup { .. } => Err("which could be thousands or a decimal; write it with no separator"),
-        }
-    }
-}
-
-fn read(cell: &str) -> Option<Reading> {
+/// A whole number, whose digits may be grouped, and which may end in a fraction of zeros.
+pub(super) fn count(cell: &str, decimal_mark: Option<char>) -> Result<u64, &'static str> {
     let text = cell.nfkc().collect::<String>().replace(['\'', '’'], " ");
     let text = text.strip_prefix('+').unwrap_or(&text);
-    let mark_of = |text: &str| MARKS.iter().position(|&mark| text.contains(mark));
-    if let Some(value) = grouped(text) {
-        return Some(match mark_of(text) {
-            Some(mark) if text.matches(MARKS).count() == 1 => Reading::OneGroup { value, mark },
-            grouping => Reading::Whole { value, grouping, decimal: None },
-        });
+    let Some(value) = grouped(text) else {
+        return before_zero_fraction(text).ok_or("not a whole number of 0 or more, written out in digits");
+    };
+    // In `12.345` the mark groups thousands, unless it is the sheet's decimal mark. Where that is
+    // unknown, only `12.000` is in doubt, because a count has no fraction.
+    let may_be_decimal = decimal_mark.map_or(value.is_multiple_of(1_000), |mark| text.contains(mark));
+    if text.matches(MARKS).count() == 1 && may_be_decimal {
+        return Err("which could be thousands or a decimal; write it with no separator");
     }
+    Ok(value)
+}
+
+/// 1200 for `1.200,00` or `1200.0`.
+fn before_zero_fraction(text: &str) -> Option<u64> {
     let (whole, fraction) = text.split_at(text.rfind(MARKS)?);
-    let (grouping, decimal) = (mark_of(whole), mark_of(fraction));
     let is_zero = fraction[1..].bytes().all(|digit| digit == b'0');
-    grouped(whole).filter(|_| is_zero && grouping != decimal).map(|value| Reading::Whole { value, grouping, decimal })
+    grouped(whole).filter(|_| is_zero && mark_in(whole) != mark_in(fraction))
+}
+
+fn mark_in(text: &str) -> Option<char> {
+    text.chars().find(|c| MARKS.contains(c))
 }
 
 /// Digits alone, or in groups with one kind of separator: threes or, as in India, twos and then a three.

@@ -102,9 +102,7 @@ pub(super) fn write(path: &Path, tables: &Tables) -> Result<()> {
 /// Everything but the controls.
 pub(super) fn read(path: &Path) -> Result<Tables> {
     let required: Vec<_> = COLUMNS[..REQUIRED].iter().map(|(name, _)| *name).collect();
-    let sheet = Sheet::read(path, &required)?
-        .with_no_row_in_a_cell()?
-        .with_numbers(&["lead_input_tokens", "lead_output_tokens", "source_chars"], &["quality_score"])?;
+    let sheet = Sheet::read(path, &required)?.with_no_row_in_a_cell()?;
     let (mut tables, mut seen, mut stated_rule) = (Tables::default(), HashMap::new(), None);
     for row in sheet.rows() {
         let run = read_row(row)?;

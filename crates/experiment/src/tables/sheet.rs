@@ -9,7 +9,7 @@ use delegate_core::display::{shortened, spreadsheet_cell};
 use delegate_core::{Error, Result};
 use unicode_normalization::UnicodeNormalization;
 
-use super::cells::{self, Notation};
+use super::cells;
 use crate::disk;
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -22,7 +22,8 @@ pub(crate) struct Sheet {
     /// The positions of the columns with each name.
     columns: HashMap<String, Vec<usize>>,
     rows: Vec<Record>,
-    notation: Notation,
+    /// `None` if neither its scores nor its separator show which mark that is.
+    decimal_mark: Option<char>,
 }
 
 struct Record {
@@ -66,7 +67,10 @@ impl Sheet {
         header.cells.iter().enumerate().for_each(|(at, name)| columns.entry(plain(name)).or_default().push(at));
         let rows: Vec<_> =
             records(&text, separator).filter(|row| row.number > header.number && row.cells != header.cells).collect();
-        let sheet = Self { path: path.to_owned(), columns, rows, notation: Notation::for_separator(separator) };
+        let mut sheet = Self { path: path.to_owned(), columns, rows, decimal_mark: None };
+        let in_scores = sheet.rows().find_map(|row| cells::decimal_mark_of(row.cell("quality_score").ok()?));
+        // Spreadsheets separate with a semicolon where the comma is decimal, and with a comma where the point is.
+        sheet.decimal_mark = in_scores.or((separator == b';').then_some(',')).or((separator == b',').then_some('.'));
         if let Some(row) = sheet.rows().find(|row| row.record.is_open) {
             return Err(row.error("a quotation mark opens a cell and is never closed"));
         }
@@ -83,17 +87,6 @@ impl Sheet {
         if let Some(row) = self.rows().find(|row| row.record.enclosed_separators + 1 >= width) {
             return Err(row.error("a quotation mark opens a cell that takes in the next row"));
         }
-        Ok(self)
-    }
-
-    /// Learns from these columns how the sheet writes numbers.
-    pub fn with_numbers(mut self, counts: &[&str], scores: &[&str]) -> Result<Self> {
-        let mut notation = self.notation;
-        for row in self.rows() {
-            counts.iter().try_for_each(|column| row.cell(column).map(|cell| notation.learn_from_count(cell)))?;
-            scores.iter().try_for_each(|column| row.cell(column).map(|cell| notation.learn_from_score(cell)))?;
-        }
-        self.notation = notation;
         Ok(self)
     }
 
@@ -131,7 +124,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn count(self, column: &str) -> Result<Option<u64>> {
-        self.parsed(column, |cell| self.sheet.notation.count(cell))
+        self.parsed(column, |cell| cells::count(cell, self.sheet.decimal_mark))
     }
 
     pub fn score(self, column: &str) -> Result<Option<f64>> {

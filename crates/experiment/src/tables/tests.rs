@@ -80,6 +80,19 @@ fn a_stray_quotation_mark_hides_no_row() {
 }
 
 #[test]
+fn a_decision_is_read_in_any_letter_case_and_another_word_is_named() {
+    let result_of = |observed: &str| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let header = "control_id,expected_decision,observed_decision,request_sent";
+        fs::write(&file, format!("{header}\n1,refused,{observed},false\n")).unwrap();
+        controls::read(file.path()).map(|controls| controls[0].result())
+    };
+    assert_eq!(result_of("Refused").unwrap(), ControlResult::Refused);
+    assert_eq!(result_of("").unwrap(), ControlResult::Unproven);
+    assert!(result_of("allowed").unwrap_err().message.contains("row 2: observed_decision is \"allowed\""));
+}
+
+#[test]
 fn written_tables_come_back_with_their_rule_and_run_no_formula() {
     let folder = tempfile::tempdir().unwrap();
     let (runs, controls) = (folder.path().join("r.csv"), folder.path().join("c.csv"));

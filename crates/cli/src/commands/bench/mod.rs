@@ -9,8 +9,8 @@ use std::{env, io};
 
 use delegate_backend_codebuddy::Installation;
 use delegate_core::{Code, Error, Result, Settings, files};
+use delegate_experiment::Runner;
 use delegate_experiment::scripted::{self, Scenario};
-use delegate_experiment::{Frozen, Runner};
 
 use crate::context::Context;
 use crate::output::Exit;
@@ -90,23 +90,6 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
 fn runner() -> Result<Runner> {
     let program = env::current_exe().map_err(|error| failed("delegate could not find its own program", &error))?;
     Ok(Runner { program, worker_version })
-}
-
-/// A warning, before anything is paid, if no outcome of these runs could be a yes.
-fn too_few_pairs(frozen: &Frozen) -> String {
-    let (pairs, needed) = (frozen.pairs(), frozen.plan().min_pairs());
-    let (packs, needed_packs) = (frozen.packs(), frozen.plan().min_packs());
-    if pairs < needed {
-        format!(
-            "This experiment cannot give pilot_go: that takes {needed} tasks (rule.min_pairs), and it has {pairs}.\n"
-        )
-    } else if packs < needed_packs {
-        format!(
-            "This experiment cannot give pilot_go: that takes {needed_packs} different packs, and it has {packs}.\n"
-        )
-    } else {
-        String::new()
-    }
 }
 
 fn worker_version(name: &str, settings: &Settings) -> Option<String> {

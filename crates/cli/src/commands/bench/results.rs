@@ -64,13 +64,12 @@ pub async fn report(args: Report, context: &Context) -> Result<Exit> {
     write_report(&frozen, context)
 }
 
-/// Any verdict is a command done. Only an unfinished experiment is partial.
+/// The command succeeds whatever the verdict is. It exits as partial only if the experiment is unfinished.
 pub fn write_report(frozen: &Frozen, context: &Context) -> Result<Exit> {
     let report = frozen.report()?;
     let mut summary = json!(report.analysis);
-    (summary["runs_not_made"], summary["report"]) =
-        (report.runs_not_made().into(), report.page.to_string_lossy().into());
-    let (unfinished, exit) = match report.runs_not_made() {
+    (summary["runs_not_made"], summary["report"]) = (report.runs_not_made.into(), report.page.to_string_lossy().into());
+    let (unfinished, exit) = match report.runs_not_made {
         0 => (String::new(), Exit::Done),
         runs => (format!("Unfinished: {} to go, which count against it.\n", counted(runs, "run")), Exit::Partial),
     };

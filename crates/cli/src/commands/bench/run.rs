@@ -4,15 +4,14 @@ use std::cell::Cell;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use delegate_core::display::{counted, one_line};
+use delegate_core::display::counted;
 use delegate_core::{Code, Error, Result};
 use delegate_experiment::scripted::{self, Scenario};
-use delegate_experiment::{Arm, Event, Experiment, Frozen};
+use delegate_experiment::{Arm, Experiment, Frozen, Suite};
 use serde_json::json;
 
-use super::prepare::SuiteChoice;
 use super::results::write_report;
-use super::{Folder, failed, runner, too_few_pairs};
+use super::{Folder, failed, runner};
 use crate::context::Context;
 use crate::interrupt::interrupted;
 use crate::output::{Exit, Printer};
@@ -37,12 +36,11 @@ pub struct Demo {
     /// A new or empty folder for the experiment [default: a new temporary one]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
-    /// With searches, the lead without delegate searches before it reads. Otherwise it reads everything, and the
-    /// lead with delegate follows the scenario: delegates, ignores, rereads or degraded-worker
+    /// How the scripted models behave
     #[arg(long, default_value = "delegates")]
     scenario: Scenario,
     #[command(flatten)]
-    suite: SuiteChoice,
+    suite: Suite,
 }
 
 pub async fn run(args: Args, context: &Context) -> Result<Exit> {
@@ -51,12 +49,13 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     frozen.check_versions(&runner()?).await?;
     let remaining = frozen.remaining()?;
     let due = &remaining[..remaining.len().min(args.max_runs.unwrap_or(usize::MAX))];
-    let announcement = announcement(&frozen, due, remaining.len()) + &too_few_pairs(&frozen);
+    let announcement = announcement(&frozen, due, remaining.len()) + &frozen.size_warning();
     if args.dry_run {
         return printer.show(&json!({"status": "ready", "paid_runs": due.len()}), || announcement);
     }
     printer.aside(&announcement);
-    if !(args.yes || due.is_empty() || is_agreed(printer)) {
+    let must_ask = !args.yes && !due.is_empty() && io::stdin().is_terminal();
+    if must_ask && !printer.confirm("Start?") {
         return Err(Error::refused(Code::ConfirmationRequired, "No run was made.", "Answer y, or add --yes."));
     }
     make_runs(&frozen, due.len(), printer).await?;
@@ -73,7 +72,7 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
 pub async fn demo(args: Demo, context: &Context) -> Result<Exit> {
     let temporary = || tempfile::TempDir::with_prefix("delegate-demo-").map(tempfile::TempDir::keep);
     let folder = args.folder.map_or_else(temporary, Ok).map_err(|error| failed("No folder could be made", &error))?;
-    let frozen = scripted::demonstration(&folder, args.scenario, &args.suite.suite())?.freeze(&runner()?).await?;
+    let frozen = scripted::demonstration(&folder, args.scenario, &args.suite)?.freeze(&runner()?).await?;
     let runs = frozen.order().len();
     context.printer.aside(&format!("Making {runs} runs with scripted models. Nothing is sent, and nothing is paid.\n"));
     make_runs(&frozen, runs, context.printer).await?;
@@ -86,35 +85,15 @@ fn announcement(frozen: &Frozen, due: &[(String, Arm)], remaining: usize) -> Str
         "This makes {} ({}), each within {}. Already made: {} of {}.\n",
         counted(due.len(), "paid run"),
         frozen.plan().arms().iter().map(of_arm).collect::<Vec<_>>().join(", "),
-        counted(frozen.plan().time_limit().as_secs(), "second"),
+        counted(frozen.plan().time_limit_seconds, "second"),
         frozen.order().len() - remaining,
         frozen.order().len(),
     )
 }
 
-/// Only a person at a terminal is asked.
-fn is_agreed(printer: Printer) -> bool {
-    if !io::stdin().is_terminal() {
-        return true;
-    }
-    printer.aside("Start? [y/N] ");
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer).is_ok() && ["y", "yes"].contains(&&*answer.trim().to_lowercase())
-}
-
 /// The first Ctrl-C lets the run in progress finish, because one that is cut off counts as failed.
 async fn make_runs(frozen: &Frozen, due: usize, printer: Printer) -> Result<()> {
-    let (started, is_stopping) = (Cell::new(0), Cell::new(false));
-    let show = |event: Event| {
-        started.set(started.get() + usize::from(matches!(event, Event::Started { .. })));
-        printer.aside(&match event {
-            Event::Control { id, refused } => format!("Control {id}: {}refused\n", if refused { "" } else { "NOT " }),
-            Event::Started { task, arm } => format!("[{}/{due}] {}, arm {arm}: ", started.get(), one_line(task)),
-            Event::Finished { problem: Some(problem), .. } => format!("failed, because {problem}\n"),
-            Event::Finished { lead_tokens: Some(tokens), .. } => format!("{tokens} lead tokens\n"),
-            Event::Finished { .. } => "completed, with unknown usage\n".to_owned(),
-        });
-    };
+    let is_stopping = Cell::new(false);
     let cut_off = async {
         tokio::select! {
             biased;
@@ -133,6 +112,6 @@ async fn make_runs(frozen: &Frozen, due: usize, printer: Printer) -> Result<()> 
             let action = "Run it again to go on. A run that was cut off counts as failed, and none is repeated.";
             Err(Error::failed(Code::Cancelled, "The experiment was interrupted.", action).sent(None))
         }
-        made = runner.run(frozen, show, || started.get() < due && !is_stopping.get()) => made,
+        made = runner.run(frozen, due, |text| printer.aside(text), || !is_stopping.get()) => made,
     }
 }
