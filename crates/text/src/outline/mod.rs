@@ -3,6 +3,8 @@
 mod clauses;
 mod code;
 mod definitions;
+#[cfg(feature = "grammars")]
+mod grammar;
 mod lists;
 mod prose;
 mod records;
@@ -74,6 +76,9 @@ pub struct Outline {
     /// Apart from the titles, since a reader's outline has no lists, and a list may run over numbered clauses.
     lists: Tree,
     withdrawn: Withdrawn,
+    /// Where it can read the code, it knows the definitions better than `titles` does.
+    #[cfg(feature = "grammars")]
+    grammar: Option<grammar::Grammar>,
 }
 
 /// Sections within each other, in the order of their starts.
@@ -121,7 +126,11 @@ impl Outline {
     /// The outline of the file `name`: the `sections` that its reader gave, or else those that its text shows.
     pub fn of(name: &str, text: &str, sections: &[Section]) -> Self {
         let (mut outline, file_type) = (Self::default(), FileType::of(name));
-        let Self { titles, lists, withdrawn } = &mut outline;
+        #[cfg(feature = "grammars")]
+        if sections.is_empty() {
+            outline.grammar = grammar::Grammar::of(name, text);
+        }
+        let Self { titles, lists, withdrawn, .. } = &mut outline;
         let is_prose = Dialect::of(name) != Dialect::Code;
         match file_type {
             _ if !sections.is_empty() => titles.copy(text, sections),
@@ -149,7 +158,7 @@ impl Outline {
     /// It ends in `struck out` or `commented out` if the range is.
     pub fn under(&self, text: &str, range: &Range<usize>) -> Option<String> {
         let mut titles = Vec::new();
-        for section in self.path(range.start) {
+        for section in self.path(text, range.start) {
             let title = prefix(&text[section.title.clone()], MAX_CONTEXT_HEADER_BYTES);
             let is_quoted = range.start < section.title.end && section.title.start < range.end;
             let with_single_spaces =
@@ -171,9 +180,9 @@ impl Outline {
     /// The titles above `at` that a reader who starts there needs, the outermost first.
     pub fn titles_above(&self, text: &str, at: usize) -> Vec<Range<usize>> {
         let mut titles = Vec::new();
-        for Node { role, title, .. } in self.path(at) {
-            let limit = if *role == Role::TableHeader { MAX_CONTEXT_HEADER_BYTES } else { 3 * MAX_TITLE_BYTES };
-            let colon = text[title.end..].chars().next().filter(|c| *role == Role::Speaker && matches!(c, ':' | '：'));
+        for Node { role, title, .. } in self.path(text, at) {
+            let limit = if role == Role::TableHeader { MAX_CONTEXT_HEADER_BYTES } else { 3 * MAX_TITLE_BYTES };
+            let colon = text[title.end..].chars().next().filter(|c| role == Role::Speaker && matches!(c, ':' | '：'));
             let end = text.floor_char_boundary((title.end + colon.map_or(0, char::len_utf8)).min(title.start + limit));
             titles.extend((end <= at).then_some(title.start..end));
         }
@@ -181,11 +190,16 @@ impl Outline {
     }
 
     /// The sections that hold `at`, the outermost first.
-    fn path(&self, at: usize) -> Vec<&Node> {
+    #[cfg_attr(not(feature = "grammars"), expect(unused_variables))]
+    fn path(&self, text: &str, at: usize) -> Vec<Node> {
+        #[cfg(feature = "grammars")]
+        if let Some(path) = self.grammar.as_ref().and_then(|grammar| grammar.path(text, at, &self.titles)) {
+            return path;
+        }
         let mut path = self.titles.path(at);
         for list in self.lists.path(at) {
             // A heading or a speaker may itself end in a colon.
-            let is_title = |section: &&Node| {
+            let is_title = |section: &Node| {
                 section.title.start <= list.title.end && list.title.end <= section.title.end + "：**".len()
             };
             if !path.iter().any(is_title) {
@@ -234,9 +248,9 @@ impl Tree {
     }
 
     /// The sections that hold `at`, the outermost first.
-    fn path(&self, at: usize) -> Vec<&Node> {
+    fn path(&self, at: usize) -> Vec<Node> {
         let mut path: Vec<_> =
-            self.outwards(self.innermost_at(at)).take(MAX_DEPTH).map(|at| &self.sections[at]).collect();
+            self.outwards(self.innermost_at(at)).take(MAX_DEPTH).map(|at| self.sections[at].clone()).collect();
         path.reverse();
         path
     }

@@ -70,6 +70,21 @@ fn words_stand_under_their_titles() {
 }
 
 #[test]
+#[cfg(feature = "grammars")]
+fn a_grammar_finds_what_indentation_hides() {
+    for (name, text, expected) in [
+        ("a.py", "def help():\n    print(\"\"\"\nUsage:\ndef other():\n\"\"\")\n    HERE\n", "def help"),
+        ("a.rs", "fn a() {\n}\nfn sql() {\n    run(\"\nSELECT 1\n\");\n    HERE;\n}\nfn b() {\n}\n", "fn sql"),
+        ("a.c", "int\nretry(int n)\n{\n#if A\nagain:\n  HERE;\n#endif\n}\n", "retry"),
+        ("a.js", "Job.prototype.retry = function () {\n  HERE;\n};\n", "Job.prototype.retry"),
+        ("a.ts", "class Job {\n  retry<T>(\n    a: T,\n  ): void {\n    HERE;\n  }\n}\n", "class Job > retry"),
+        ("a.java", "class Job {\n  Map<A, B> retry()\n    throws E {\n    HERE();\n  }\n}\n", "class Job > retry"),
+    ] {
+        assert_eq!(under(name, text, "HERE").unwrap_or_default(), expected);
+    }
+}
+
+#[test]
 fn a_quote_that_leaves_a_mark_out_is_partly_struck() {
     let under = |words| under("a.md", "~~One. Two~~ three ~~four~~ five.", words);
     assert_eq!(under("Two~~ three").as_deref(), Some("partly struck out"));
@@ -107,7 +122,7 @@ proptest! {
     #[test]
     fn context_is_always_text_from_above(
         text in "([-#=|:：{}()\\[\\]<>* \n\n\n.,aA1中第条]|fn |~~|<!--|-->|`|/\\*|\\*/|- |1:00|Ann: |Bo: |---|Part |\u{A0}){0,60}",
-        name in prop::sample::select(vec!["a.md", "a.txt", "a.csv", "a.c", "a.yaml", "a.toml"]),
+        name in prop::sample::select(vec!["a.md", "a.txt", "a.csv", "a.c", "a.rs", "a.py", "a.yaml", "a.toml"]),
     ) {
         let outline = Outline::of(name, &text, &[]);
         for (at, _) in text.char_indices() {
