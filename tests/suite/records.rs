@@ -76,10 +76,7 @@ async fn a_value_that_its_record_lacks_marks_that_item_only() {
     let items = |_: &str| {
         vec![
             (json!({ "buyer": "brewery", "crates": 40 }), "bakery ordered".to_owned()),
-            (
-                json!({ "buyer": "old mill", "crates": 5, "size": "small", "summary": "a purchase" }),
-                "ordered 5".to_owned(),
-            ),
+            (json!({ "buyer": "old mill", "crates": 5, "size": "small" }), "ordered 5".to_owned()),
         ]
     };
     let outcome = extracted("a.md", text, items).await;
@@ -95,14 +92,13 @@ async fn given(name: &str, text: &str, items: Vec<(Value, &'static str)>) -> Out
 }
 
 #[tokio::test]
-async fn only_a_whole_word_exempts_a_field_and_only_a_quantity_exempts_a_value() {
+async fn a_quantity_may_be_spelled_in_another_way_and_a_name_may_not() {
     let value = json!({
-        "issuer": "brewery", "stage": "brewery", "task_owner": "brewery", "vendor": "3M Brewery",
-        "riskNotes": "none at all", "price": "40 EUR", "due": "3 March 2026",
+        "issuer": "brewery", "vendor": "3M Brewery", "price": "40 EUR", "due": "3 March 2026",
     });
     let outcome = given("a.md", "3M Company asks €40 by 2026-03-03.", vec![(value, "Company asks")]).await;
     let marked: Vec<_> = outcome.items[0].marks.iter().filter_map(|mark| mark.split(' ').next()).collect();
-    assert_eq!(marked, ["issuer", "stage", "task_owner", "vendor"]);
+    assert_eq!(marked, ["issuer", "vendor"]);
 }
 
 #[tokio::test]

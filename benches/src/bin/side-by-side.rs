@@ -1,7 +1,7 @@
 //! Each speed target beside its baseline, in one run, with the default settings and a scripted model
 //! that answers at once. `benches/run` installs the peers and starts this with no network.
 //!
-//! Arguments keep only those groups: `codebuddy`, `servers`, `verify`, `store`.
+//! Arguments keep only those groups: `codebuddy`, `servers`, `verify`, `quotes`, `store`.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -12,7 +12,9 @@ use std::time::Duration;
 use delegate_backend_mock::Mock;
 use delegate_benches::inputs::Shape;
 use delegate_benches::{delegate_binary, median, megabytes, memory, quotes_from, runtime, shown, time};
-use delegate_core::{Assignment, Delegate, Kind, Settings, Store, Task, verify};
+use delegate_core::{
+    Assignment, Delegate, Draft, Kind, Profile, Settings, Store, Task, Worker, WorkerError, async_trait, verify,
+};
 use delegate_tests::{Home, McpClient, ModelReply, Ran, ScriptedModel, real};
 use serde_json::{Value, json};
 
@@ -24,12 +26,13 @@ const NO_LIMIT: &str = "daily_call_limit = 1000000";
 fn main() {
     real::require_loopback_only();
     let wanted: Vec<_> = std::env::args().skip(1).collect();
-    let reply = json!({ "answer": FACT, "evidence": [{ "source": "a.md", "quote": FACT }] }).to_string();
+    let reply = json!({ "answer": FACT, "evidence": [FACT] }).to_string();
     let model = ScriptedModel::start(move |_| ModelReply::text(&reply));
     println!("| Measure | Ours | Baseline | Ratio | Target | Met |\n|---|---|---|---|---|---|");
-    let groups: [(&str, &dyn Fn()); 4] = [
+    let groups: [(&str, &dyn Fn()); 5] = [
         ("servers", &|| servers(&model)),
         ("verify", &verifying),
+        ("quotes", &many_quotes),
         ("store", &full_store),
         ("codebuddy", &|| codebuddy(&model)),
     ];
@@ -63,7 +66,28 @@ fn home_with_file() -> Home {
 
 /// Each number makes another question, so that nothing is cached.
 fn question(number: usize) -> Value {
-    json!({ "instruction": format!("When is launch {number}?"), "kind": "extract", "risk": "low", "files": ["a.md"] })
+    question_about("a.md", number)
+}
+
+fn question_about(file: &str, number: usize) -> Value {
+    json!({ "instruction": format!("When is launch {number}?"), "kind": "extract", "risk": "low", "files": [file] })
+}
+
+/// About 24 KB of this project's own code, with the fact inside one of its longer functions.
+fn code() -> String {
+    let ask = include_str!("../../../crates/delegate-core/src/pipeline/ask.rs");
+    let send = include_str!("../../../crates/delegate-core/src/pipeline/send.rs");
+    format!("{send}{}", ask.replacen("self.failure = None;", &format!("self.failure = None; // {FACT}"), 1))
+}
+
+/// Numbered sentences, one to a line, with no blank line between them.
+fn lines(bytes: usize) -> String {
+    let sentences = Shape::OneLine.text(bytes, 1);
+    sentences
+        .split_inclusive(". ")
+        .zip(1..)
+        .map(|(line, number)| format!("In {number} {}\n", line.trim_end()))
+        .collect()
 }
 
 fn answered(client: &mut McpClient, id: u64) {
@@ -136,23 +160,25 @@ fn codebuddy(model: &ScriptedModel) {
     faster("Sixteen tasks sent at once to a new server", at_once, ("one by one", one_by_one.iter().sum()), 2.0);
 }
 
+/// A tool's arguments for a file, and the number of a question.
+type Arguments<'a> = dyn Fn(&str, usize) -> Value + 'a;
+
 struct Contender<'a> {
     name: &'static str,
     command: Box<dyn Fn() -> Command + 'a>,
     tool: &'static str,
-    arguments: Box<dyn Fn(usize) -> Value + 'a>,
+    arguments: Box<Arguments<'a>>,
 }
 
 fn contenders<'a>(home: &'a Home, url: &'a str) -> [Contender<'a>; 3] {
     let peers = PathBuf::from(std::env::var_os("DELEGATE_PEERS").expect("DELEGATE_PEERS, as benches/run sets it"));
     let (python, script) = (peers.join("venv/bin/token-save-mcp-server"), peers.join("node_modules/.bin/houtini-lm"));
-    let file = || home.project().join("a.md");
     [
         Contender {
             name: "delegate",
             command: Box::new(|| home.command(&["mcp"])),
             tool: "delegate",
-            arguments: Box::new(question),
+            arguments: Box::new(question_about),
         },
         Contender {
             name: "token-save-mcp",
@@ -167,7 +193,7 @@ fn contenders<'a>(home: &'a Home, url: &'a str) -> [Contender<'a>; 3] {
             }),
             tool: "bulk_read",
             arguments: Box::new(
-                move |number| json!({ "question": question(number)["instruction"], "paths": [file()] }),
+                |file, number| json!({ "question": question(number)["instruction"], "paths": [home.project().join(file)] }),
             ),
         },
         Contender {
@@ -182,7 +208,9 @@ fn contenders<'a>(home: &'a Home, url: &'a str) -> [Contender<'a>; 3] {
                 command
             }),
             tool: "code_task_files",
-            arguments: Box::new(move |number| json!({ "task": question(number)["instruction"], "paths": [file()] })),
+            arguments: Box::new(
+                |file, number| json!({ "task": question(number)["instruction"], "paths": [home.project().join(file)] }),
+            ),
         },
     ]
 }
@@ -240,19 +268,56 @@ fn servers(model: &ScriptedModel) {
     };
     memory_row("Resident memory after `tools/list`", &running);
 
-    // Taking turns in blocks spreads any drift of the machine over all three.
-    let mut calls = [const { Vec::new() }; 3];
-    for block in 0..10 {
-        for ((contender, (client, _)), calls) in contenders.iter().zip(&mut running).zip(&mut calls) {
-            calls.extend(
-                (0..30).map(|call| timed_call(client, contender.tool, (contender.arguments)(block * 30 + call))),
-            );
-            assert_eq!(model.take_requests().len(), 30, "{} must ask the model every time", contender.name);
+    home.write("a.rs", code());
+    home.write("a.txt", format!("{}{FACT}\n", lines(22_000)));
+    for (file, shape) in [("a.md", "prose"), ("a.rs", "code"), ("a.txt", "lines")] {
+        // Taking turns in blocks spreads any drift of the machine over all three.
+        let mut calls = [const { Vec::new() }; 3];
+        for block in 0..10 {
+            for ((contender, (client, _)), calls) in contenders.iter().zip(&mut running).zip(&mut calls) {
+                let arguments = |call: usize| (contender.arguments)(file, block * 30 + call);
+                calls.extend((0..30).map(|call| timed_call(client, contender.tool, arguments(call))));
+                assert_eq!(model.take_requests().len(), 30, "{} must ask the model every time", contender.name);
+            }
+        }
+        let (ours, best) = against_best(&contenders, calls.map(median));
+        faster(&format!("One MCP call over 24 KB of {shape} through `openai`"), ours, best, 2.0);
+        if file == "a.md" {
+            memory_row("Resident memory after 300 calls", &running);
         }
     }
-    let (ours, best) = against_best(&contenders, calls.map(median));
-    faster("One MCP call over a 24 KB file through `openai`", ours, best, 2.0);
-    memory_row("Resident memory after 300 calls", &running);
+}
+
+/// Quotes one line in so many. When it merges, it quotes them all.
+struct Quoter(Profile, usize);
+
+#[async_trait]
+impl Worker for Quoter {
+    fn profile(&self) -> &Profile {
+        &self.0
+    }
+
+    async fn work(&self, assignment: &Assignment) -> Result<Draft, WorkerError> {
+        let lines = assignment.passages.iter().flat_map(|passage| passage.text().lines());
+        let quoted = lines.step_by(if assignment.findings.is_empty() { self.1 } else { 1 });
+        Ok(quoted.fold(Draft::answer("Many things."), |draft, line| draft.cite("text", line)))
+    }
+}
+
+fn many_quotes() {
+    let task = Task::new(Kind::Extract, "What happened?").text(lines(1_500_000));
+    let [(few, few_took), (many, many_took)] = [25, 2].map(|every| {
+        let settings = Settings { cache_hours: 0, concurrency: 1, daily_call_limit: 1_000_000, ..Settings::default() };
+        let delegate = Delegate::builder(Quoter(Profile::new("quoter"), every)).settings(settings).build().unwrap();
+        let (runtime, mut quotes) = (runtime(), 0);
+        let mut run = || quotes = runtime.block_on(delegate.run(&task)).unwrap().evidence.len();
+        let took = median((0..3).map(|_| time(&mut run)));
+        (quotes, took)
+    });
+    let (ratio, allowed) = (many_took.div_duration_f64(few_took), 1.2 * many as f64 / few as f64);
+    let measure = format!("A question with {many} quotes in 1.7 MB of lines, against {few}");
+    let target = format!("at most {allowed:.1}×");
+    row(&measure, &shown(many_took), &shown(few_took), &format!("{ratio:.1}×"), &target, ratio <= allowed);
 }
 
 fn verifying() {

@@ -82,8 +82,8 @@ impl Assignment {
         Self { passages: passages.collect(), ..Self::for_task(&Task::new(kind, instruction)) }
     }
 
-    /// What all assignments of a task share.
-    pub(crate) fn for_task(task: &Task) -> Self {
+    /// What all assignments of a task share, masked as far as that can be done before its sources are read.
+    pub fn for_task(task: &Task) -> Self {
         let mut masker = Masker::default();
         Self {
             kind: task.kind,
@@ -104,6 +104,12 @@ impl Assignment {
             earlier_answer: None,
             deadline: None,
         }
+    }
+
+    /// The same assignment about other passages.
+    #[must_use]
+    pub fn with_passages(&self, passages: Vec<Passage>) -> Self {
+        Self { passages, ..self.clone() }
     }
 
     /// Whether a chat model is asked for one JSON object, and not for text.

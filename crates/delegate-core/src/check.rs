@@ -45,8 +45,13 @@ impl Problem {
 
     /// Narrows it to one passage.
     #[must_use]
-    pub fn at(mut self, passage: &Passage) -> Self {
-        self.span = passage.span();
-        self
+    pub fn at(self, passage: &Passage) -> Self {
+        self.on(passage.span())
+    }
+
+    /// Narrows it to some lines.
+    #[must_use]
+    pub fn on(self, span: Span) -> Self {
+        Self { span, ..self }
     }
 }

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 /// What some lines of a log have in common. Several logs are counted as one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Pattern {
     /// The message, with `<*>` for each value that varies.
     pub pattern: String,
@@ -33,7 +32,6 @@ pub struct Pattern {
 /// One value of a field of a [`Pattern`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct PatternValue {
     /// The value.
     pub value: String,

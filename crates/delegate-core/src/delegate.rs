@@ -227,6 +227,11 @@ impl Delegate {
         })
     }
 
+    /// The checks that the program has added.
+    pub fn checks(&self) -> &[Box<dyn Check>] {
+        &self.plugins().checks
+    }
+
     pub(crate) fn crew(&self) -> &[Arc<Member>] {
         &self.0.crew
     }

@@ -281,7 +281,8 @@ impl PartialEq for Cause {
 impl Eq for Cause {}
 
 /// The next step when nothing mends a refusal.
-pub(crate) const DO_IT_YOURSELF: &str = "Do the work yourself.";
+/// The action for a failure that no setting would mend.
+pub const DO_IT_YOURSELF: &str = "Do the work yourself.";
 
 /// Why one worker call gave no draft.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]

@@ -38,6 +38,7 @@ mod arguments;
 mod assignment;
 pub mod chat;
 mod check;
+pub mod citations;
 mod counts;
 mod delegate;
 mod error;
@@ -58,7 +59,7 @@ mod schema;
 mod search;
 mod selector;
 pub mod settings;
-mod split;
+pub mod split;
 mod stop;
 pub mod store;
 mod task;
@@ -76,8 +77,8 @@ pub use delegate_mask::{KnownSecrets, Masked, Masker, Secrets, mask, mask_from, 
 pub use delegate_text::figures::{Figure, Figures};
 pub use delegate_text::outline::Section;
 pub use delegate_text::{Place, Span, display, place, table};
-pub use error::{Code, CodeName, Error, ErrorStatus, Hint, Result, WorkerError};
-pub use evidence::{Anchor, QuoteNow, QuoteState, verify};
+pub use error::{Code, CodeName, DO_IT_YOURSELF, Error, ErrorStatus, Hint, Result, WorkerError};
+pub use evidence::{Anchor, Located, Locator, QuoteNow, QuoteState, verify};
 pub use load::Sources;
 pub use outcome::{
     Coverage, Evidence, Item, Matches, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
@@ -92,6 +93,7 @@ pub use policy::{Policy, Refusal};
 pub use progress::{Progress, RunOptions};
 pub use reader::{Document, Gap, Reader};
 pub use schema::Schema;
+pub use search::Aim;
 pub use selector::{Query, Selected, Selector};
 pub use settings::{Paths, Settings};
 pub use stop::{Stop, off_runtime};

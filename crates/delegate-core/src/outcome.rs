@@ -8,12 +8,6 @@ use serde_json::Value;
 
 use crate::{Code, Error, Kind, Place, Problem, Span, Usage};
 
-/// Stands in an answer where a claim's only quotes were rejected.
-pub(crate) const UNVERIFIED: &str = "[unverified]";
-
-/// Names the mark on figures that are in the evidence, but not in the quotes which their sentence cites.
-pub(crate) const MISCITED: &str = "only in another quote";
-
 /// A checked answer. A real quote still does not make an answer right, so it is a draft to judge.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -270,8 +264,47 @@ pub struct Unread {
 }
 
 impl Unread {
-    pub(crate) fn new(Span { source, line, end_line, place }: Span, reason: Code) -> Self {
+    /// These lines were not read, for this reason.
+    pub fn new(Span { source, line, end_line, place }: Span, reason: Code) -> Self {
         Self { source, line, end_line, place, reason }
+    }
+
+    /// Adds lines to a list of unread ones. Lines that follow the last entry for the same reason lengthen it.
+    pub fn add_to(list: &mut Vec<Self>, span: Span, reason: Code) {
+        match list.last_mut() {
+            Some(last) if last.source == span.source && last.reason == reason && span.line <= last.end_line + 2 => {
+                last.end_line = span.end_line.max(last.end_line);
+                last.place = last.place.take().zip(span.place).map(|(first, last)| first.through(&last));
+            }
+            _ => list.push(Self::new(span, reason)),
+        }
+    }
+}
+
+impl Evidence {
+    /// A quote that was copied from these lines.
+    pub fn new(Span { source, line, end_line, place }: Span, quote: String) -> Self {
+        Self { source, line, end_line, place, under: None, occurrences: 1, quote }
+    }
+}
+
+impl Item {
+    /// A value, with the quote from these lines that supports it.
+    pub fn new(Span { source, line, place, .. }: Span, value: Value, quote: String) -> Self {
+        Self { value, source, line, place, quote, ..Self::default() }
+    }
+}
+
+impl Output {
+    /// Several outputs as one text, each under its source's name.
+    pub fn join(outputs: &[Self]) -> String {
+        let mut joined =
+            String::with_capacity(outputs.iter().map(|output| output.source.len() + output.text.len() + 12).sum());
+        for Self { source, text } in outputs {
+            let gap = if joined.is_empty() { "" } else { "\n" };
+            joined.extend([gap, "==> ", &crate::display::source_name(source), " <==\n", text.trim_end(), "\n"]);
+        }
+        joined
     }
 }
 
@@ -302,7 +335,6 @@ pub struct Coverage {
 
 /// How much was searched, and how much of that a worker read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Searched {
     /// The files that were searched.
     pub files: usize,
@@ -334,7 +366,6 @@ pub struct Matches {
 
 /// How much of a table was answered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct RowCoverage {
     /// Its data rows.
     pub rows: usize,

@@ -2,15 +2,16 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use delegate_text::{FileType, quotes, sentences};
 use serde::{Deserialize, Serialize};
 
 use crate::load::Source;
-use crate::{Figures, Kind, Span};
+use crate::{Document, Figures, Kind, Span};
 
-/// A stretch of one source. It can only be made from text that has been masked.
+/// A stretch of one source, with its secrets masked.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "NamedText", into = "NamedText")]
 pub struct Passage {
@@ -24,8 +25,8 @@ impl Passage {
         Self { range: 0..source.text().len(), source }
     }
 
-    /// Text that was put together from sources, whose secrets are masked already.
-    pub(crate) fn of_masked(name: &str, text: String) -> Self {
+    /// Text that a [`Way`](crate::Way) put together from other passages. It is not masked again.
+    pub fn composed(name: &str, text: String) -> Self {
         Self::whole(Source::composed(name, text))
     }
 
@@ -40,7 +41,7 @@ impl Passage {
     }
 
     /// The first and the last line of the source that the passage touches, counting from 1.
-    pub(crate) fn lines(&self) -> (usize, usize) {
+    pub fn lines(&self) -> (usize, usize) {
         let last = self.range.end.saturating_sub(1).max(self.range.start);
         (self.source.line_at(self.range.start), self.source.line_at(last))
     }
@@ -48,7 +49,7 @@ impl Passage {
     /// Where the passage stands.
     pub fn span(&self) -> Span {
         let (line, end_line) = self.lines();
-        Span { source: self.name().to_owned(), line, end_line, place: self.source.place_of(line, end_line) }
+        self.span_of(line, end_line)
     }
 
     /// What the passage stands under, such as `Terms > 3.2 Notice`, a speaker or a table's header.
@@ -93,18 +94,42 @@ impl Passage {
     }
 
     /// Adds the figures of this passage, and of what it stands under.
-    pub(crate) fn add_figures_to(&self, figures: &mut Figures) {
+    pub fn add_figures_to(&self, figures: &mut Figures) {
         let Self { source, range } = self.in_whole();
         figures.add_quote(source.name(), source.text(), range);
         figures.add(&self.under().unwrap_or_default());
     }
 
-    /// Another range of the same source.
-    pub(crate) fn with_range(&self, range: Range<usize>) -> Self {
-        Self { source: self.source.clone(), range }
+    /// Its bytes in the text of its source.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
     }
 
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+    /// Other bytes of the same source, kept within its text and to whole characters.
+    #[must_use]
+    pub fn with_range(&self, range: Range<usize>) -> Self {
+        let (text, source) = (self.source.text(), self.source.clone());
+        let end = text.ceil_char_boundary(range.end);
+        Self { source, range: text.floor_char_boundary(range.start).min(end)..end }
+    }
+
+    /// The file that the source was read from, if it is one.
+    pub fn path(&self) -> Option<&Path> {
+        self.source.path()
+    }
+
+    /// All of its file, masked, with its places, gaps and cells.
+    pub fn document(&self) -> &Document {
+        self.source.whole().document()
+    }
+
+    /// Where these lines of its file stand.
+    pub fn span_of(&self, line: usize, end_line: usize) -> Span {
+        Span { source: self.name().to_owned(), line, end_line, place: self.source.place_of(line, end_line) }
+    }
+
+    /// Whether both hold some of the same bytes of one source.
+    pub fn overlaps(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.source, &other.source)
             && self.range.start < other.range.end
             && other.range.start < self.range.end

@@ -7,11 +7,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Passage;
 
-/// What a further source costs in a prompt besides its name and text.
-const MARKER_CHARS: usize = 44;
+/// What a passage costs in a prompt besides its name and text.
+pub const MARKER_CHARS: usize = 44;
 
 /// Parts of at most `limit` characters and `max_sources` sources. Cuts inside a source overlap a little.
-pub(crate) fn for_reading(passages: &[Passage], limit: usize, max_sources: usize) -> Vec<Vec<Passage>> {
+pub fn for_reading(passages: &[Passage], limit: usize, max_sources: usize) -> Vec<Vec<Passage>> {
     let overlap = (limit / 8).min(1_000);
     let passages: Vec<Passage> = with_text(passages)
         .flat_map(|passage| {
@@ -45,17 +45,13 @@ fn first_part_length(passages: &[Passage], limit: usize, max_sources: usize) -> 
     passages.len()
 }
 
-/// Ranges of at most `limit` characters that add up to `text`.
-pub(crate) fn ranges_of(text: &str, limit: usize) -> Vec<std::ops::Range<usize>> {
-    cut::ranges(text, 0..text.len(), limit, 0)
-}
-
-pub(crate) fn with_text(passages: &[Passage]) -> impl Iterator<Item = &Passage> {
+/// The passages that hold more than white space.
+pub fn with_text(passages: &[Passage]) -> impl Iterator<Item = &Passage> {
     passages.iter().filter(|passage| !passage.text().trim().is_empty())
 }
 
 /// Two parts of about half the size, unless this one is too small to be the trouble.
-pub(crate) fn halve(passages: &[Passage]) -> Option<[Vec<Passage>; 2]> {
+pub fn halve(passages: &[Passage]) -> Option<[Vec<Passage>; 2]> {
     const MIN_CHARS: usize = 1_000;
     let chars: usize = passages.iter().map(|passage| passage.text().chars().count()).sum();
     if chars < MIN_CHARS {

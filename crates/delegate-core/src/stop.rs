@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio::task::JoinSet;
-use tokio::time::{Instant, timeout_at};
 use tracing::Instrument;
 
 use crate::{Code, Error, Result};
@@ -34,19 +33,11 @@ impl Drop for RaiseOnDrop {
     }
 }
 
-/// Runs `work` on a thread that may block. If the deadline passes or the future is dropped first,
-/// its [`Stop`] is raised and nobody waits for it.
-pub async fn off_runtime<T: Send + 'static>(
-    deadline: Option<Instant>,
-    work: impl FnOnce(&Stop) -> Result<T> + Send + 'static,
-) -> Result<T> {
+/// Runs `work` on a thread that may block. If the future is dropped first, its [`Stop`] is raised.
+pub async fn off_runtime<T: Send + 'static>(work: impl FnOnce(&Stop) -> Result<T> + Send + 'static) -> Result<T> {
     let (stop, span) = (Stop::default(), tracing::Span::current());
     let mut unfinished = RaiseOnDrop(Some(stop.clone()));
-    let running = tokio::task::spawn_blocking(move || span.in_scope(|| work(&stop)));
-    let joined = match deadline {
-        Some(deadline) => timeout_at(deadline, running).await.map_err(|_| out_of_time())?,
-        None => running.await,
-    };
+    let joined = tokio::task::spawn_blocking(move || span.in_scope(|| work(&stop))).await;
     unfinished.0 = None;
     joined.map_err(|_| broke_off())?
 }

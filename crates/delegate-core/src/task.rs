@@ -226,6 +226,11 @@ impl Task {
         self
     }
 
+    /// Whether a log is [piped](Self::piped) in.
+    pub fn is_piped(&self) -> bool {
+        self.piped.is_some()
+    }
+
     /// Whether it asks about its sources, and wants one answer.
     pub fn is_question(&self) -> bool {
         self.kind.is_reading() && self.labels.is_empty() && self.item_schema().is_none()

@@ -309,6 +309,23 @@ fn a_draft_that_is_no_version_of_its_source_does_not_replace_it() {
 }
 
 #[test]
+fn a_reply_that_is_no_code_replaces_neither_a_short_source_nor_any_valid_code() {
+    let (home, _endpoint) = home_with_endpoint(|_| "Please provide the code to which I should add type hints.".into());
+    for (name, source, sources, why) in [
+        ("a.py", "def add(a, b):\n    return a + b\n", &["a.py"][..], "new version"),
+        ("a.rb", "def sum(one, two)\n  one + two\nend\n", &["a.rb"], "new version"),
+        ("b.py", "def add(a, b):\n    return a + b\n", &[], "valid code"),
+    ] {
+        home.write(name, source);
+        assert_refused(&home.run(&onto(run("code_draft", sources), name)), why);
+        assert_eq!(read(&home, name), source);
+    }
+    let (home, _endpoint) = home_with_endpoint(|_| "def add(a, b):\n    return a + b\n".into());
+    home.write("a.py", "# To be written.\n");
+    assert_eq!(home.run(&onto(run("code_draft", &["a.py"]), "a.py")).code, 0);
+}
+
+#[test]
 fn a_mask_under_another_word_is_not_saved() {
     let (home, _endpoint) = home_with_endpoint(|text| text.replace("REDACTED", "MASKED"));
     home.write("a.py", CODE);

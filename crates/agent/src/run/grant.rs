@@ -35,7 +35,7 @@ impl Grant {
         while misses < 2 {
             sleep(POLL).await;
             let grant = self.clone();
-            let stands = off_runtime(None, move |_| Ok(grant.stands())).await;
+            let stands = off_runtime(move |_| Ok(grant.stands())).await;
             misses = if matches!(stands, Ok(Some(false))) { misses + 1 } else { 0 };
         }
         let message = format!("The task was stopped, because its {} access was withdrawn.", self.access);

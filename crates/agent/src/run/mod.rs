@@ -94,7 +94,7 @@ pub async fn start(delegate: &Delegate, task: &AgentTask) -> Result<Running> {
     let grant = Grant::new(delegate, folder.path.as_path(), task.access);
     let (launch, guard, marker) = if task.access == Access::Full {
         let store = store.clone();
-        let marker = off_runtime(None, move |_| ScratchFolder::new(&store)).await?;
+        let marker = off_runtime(move |_| ScratchFolder::new(&store)).await?;
         (launch.tools("default").folder(&result.cwd).args(["--session-id", &marker.session_id()]), None, Some(marker))
     } else {
         let scratch = copy(store, folder, loader, masks_in(&prompt).count() + 1).await?;
@@ -138,7 +138,7 @@ fn first_result(id: &str, account: Account, folder: &Folder, access: Access) -> 
 
 async fn copy(store: &Store, source: Folder, loader: Loader, first_mask: usize) -> Result<Scratch> {
     let store = store.clone();
-    off_runtime(None, move |_| Scratch::fill(ScratchFolder::new(&store)?, source, loader, first_mask)).await
+    off_runtime(move |_| Scratch::fill(ScratchFolder::new(&store)?, source, loader, first_mask)).await
 }
 
 /// Has the program's policies judge the task, and every file that the agent could read.
@@ -150,7 +150,7 @@ async fn screen(delegate: &Delegate, task: &AgentTask, folder: &Folder, loader: 
         return Ok(());
     }
     let (delegate, loader, path) = (delegate.clone(), loader.clone(), folder.path.clone());
-    off_runtime(None, move |stop| {
+    off_runtime(move |stop| {
         let files = delegate.sandbox().list_every_name(&path, MAX_FILES)?.files;
         delegate.screen_sources(&judged, &loader.passages(&files, MAX_COPY_BYTES as usize, stop)?)
     })
@@ -206,7 +206,7 @@ impl Running {
             session.interrupt().await;
         }
         let work = self.work.take().ok_or_else(cancelled)?;
-        off_runtime(None, move |_| work.conclude(ended)).await
+        off_runtime(move |_| work.conclude(ended)).await
     }
 }
 

@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use delegate_core::load::{Form, Loader};
-use delegate_core::sandbox::{Found, Opener};
+use delegate_core::sandbox::{ListedFile, Opener};
 use delegate_core::{Code, Delegate, Error, Kind, KnownSecrets, Result, Secrets, SkipReason, Skipped, masks_in};
 pub(crate) use lifetime::ScratchFolder;
 pub use lifetime::sweep;
@@ -113,7 +113,7 @@ impl Scratch {
         Ok(scratch)
     }
 
-    fn read(&self, opener: &mut Opener, file: &Found) -> Result<(String, Copied), SkipReason> {
+    fn read(&self, opener: &mut Opener, file: &ListedFile) -> Result<(String, Copied), SkipReason> {
         let bytes = self.loader.plain_bytes(opener, file, MAX_FILE_BYTES).map_err(|error| error.code)?;
         let digest = blake3::hash(&bytes);
         let (text, form) = self.loader.plain().decode(&file.name, bytes).map_err(|error| error.code)?;

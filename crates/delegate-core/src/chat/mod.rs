@@ -10,7 +10,7 @@ mod prompt;
 mod reply;
 mod rows;
 mod search;
-pub(crate) mod segments;
+pub mod segments;
 mod transport;
 mod writing;
 

@@ -9,17 +9,18 @@ use std::ops::Range;
 use crate::Assignment;
 
 /// After a closing tag, this says that the segment is unchanged, or its figures differ, on purpose.
-pub(crate) const INTENDED: &str = "<intended/>";
+pub const INTENDED: &str = "<intended/>";
 
 /// A program's word that a segment needs no change. No prompt shows it, so no model can parrot it.
-pub(crate) const VERBATIM: &str = "<verbatim/>";
+pub const VERBATIM: &str = "<verbatim/>";
 
 /// What the tags and the blank line round one segment cost.
-pub(crate) const TAG_CHARS: usize = 13;
+pub const TAG_CHARS: usize = 13;
 
 /// One segment of a passage or of a reply.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Tagged<'a> {
+pub struct Tagged<'a> {
+    /// What stands between the tags.
     pub text: &'a str,
     /// Its bytes, with the tags.
     pub range: Range<usize>,
@@ -27,7 +28,8 @@ pub(crate) struct Tagged<'a> {
     pub mark: &'static str,
 }
 
-pub(crate) fn push(passage: &mut String, number: usize, text: &str, mark: &str) {
+/// Adds one segment to a passage or a reply, with `mark` after it.
+pub fn push(passage: &mut String, number: usize, text: &str, mark: &str) {
     let gap = if passage.is_empty() { "" } else { "\n\n" };
     let _ = write!(passage, "{gap}<{number}>{text}</{number}>{mark}");
 }
@@ -67,7 +69,7 @@ fn tags(text: &str) -> impl Iterator<Item = Tag> {
 /// The segments by number. What stands outside them, such as a preface or a fence, is dropped.
 ///
 /// A model that corrects itself means the last one. A segment that is still open at the end was cut off.
-pub(crate) fn read(text: &str) -> BTreeMap<usize, Tagged<'_>> {
+pub fn read(text: &str) -> BTreeMap<usize, Tagged<'_>> {
     let tags: Vec<_> = tags(text).collect();
     let mut segments = BTreeMap::new();
     for pair in tags.windows(2) {
@@ -86,7 +88,7 @@ pub(crate) fn read(text: &str) -> BTreeMap<usize, Tagged<'_>> {
 }
 
 /// The segments in a reply to those with the numbers `asked`. If it has no tags at all, its paragraphs are counted.
-pub(crate) fn read_reply<'a>(reply: &'a str, asked: &[usize]) -> BTreeMap<usize, Tagged<'a>> {
+pub fn read_reply<'a>(reply: &'a str, asked: &[usize]) -> BTreeMap<usize, Tagged<'a>> {
     if tags(reply).next().is_some() {
         return read(reply);
     }

@@ -34,7 +34,7 @@ struct Holder {
 }
 
 /// Finds quotes in the passages of one assignment. Words quoted again lead to their next occurrence.
-pub(crate) struct Locator<'a> {
+pub struct Locator<'a> {
     passages: &'a [Passage],
     sources: Vec<Named>,
     by_name: HashMap<String, usize>,
@@ -46,6 +46,7 @@ pub(crate) struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
+    /// Looks only in these passages.
     pub fn new(passages: &'a [Passage]) -> Self {
         let (mut sources, mut by_name) = (Vec::new(), HashMap::new());
         for (position, passage) in passages.iter().enumerate() {
@@ -85,6 +86,7 @@ impl<'a> Locator<'a> {
         citations.iter().map(|citation| self.locate(citation).map_err(|reason| rejected(citation, reason))).collect()
     }
 
+    /// Where one quote stands.
     pub fn locate(&mut self, citation: &Citation) -> Result<Located, RejectReason> {
         let Holder { source, needle, first } = match self.holder(citation) {
             Ok(holder) => holder,
@@ -222,7 +224,8 @@ fn plain_name(name: &str) -> String {
 }
 
 impl Rejected {
-    pub(crate) fn new(source: &str, quote: &str, reason: RejectReason) -> Self {
+    /// A worker's quote that cannot be used, shortened for a result.
+    pub fn new(source: &str, quote: &str, reason: RejectReason) -> Self {
         Self { source: shortened(source, 300).into_owned(), quote: shortened(quote, 600).into_owned(), reason }
     }
 }

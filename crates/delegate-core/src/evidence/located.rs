@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::{Evidence, Item, Passage, Span};
+use crate::{Evidence, Item, Passage};
 use delegate_text::outline::{object_around, record_around};
 use delegate_text::quotes::{Needle, View};
 
 /// A quote that was found.
 #[derive(Clone, Debug)]
-pub(crate) struct Located {
+pub struct Located {
     /// The words that the worker pointed at.
     pub words: Passage,
     /// Those words, widened.
@@ -25,25 +25,17 @@ impl Located {
     /// The evidence of each, with one pass over a source however many they are.
     pub fn to_evidence(located: &[Self]) -> Vec<Evidence> {
         let occurrences = count_all(located.iter().map(|quote| (&quote.words, &quote.needle)));
-        let evidence = located.iter().zip(occurrences).map(|(Self { sentence, .. }, occurrences)| {
-            let Span { source, line, end_line, place } = sentence.span();
-            Evidence {
-                source,
-                line,
-                end_line,
-                place,
-                under: sentence.under(),
-                occurrences,
-                quote: sentence.text().to_owned(),
-            }
+        let evidence = located.iter().zip(occurrences).map(|(Self { sentence, .. }, occurrences)| Evidence {
+            under: sentence.under(),
+            occurrences,
+            ..Evidence::new(sentence.span(), sentence.text().to_owned())
         });
         evidence.collect()
     }
 
+    /// An item that has this for its quote.
     pub fn to_item(&self, value: Value) -> Item {
-        let Span { source, line, place, .. } = self.sentence.span();
-        let (under, quote) = (self.sentence.under(), self.sentence.text().to_owned());
-        Item { value, source, line, place, under, quote, ..Item::default() }
+        Item { under: self.sentence.under(), ..Item::new(self.sentence.span(), value, self.sentence.text().to_owned()) }
     }
 
     /// The record that holds the words, or else their sentence.

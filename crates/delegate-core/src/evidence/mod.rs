@@ -5,8 +5,8 @@ mod locate;
 mod located;
 mod now;
 
-pub(crate) use locate::Locator;
-pub(crate) use located::Located;
+pub use locate::Locator;
+pub use located::Located;
 pub(crate) use now::Stored;
 pub use now::{Anchor, QuoteNow, QuoteState};
 

@@ -65,7 +65,7 @@ pub struct QuoteNow {
 
 impl Anchor {
     /// The anchor of each quote. `is_unique` spares counting a quote, by its position, that is known to stand once.
-    pub(crate) fn of_all(quotes: &[&Located], is_unique: impl Fn(usize) -> bool) -> Vec<Self> {
+    pub fn of_all(quotes: &[&Located], is_unique: impl Fn(usize) -> bool) -> Vec<Self> {
         let sentences: Vec<_> = quotes.iter().map(|quote| quote.sentence.in_whole()).collect();
         let mut anchors: Vec<_> = sentences.iter().map(Self::of).collect();
         let needle = |position: usize| Some((position, Needle::new(sentences[position].text(), Form::Written)?));

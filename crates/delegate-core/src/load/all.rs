@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::scan::too_much_to_search;
 use super::{Loader, Source};
-use crate::sandbox::{Found, Opener};
+use crate::sandbox::{ListedFile, Opener};
 use crate::store::lock;
 use crate::{Code, Error, KnownSecrets, Passage, Result, Skipped, Stop};
 
@@ -17,7 +17,7 @@ const FEW_BYTES: u64 = 1 << 20;
 
 impl Loader {
     /// The masked text of each file that can be read, up to `max_chars` in all.
-    pub fn passages(&self, files: &[Found], max_chars: usize, stop: &Stop) -> Result<Vec<Passage>> {
+    pub fn passages(&self, files: &[ListedFile], max_chars: usize, stop: &Stop) -> Result<Vec<Passage>> {
         let (sources, _) = Self { max_chars, ..self.clone() }.load_all(files, 0, stop)?;
         Ok(sources.into_iter().map(Passage::whole).collect())
     }
@@ -26,7 +26,7 @@ impl Loader {
     /// A file that the caller named and that cannot be read is an error. The loader learns their secrets.
     pub(crate) fn load_all(
         &mut self,
-        files: &[Found],
+        files: &[ListedFile],
         chars: usize,
         stop: &Stop,
     ) -> Result<(Vec<Arc<Source>>, Vec<Skipped>)> {
@@ -71,7 +71,7 @@ impl Loader {
     }
 
     /// Learns the secrets of files that are not all going to be loaded. One that cannot be read is passed over.
-    pub(crate) fn learn_secrets(&mut self, files: &[Found], stop: &Stop) -> Result<()> {
+    pub(crate) fn learn_secrets(&mut self, files: &[ListedFile], stop: &Stop) -> Result<()> {
         let (learnt, chars) = (Mutex::new(KnownSecrets::default()), AtomicUsize::new(0));
         self.map_files(files, |opener, file| {
             stop.check()?;
@@ -89,10 +89,10 @@ impl Loader {
     /// What `visit` gives for each file, on several threads if that pays.
     fn map_files<T: Send>(
         &self,
-        files: &[Found],
-        visit: impl Fn(&mut Opener, &Found) -> Result<T> + Sync,
+        files: &[ListedFile],
+        visit: impl Fn(&mut Opener, &ListedFile) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let documents = files.iter().filter(|file| self.reader_of(&file.name).is_some());
+        let documents = files.iter().filter(|file| self.is_document(&file.name));
         let bytes: u64 = files.iter().map(|file| file.bytes).sum();
         if files.len() > FEW_FILES || documents.count() > 1 || (files.len() > 1 && bytes > FEW_BYTES) {
             return files.par_iter().map_init(|| self.sandbox.opener(), &visit).collect();
@@ -102,7 +102,7 @@ impl Loader {
     }
 }
 
-fn too_large(files: &[Found], max_chars: usize) -> Error {
+fn too_large(files: &[ListedFile], max_chars: usize) -> Error {
     let mut files: Vec<_> = files.iter().collect();
     files.sort_by_key(|file| std::cmp::Reverse(file.bytes));
     let largest: Vec<_> = files.iter().take(3).map(|file| format!("{} ({} bytes)", file.name, file.bytes)).collect();

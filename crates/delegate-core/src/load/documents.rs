@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::kept::Key;
 use super::{Loader, MAX_DOCUMENT_BYTES, Unmasked, read_bytes, with_line_ends_for};
-use crate::sandbox::{Found, Opener};
+use crate::sandbox::{ListedFile, Opener};
 use crate::{Code, Document, Error, Kind, Progress, Reader, Result, RunOptions};
 
 /// Tells a task's observer how many of its documents have been read.
@@ -36,13 +36,13 @@ impl Loader {
     }
 
     /// Has the reading of the documents among `files` reported as progress.
-    pub(crate) fn report_to(&mut self, options: &RunOptions, files: &[Found]) {
+    pub(crate) fn report_to(&mut self, options: &RunOptions, files: &[ListedFile]) {
         let all = files.iter().filter(|file| self.edition_of(file).is_some()).count();
         self.tally = (all > 0).then(|| Arc::new(Tally { options: options.clone(), done: AtomicUsize::new(0), all }));
     }
 
     /// A file's text for a search that masks only what it finds. It may or may not be masked already.
-    pub(crate) fn searchable(&self, opener: &mut Opener, file: &Found) -> Result<Document> {
+    pub(crate) fn searchable(&self, opener: &mut Opener, file: &ListedFile) -> Result<Document> {
         match self.is_searched_masked(file) {
             true => Ok(self.load(opener, file)?.into_document()),
             false => self.read(opener, file),
@@ -50,12 +50,12 @@ impl Loader {
     }
 
     /// Whether [`searchable`](Self::searchable) gives this file's text masked.
-    pub(crate) fn is_searched_masked(&self, file: &Found) -> bool {
+    pub(crate) fn is_searched_masked(&self, file: &ListedFile) -> bool {
         self.edition_of(file).is_some()
     }
 
     /// `None` for a file whose text is never kept.
-    pub(super) fn read_kept(&self, opener: &mut Opener, file: &Found) -> Option<Result<Unmasked>> {
+    pub(super) fn read_kept(&self, opener: &mut Opener, file: &ListedFile) -> Option<Result<Unmasked>> {
         let (reader, edition) = self.edition_of(file)?;
         let mut is_new = true;
         let unmasked = read_bytes(opener, file, MAX_DOCUMENT_BYTES, |_| Ok(())).and_then(|bytes| {
@@ -91,7 +91,7 @@ impl Loader {
         })
     }
 
-    fn edition_of(&self, file: &Found) -> Option<(&dyn Reader, &str)> {
+    fn edition_of(&self, file: &ListedFile) -> Option<(&dyn Reader, &str)> {
         let reader = self.reader_of(&file.name)?;
         Some((reader, reader.edition(&file.name)?))
     }

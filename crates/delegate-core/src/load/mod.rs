@@ -27,10 +27,10 @@ pub(crate) use self::range::Ranges;
 pub use self::scan::Sources;
 pub(crate) use self::scan::{Census, Corpus};
 pub(crate) use self::source::Source;
-pub use self::stream::is_gzip;
-pub(crate) use self::stream::{Bytes, Stream, Streamed};
+pub(crate) use self::stream::Bytes;
+pub use self::stream::{Stream, Streamed, is_gzip};
 pub(crate) use self::unmasked::{Unmasked, with_line_ends_for, with_line_feeds};
-use crate::sandbox::{Found, Opener, Sandbox, unreadable};
+use crate::sandbox::{ListedFile, Opener, Sandbox, unreadable};
 use crate::{Code, Document, Error, Kind, KnownSecrets, Reader, Result};
 
 /// The largest file that a reader other than plain text is given.
@@ -78,7 +78,7 @@ impl Loader {
     }
 
     /// The bytes of a plain text file of at most `limit` bytes. Any other file is refused by its first bytes.
-    pub fn plain_bytes(&self, opener: &mut Opener, file: &Found, limit: u64) -> Result<Vec<u8>> {
+    pub fn plain_bytes(&self, opener: &mut Opener, file: &ListedFile, limit: u64) -> Result<Vec<u8>> {
         read_bytes(opener, file, limit, |head| self.plain.check_head(&file.name, head))
     }
 
@@ -87,13 +87,28 @@ impl Loader {
         self.plain
     }
 
-    pub(crate) fn find(&self, path: &Path) -> Result<Found> {
+    /// Whether a [`Reader`] takes the text out of the file with this name.
+    pub fn is_document(&self, name: &str) -> bool {
+        self.reader_of(name).is_some()
+    }
+
+    /// Whether the task wants only some of this file.
+    pub fn has_range(&self, file: &ListedFile) -> bool {
+        self.ranges.has(&file.path)
+    }
+
+    /// The sheet that the task wants of this file, if that is its only range.
+    pub fn sheet_of(&self, file: &ListedFile) -> Option<&str> {
+        self.ranges.sheet(&file.path)
+    }
+
+    pub(crate) fn find(&self, path: &Path) -> Result<ListedFile> {
         let name = dunce::simplified(path).display().to_string();
-        Ok(Found { name, path: self.sandbox.resolve(Path::new(""), path)?, bytes: 0, is_named: true })
+        Ok(ListedFile { name, path: self.sandbox.resolve(Path::new(""), path)?, bytes: 0, is_named: true })
     }
 
     /// A source for each range of the file that is wanted, or one for all of it.
-    pub(crate) fn load_wanted(&self, opener: &mut Opener, file: &Found) -> Result<Vec<Arc<Source>>> {
+    pub(crate) fn load_wanted(&self, opener: &mut Opener, file: &ListedFile) -> Result<Vec<Arc<Source>>> {
         self.ranges.cut(&file.path, self.load(opener, file)?, self.kind)
     }
 
@@ -102,16 +117,16 @@ impl Loader {
         Self { max_chars: self.max_chars.max(MAX_DOCUMENT_BYTES as usize / 4), ..self }
     }
 
-    pub(crate) fn load(&self, opener: &mut Opener, file: &Found) -> Result<Source> {
+    pub(crate) fn load(&self, opener: &mut Opener, file: &ListedFile) -> Result<Source> {
         Ok(self.mask(file, self.unmasked(opener, file)?))
     }
 
-    pub(crate) fn mask(&self, file: &Found, unmasked: Unmasked) -> Source {
+    pub(crate) fn mask(&self, file: &ListedFile, unmasked: Unmasked) -> Source {
         unmasked.mask(file.name.clone(), Some(file.path.as_path().to_owned()), &self.known)
     }
 
     /// Only for masking, and for putting secrets back into what was made from the file.
-    pub(crate) fn unmasked(&self, opener: &mut Opener, file: &Found) -> Result<Unmasked> {
+    pub(crate) fn unmasked(&self, opener: &mut Opener, file: &ListedFile) -> Result<Unmasked> {
         let mut unmasked = match self.read_kept(opener, file) {
             Some(kept) => kept?,
             None => self.examine(&file.name, self.read(opener, file)?)?,
@@ -134,7 +149,7 @@ impl Loader {
     }
 
     /// A file as its reader gives it, with its own line ends and its secrets.
-    pub(crate) fn read(&self, opener: &mut Opener, file: &Found) -> Result<Document> {
+    pub(crate) fn read(&self, opener: &mut Opener, file: &ListedFile) -> Result<Document> {
         let name = &file.name;
         let Some(reader) = self.reader_of(name) else {
             let bytes = match stream::is_packed_log(name) {
@@ -151,7 +166,7 @@ impl Loader {
 
 fn read_bytes(
     opener: &mut Opener,
-    file: &Found,
+    file: &ListedFile,
     limit: u64,
     check_head: impl FnOnce(&[u8]) -> Result<()>,
 ) -> Result<Vec<u8>> {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::{Loader, Unmasked, with_line_ends_for};
-use crate::sandbox::{Found, Opener};
+use crate::sandbox::{ListedFile, Opener};
 use crate::store::lock;
 use crate::{Code, Document, Error, Passage, Result, Skipped, Stop};
 
@@ -14,7 +14,7 @@ use crate::{Code, Document, Error, Passage, Result, Skipped, Stop};
 pub(crate) struct Corpus {
     /// Its `max_chars` bounds all the files together.
     pub loader: Loader,
-    pub files: Vec<Found>,
+    pub files: Vec<ListedFile>,
     /// Text that is in memory already.
     pub held: Vec<Passage>,
 }
@@ -67,7 +67,7 @@ impl<'a> Sources<'a> {
     /// Calls `visit` with the number, the name and the masked text of each source, on several
     /// threads. What it returns comes back in the order of the numbers.
     pub fn scan<T: Send>(&self, visit: impl Fn(usize, &str, &str) -> T + Sync) -> Vec<T> {
-        let masked = |number, file: &Found, document: Document| {
+        let masked = |number, file: &ListedFile, document: Document| {
             if self.corpus.loader.is_searched_masked(file) {
                 return visit(number, &file.name, &document.text);
             }
@@ -82,11 +82,11 @@ impl<'a> Sources<'a> {
     }
 
     /// Calls `visit` with each file's text **which may not be masked yet**. A file that cannot be read gives `None`.
-    pub(crate) fn skim<T: Send>(&self, visit: impl Fn(usize, &Found, Document) -> T + Sync) -> Vec<Option<T>> {
+    pub(crate) fn skim<T: Send>(&self, visit: impl Fn(usize, &ListedFile, Document) -> T + Sync) -> Vec<Option<T>> {
         let Corpus { loader, files, held } = self.corpus;
         let chars = AtomicUsize::new(held.iter().map(|held| held.text().chars().count()).sum());
         *lock(&self.census) = Census { is_taken: true, ..Census::default() };
-        let read = |opener: &mut Opener, number: usize, file: &Found| -> Result<Option<T>> {
+        let read = |opener: &mut Opener, number: usize, file: &ListedFile| -> Result<Option<T>> {
             self.stop.check()?;
             let document = match loader.searchable(opener, file) {
                 Ok(document) => document,

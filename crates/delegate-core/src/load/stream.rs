@@ -8,8 +8,8 @@ use flate2::read::MultiGzDecoder;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Loader, PlainText, Source, Unmasked, max_bytes, with_line_feeds};
-use crate::sandbox::{Found, Opener, unreadable};
-use crate::{Code, Error, Kind, KnownSecrets, Result, Secrets, masks_in};
+use crate::sandbox::{ListedFile, Opener, unreadable};
+use crate::{Code, Error, Kind, KnownSecrets, Passage, Result, Secrets, masks_in};
 
 const BLOCK_BYTES: usize = 1 << 20;
 const LONGEST_LINE: usize = 8 << 20;
@@ -22,16 +22,20 @@ pub(crate) type Bytes = Box<dyn Read + Send>;
 
 /// What is known of a source that was read and not kept.
 #[derive(Clone, Default)]
-pub(crate) struct Streamed {
+pub struct Streamed {
+    /// The source's name.
+    pub name: String,
+    /// How many characters have been read.
     pub chars: usize,
-    pub redacted: usize,
+    path: Option<PathBuf>,
+    pub(super) redacted: usize,
     hasher: Xxh3,
 }
 
 impl Streamed {
     /// Takes in a source that was loaded whole.
-    pub fn of(source: &Source) -> Self {
-        let mut streamed = Self { redacted: source.redacted(), ..Self::default() };
+    pub fn of(Passage { source, .. }: &Passage) -> Self {
+        let mut streamed = Self { name: source.name().to_owned(), redacted: source.redacted(), ..Self::default() };
         streamed.add(source.text());
         streamed
     }
@@ -42,38 +46,40 @@ impl Streamed {
     }
 
     /// What [`OriginFile::digest`](crate::store::OriginFile::digest) gives for the whole text.
-    pub fn digest(&self) -> String {
+    pub(crate) fn digest(&self) -> String {
         format!("{:016x}", self.hasher.digest())
     }
 
     /// A source that has `text` in place of all that was read.
-    pub fn summed_up(self, name: &str, path: Option<PathBuf>, text: String) -> Source {
-        Unmasked::of_text(name, &text, Kind::Extract)
-            .mask(name.to_owned(), path, &KnownSecrets::default())
+    pub(crate) fn summed_up(self, text: &str) -> Source {
+        Unmasked::of_text(&self.name, text, Kind::Extract)
+            .mask(self.name.clone(), self.path.clone(), &KnownSecrets::default())
             .standing_for(self)
     }
 }
 
 /// The masked text of one source, in blocks of whole lines.
-pub(crate) struct Stream {
+pub struct Stream {
     blocks: Blocks,
     /// What its masks are numbered by.
     seed: String,
     /// Unmasked: the end of the last block, and all of the next.
     before: String,
     next: Option<String>,
+    /// What has been read so far.
     pub read: Streamed,
 }
 
 impl Loader {
-    pub(crate) fn stream(&self, file: &Found) -> Result<Stream> {
-        let stream =
+    pub(crate) fn stream(&self, file: &ListedFile) -> Result<Stream> {
+        let mut stream =
             Stream::new(&file.name, Box::new(self.sandbox.opener().open(&file.path, &file.name)?.0), self.plain)?;
+        stream.read.path = Some(file.path.as_path().to_owned());
         Ok(Stream { seed: file.path.as_path().to_string_lossy().into_owned(), ..stream })
     }
 
     /// All of a compressed log, for work that must see every line.
-    pub(super) fn unpacked_bytes(&self, opener: &mut Opener, file: &Found) -> Result<Vec<u8>> {
+    pub(super) fn unpacked_bytes(&self, opener: &mut Opener, file: &ListedFile) -> Result<Vec<u8>> {
         let (name, limit, mut bytes) = (&file.name, max_bytes(self.max_chars), Vec::new());
         let unpacked = unpacked(name, Box::new(opener.open(&file.path, name)?.0))?;
         unpacked.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(|error| read_fault(name, &error))?;
@@ -88,7 +94,7 @@ impl Loader {
     }
 
     /// The start and the end of a file, unmasked and roughly decoded: only for telling what kind of text it is.
-    pub(crate) fn sample(&self, file: &Found) -> Option<String> {
+    pub fn sample(&self, file: &ListedFile) -> Option<String> {
         let (mut opened, size) = self.sandbox.opener().open(&file.path, &file.name).ok()?;
         let (mut bytes, is_packed) = (Vec::new(), file.name.to_lowercase().ends_with(".gz"));
         let head: Box<dyn Read> = if is_packed { Box::new(MultiGzDecoder::new(&opened)) } else { Box::new(&opened) };
@@ -103,19 +109,19 @@ impl Loader {
 }
 
 impl Stream {
-    pub fn new(name: &str, bytes: Bytes, plain: PlainText) -> Result<Self> {
+    pub(crate) fn new(name: &str, bytes: Bytes, plain: PlainText) -> Result<Self> {
         let mut blocks = Blocks::new(name, bytes, plain)?;
         Ok(Self {
             next: blocks.next()?,
             blocks,
             seed: name.to_owned(),
             before: String::new(),
-            read: Streamed::default(),
+            read: Streamed { name: name.to_owned(), ..Streamed::default() },
         })
     }
 
     /// The next block, in which the `known` secrets are masked too. Its own are added to them.
-    pub fn next_block(&mut self, known: &mut KnownSecrets) -> Result<Option<String>> {
+    pub(crate) fn next_block(&mut self, known: &mut KnownSecrets) -> Result<Option<String>> {
         let Some(block) = self.next.take() else { return Ok(None) };
         self.next = self.blocks.next()?;
         let after = self.next.as_deref().unwrap_or_default();

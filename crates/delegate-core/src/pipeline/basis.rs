@@ -14,7 +14,7 @@ use super::preview::until_first_call;
 use super::run::begin;
 use super::send::Calls;
 use super::stored::masked_as_then;
-use super::version::is_new_version;
+use super::version::{breaks_code, is_new_version};
 use crate::load::{Form, Loader, Ranges};
 use crate::sandbox::real_path;
 use crate::store::{OriginFile, StoredResult};
@@ -161,7 +161,7 @@ impl Basis {
     /// The names of the files that are read, each with whether it is a document that is read as Markdown.
     pub fn files_read(&self) -> impl Iterator<Item = (&str, bool)> {
         let names = self.files.iter().filter(|input| input.is_read).map(|input| input.file.name.as_str());
-        names.map(|name| (name, self.loader.reader_of(name).is_some()))
+        names.map(|name| (name, self.loader.is_document(name)))
     }
 
     /// Records that the text that was given directly came from this file, whatever that holds by now.
@@ -187,8 +187,11 @@ impl Basis {
         let input = keys(path).find_map(|key| self.by_key.get(&key)).map(|position| &self.files[*position]);
         let given = if input.is_none() { self.as_given(bytes) } else { None };
         let is_source = input.is_some() || given.is_some() || self.text_file.as_deref() == Some(path);
-        if !is_source || bytes.is_empty() {
+        if bytes.is_empty() {
             return Ok(None);
+        }
+        if !is_source {
+            return self.check_syntax(path, bytes, content).map(|()| None);
         }
         if content == Content::Report {
             let message = format!("{} is a source, which an answer about it must not replace.", path.display());
@@ -205,7 +208,18 @@ impl Basis {
             };
             loss = self.loss_in_result(input.map_or(TEXT_NAME, |input| &input.file.name), masked_now, content);
         }
-        loss.map_or(Ok(form), |loss| Err(loss.refusal(path)))
+        loss.map_or_else(|| self.check_syntax(path, bytes, content), |loss| Err(loss.refusal(path)))?;
+        Ok(form)
+    }
+
+    /// A reply that is no code, such as a request for the file, must not replace code, be that a source or not.
+    fn check_syntax(&self, path: &Path, bytes: &[u8], content: Content) -> Result<()> {
+        let Some(made) = self.made.as_ref().filter(|_| content == Content::Draft) else { return Ok(()) };
+        if !breaks_code(&path.to_string_lossy(), &String::from_utf8_lossy(bytes), &made.draft) {
+            return Ok(());
+        }
+        let message = format!("{} is valid code, and the draft that would replace it is not.", path.display());
+        Err(Error::refused(Code::Conflict, message, "Give --out another path, and compare the two files."))
     }
 
     /// What can be told before any call. `input` is `None` for the text that was given directly.
@@ -215,7 +229,7 @@ impl Basis {
             |input: &Input| self.loader.find(&input.file.path).map(|file| self.loader.ranges.has(&file.path));
         Ok(if self.is_searched {
             Some(Loss::Searched)
-        } else if !is_text || name.is_some_and(|name| self.loader.reader_of(name).is_some()) {
+        } else if !is_text || name.is_some_and(|name| self.loader.is_document(name)) {
             Some(Loss::Converted)
         } else if matches!(content, Content::TextOf(source) if source != name)
             || !input.map_or(self.given.digest.is_some(), |input| input.is_read)

@@ -1,6 +1,7 @@
 //! What a way of working is given: the task's sources, its workers and its cache.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
@@ -13,7 +14,7 @@ use super::send::Calls;
 use crate::search::{Search, when};
 use crate::stop::spawned;
 use crate::store::{Origin, Request};
-use crate::{Assignment, Code, Delegate, Error, Passage, Progress, Result, Task, apart, split};
+use crate::{Assignment, Code, Delegate, Error, Passage, Progress, Result, Stop, Task, apart, split};
 
 /// One task, as a [`Way`](crate::Way) sees it.
 ///
@@ -59,11 +60,35 @@ impl Context {
         &self.job.delegate
     }
 
-    /// Every source whole, once the policies have passed them.
-    pub fn read(&mut self) -> Result<Vec<Passage>> {
-        let passages = self.job.read_all().map_err(when::suggest(self.task()))?;
-        self.delegate().screen_sources(self.task(), &passages)?;
-        Ok(passages)
+    /// The task's instruction, masked.
+    pub fn instruction(&self) -> &str {
+        &self.job.blank.instruction
+    }
+
+    /// The most characters of sources in one call.
+    pub fn part_chars(&self) -> usize {
+        self.job.part_chars()
+    }
+
+    /// Raised at the deadline, or when the task is cancelled. Long work asks it between steps.
+    pub fn stop(&self) -> &Stop {
+        &self.job.stop
+    }
+
+    /// How long the work may still take, if it has a time limit.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.calls.time_left()
+    }
+
+    /// Tells the task's observer that this many parts are done, and that their answers are being combined.
+    pub fn report_merging(&self, parts: usize) {
+        self.job.options.report(Progress { done: parts, parts, merging: true, documents: None });
+    }
+
+    /// What is stored with the result to say where it came from. [`outcome`](Self::outcome) fills it in, with
+    /// one of its `parts` for each answer. A way adds what only it knows, such as the quotes' anchors.
+    pub fn origin_mut(&mut self) -> &mut Origin {
+        &mut self.origin
     }
 
     /// The task's masked instruction, labels and schema, with these passages.

@@ -78,7 +78,7 @@ impl Delegate {
         };
         let mut files = Vec::new();
         for Output { source, mut text } in outputs {
-            let is_converted = loader.reader_of(&source).is_some();
+            let is_converted = loader.is_document(&source);
             let form = if is_converted { None } else { form_of(&source) }.filter(|form| *form != Form::PLAIN);
             let encoded = form.and_then(|form| form.write(&text));
             if let (Some(form), None) = (form, &encoded) {

@@ -45,7 +45,7 @@ impl Delegate {
     pub async fn plan(&self, task: &Task) -> Result<Plan> {
         self.gate(task).await?;
         let delegate = self.clone();
-        off_runtime(None, move |_| delegate.plan_for(u64::from(delegate.profile().spends_budget))).await
+        off_runtime(move |_| delegate.plan_for(u64::from(delegate.profile().spends_budget))).await
     }
 
     pub(super) fn plan_for(&self, calls: u64) -> Result<Plan> {

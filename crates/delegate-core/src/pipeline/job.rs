@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::earlier::Earlier;
 use crate::display::{counted, source_name};
 use crate::load::{Loader, Ranges, Source, Unmasked};
-use crate::sandbox::{Found, Ignored, unreadable};
+use crate::sandbox::{Ignored, ListedFile, unreadable};
 use crate::settings::expand_home;
 use crate::{Assignment, Code, Delegate, Document, Error, Passage, Result, RunOptions, Skipped, Stop, Task};
 
@@ -24,15 +24,15 @@ pub(crate) struct Job {
     pub workspace: PathBuf,
     pub loader: Loader,
     /// The files that the task comes to. Listing has read none of them.
-    pub files: Vec<Found>,
+    pub files: Vec<ListedFile>,
     /// The sources that are not files: the task's text, and the results that it builds on.
     pub given: Vec<Arc<Source>>,
     /// The sources that have been loaded and kept.
     pub sources: Vec<Arc<Source>>,
     pub skipped: Vec<Skipped>,
     pub ignored: Ignored,
-    /// The figures that we counted ourselves, as text. An answer may give them without a quote.
-    pub counted: String,
+    /// How many of those the listing left out.
+    skipped_in_listing: usize,
     /// Whether the files were searched, so that `sources` holds only those of the first calls.
     pub is_searched: bool,
     /// Whether some file is read without its markup.
@@ -75,11 +75,11 @@ impl Job {
         let mut job = Self {
             blank: Assignment::for_task(&task),
             drops_markup: listing.files.iter().any(|file| loader.drops_markup(&file.name)),
+            skipped_in_listing: listing.skipped.len(),
             files: listing.files,
             skipped: listing.skipped,
             ignored: listing.ignored,
             sources: Vec::new(),
-            counted: String::new(),
             is_searched: false,
             stop: stop.clone(),
             delegate,
@@ -122,13 +122,20 @@ impl Job {
         let (sources, skipped) = self.loader.load_all(&self.files, given_chars, &self.stop)?;
         self.mask_own_texts();
         self.sources = [sources, self.given.clone()].concat();
-        self.skipped.extend(skipped);
+        self.skipped.splice(self.skipped_in_listing.., skipped);
 
         let needs_text = self.task.kind.is_reading() || self.task.kind.is_transforming();
         if needs_text && self.sources.iter().all(|source| source.text().trim().is_empty() && source.gaps().is_empty()) {
             return Err(self.no_sources(&[]));
         }
         Ok(self.sources.iter().cloned().map(Passage::whole).collect())
+    }
+
+    /// Forgets what was read, because the sources are searched after all.
+    pub fn start_search(&mut self) {
+        self.is_searched = true;
+        self.sources.clear();
+        self.skipped.truncate(self.skipped_in_listing);
     }
 
     /// Whether there are more files than may be read whole. A search may list more.

@@ -24,6 +24,7 @@ pub(crate) mod job;
 pub(crate) mod part;
 mod preview;
 mod quotes;
+mod reading;
 mod record;
 mod restore;
 mod run;

@@ -145,7 +145,7 @@ impl Delegate {
             paths: self.paths().cloned(),
             roots: self.settings().allowed_roots.clone(),
             readiness: Readiness::of(&*self.crew()[0].worker).await,
-            budget: off_runtime(None, move |_| store.budget(limit)).await?,
+            budget: off_runtime(move |_| store.budget(limit)).await?,
             workers: Vec::new(),
         })
     }

@@ -20,19 +20,21 @@ impl Context {
     ///
     /// `answers` are those that read the sources. If all of them failed, so does this.
     pub fn outcome<E: Exchange>(&mut self, answers: &[Answered<E>]) -> Result<Outcome> {
+        let outcome = self.outcome_even_if_failed(answers);
+        // A task that spent its last calls, or has pieces from the cache, still has something to show.
+        let has_nothing = outcome.coverage.read == 0 && !self.calls.has_cached_pieces();
+        match outcome.cause {
+            Some(cause) if has_nothing && cause.code != Code::BudgetExhausted => Err(cause),
+            _ => Ok(outcome),
+        }
+    }
+
+    /// The same, for a way that has something to show without any answer. A failure becomes the result's `cause`.
+    pub fn outcome_even_if_failed<E: Exchange>(&mut self, answers: &[Answered<E>]) -> Outcome {
         let job = &self.job;
         let errors: Vec<_> = answers.iter().filter_map(|answered| answered.result.as_ref().err()).collect();
         let read = answers.len() - errors.len();
         let cause = cause_of(&errors, read);
-        // A task that spent its last calls, or has pieces from the cache or counts of ours, still has something to show.
-        if let Some(cause) = &cause
-            && read == 0
-            && !self.calls.has_cached_pieces()
-            && job.counted.is_empty()
-            && cause.code != Code::BudgetExhausted
-        {
-            return Err(cause.clone());
-        }
         let parts: Vec<_> = answers.iter().map(part_of).collect();
         let mut outcome = Outcome {
             kind: job.blank.kind,
@@ -51,7 +53,7 @@ impl Context {
         if let Some(search) = &mut self.search {
             search.add_coverage(job, answers, &mut outcome);
         }
-        Ok(outcome)
+        outcome
     }
 
     /// Finishes the result that a way gave, and says what it was made from.
@@ -106,15 +108,7 @@ fn unread(job: &Job, parts: &[OriginPart]) -> Vec<Unread> {
     }
     for part in parts {
         let Some(reason) = part.unread else { continue };
-        for span in part.spans.iter().cloned() {
-            match unread.last_mut() {
-                Some(last) if last.source == span.source && last.reason == reason && span.line <= last.end_line + 2 => {
-                    last.end_line = span.end_line;
-                    last.place = last.place.take().zip(span.place).map(|(first, last)| first.through(&last));
-                }
-                _ => unread.push(Unread::new(span, reason)),
-            }
-        }
+        part.spans.iter().for_each(|span| Unread::add_to(&mut unread, span.clone(), reason));
     }
     unread
 }

@@ -63,7 +63,9 @@ impl Delegate {
 
 /// Lists a task's files. It blocks, and reads none of them.
 pub(super) fn begin(calls: &Arc<Calls>, task: Task, options: RunOptions) -> Result<Context> {
-    let (max_files, refuse) = (when::max_listed_files(&task, calls.delegate.settings()), when::suggest(&task));
+    let may_search = when::is_asked_for(&task) || calls.delegate.way_for(&task).may_search(&task);
+    let max_files = if may_search { when::MAX_SEARCHED_FILES } else { calls.delegate.settings().max_files };
+    let refuse = when::suggest(&task);
     let job = Job::list(calls.delegate.clone(), task, options, max_files, &calls.stop).map_err(refuse)?;
     Ok(Context::new(job, calls.clone()))
 }

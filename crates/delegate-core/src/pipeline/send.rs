@@ -66,6 +66,10 @@ impl Calls {
         self.channels.iter().filter(|channel| channel.is_first() || channel.serves(assignment)).collect()
     }
 
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
     pub fn has_sent(&self) -> bool {
         self.channels.iter().any(|channel| channel.started.load(Ordering::Relaxed) > 0)
     }
@@ -181,7 +185,7 @@ impl Calls {
             stop.check().or_else(|late| reservation.refund(&day).and(Err(late)))?;
             Ok(day)
         };
-        let day = off_runtime(None, spend).await?;
+        let day = off_runtime(spend).await?;
         channel.started.fetch_add(1, Ordering::Relaxed);
         Ok(day)
     }
@@ -190,7 +194,7 @@ impl Calls {
     async fn refund(&self, channel: &Channel, day: String) {
         let reservation = self.reservation(channel);
         channel.started.fetch_sub(1, Ordering::Relaxed);
-        self.note_fault(off_runtime(None, move |_| reservation.refund(&day)).await);
+        self.note_fault(off_runtime(move |_| reservation.refund(&day)).await);
     }
 
     fn settle(&self, channel: &Channel, day: String, usage: Usage) {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::earlier;
 use crate::display::shortened;
 use crate::load::{Loader, Source, Unmasked};
-use crate::sandbox::Found;
+use crate::sandbox::ListedFile;
 use crate::store::{OriginFile, StoredResult};
 use crate::{Code, Delegate, Error, Kind, KnownSecrets, Masked, Outcome, Output, Passage, Result, Stop, masks_in};
 
@@ -109,7 +109,7 @@ pub(super) fn masked_as_then(loader: &Loader, file: &OriginFile) -> Result<Optio
     Ok(masked_again(&loader.unmasked(&mut loader.sandbox.opener(), &found)?, &found, file))
 }
 
-fn masked_again(unmasked: &Unmasked, found: &Found, file: &OriginFile) -> Option<Masked> {
+fn masked_again(unmasked: &Unmasked, found: &ListedFile, file: &OriginFile) -> Option<Masked> {
     let is_same = |masked: &Masked| OriginFile::digest(&masked.text) == file.digest;
     file.secrets.mask_source_again(&found.path.as_path().to_string_lossy(), &unmasked.document.text, is_same)
 }

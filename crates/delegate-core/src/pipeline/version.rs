@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-/// Of a stub or a few lines, nothing need remain.
-const JUDGED_BYTES: usize = 500;
+use delegate_text::outline::parses;
+
+/// A shorter file has too few runs of words to judge by.
+const FEW_LINES_BYTES: usize = 500;
 
 /// Files in one language share many words, but few runs of this many.
 const RUN_WORDS: usize = 3;
@@ -18,12 +20,16 @@ pub(super) fn is_new_version(name: &str, source: &str, draft: &str) -> bool {
     if is_cut(source, draft.trim_end()) {
         return false;
     }
-    if source.len() < JUDGED_BYTES {
+    let size = draft.len() as f32 / source.len() as f32;
+    // Of a stub that has grown into real code, nothing need remain.
+    if source.len() < FEW_LINES_BYTES && size > 1.0 && parses(name, draft) == Some(true) {
         return true;
     }
-    let size = draft.len() as f32 / source.len() as f32;
     let (source, draft) = (source.to_lowercase(), draft.to_lowercase());
     let (before, after) = (words(&source), words(&draft));
+    if source.len() < FEW_LINES_BYTES {
+        return 2 * before.iter().filter(|word| after.contains(word)).count() >= before.len();
+    }
     let after: HashSet<_> = after.windows(RUN_WORDS).collect();
     // A run that stands twice says nothing about its second place.
     let mut seen = HashSet::new();
@@ -34,6 +40,11 @@ pub(super) fn is_new_version(name: &str, source: &str, draft: &str) -> bool {
     let (kept, ending_kept) = (share(&survives), share(&survives[survives.len() * 9 / 10..]));
     let breaks_off = size < 0.95 && ending_kept < kept / 4.0;
     !breaks_off && (kept >= 0.75 || (size >= 0.75 && kept >= 0.25))
+}
+
+/// Whether a file that is valid code would no longer be.
+pub(super) fn breaks_code(name: &str, source: &str, draft: &str) -> bool {
+    parses(name, draft) == Some(false) && parses(name, source) == Some(true)
 }
 
 /// Whether the draft stops in the middle of one of the source's lines, or inside a block that the source closes.

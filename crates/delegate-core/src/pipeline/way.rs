@@ -12,6 +12,12 @@ pub trait Way: Send + Sync {
     /// Whether this way does the task. A task goes to the first way that takes it.
     fn takes(&self, task: &Task) -> bool;
 
+    /// Whether it searches sources that are too large to read, even if the task gives no phrases.
+    /// Otherwise a task with more than `max_files` files is refused as soon as they are counted.
+    fn may_search(&self, _task: &Task) -> bool {
+        false
+    }
+
     /// Does the task, starting its result with [`Context::outcome`].
     ///
     /// The future is polled on threads that may block, so it can read files and compute at length.

@@ -20,10 +20,9 @@ pub use entries::remark_bytes;
 pub use outcome::{LEFT_OUT_BYTES, outcome};
 pub use page::{DEFAULT_PAGE_CHARS, MAX_PAGE_BYTES, page};
 pub use status::{dry_run, error, plan, status, usage};
-pub(crate) use warnings::unseen_places;
-pub use warnings::{Level, Warning, warning_lines, warning_list, warnings};
-pub use written::brief;
-pub(crate) use written::{UNCHECKED_NOTE, UNPARSED_NOTE};
+pub use warnings::{Level, Warning, unseen_places, warning_lines, warning_list, warnings};
+pub(crate) use written::UNCHECKED_NOTE;
+pub use written::{UNPARSED_NOTE, brief};
 
 /// Gives the command that saves the result with an id to `PATH`. The front end knows its own flags.
 pub type Saving<'a> = &'a dyn Fn(&str) -> String;

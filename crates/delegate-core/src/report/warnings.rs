@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use crate::citations::{MISCITED, UNVERIFIED};
 use crate::display::{counted, one_line, prefix, shortened, source_name};
-use crate::outcome::{MISCITED, UNVERIFIED};
 use crate::{Code, Item, Matches, Outcome, OutcomeStatus, SkipReason, Skipped, Span, Unread, place};
 
 /// How many files are named for a reason that loses no text, such as being a picture.
@@ -251,7 +251,7 @@ pub(super) fn skipped_by_reason<'a>(skipped: impl Iterator<Item = &'a Skipped>) 
 }
 
 /// What an answer that found nothing must add: the hidden sheets and the pictures, any of which may hold it.
-pub(crate) fn unseen_places(outcome: &Outcome) -> String {
+pub fn unseen_places(outcome: &Outcome) -> String {
     let described = |gap: &Unread| Some(format!("{} at {}", unseen(gap.reason)?, lines_of(&span_of_gap(gap))));
     let places: Vec<_> = outcome.unread.iter().filter_map(described).collect();
     if places.is_empty() {

@@ -17,7 +17,7 @@ const FIRST_LINES: usize = 4;
 pub(crate) const UNCHECKED_NOTE: &str = "Release 0.1.0 made this result, and checked only its length.";
 
 /// How a note starts that names files whose structure we cannot read.
-pub(crate) const UNPARSED_NOTE: &str = "Sent as prose, with no check of structure or code: ";
+pub const UNPARSED_NOTE: &str = "Sent as prose, with no check of structure or code: ";
 
 /// How a task went, without its answer, in about `limit` bytes.
 pub fn brief(outcome: &Outcome, limit: usize) -> String {

@@ -18,7 +18,7 @@ use crate::{Code, Error, Result, SkipReason, Skipped, Stop};
 
 /// One allowed file.
 #[derive(Clone, Debug)]
-pub struct Found {
+pub struct ListedFile {
     /// Its path with `/` between names, relative to the workspace if it lies there.
     pub name: String,
     /// Its checked path.
@@ -33,7 +33,7 @@ pub struct Found {
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     /// Each file once, in the order given and then by name.
-    pub files: Vec<Found>,
+    pub files: Vec<ListedFile>,
     /// What was found and cannot be used.
     pub skipped: Vec<Skipped>,
     /// What ignore files left out.
@@ -153,7 +153,7 @@ impl Lister<'_> {
             return Ok(());
         }
         if metadata.is_file() {
-            return self.push(Found { name, path: allowed, bytes: metadata.len(), is_named: true });
+            return self.push(ListedFile { name, path: allowed, bytes: metadata.len(), is_named: true });
         }
         if !metadata.is_dir() {
             return Err(not_a_file(pattern));
@@ -206,7 +206,7 @@ impl Lister<'_> {
         Ok(entries)
     }
 
-    fn push(&mut self, found: Found) -> Result<()> {
+    fn push(&mut self, found: ListedFile) -> Result<()> {
         let files = &mut self.listing.files;
         if let Some(&position) = self.positions.as_ref().and_then(|positions| positions.get(&found.path)) {
             files[position].is_named |= found.is_named;

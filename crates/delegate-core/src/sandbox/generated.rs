@@ -2,7 +2,7 @@
 
 use std::io::{Read, Seek, SeekFrom};
 
-use super::{Found, Opener};
+use super::{ListedFile, Opener};
 
 #[rustfmt::skip]
 const LOCK_FILES: &[&str] = &[
@@ -16,7 +16,7 @@ const ENDINGS: &[&str] =
 const MINIFIED_BYTES: u64 = 16_384;
 const SAMPLE_BYTES: u64 = 4_096;
 
-pub(super) fn is_generated(file: &Found, opener: &mut Opener) -> bool {
+pub(super) fn is_generated(file: &ListedFile, opener: &mut Opener) -> bool {
     let name = file.name.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
     // Office keeps a file such as `~$report.docx` beside each open document.
     if name.starts_with("~$") || LOCK_FILES.contains(&&*name) || ENDINGS.iter().any(|ending| name.ends_with(ending)) {
@@ -27,7 +27,7 @@ pub(super) fn is_generated(file: &Found, opener: &mut Opener) -> bool {
 }
 
 /// Whether it is dense code with hardly a line end, at two places. One long line may be an inlined picture.
-fn is_minified(file: &Found, opener: &mut Opener) -> Option<bool> {
+fn is_minified(file: &ListedFile, opener: &mut Opener) -> Option<bool> {
     let (mut opened, size) = opener.open(&file.path, &file.name).ok()?;
     for start in [size / 4, size / 4 * 3] {
         let mut sample = Vec::new();

@@ -17,7 +17,7 @@ mod windows;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
-pub use expand::{Found, Ignored, Listing};
+pub use expand::{Ignored, ListedFile, Listing};
 pub use open::Opener;
 pub use protected::is_protected;
 use windows::Spelling;

@@ -12,7 +12,7 @@ use globset::GlobMatcher;
 
 use super::ignores::{Excluded, Ignores};
 use super::protected::is_private_file_name;
-use super::{AllowedPath, Found, Sandbox};
+use super::{AllowedPath, ListedFile, Sandbox};
 use crate::{Code, Result, SkipReason, Skipped, Stop};
 
 pub(super) struct Walk<'a> {
@@ -29,7 +29,7 @@ pub(super) struct Walk<'a> {
 
 /// What a walk comes across.
 pub(super) enum Met {
-    File(Found),
+    File(ListedFile),
     Skipped(Skipped),
     Ignored(String),
     Excluded,
@@ -114,7 +114,7 @@ impl Walk<'_> {
             size_of_file(entry.metadata()).map(|bytes| (AllowedPath(path), bytes))
         };
         Some(match checked {
-            Ok((path, bytes)) => Step::Meet(Met::File(Found { name, path, bytes, is_named: false })),
+            Ok((path, bytes)) => Step::Meet(Met::File(ListedFile { name, path, bytes, is_named: false })),
             Err(reason) => skipped(name, reason),
         })
     }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::left_out;
 use super::queue::sources_of;
 use super::state::Search;
+use super::{Aim, left_out};
 use crate::display::counted;
 use crate::pipeline::job::Job;
-use crate::{Answered, Exchange, Gap, Kind, Outcome, Searched, Span, Unread, report};
+use crate::{Answered, Exchange, Gap, Outcome, Searched, Span, Unread, report};
 
 impl Search {
     /// Adds what was searched, skipped and sent, before the way writes its answer. It blocks.
@@ -18,8 +18,8 @@ impl Search {
 
     /// Adds what nobody read, once the way has written its answer. It blocks.
     pub fn add_what_was_left_out(&self, job: &Job, outcome: &mut Outcome) {
-        left_out::add(self, job, outcome);
-        explain_nothing_found(job, outcome);
+        left_out::add(self, outcome);
+        explain_nothing_found(job, self.aim, outcome);
     }
 }
 
@@ -52,7 +52,7 @@ fn add<E: Exchange>(search: &Search, job: &Job, answers: &[Answered<E>], outcome
         }
     }
 
-    if job.task.kind.is_transforming() {
+    if search.aim == Aim::NewText {
         outcome.notes.push("This text has only the passages that matched, not the whole of any file.".to_owned());
     }
     let last_draft = answers.last().and_then(|answered| answered.result.as_ref().ok()).map(|judged| &judged.draft);
@@ -67,9 +67,9 @@ fn add<E: Exchange>(search: &Search, job: &Job, answers: &[Answered<E>], outcome
 }
 
 /// Replaces the answer of a search that found nothing.
-fn explain_nothing_found(job: &Job, outcome: &mut Outcome) {
+fn explain_nothing_found(job: &Job, aim: Aim, outcome: &mut Outcome) {
     let has_found = !outcome.evidence.is_empty() || !outcome.items.is_empty();
-    let is_text = !job.task.kind.is_reading() && (job.task.kind == Kind::CodeDraft || !job.sources.is_empty());
+    let is_text = aim == Aim::Draft || (aim == Aim::NewText && !job.sources.is_empty());
     let Some(searched) = outcome.coverage.searched.filter(|_| !has_found && !is_text && outcome.cause.is_none()) else {
         return;
     };

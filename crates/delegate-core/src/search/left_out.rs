@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Aim;
 use super::matches::Phrase;
 use super::queue::first_unsent;
 use super::state::Search;
-use super::when;
 use crate::evidence::Locator;
 use crate::pipeline::job::Job;
 use crate::{Answered, Draft, Exchange, Matches, Outcome, OutcomeStatus, Passage, Problem, Unread};
@@ -18,7 +18,7 @@ const MAX_NAMED: usize = 200;
 /// The text that was read by a model or, where excerpts were picked, is there for the lead to read.
 pub(super) fn passages_read<E: Exchange>(search: &Search, job: &Job, answers: &[Answered<E>]) -> Vec<Passage> {
     // Segments are sent as text of our own making. Those that failed are known only by the result's `unread`.
-    if job.task.kind.is_transforming() {
+    if search.aim == Aim::NewText {
         return search.sent.clone();
     }
     let mut read = Vec::new();
@@ -44,8 +44,8 @@ fn are_excerpts(job: &Job, draft: &Draft) -> bool {
 }
 
 /// Adds the matches and the unsent files, and makes a list partial if it may lack items. It blocks.
-pub(super) fn add(search: &Search, job: &Job, outcome: &mut Outcome) {
-    let failed = if job.task.kind.is_transforming() { &outcome.unread[..] } else { &[] };
+pub(super) fn add(search: &Search, outcome: &mut Outcome) {
+    let failed = if search.aim == Aim::NewText { &outcome.unread[..] } else { &[] };
     outcome.coverage.matches = search.counted.iter().map(|phrase| matches_of(phrase, search, failed)).collect();
 
     let sent = search.sent.iter().map(Passage::name);
@@ -54,7 +54,7 @@ pub(super) fn add(search: &Search, job: &Job, outcome: &mut Outcome) {
     let names = best_first.filter(|&number| number < search.corpus.len()).map(|number| search.corpus.name(number));
     (outcome.coverage.unsent, outcome.coverage.more_unsent) = named(names.filter(|name| !accounted_for.contains(name)));
 
-    if when::wants_a_list(&job.task) {
+    if search.aim == Aim::List {
         let matches = &outcome.coverage.matches;
         if matches.iter().any(|matches| matches.read < matches.found || matches.at_least) {
             outcome.status = OutcomeStatus::Partial;

@@ -16,6 +16,22 @@ use self::queue::{in_reading_order, joined, sources_of};
 pub(crate) use self::state::Search;
 use crate::{Assignment, Context, Passage, Result};
 
+/// What a way of working wants from a search. It decides which passages come first, and what counts as left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aim {
+    /// An answer, which may take several rounds.
+    Answer,
+    /// A summary or a judgement, from one call.
+    Overview,
+    /// Every item, so that an unread match makes the result partial.
+    List,
+    /// Whole passages to write again, which are sent in a form of the way's own.
+    NewText,
+    /// Background for a draft, which is written even if nothing is found.
+    Draft,
+}
+
 impl Context {
     /// Whether the task has search phrases, or more files than may be read whole.
     pub fn must_search(&self) -> bool {
@@ -23,18 +39,19 @@ impl Context {
     }
 
     /// Every source whole or, if the task [must be searched](Self::must_search), the best passages that fit
-    /// `max_calls` calls. `calls_for` says how many calls the way would make of some passages.
+    /// the calls of a search. `calls_for` says how many calls the way would make of some passages.
     pub fn read_or_search(
         &mut self,
-        max_calls: usize,
+        aim: Aim,
         calls_for: impl Fn(&Self, &[Passage]) -> Result<usize>,
     ) -> Result<Vec<Passage>> {
         if !self.must_search() {
             return self.read();
         }
-        let mut search = Search::new(&mut self.job)?;
+        let max_calls = if aim == Aim::Overview { 1 } else { self.delegate().settings().search_calls };
+        let mut search = Search::new(&mut self.job, aim)?;
         let mut pieces = search.take(&self.job, max_calls * self.job.part_chars())?;
-        self.delegate().screen_sources(self.task(), &joined(&pieces))?;
+        self.screen(&joined(&pieces))?;
         loop {
             search.sent = joined(&pieces);
             self.job.sources = sources_of(&search.sent);
@@ -49,22 +66,22 @@ impl Context {
     }
 
     /// The next call of a search in rounds: for phrases if there are none, or else with the best unsent passages.
-    pub(crate) fn search_on(&mut self) -> Result<Option<Assignment>> {
+    pub fn search_on(&mut self, aim: Aim) -> Result<Option<Assignment>> {
         if let Some(search) = &mut self.search {
             return search.next(&self.job);
         }
-        let first = self.search.insert(Search::new(&mut self.job)?).next(&self.job)?;
+        let first = self.search.insert(Search::new(&mut self.job, aim)?).next(&self.job)?;
         self.job.sources = sources_of(first.iter().flat_map(|assignment| &assignment.passages));
         Ok(first)
     }
 
     /// Puts a worker's phrases before those of the search so far.
-    pub(crate) fn search_also_for(&mut self, phrases: &[String]) {
+    pub fn search_also_for(&mut self, phrases: &[String]) {
         self.search.iter_mut().for_each(|search| search.add_phrases(phrases));
     }
 
     /// Whether the search has found exact matches that no call has had yet.
-    pub(crate) fn has_unsent_matches(&self) -> bool {
+    pub fn has_unsent_matches(&self) -> bool {
         self.search.as_ref().is_some_and(|search| search.queue.has_waiting_matches())
     }
 }

@@ -7,10 +7,8 @@ use std::sync::Arc;
 
 use super::windows;
 use crate::load::{Corpus, Source};
+use crate::split::MARKER_CHARS;
 use crate::{Passage, Result, Selected, Stop};
-
-/// What a passage costs in a prompt besides its name and text.
-pub(super) const MARKER_CHARS: usize = 44;
 
 /// Some text that waits to be sent.
 pub(super) struct Wanted {

@@ -9,7 +9,7 @@ use super::by_words::ByWords;
 use super::matches::{self, Phrase};
 use super::queue::{Queue, Wanted, in_reading_order, joined};
 use super::windows::{self, Room};
-use super::{view, when};
+use super::{Aim, view};
 use crate::display::{counted, prefix};
 use crate::load::{Census, Corpus, Loader};
 use crate::pipeline::job::Job;
@@ -24,6 +24,7 @@ const MAX_WORKER_PHRASES: usize = 6;
 const MAX_WORKER_PHRASE_BYTES: usize = 200;
 
 pub(crate) struct Search {
+    pub(super) aim: Aim,
     pub(super) corpus: Corpus,
     pub(super) census: Census,
     /// The newest first.
@@ -44,9 +45,8 @@ pub(crate) struct Search {
 
 impl Search {
     /// Takes over the job's files. It blocks.
-    pub(super) fn new(job: &mut Job) -> Result<Self> {
-        job.is_searched = true;
-        job.sources.clear();
+    pub(super) fn new(job: &mut Job, aim: Aim) -> Result<Self> {
+        job.start_search();
         let mut loader = Loader { max_chars: job.delegate.settings().max_search_chars, ..job.loader.clone() };
         // A file that is never sent may name a secret that stands bare in one that is.
         loader.learn_secrets(&job.files, &job.stop)?;
@@ -64,6 +64,7 @@ impl Search {
         }
         let held = held.into_iter().map(Passage::whole).collect();
         Ok(Self {
+            aim,
             census: Census::default(),
             phrases: job.blank.search.iter().filter(|phrase| !phrase.is_empty()).cloned().collect(),
             counted: Vec::new(),
@@ -88,7 +89,7 @@ impl Search {
             return self.ask_for_phrases(job).map(Some);
         }
         self.may_ask_for_phrases = false;
-        if passages.is_empty() && job.task.kind != Kind::CodeDraft {
+        if passages.is_empty() && self.aim != Aim::Draft {
             return Ok(None);
         }
         job.delegate.screen_sources(&job.task, &passages)?;
@@ -148,14 +149,14 @@ impl Search {
         }
         // What the caller gave directly or as a range for a draft is its specification, whatever words it uses.
         let given: usize = self.corpus.held.iter().map(|held| held.text().chars().count()).sum();
-        if job.task.kind == Kind::CodeDraft && given <= room / 2 {
+        if self.aim == Aim::Draft && given <= room / 2 {
             let numbers = self.corpus.files.len()..self.corpus.len();
             selected.splice(..0, numbers.map(|source| Selected { source, range: 0..usize::MAX }));
         }
         // What a program's own selector leaves out stays out, and new text needs its sources in whole passages.
         self.queue.refill(match own_selector {
-            None if job.task.kind.is_reading() => {
-                let rooms = rooms_for_matches(job, room, self.queue.chars_left);
+            None if !matches!(self.aim, Aim::NewText | Aim::Draft) => {
+                let rooms = rooms_for_matches(job, self.aim, room, self.queue.chars_left);
                 windows::arrange(selected, &self.counted, &rooms, &self.queue, &self.corpus)
             }
             _ => selected.into_iter().map(Wanted::from).collect(),
@@ -191,14 +192,14 @@ impl Search {
 }
 
 /// How much of what is sent may go to exact matches, if `room` is taken at a time and `chars_left` in all.
-fn rooms_for_matches(job: &Job, room: usize, chars_left: usize) -> Vec<Room> {
-    if when::wants_a_list(&job.task) {
+fn rooms_for_matches(job: &Job, aim: Aim, room: usize, chars_left: usize) -> Vec<Room> {
+    if aim == Aim::List {
         // A list needs every match before anything else. Its parts may end when they are only half full.
         let room = room.min(chars_left);
         return [room / 2, room].map(|windows| Room { windows, with_passages: 0 }).to_vec();
     }
     // The other half of a question's calls is for phrases, for reading on, and for the merge.
-    let has_rounds = when::suits(&job.task) && !job.delegate.profile().excerpts_only;
+    let has_rounds = aim == Aim::Answer && !job.delegate.profile().excerpts_only;
     let max_calls = if has_rounds { (job.delegate.settings().search_calls / 2).max(1) } else { 1 };
     let sizes = (1..=max_calls).map(|calls| chars_left.min(calls * room));
     // The best passages always get a quarter, and a little is kept back for what does not pack well.

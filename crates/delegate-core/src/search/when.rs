@@ -3,12 +3,12 @@
 use delegate_search::MAX_PHRASES;
 
 use crate::pipeline::job::Job;
-use crate::{Code, Error, Kind, Result, Settings, Task};
+use crate::{Code, Error, Result, Task};
 
 const MAX_PHRASE_CHARS: usize = 500;
 
 /// The most files that are listed for a search. `max_files` bounds those that are sent.
-const MAX_SEARCHED_FILES: usize = 1_000_000;
+pub(crate) const MAX_SEARCHED_FILES: usize = 1_000_000;
 
 /// Refuses phrases that cannot be searched for.
 pub(crate) fn check(task: &Task) -> Result<()> {
@@ -26,22 +26,8 @@ pub(crate) fn check(task: &Task) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn is_asked_for(task: &Task) -> bool {
+pub(crate) fn is_asked_for(task: &Task) -> bool {
     task.search.iter().any(|phrase| !phrase.trim().is_empty())
-}
-
-/// Whether a task needs only some of its sources, and so is searched when they are too large to send.
-pub(crate) fn suits(task: &Task) -> bool {
-    matches!(task.kind, Kind::Extract | Kind::CodeDraft) && !wants_a_list(task)
-}
-
-/// Whether a task wants every item or a label for everything, so that anything unread leaves it incomplete.
-pub(super) fn wants_a_list(task: &Task) -> bool {
-    task.item_schema().is_some() || !task.labels.is_empty() || task.rows
-}
-
-pub(crate) fn max_listed_files(task: &Task, settings: &Settings) -> usize {
-    if is_asked_for(task) || suits(task) { MAX_SEARCHED_FILES } else { settings.max_files }
 }
 
 /// Adds to a refusal for size or budget that a search would need less.

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::matches::Phrase;
-use super::queue::{MARKER_CHARS, Queue, Wanted};
+use super::queue::{Queue, Wanted};
 use crate::Selected;
 use crate::load::Corpus;
+use crate::split::MARKER_CHARS;
 
 /// The bytes on each side of a match. The widest that fits is used.
 const MARGINS: [usize; 4] = [400, 280, 200, 150];

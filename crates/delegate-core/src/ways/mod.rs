@@ -1,7 +1,6 @@
 //! The built-in ways of working.
 
 mod answer;
-mod citations;
 mod items;
 mod log;
 mod quoting;
@@ -31,7 +30,7 @@ pub(crate) fn check(task: &Task) -> Result<()> {
         None if task.rows => {
             invalid("`rows` needs labels or a schema.", "Give one, or leave `rows` out to ask a question.")
         }
-        _ if task.piped.is_some() && !task.is_question() => {
+        _ if task.is_piped() && !task.is_question() => {
             invalid("A piped log goes only with a question.", "Give it as a file.")
         }
         _ => Ok(()),

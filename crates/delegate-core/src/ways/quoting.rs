@@ -1,7 +1,7 @@
 //! What the ways that rest on quotes have in common.
 
+use crate::DO_IT_YOURSELF;
 use crate::display::counted;
-use crate::error::DO_IT_YOURSELF;
 use crate::{Assignment, Code, Coverage, Error, Outcome, Problem, Rejected, report, split};
 
 /// The name of the check that a draft's claims rest on words of the sources.
@@ -17,7 +17,9 @@ pub(super) fn no_usable_quote() -> Problem {
 /// The part again, with the quotes that failed.
 pub(super) fn with_rejected(part: &Assignment, rejected: &[Rejected]) -> Assignment {
     let quotes = rejected.iter().take(MAX_NAMED_QUOTES).map(|rejected| rejected.quote.clone());
-    Assignment { repair: Some(quotes.collect()), ..part.clone() }
+    let mut again = part.clone();
+    again.repair = Some(quotes.collect());
+    again
 }
 
 pub(super) fn no_verified_evidence(rejected: &[Rejected]) -> Error {
@@ -28,9 +30,14 @@ pub(super) fn no_verified_evidence(rejected: &[Rejected]) -> Error {
     Error::failed(Code::NoVerifiedEvidence, message, DO_IT_YOURSELF).sent(Some(true))
 }
 
-pub(super) fn halve(part: &Assignment) -> Option<[Assignment; 2]> {
+/// Two halves of a part, each as an exchange. A merge has none.
+pub(super) fn halve<E>(part: &Assignment, exchange_for: impl Fn(Assignment) -> E) -> Option<[E; 2]> {
     let halves = split::halve(&part.passages).filter(|_| part.findings.is_empty())?;
-    Some(halves.map(|passages| Assignment { passages, is_part: true, ..part.clone() }))
+    Some(halves.map(|passages| {
+        let mut half = part.with_passages(passages);
+        half.is_part = true;
+        exchange_for(half)
+    }))
 }
 
 pub(super) fn nothing_found(outcome: &Outcome) -> String {

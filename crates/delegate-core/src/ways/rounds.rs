@@ -3,18 +3,19 @@
 
 use super::quoting;
 use crate::{
-    Answered, Assignment, Code, Context, Draft, Error, ErrorStatus, Exchange, Kind, Outcome, Result, Stage, Verdict,
+    Aim, Answered, Assignment, Code, Context, Draft, Error, ErrorStatus, Exchange, Outcome, Result, Stage, Verdict,
 };
 
 /// The answers of the calls that read passages, and the result that starts from them.
 pub(super) async fn search<E: Exchange>(
     cx: &mut Context,
+    aim: Aim,
     exchange_for: fn(Assignment) -> E,
 ) -> Result<(Vec<Answered<E>>, Outcome)> {
     let mut calls_left = cx.delegate().settings().search_calls;
-    let may_read_on = cx.task().kind == Kind::Extract && !cx.delegate().profile().excerpts_only;
+    let may_read_on = aim == Aim::Answer && !cx.delegate().profile().excerpts_only;
     let (mut answers, mut cut_short) = (Vec::<Answered<E>>::new(), None);
-    let mut next = cx.search_on()?;
+    let mut next = cx.search_on(aim)?;
     while let Some(assignment) = next {
         calls_left -= 1;
         if assignment.stage == Stage::Phrases {
@@ -36,7 +37,7 @@ pub(super) async fn search<E: Exchange>(
         if calls_left < 1 + usize::from(has_found) {
             break;
         }
-        next = match cx.search_on().map_err(|error| error.sent(Some(cx.has_sent()))) {
+        next = match cx.search_on(aim).map_err(|error| error.sent(Some(cx.has_sent()))) {
             Err(mut error) if has_found => {
                 error.status = ErrorStatus::Failed;
                 cut_short = Some(error);
@@ -92,6 +93,6 @@ impl Exchange for Phrases {
     }
 
     fn halves(&self, cause: Code) -> Option<[Self; 2]> {
-        quoting::halve(&self.0).filter(|_| cause == Code::ContextTooSmall).map(|halves| halves.map(Self))
+        (cause == Code::ContextTooSmall).then(|| quoting::halve(&self.0, Self))?
     }
 }

@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-use crate::evidence::Located;
+use crate::Located;
 use crate::{Assignment, Code, Context, Error, Kind, Result, Schema};
 
 const MAX_LABELS: usize = 200;
 const MAX_LABEL_CHARS: usize = 200;
 
 /// A value, and the words that support it.
-pub(super) type Found = (Value, Located);
+pub(super) type QuotedValue = (Value, Located);
 
 /// What a value must be.
 pub(super) enum ValueRule {

@@ -70,6 +70,11 @@ fn language_of(name: &str) -> Option<Language> {
     Some(language.into())
 }
 
+/// Whether the code has no syntax error. `None` if we have no grammar for it.
+pub(super) fn parses(name: &str, text: &str) -> Option<bool> {
+    Some(Grammar::of(name, text)?.parse(text, &[]).errors.is_empty())
+}
+
 /// One file's grammar, and what has been parsed with it.
 #[derive(Debug)]
 pub(super) struct Grammar {
@@ -173,7 +178,8 @@ fn title_of(node: Syntax) -> Option<Range<usize>> {
 fn start_with_preamble(text: &str, at: usize) -> usize {
     let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |end| end + 1);
     let mut start = line_start(at);
-    while let Some(above) = start.checked_sub(1).map(line_start).filter(|above| is_preamble(text[*above..start].trim())) {
+    while let Some(above) = start.checked_sub(1).map(line_start).filter(|above| is_preamble(text[*above..start].trim()))
+    {
         start = above;
     }
     start

@@ -122,6 +122,15 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     })
 }
 
+/// Whether the code of the file `name` has no syntax error. `None` if there is no grammar for it.
+#[cfg_attr(not(feature = "grammars"), expect(unused_variables))]
+pub fn parses(name: &str, text: &str) -> Option<bool> {
+    #[cfg(feature = "grammars")]
+    return grammar::parses(name, text);
+    #[cfg(not(feature = "grammars"))]
+    None
+}
+
 impl Outline {
     /// The outline of the file `name`: the `sections` that its reader gave, or else those that its text shows.
     pub fn of(name: &str, text: &str, sections: &[Section]) -> Self {

@@ -5,8 +5,8 @@
 use delegate_text::sentences;
 
 use super::claim::{shared, terms_of};
-use crate::evidence::Located;
-use crate::ways::citations;
+use crate::Located;
+use crate::citations;
 use crate::{Assignment, Draft, Kind, Passage, Problem};
 
 /// The check's name in results.

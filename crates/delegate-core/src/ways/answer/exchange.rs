@@ -45,7 +45,7 @@ impl Exchange for Asking {
     }
 
     fn halves(&self, cause: Code) -> Option<[Self; 2]> {
-        quoting::halve(&self.0).filter(|_| cause == Code::ContextTooSmall).map(|halves| halves.map(Self))
+        (cause == Code::ContextTooSmall).then(|| quoting::halve(&self.0, Self))?
     }
 }
 

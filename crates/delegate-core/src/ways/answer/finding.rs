@@ -1,8 +1,8 @@
 //! A draft whose quotes have been looked up.
 
-use crate::evidence::{Located, Locator};
-use crate::ways::citations;
+use crate::citations;
 use crate::{Assignment, Draft, Rejected};
+use crate::{Located, Locator};
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::ways) struct Finding {

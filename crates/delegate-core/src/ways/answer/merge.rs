@@ -2,12 +2,12 @@
 
 use super::Asking;
 use super::finding::Finding;
+use crate::Located;
 use crate::display::shortened;
-use crate::evidence::Located;
-use crate::{Assignment, Context, ErrorStatus, Judged, Outcome, Passage, Result};
+use crate::{Context, ErrorStatus, Judged, Outcome, Passage, Result};
 
-/// What a passage or a finding costs in a prompt besides its text.
-const MARKER_CHARS: usize = 64;
+/// What a passage or a finding costs in a prompt besides its text, with a name of usual length.
+const OVERHEAD_CHARS: usize = crate::split::MARKER_CHARS + 20;
 
 const MAX_TITLES_BYTES: usize = 300;
 
@@ -19,7 +19,7 @@ pub(super) async fn in_rounds(
 ) -> Result<Vec<Finding>> {
     let mut failed = false;
     while findings.len() > 1 && !failed {
-        let groups = group(findings, cx.job.part_chars());
+        let groups = group(findings, cx.part_chars());
         let is_part = groups.len() > 1;
         let merges = groups.iter().filter(|group| group.len() > 1).map(|group| merging(cx, group, is_part));
         let mut merged = cx.ask_all(merges.collect()).await?.into_iter();
@@ -54,7 +54,7 @@ fn group(findings: Vec<Finding>, limit: usize) -> Vec<Vec<Finding>> {
     for finding in findings {
         let told = described(&finding);
         let quotes = finding.evidence.iter().map(|quote| quote.sentence.text());
-        let size: usize = quotes.chain([&*told]).map(|text| text.chars().count() + MARKER_CHARS).sum();
+        let size: usize = quotes.chain([&*told]).map(|text| text.chars().count() + OVERHEAD_CHARS).sum();
         chars += size;
         match groups.last_mut() {
             Some(group) if group.len() < 2 || chars <= limit => group.push(finding),
@@ -71,7 +71,9 @@ fn merging(cx: &Context, group: &[Finding], is_part: bool) -> Asking {
     let mut quotes = group.iter().flat_map(|finding| finding.evidence.iter().cloned()).collect();
     Located::keep_distinct(&mut quotes);
     let passages: Vec<Passage> = quotes.into_iter().map(|quote| quote.sentence).collect();
-    Asking(Assignment { findings: group.iter().map(described).collect(), is_part, ..cx.assignment(passages) })
+    let mut merge = cx.assignment(passages);
+    (merge.findings, merge.is_part) = (group.iter().map(described).collect(), is_part);
+    Asking(merge)
 }
 
 /// A finding as the merging worker reads it. That worker numbers its own quotes, so the finding's numbers go.

@@ -12,12 +12,11 @@ use async_trait::async_trait;
 
 pub(super) use self::exchange::Asking;
 use self::finding::Finding;
-use crate::evidence::Located;
+use crate::Located;
+use crate::citations;
 use crate::ways::quoting::nothing_found;
-use crate::ways::{citations, rounds};
-use crate::{
-    Anchor, Answered, Code, Context, Coverage, Item, Kind, Outcome, Passage, Progress, Result, Task, Way, split,
-};
+use crate::ways::rounds;
+use crate::{Aim, Anchor, Answered, Context, Coverage, Item, Kind, Outcome, Passage, Result, Task, Way, split};
 
 pub(super) struct Question;
 
@@ -27,18 +26,19 @@ impl Way for Question {
         task.is_question()
     }
 
+    fn may_search(&self, task: &Task) -> bool {
+        task.kind == Kind::Extract
+    }
+
     async fn run(&self, cx: &mut Context) -> Result<Outcome> {
         // A summary or a classification needs all of its sources, unless it says what to search for.
-        if cx.task().kind != Kind::Extract {
-            let passages = cx.read_or_search(1, |cx, passages| Ok(parts(cx, passages).len()))?;
+        if !self.may_search(cx.task()) {
+            let passages = cx.read_or_search(Aim::Overview, |cx, passages| Ok(parts(cx, passages).len()))?;
             return read(cx, &passages).await;
         }
-        if cx.must_search() {
-            return search(cx).await;
-        }
-        match cx.read() {
-            Err(error) if error.code == Code::InputTooLarge => search(cx).await,
-            passages => read(cx, &passages?).await,
+        match cx.read_within(usize::MAX)? {
+            Some(passages) => read(cx, &passages).await,
+            None => search(cx).await,
         }
     }
 }
@@ -48,13 +48,13 @@ pub(super) async fn read(cx: &mut Context, passages: &[Passage]) -> Result<Outco
     cx.expect_merge();
     let answers = cx.ask_all(parts(cx, passages)).await?;
     let outcome = cx.outcome(&answers)?;
-    combine(cx, answers, outcome).await
+    combine(cx, answers, outcome, "").await
 }
 
 /// Answers from the passages that a search finds.
 pub(super) async fn search(cx: &mut Context) -> Result<Outcome> {
-    let (answers, outcome) = rounds::search(cx, Asking).await?;
-    combine(cx, answers, outcome).await
+    let (answers, outcome) = rounds::search(cx, Aim::Answer, Asking).await?;
+    combine(cx, answers, outcome, "").await
 }
 
 pub(super) fn parts(cx: &Context, passages: &[Passage]) -> Vec<Asking> {
@@ -64,24 +64,28 @@ pub(super) fn parts(cx: &Context, passages: &[Passage]) -> Vec<Asking> {
     cx.split(passages, usize::MAX).into_iter().map(Asking).collect()
 }
 
-/// Makes one answer of what the parts found.
-pub(super) async fn combine(cx: &mut Context, answers: Vec<Answered<Asking>>, mut outcome: Outcome) -> Result<Outcome> {
+/// Makes one answer of what the parts found. It may give the figures in `counted` without a quote.
+pub(super) async fn combine(
+    cx: &mut Context,
+    answers: Vec<Answered<Asking>>,
+    mut outcome: Outcome,
+    counted: &str,
+) -> Result<Outcome> {
     let mut findings = Vec::new();
-    for (answered, part) in answers.into_iter().zip(&mut cx.origin.parts) {
+    for (answered, part) in answers.into_iter().zip(&mut cx.origin_mut().parts) {
         let Ok(finding) = answered.result.map(|judged| judged.reply) else { continue };
         part.quotes = finding.evidence.len();
         outcome.rejected.extend_from_slice(&finding.rejected);
         findings.extend(finding.is_relevant().then_some(finding));
     }
     if findings.len() > 1 {
-        let parts = outcome.coverage.parts;
-        cx.job.options.report(Progress { done: parts, parts, merging: true, documents: None });
+        cx.report_merging(outcome.coverage.parts);
         let merged = merge::in_rounds(cx, findings.clone(), &mut outcome).await?;
         outcome.uncited = uncited(findings, &merged);
         findings = merged;
     }
     settle_uncertainties(&findings, &mut outcome);
-    write_answer(cx, findings, &mut outcome);
+    write_answer(cx, findings, counted, &mut outcome);
     Ok(outcome)
 }
 
@@ -104,7 +108,7 @@ fn settle_uncertainties(findings: &[Finding], outcome: &mut Outcome) {
     }
 }
 
-fn write_answer(cx: &mut Context, findings: Vec<Finding>, outcome: &mut Outcome) {
+fn write_answer(cx: &mut Context, findings: Vec<Finding>, counted: &str, outcome: &mut Outcome) {
     if findings.is_empty() {
         outcome.answer = nothing_found(outcome);
         return;
@@ -126,7 +130,7 @@ fn write_answer(cx: &mut Context, findings: Vec<Finding>, outcome: &mut Outcome)
     outcome.answer =
         if answers.is_empty() { "The worker gave only these quotes.".to_owned() } else { answers.join("\n\n") };
     outcome.evidence = Located::to_evidence(&quotes);
-    cx.origin.anchors =
+    cx.origin_mut().anchors =
         Anchor::of_all(&Vec::from_iter(&quotes), |position| outcome.evidence[position].occurrences == 1);
-    support::mark_figures([&cx.job.blank.instruction, &cx.job.counted], &quotes, outcome);
+    support::mark_figures([cx.instruction(), counted], &quotes, outcome);
 }

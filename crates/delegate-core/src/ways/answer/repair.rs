@@ -6,7 +6,7 @@
 use delegate_text::sentences;
 
 use super::claim::{Claim, Terms, shared, terms_of};
-use crate::ways::citations;
+use crate::citations;
 use crate::{Assignment, Citation, Draft, Passage};
 
 /// How many sentences are offered for one quote, or for the answer.
@@ -21,7 +21,7 @@ pub(super) fn request(part: &Assignment, failed: &Draft) -> Option<Assignment> {
     let mut sentences = Vec::new();
     for passage in &part.passages {
         for sentence in sentences::split(passage.text(), passage.is_line_based()) {
-            let start = passage.range.start;
+            let start = passage.range().start;
             let sentence = passage.with_range(start + sentence.range.start..start + sentence.range.end);
             sentences.push((terms_of(sentence.text()), sentence));
         }
@@ -45,12 +45,9 @@ pub(super) fn request(part: &Assignment, failed: &Draft) -> Option<Assignment> {
     }
     offered.sort_unstable();
     offered.dedup();
-    Some(Assignment {
-        passages: offered.into_iter().map(|position| sentences[position].1.clone()).collect(),
-        repair: Some(quotes),
-        earlier_answer: Some(answer.to_owned()),
-        ..part.clone()
-    })
+    let mut picking = part.with_passages(offered.into_iter().map(|position| sentences[position].1.clone()).collect());
+    (picking.repair, picking.earlier_answer) = (Some(quotes), Some(answer.to_owned()));
+    Some(picking)
 }
 
 /// The positions of the sentences that share most with a claim, and then with the question.
@@ -94,5 +91,5 @@ pub(super) fn accept(part: &Assignment, asked: &Assignment, mut reply: Draft) ->
 
 fn point_into(part: &Assignment, sentence: &Passage, citation: &mut Citation) {
     let holder = part.passages.iter().find(|passage| passage.overlaps(sentence));
-    citation.offset = holder.map(|passage| sentence.range.start.saturating_sub(passage.range.start));
+    citation.offset = holder.map(|passage| sentence.range().start.saturating_sub(passage.range().start));
 }

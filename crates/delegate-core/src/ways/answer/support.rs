@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use delegate_text::sentences;
 
-use crate::evidence::Located;
-use crate::outcome::MISCITED;
-use crate::ways::citations;
+use crate::Located;
+use crate::citations;
+use crate::citations::MISCITED;
 use crate::{Figure, Figures, Outcome};
 
 /// A number after one of these says where something stands.

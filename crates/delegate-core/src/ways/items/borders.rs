@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::ways::value::Found;
+use crate::ways::value::QuotedValue;
 use crate::{Assignment, Passage};
 
 /// How far apart two quotes of one record may stand, where the record's own edges are not known.
@@ -19,8 +19,8 @@ struct Edge {
     margin: Option<usize>,
 }
 
-pub(super) fn without_twins(per_part: Vec<(&Assignment, Vec<Found>)>) -> Vec<Found> {
-    let (mut all, mut dropped) = (Vec::<Found>::new(), HashSet::new());
+pub(super) fn without_twins(per_part: Vec<(&Assignment, Vec<QuotedValue>)>) -> Vec<QuotedValue> {
+    let (mut all, mut dropped) = (Vec::<QuotedValue>::new(), HashSet::new());
     let mut earlier: Option<(&Passage, usize)> = None;
     for (part, mut items) in per_part {
         let mut seen = HashSet::new();
@@ -49,23 +49,24 @@ pub(super) fn without_twins(per_part: Vec<(&Assignment, Vec<Found>)>) -> Vec<Fou
     kept.map(|(_, item)| item).collect()
 }
 
-fn identity((value, quote): &Found) -> (String, String, usize, std::ops::Range<usize>) {
-    (value.to_string(), quote.words.name().to_owned(), quote.words.lines().0, quote.words.range.clone())
+fn identity((value, quote): &QuotedValue) -> (String, String, usize, std::ops::Range<usize>) {
+    (value.to_string(), quote.words.name().to_owned(), quote.words.lines().0, quote.words.range())
 }
 
-fn edge(all: &[Found], position: usize, own: &Passage, other: &Passage) -> Option<Edge> {
+fn edge(all: &[QuotedValue], position: usize, own: &Passage, other: &Passage) -> Option<Edge> {
     let quote = &all[position].1;
-    let near = other.with_range(other.range.start.saturating_sub(10 * NEAR_BYTES)..other.range.end + 10 * NEAR_BYTES);
+    let near =
+        other.with_range(other.range().start.saturating_sub(10 * NEAR_BYTES)..other.range().end + 10 * NEAR_BYTES);
     let record = Some(quote).filter(|quote| quote.words.overlaps(&near))?.record();
-    let margin = match own.range.start < other.range.start {
-        true => own.range.end.checked_sub(record.range.end),
-        false => record.range.start.checked_sub(own.range.start),
+    let margin = match own.range().start < other.range().start {
+        true => own.range().end.checked_sub(record.range().end),
+        false => record.range().start.checked_sub(own.range().start),
     };
     record.overlaps(other).then_some(Edge { position, record, margin })
 }
 
 /// Pairs the items of two parts, the surest pairs first, and gives the one of each pair that saw less of its record.
-fn worse_twins(all: &[Found], mut ending: Vec<Edge>, mut starting: Vec<Edge>) -> Vec<usize> {
+fn worse_twins(all: &[QuotedValue], mut ending: Vec<Edge>, mut starting: Vec<Edge>) -> Vec<usize> {
     let mut worse = Vec::new();
     for rule in [same_words, same_value, same_record, one_is_cut_short] {
         let mut next = 0;
@@ -82,27 +83,27 @@ fn worse_twins(all: &[Found], mut ending: Vec<Edge>, mut starting: Vec<Edge>) ->
     worse
 }
 
-fn same_words(all: &[Found], one: &Edge, other: &Edge) -> bool {
+fn same_words(all: &[QuotedValue], one: &Edge, other: &Edge) -> bool {
     let ((value, quote), (other_value, other_quote)) = (&all[one.position], &all[other.position]);
     quote.words.overlaps(&other_quote.words) && is_same(value, other_value)
 }
 
 /// A model may quote other words of the record.
-fn same_value(all: &[Found], one: &Edge, other: &Edge) -> bool {
+fn same_value(all: &[QuotedValue], one: &Edge, other: &Edge) -> bool {
     let ((value, quote), (other_value, other_quote)) = (&all[one.position], &all[other.position]);
     one.record.overlaps(&other.record) && quote.words.text() != other_quote.words.text() && is_same(value, other_value)
 }
 
 /// A model may spell the value of the same words another way, or guess at a record that it sees half of.
-fn same_record(all: &[Found], one: &Edge, other: &Edge) -> bool {
+fn same_record(all: &[QuotedValue], one: &Edge, other: &Edge) -> bool {
     let (quote, other_quote) = (&all[one.position].1, &all[other.position].1);
     let is_cut = one.margin.is_none() || other.margin.is_none();
-    one.record.overlaps(&other.record) && (is_cut || quote.words.range == other_quote.words.range)
+    one.record.overlaps(&other.record) && (is_cut || quote.words.range() == other_quote.words.range())
 }
 
 /// Where we cannot tell records apart, a cut twin still shows: it has some of the other's values, and lacks the rest.
-fn one_is_cut_short(all: &[Found], one: &Edge, other: &Edge) -> bool {
-    let is_near = one.record.range.start.abs_diff(other.record.range.start) <= NEAR_BYTES;
+fn one_is_cut_short(all: &[QuotedValue], one: &Edge, other: &Edge) -> bool {
+    let is_near = one.record.range().start.abs_diff(other.record.range().start) <= NEAR_BYTES;
     let is_short = |cut: &Edge, whole: &Edge| {
         cut.margin.is_none_or(|margin| margin <= NEAR_BYTES) && is_part_of(&all[cut.position].0, &all[whole.position].0)
     };

@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::Locator;
 use crate::display::{counted, shortened};
-use crate::evidence::Locator;
-use crate::ways::value::{Found, ValueRule, fields_of};
+use crate::ways::value::{QuotedValue, ValueRule, fields_of};
 use crate::{Assignment, Citation, Draft, DraftItem, Problem, RejectReason, Rejected};
 
 /// A draft's items, each with what came of it.
 #[derive(Default)]
 pub(super) struct Sorted {
-    pub usable: Vec<(DraftItem, Found)>,
+    pub usable: Vec<(DraftItem, QuotedValue)>,
     unusable: Vec<(DraftItem, RejectReason)>,
 }
 
@@ -91,14 +91,14 @@ impl Sorted {
     /// The usable items that `later` does not give again, with the same value or for the same words.
     pub fn missing_from(&self, later: &Sorted, part: &Assignment) -> Vec<DraftItem> {
         let is_labels = !part.labels.is_empty();
-        let same_value = |(value, quote): &Found, (other_value, other): &Found| {
+        let same_value = |(value, quote): &QuotedValue, (other_value, other): &QuotedValue| {
             quote.words.name() == other.words.name() && (is_labels || value == other_value)
         };
-        let same_place = |(_, quote): &Found, (_, other): &Found| quote.sentence.overlaps(&other.sentence);
-        let same_both = |one: &Found, other: &Found| same_place(one, other) && same_value(one, other);
+        let same_place = |(_, quote): &QuotedValue, (_, other): &QuotedValue| quote.sentence.overlaps(&other.sentence);
+        let same_both = |one: &QuotedValue, other: &QuotedValue| same_place(one, other) && same_value(one, other);
         let mut missing: Vec<_> = self.usable.iter().collect();
         let mut unpaired: Vec<_> = later.usable.iter().map(|(_, found)| found).collect();
-        for is_same in [&same_both as &dyn Fn(&Found, &Found) -> bool, &same_value, &same_place] {
+        for is_same in [&same_both as &dyn Fn(&QuotedValue, &QuotedValue) -> bool, &same_value, &same_place] {
             missing.retain(|(_, own)| {
                 let twin = unpaired.iter().position(|other| is_same(own, other));
                 twin.map(|position| unpaired.remove(position)).is_none()

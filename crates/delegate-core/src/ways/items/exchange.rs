@@ -66,8 +66,8 @@ impl Exchange for Listing {
     fn halves(&self, cause: Code) -> Option<[Self; 2]> {
         // Half of a source would need its one label just as the whole does.
         let would_shorten_the_reply = self.part.labels.is_empty() || self.part.passages.len() > 1;
-        let halves = quoting::halve(&self.part).filter(|_| cause != Code::ReplyCut || would_shorten_the_reply)?;
-        Some(halves.map(|part| Self { rule: self.rule.clone(), part }))
+        let half = |part| Self { rule: self.rule.clone(), part };
+        (cause != Code::ReplyCut || would_shorten_the_reply).then(|| quoting::halve(&self.part, half))?
     }
 
     /// A source without a label is worth another try.

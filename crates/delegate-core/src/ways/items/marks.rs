@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use delegate_search::terms;
 use serde_json::Value;
 
-use super::own_words::are_own_words;
+use crate::Located;
 use crate::display::shortened;
-use crate::evidence::Located;
-use crate::ways::value::Found;
+use crate::ways::value::QuotedValue;
 use crate::{Figures, Outcome};
 use delegate_text::markup::{Dialect, as_read};
 
@@ -21,7 +20,7 @@ const ENOUGH_TO_TELL: usize = 4;
 /// How many items away a value is looked for, to tell whether the worker slipped between records.
 const MAX_SLIP: usize = 2;
 
-/// The values of one field that should be copied.
+/// The texts that were given for one field.
 #[derive(Default)]
 struct Column {
     given: usize,
@@ -35,11 +34,11 @@ struct Field<'a> {
     text: String,
     /// Whether the schema lists the allowed values, so that the worker chose and did not copy.
     is_chosen: bool,
-    should_be_copied: bool,
+    is_text: bool,
 }
 
 /// Marks `outcome.items`, which were made from `found`, and lists their unsupported figures.
-pub(super) fn mark(found: &[Found], schema: &Value, instruction: &str, outcome: &mut Outcome) {
+pub(super) fn mark(found: &[QuotedValue], schema: &Value, instruction: &str, outcome: &mut Outcome) {
     let mut listed = HashSet::new();
     let mut columns = BTreeMap::<&str, Column>::new();
     let records: Vec<_> = found.iter().map(|(_, quote)| record_text(quote)).collect();
@@ -58,7 +57,7 @@ pub(super) fn mark(found: &[Found], schema: &Value, instruction: &str, outcome: 
                 outcome.unsupported.extend(listed.insert(figure.written.clone()).then_some(figure.written));
             }
             item.marks.dedup();
-            if field.should_be_copied {
+            if field.is_text {
                 let column = columns.entry(field.name).or_default();
                 column.given += 1;
                 column.absent.extend((!holds(&records[position], &field.text)).then_some((position, field.text)));
@@ -137,13 +136,11 @@ fn collect_fields<'a>(name: &'a str, value: &'a Value, schema: &Value, root: &Va
             }
         }
         Value::String(_) | Value::Number(_) => {
-            let description = schema["description"].as_str().unwrap_or_default();
             let alternatives = ["anyOf", "oneOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
             let is_chosen =
                 alternatives.chain([schema]).any(|form| ["enum", "const"].iter().any(|key| form.get(key).is_some()));
-            let should_be_copied = value.is_string() && !are_own_words(name, description);
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            fields.push(Field { name, text, is_chosen, should_be_copied });
+            fields.push(Field { name, text, is_chosen, is_text: value.is_string() });
         }
         Value::Null | Value::Bool(_) => {}
     }

@@ -1,24 +1,21 @@
 //! Folds a task's logs into one digest.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::time::Instant;
 
 use delegate_search::logs::{Digest, Folder, Line, Matches, Watch};
 use delegate_text::colours::without_colours;
-use tokio::time::Instant;
 
 use crate::display::prefix;
 use crate::load::{Stream, Streamed};
-use crate::pipeline::job::{Job, TEXT_NAME};
-use crate::sandbox::Found;
-use crate::{Code, KnownSecrets, Result, Secrets, Skipped, mask};
+use crate::sandbox::ListedFile;
+use crate::{Code, Context, Result, mask};
 
 const LAST_LINES: usize = 8;
 
 /// One of the logs.
 pub(super) struct Log {
     pub name: String,
-    pub path: Option<PathBuf>,
     pub read: Streamed,
     /// The lines of the logs before it. The digest numbers the lines of all logs in one run.
     pub lines_before: usize,
@@ -34,47 +31,36 @@ pub(super) struct Folded {
     pub logs: Vec<Log>,
     pub digest: Digest,
     pub matches: Vec<Matches>,
-    /// The secrets of the task, with those that the logs named.
-    pub known: KnownSecrets,
 }
 
 impl Folded {
     /// Reads `files` and the task's own text. When `until` comes, it gives what it has.
-    pub fn of(job: &Job, files: &[Found], until: Option<Instant>) -> Result<(Self, Vec<Skipped>)> {
-        let watch = Watch::new(&job.blank.search, &job.blank.instruction);
-        let known = KnownSecrets::clone(&job.loader.known);
-        let mut folding = Folding { job, until, folder: Folder::default(), watch, known, logs: Vec::new() };
-        let mut skipped = Vec::new();
+    pub fn of(cx: &mut Context, files: &[ListedFile], until: Option<Instant>) -> Result<Self> {
+        let watch = Watch::new(&cx.assignment(Vec::new()).search, cx.instruction());
+        let mut folding = Folding { until, folder: Folder::default(), watch, logs: Vec::new() };
         for file in files {
-            match job.loader.stream(file) {
-                Ok(stream) => folding.stream(&file.name, Some(file.path.as_path().to_owned()), stream)?,
-                Err(error) if file.is_named => return Err(error),
-                Err(error) => skipped.push(Skipped { source: file.name.clone(), reason: error.code.into() }),
+            if let Some(stream) = cx.stream(file)? {
+                folding.stream(cx, stream)?;
             }
         }
-        for source in &job.given {
-            let mut log = folding.start(source.name(), None);
+        for source in cx.given() {
+            let mut log = folding.start(source.name());
             folding.push(&mut log, source.text());
-            folding.logs.push(Log { read: Streamed::of(source), ..log });
+            folding.logs.push(Log { read: Streamed::of(&source), ..log });
         }
-        if let Some(piped) = &job.task.piped {
-            folding.stream(TEXT_NAME, None, Stream::new(TEXT_NAME, piped.take()?, job.loader.plain())?)?;
+        if let Some(stream) = cx.stream_piped()? {
+            folding.stream(cx, stream)?;
         }
-        let Folding { folder, watch, logs, known, .. } = folding;
-        let mut folded = Self { logs, digest: folder.finish(), matches: watch.finish(), known };
-        if folded.known.len() > job.loader.known.len() {
-            folded.mask_earlier_lines();
-        }
-        Ok((folded, skipped))
+        let Folding { folder, watch, logs, .. } = folding;
+        let mut folded = Self { logs, digest: folder.finish(), matches: watch.finish() };
+        folded.mask_earlier_lines(cx);
+        Ok(folded)
     }
 
     /// A log is read only once, and a value may stand in it long before the line that shows it to be a secret.
-    fn mask_earlier_lines(&mut self) {
-        let Self { logs, digest, matches, known } = self;
-        let mask_known = |text: &mut String| {
-            let secrets = Secrets::default().and_recurring("", text, known);
-            *text = secrets.mask_source("", std::mem::take(text)).text;
-        };
+    fn mask_earlier_lines(&mut self, cx: &Context) {
+        let Self { logs, digest, matches } = self;
+        let mask_known = |text: &mut String| cx.mask_again(text);
         digest.change_texts(mask_known);
         matches.iter_mut().for_each(|matches| mask_known(&mut matches.phrase));
         let matching_lines = matches.iter_mut().flat_map(|matches| &mut matches.lines);
@@ -90,27 +76,25 @@ impl Folded {
     }
 }
 
-struct Folding<'a> {
-    job: &'a Job,
+struct Folding {
     until: Option<Instant>,
     folder: Folder,
     watch: Watch,
-    known: KnownSecrets,
     logs: Vec<Log>,
 }
 
-impl Folding<'_> {
-    fn start(&mut self, name: &str, path: Option<PathBuf>) -> Log {
+impl Folding {
+    fn start(&mut self, name: &str) -> Log {
         self.folder.start_file();
         let (name, read, lines_before) = (name.to_owned(), Streamed::default(), self.folder.lines());
-        Log { name, path, read, lines_before, lines: 0, troubled: 0, last_lines: Vec::new(), broke_off: None }
+        Log { name, read, lines_before, lines: 0, troubled: 0, last_lines: Vec::new(), broke_off: None }
     }
 
-    fn stream(&mut self, name: &str, path: Option<PathBuf>, mut stream: Stream) -> Result<()> {
-        let mut log = self.start(name, path);
+    fn stream(&mut self, cx: &mut Context, mut stream: Stream) -> Result<()> {
+        let mut log = self.start(&stream.read.name);
         while log.broke_off.is_none() {
-            self.job.stop.check()?;
-            match stream.next_block(&mut self.known) {
+            cx.stop().check()?;
+            match cx.next_block(&mut stream) {
                 Ok(None) => break,
                 Ok(Some(_)) if self.until.is_some_and(|until| Instant::now() >= until) && self.folder.lines() > 0 => {
                     log.broke_off = Some(Code::DeadlineExceeded);

@@ -12,20 +12,16 @@ mod unaided;
 mod wording;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::time::Instant;
 
 use async_trait::async_trait;
 use delegate_search::logs::Finding;
-use tokio::time::Instant;
 
 use self::fold::Folded;
 use self::sheets::Sheet;
 use self::sort::Sorted;
-use crate::load::Source;
-use crate::pipeline::job::Job;
-use crate::search::when::suggest;
 use crate::ways::answer::{self, Asking, Question};
-use crate::{Assignment, Code, Context, Evidence, Kind, Outcome, Passage, Result, Searched, Span, Task, Unread, Way};
+use crate::{Code, Context, Evidence, Outcome, Passage, Result, Searched, Span, Task, Unread, Way, mask};
 
 /// The name of the sheet that goes with a whole log.
 const COUNTS_NAME: &str = "(our counts)";
@@ -44,17 +40,20 @@ impl Way for Logs {
         task.is_question()
     }
 
+    fn may_search(&self, task: &Task) -> bool {
+        Question.may_search(task)
+    }
+
     async fn run(&self, cx: &mut Context) -> Result<Outcome> {
-        let Some(files) = sort::sort(&cx.job).filter(|_| !cx.job.has_too_many_files()) else {
+        let Some(files) = sort::sort(cx).filter(|_| cx.files().len() <= cx.delegate().settings().max_files) else {
             return Question.run(cx).await;
         };
-        let (log, passages) = match Log::read(&mut cx.job, files) {
-            Err(error) if error.code == Code::InputTooLarge && cx.task().kind == Kind::Extract => {
+        let (log, passages) = match Log::read(cx, files) {
+            Err(error) if error.code == Code::InputTooLarge && self.may_search(cx.task()) => {
                 return answer::search(cx).await;
             }
-            read => read.map_err(suggest(cx.task()))?,
+            read => read?,
         };
-        cx.delegate().screen_sources(cx.task(), &passages)?;
         let Some(log) = log else { return answer::read(cx, &passages).await };
 
         let parts = log.parts(cx, passages);
@@ -62,9 +61,9 @@ impl Way for Logs {
         let sent_chars = sent.map(|passage| passage.text().chars().count()).sum();
         cx.expect_merge();
         let answers = cx.ask_all(parts).await?;
-        let mut outcome = cx.outcome(&answers)?;
+        let mut outcome = cx.outcome_even_if_failed(&answers);
         if !answers.is_empty() {
-            outcome = answer::combine(cx, answers, outcome).await?;
+            outcome = answer::combine(cx, answers, outcome, &wording::figures_in(&log.folded)).await?;
         }
         log.finish(cx, sent_chars, &mut outcome);
         Ok(outcome)
@@ -78,99 +77,89 @@ struct Log {
     /// By the name under which each was sent.
     sheets: HashMap<String, Sheet>,
     is_sent_whole: bool,
+    /// The size of the logs and of the files beside them.
+    chars: usize,
 }
 
 impl Log {
     /// Folds the logs, and gives what a model is to see. Logs with no lines to fold are read as any text is.
-    fn read(job: &mut Job, files: Sorted) -> Result<(Option<Self>, Vec<Passage>)> {
-        let has_model = !job.delegate.profile().excerpts_only;
+    fn read(cx: &mut Context, files: Sorted) -> Result<(Option<Self>, Vec<Passage>)> {
+        let has_model = !cx.delegate().profile().excerpts_only;
         // A log that outlasts the time limit gives a partial result, and a model needs time of its own.
         let share = if has_model { 0.5 } else { 0.8 };
-        let until = job.options.deadlines().work.map(|end| Instant::now() + (end - Instant::now()).mul_f64(share));
-        job.loader.learn_secrets(&files.others, &job.stop)?;
-        job.mask_own_texts();
-        let (mut folded, skipped) = Folded::of(job, &files.logs, until)?;
-        job.loader.known = Arc::new(std::mem::take(&mut folded.known));
-        job.mask_own_texts();
+        let until = cx.time_left().map(|left| Instant::now() + left.mul_f64(share));
+        cx.learn_secrets(&files.others)?;
+        let folded = Folded::of(cx, &files.logs, until)?;
         if folded.digest.patterns.is_empty() {
-            return Ok((None, job.read_all()?));
+            return Ok((None, cx.read()?));
         }
-        let ranked = folded.digest.ranked(&job.blank.instruction);
-        let chars: usize = folded.logs.iter().map(|log| log.read.chars).sum();
-        let room = job.part_chars() * 9 / 10;
-        let is_sent_whole =
-            has_model && chars <= room * 5 / 6 && job.task.piped.is_none() && job.blank.search.is_empty();
+        let ranked = folded.digest.ranked(cx.instruction());
+        let mut chars: usize = folded.logs.iter().map(|log| log.read.chars).sum();
+        let room = cx.part_chars() * 9 / 10;
+        let is_sent_whole = has_model && chars <= room * 5 / 6 && !cx.task().is_piped() && cx.task().search.is_empty();
 
-        let (mut passages, mut sent_sheets) = (Vec::new(), HashMap::new());
+        let (mut passages, mut sheets) = (Vec::new(), HashMap::new());
         if is_sent_whole {
-            passages = job.read_all()?;
+            passages = cx.read()?;
             if folded.digest.lines >= FEW_LINES {
                 let sheet = sheets::write(&folded, &ranked, room / 6, true).swap_remove(0);
-                passages.push(Passage::whole(Source::inline(COUNTS_NAME, &sheet.text, job.task.kind)));
-                sent_sheets.insert(COUNTS_NAME.to_owned(), sheet);
+                passages.push(Passage::composed(COUNTS_NAME, mask(sheet.text.clone()).text));
+                sheets.insert(COUNTS_NAME.to_owned(), sheet);
             }
         } else {
-            let (others, unreadable) = job.loader.load_all(&files.others, 0, &job.stop)?;
-            job.skipped.extend(skipped.into_iter().chain(unreadable));
-            for (log, sheet) in
-                folded.logs.iter().zip(sheets::write(&folded, &ranked, room.min(MOST_SHEET_BYTES), false))
-            {
-                let source = Arc::new(log.read.clone().summed_up(&log.name, log.path.clone(), sheet.text.clone()));
-                passages.push(Passage::whole(source.clone()));
-                job.sources.push(source);
-                sent_sheets.insert(log.name.clone(), sheet);
+            let written = sheets::write(&folded, &ranked, room.min(MOST_SHEET_BYTES), false);
+            for (log, sheet) in folded.logs.iter().zip(written) {
+                passages.push(cx.sum_up(&log.read, &sheet.text));
+                sheets.insert(log.name.clone(), sheet);
             }
-            passages.extend(others.iter().cloned().map(Passage::whole));
-            job.sources.extend(others);
+            for other in cx.read_files(&files.others)? {
+                chars += other.text().chars().count();
+                passages.push(other);
+            }
+            cx.screen(&passages)?;
         }
-        if has_model {
-            job.counted = wording::figures_in(&folded);
-        }
-        Ok((Some(Self { files, folded, sheets: sent_sheets, is_sent_whole }), passages))
+        Ok((Some(Self { files, folded, sheets, is_sent_whole, chars }), passages))
     }
 
     fn parts(&self, cx: &Context, mut passages: Vec<Passage>) -> Vec<Asking> {
-        let job = &cx.job;
-        let has_model = !job.delegate.profile().excerpts_only;
+        let has_model = !cx.delegate().profile().excerpts_only;
         passages.retain(|passage| !passage.text().trim().is_empty());
         let chars: usize = passages.iter().map(|passage| passage.text().chars().count()).sum();
-        let is_one_call = has_model && chars <= job.part_chars();
+        let is_one_call = has_model && chars <= cx.part_chars();
         let is_other = |passage: &Passage| self.files.others.iter().any(|file| file.name == passage.name());
         let (others, passages): (Vec<_>, Vec<_>) =
             passages.into_iter().partition(|passage| !is_one_call && is_other(passage));
         let mut parts = answer::parts(cx, &others);
         if has_model {
-            parts.insert(0, Asking(Assignment { has_counts: !self.sheets.is_empty(), ..cx.assignment(passages) }));
+            let mut with_counts = cx.assignment(passages);
+            with_counts.has_counts = !self.sheets.is_empty();
+            parts.insert(0, Asking(with_counts));
         }
         let is_part = parts.len() > 1;
         parts.iter_mut().for_each(|part| part.0.is_part = is_part);
         parts
     }
 
-    fn finish(&self, Context { job, origin, .. }: &mut Context, sent_chars: usize, outcome: &mut Outcome) {
+    fn finish(&self, cx: &mut Context, sent_chars: usize, outcome: &mut Outcome) {
         let folded = &self.folded;
-        let ranked = folded.digest.ranked(&job.blank.instruction);
+        let ranked = folded.digest.ranked(cx.instruction());
         let named = || folded.matches.iter().filter(|matches| matches.is_named);
-        if job.delegate.profile().excerpts_only {
-            unaided::answer(folded, &ranked, job.delegate.settings().reply_bytes, outcome);
+        if cx.delegate().profile().excerpts_only {
+            unaided::answer(folded, &ranked, cx.delegate().settings().reply_bytes, outcome);
             (outcome.coverage.parts, outcome.coverage.read) = (1, 1);
-            origin.anchors.clear();
+            cx.origin_mut().anchors.clear();
         } else if outcome.coverage.read == 0 {
             // The reply also has to say what failed.
-            unaided::answer(folded, &ranked, job.delegate.settings().reply_bytes * 5 / 6, outcome);
+            unaided::answer(folded, &ranked, cx.delegate().settings().reply_bytes * 5 / 6, outcome);
             outcome.notes.push("No model answered, so these are only our own counts of the logs.".to_owned());
         } else {
             self.trace_back(outcome);
             if !self.sheets.is_empty() {
-                origin.anchors.clear();
+                cx.origin_mut().anchors.clear();
             }
             outcome.notes.extend(named().map(|matches| format!("Counted: {}", wording::matching(matches))));
             if !self.is_sent_whole {
-                let chars_of = |source: &Arc<Source>| {
-                    source.stands_for().map_or_else(|| source.text().chars().count(), |whole| whole.chars)
-                };
-                let chars = job.sources.iter().map(chars_of).sum();
-                outcome.coverage.searched = Some(Searched { files: job.sources.len(), chars, sent_chars });
+                outcome.coverage.searched = Some(Searched { files: cx.sources().len(), chars: self.chars, sent_chars });
                 let lines = folded.digest.lines;
                 outcome.notes.push(format!("We counted all {lines} lines. The model saw the counts and chosen lines."));
             }
@@ -184,12 +173,12 @@ impl Log {
 
         // A sheet's own lines mean nothing to a reader, so what concerns one concerns its whole log.
         let spans = outcome.problems.iter_mut().map(|problem| &mut problem.span);
-        for span in spans.chain(origin.parts.iter_mut().flat_map(|part| &mut part.spans)) {
+        for span in spans.chain(cx.origin_mut().parts.iter_mut().flat_map(|part| &mut part.spans)) {
             if let Some(log) = folded.logs.iter().find(|log| !self.is_sent_whole && log.name == span.source) {
                 (span.line, span.end_line) = (1, log.lines);
             }
         }
-        origin.parts.iter_mut().for_each(|part| part.spans.retain(|span| span.source != COUNTS_NAME));
+        cx.origin_mut().parts.iter_mut().for_each(|part| part.spans.retain(|span| span.source != COUNTS_NAME));
         outcome.unread.retain(|unread| unread.source != COUNTS_NAME);
         for unread in outcome.unread.iter_mut().filter(|_| !self.is_sent_whole) {
             if let Some(log) = folded.logs.iter().find(|log| log.name == unread.source) {
@@ -224,7 +213,7 @@ impl Log {
             };
             numbers.push(first.and_then(|first| Some(traced.iter().position(|own| holds(own, &first))? + 1)));
         }
-        outcome.answer = super::citations::moved(&outcome.answer, &numbers);
+        outcome.answer = crate::citations::moved(&outcome.answer, &numbers);
         outcome.evidence = traced;
         outcome.uncited.retain(|item| !self.sheets.contains_key(&item.source));
     }

@@ -2,9 +2,9 @@
 
 use delegate_search::logs;
 
+use crate::Context;
 use crate::display::prefix;
-use crate::pipeline::job::Job;
-use crate::sandbox::Found;
+use crate::sandbox::ListedFile;
 use delegate_text::colours::without_colours;
 
 const SAMPLE_BYTES: usize = 48 << 10;
@@ -12,34 +12,35 @@ const SAMPLE_BYTES: usize = 48 << 10;
 /// The files of a task about logs.
 #[derive(Default)]
 pub(super) struct Sorted {
-    pub logs: Vec<Found>,
+    pub logs: Vec<ListedFile>,
     /// Such as a README or the settings. They are read as usual.
-    pub others: Vec<Found>,
+    pub others: Vec<ListedFile>,
 }
 
 /// `None` unless logs make up nine tenths of the sources, or a tenth if the question is about failures or logs.
-pub(super) fn sort(job: &Job) -> Option<Sorted> {
-    if job.task.piped.is_some() {
-        return Some(Sorted { logs: job.files.clone(), others: Vec::new() });
+pub(super) fn sort(cx: &Context) -> Option<Sorted> {
+    if cx.task().is_piped() {
+        return Some(Sorted { logs: cx.files().to_vec(), others: Vec::new() });
     }
-    let question = &job.blank.instruction;
-    let given = || job.given.iter().map(|source| source.text());
+    let question = cx.instruction();
+    let given = cx.given();
+    let given = || given.iter().map(|source| source.text());
     let total =
-        job.files.iter().map(|file| file.bytes).sum::<u64>() + given().map(|text| text.len() as u64).sum::<u64>();
-    if total == 0 || !job.task.builds_on.is_empty() || !given().all(|text| is_log_text(text, question)) {
+        cx.files().iter().map(|file| file.bytes).sum::<u64>() + given().map(|text| text.len() as u64).sum::<u64>();
+    if total == 0 || !cx.task().builds_on.is_empty() || !given().all(|text| is_log_text(text, question)) {
         return None;
     }
     // With phrases, only a little may be sent that does not match them.
     let readable =
-        if job.blank.search.is_empty() { job.delegate.settings().max_input_chars / 2 } else { job.part_chars() };
+        if cx.task().search.is_empty() { cx.delegate().settings().max_input_chars / 2 } else { cx.part_chars() };
     let beside = if logs::is_about_logs(question) { (total / 10 * 9).min(readable as u64) } else { 0 };
     let most_other_bytes = beside.max(total / 10);
 
-    let is_plain = |file: &Found| job.loader.reader_of(&file.name).is_none() && !job.loader.ranges.has(&file.path);
-    let is_possible = |file: &Found| logs::may_be_log(&file.name) && is_plain(file);
-    let mut other_bytes: u64 = job.files.iter().filter(|file| !is_possible(file)).map(|file| file.bytes).sum();
+    let is_plain = |file: &ListedFile| !cx.loader().is_document(&file.name) && !cx.loader().has_range(file);
+    let is_possible = |file: &ListedFile| logs::may_be_log(&file.name) && is_plain(file);
+    let mut other_bytes: u64 = cx.files().iter().filter(|file| !is_possible(file)).map(|file| file.bytes).sum();
     let mut sorted = Sorted::default();
-    for file in &job.files {
+    for file in cx.files() {
         if other_bytes > most_other_bytes {
             return None;
         }
@@ -47,7 +48,7 @@ pub(super) fn sort(job: &Job) -> Option<Sorted> {
             |sample: String| logs::is_log_name(&file.name) || logs::is_log(&without_colours(&sample), question);
         if !is_possible(file) {
             sorted.others.push(file.clone());
-        } else if job.loader.sample(file).is_some_and(is_log) {
+        } else if cx.loader().sample(file).is_some_and(is_log) {
             sorted.logs.push(file.clone());
         } else {
             other_bytes += file.bytes;
@@ -62,7 +63,7 @@ pub(super) fn sort(job: &Job) -> Option<Sorted> {
     }
     // Too much to read beside huge logs is folded with them, unless it was named to be read.
     let may_fold = sorted.others.iter().all(|file| !file.is_named && is_plain(file));
-    may_fold.then(|| Sorted { logs: job.files.clone(), others: Vec::new() })
+    may_fold.then(|| Sorted { logs: cx.files().to_vec(), others: Vec::new() })
 }
 
 fn is_log_text(text: &str, question: &str) -> bool {

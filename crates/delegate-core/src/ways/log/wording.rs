@@ -6,7 +6,7 @@ use delegate_search::logs::{self, Counted, Field, Line, Matches};
 
 use super::fold::Folded;
 use crate::display::{counted, shortened};
-use crate::{Evidence, Pattern, PatternValue, place};
+use crate::{Evidence, Pattern, PatternValue, Span, place};
 
 /// How much is said of one pattern.
 #[derive(Clone, Copy)]
@@ -106,14 +106,10 @@ impl Folded {
                     last.end_line = number;
                     last.quote.extend(["\n", quote]);
                 }
-                None => evidence.push(Evidence {
-                    source: source.clone(),
-                    line: number,
-                    end_line: number,
-                    occurrences: 1,
-                    quote: quote.trim_start().to_owned(),
-                    ..Evidence::default()
-                }),
+                None => {
+                    let span = Span { source: source.clone(), line: number, end_line: number, place: None };
+                    evidence.push(Evidence::new(span, quote.trim_start().to_owned()));
+                }
             }
             is_last_whole = quote.len() == line.text.len();
         }

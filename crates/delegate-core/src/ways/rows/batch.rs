@@ -31,7 +31,7 @@ pub(super) struct RowValues {
 impl RowBatch {
     /// `task` has the instruction, and the labels or the schema.
     pub fn new(table: &Arc<Loaded>, numbers: Vec<usize>, rule: &Arc<ValueRule>, task: &Assignment) -> Self {
-        let assignment = Assignment { passages: vec![table.passage(&numbers)], ..task.clone() };
+        let assignment = task.with_passages(vec![table.passage(&numbers)]);
         Self { table: table.clone(), numbers, rule: rule.clone(), assignment }
     }
 

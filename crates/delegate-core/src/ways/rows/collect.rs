@@ -11,7 +11,7 @@ use crate::display::{counted, shortened};
 use crate::store::Origin;
 use crate::table::cell_of;
 use crate::ways::value::ValueRule;
-use crate::{Answered, Code, Item, Judged, Outcome, Problem, RowCoverage, Span, Unread};
+use crate::{Answered, Code, Item, Judged, Outcome, Problem, RowCoverage, Unread};
 
 /// A field with more different values than this is not totalled.
 const MOST_CATEGORIES: usize = 20;
@@ -77,13 +77,14 @@ pub(super) fn collect(
 ) {
     // So far the result speaks of the lines of each call. A reader needs those of the table.
     outcome.problems.clear();
-    let gaps: Vec<Code> = tables.iter().flat_map(|table| table.source.gaps()).map(|gap| gap.reason).collect();
+    let gaps: Vec<Code> =
+        tables.iter().flat_map(|table| table.source.document().gaps.iter()).map(|gap| gap.reason).collect();
     outcome.unread.retain(|unread| gaps.contains(&unread.reason));
     for (Answered { exchange: batch, result }, part) in answers.iter().zip(&mut origin.parts) {
         let Some((first, last)) = batch.numbers.first().zip(batch.numbers.last()) else { continue };
         part.spans = vec![batch.table.span(*first, *last)];
         let others = result.iter().flat_map(|judged| &judged.problems).filter(|problem| problem.check != ROWS);
-        outcome.problems.extend(others.map(|problem| Problem { span: part.spans[0].clone(), ..problem.clone() }));
+        outcome.problems.extend(others.map(|problem| problem.clone().on(part.spans[0].clone())));
     }
     tables.iter().for_each(|table| add_rows(table, given, outcome));
     let rows = tables.iter().map(|table| table.rows.len()).sum();
@@ -102,16 +103,8 @@ fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
     for (row, number) in table.rows.iter().zip(1..) {
         let value = given.value(table, number);
         if let Ok(value) = value {
-            let Span { source, line, place, .. } = table.span(number, number);
-            let item = Item {
-                value: value.clone(),
-                source,
-                line,
-                place,
-                row: Some(number),
-                quote: row.quote.clone(),
-                ..Item::default()
-            };
+            let mut item = Item::new(table.span(number, number), value.clone(), row.quote.clone());
+            item.row = Some(number);
             outcome.items.push(item);
             continue;
         }
@@ -125,7 +118,7 @@ fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
         let span = table.span(first, last);
         outcome.unread.extend(failure.map(|reason| Unread::new(span.clone(), reason)));
         let rows = if first == last { format!("Row {first} has") } else { format!("Rows {first}-{last} have") };
-        outcome.problems.push(Problem { check: ROWS.to_owned(), span, message: format!("{rows} no valid value.") });
+        outcome.problems.push(Problem::new(format!("{rows} no valid value.")).found_by(ROWS).on(span));
     }
     for line in &table.no_data {
         outcome

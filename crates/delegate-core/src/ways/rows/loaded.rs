@@ -1,18 +1,15 @@
 //! A table whose rows have been masked and written as lines.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use serde_json::Value;
 
 use crate::display::prefix;
-use crate::load::Source;
-use crate::pipeline::job::Job;
 use crate::table::{Layout, Records, Row};
-use crate::{Assignment, Code, Error, Passage, Result, Span, mask_source, place};
+use crate::{Assignment, Code, Context, Error, Passage, Result, Span, mask_source, place};
 
 pub(super) struct Loaded {
-    pub source: Arc<Source>,
+    pub source: Passage,
     pub columns: String,
     /// The line of the header, if rows above it were taken for a title.
     pub header_under_title: Option<usize>,
@@ -45,10 +42,10 @@ impl LoadedRow {
 }
 
 impl Loaded {
-    pub fn of(job: &Job, source: Arc<Source>) -> Result<Self> {
-        let file = job.files.iter().find(|file| file.name == source.name());
-        let sheet = file.and_then(|file| job.loader.ranges.sheet(&file.path));
-        let document = source.whole().document();
+    pub fn of(cx: &Context, source: Passage) -> Result<Self> {
+        let file = cx.files().iter().find(|file| file.name == source.name());
+        let sheet = file.and_then(|file| cx.loader().sheet_of(file));
+        let document = source.document();
         let records = Records::of(source.name(), &document.text, &document.tables, sheet)?;
         let (lines, is_keyed): (Vec<&str>, _) =
             (records.text.lines().collect(), records.table.layout == Layout::JsonLines);
@@ -62,7 +59,7 @@ impl Loaded {
             let quote = prefix(&own_lines, QUOTE_BYTES).to_owned();
             rows.push(LoadedRow { line: row.line, end_line: row.end_line, text, quote, first_equal, cached: None });
         }
-        if let Some(row) = rows.iter().find(|row| row.chars_in_a_call() > job.part_chars()) {
+        if let Some(row) = rows.iter().find(|row| row.chars_in_a_call() > cx.part_chars()) {
             let at = place(source.name(), row.line, row.line);
             let message = format!("The row at {at} is too long for one call (part_chars).");
             return Err(Error::refused(Code::InputTooLarge, message, "Shorten it, or leave out its longest column."));
@@ -84,7 +81,7 @@ impl Loaded {
         let rows = numbers.iter().map(|number| format!("[{number}] {}", self.rows[number - 1].text));
         let (name, text) = (self.source.name(), Vec::from_iter(columns.into_iter().chain(rows)).join("\n"));
         // Without its escapes, a cell may show a secret that its file did not. These lines are no table of that file's kind.
-        Passage::of_masked(name, mask_source(&format!("{name} rows"), text).text)
+        Passage::composed(name, mask_source(&format!("{name} rows"), text).text)
     }
 
     /// Calls of at most `most_rows` of these rows and `most_chars` characters.
@@ -112,8 +109,7 @@ impl Loaded {
 
     /// The lines of the rows with these numbers.
     pub fn span(&self, first: usize, last: usize) -> Span {
-        let (line, end_line) = (self.rows[first - 1].line, self.rows[last - 1].end_line);
-        Span { source: self.source.name().to_owned(), line, end_line, place: self.source.place_of(line, end_line) }
+        self.source.span_of(self.rows[first - 1].line, self.rows[last - 1].end_line)
     }
 }
 

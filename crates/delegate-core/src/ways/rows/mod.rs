@@ -15,7 +15,7 @@ use self::batch::RowBatch;
 use self::collect::{Given, collect};
 use self::loaded::Loaded;
 use crate::ways::value::ValueRule;
-use crate::{Answered, Assignment, Code, Context, Draft, Error, Outcome, Result, Task, Way};
+use crate::{Answered, Assignment, Code, Context, Draft, Error, Outcome, Result, Task, Way, split};
 
 /// With these limits a reply stays within about 4,000 tokens.
 const ROWS_IN_A_CALL: usize = 125;
@@ -35,16 +35,17 @@ impl Way for Rows {
     async fn run(&self, cx: &mut Context) -> Result<Outcome> {
         let mut tables = read_tables(cx)?;
         let rule = Arc::new(ValueRule::of(cx)?);
-        tables.iter_mut().try_for_each(|table| take_cached(cx, &rule, table))?;
+        let task = cx.assignment(Vec::new());
+        tables.iter_mut().try_for_each(|table| take_cached(cx, &task, &rule, table))?;
         let tables: Vec<_> = tables.into_iter().map(Arc::new).collect();
 
         let (mut answers, mut given) = (Vec::new(), Given::default());
-        let mut most_rows = rows_in_a_call(&cx.job.blank);
+        let mut most_rows = rows_in_a_call(&task);
         for _ in 0..=FURTHER_ROUNDS {
             let (mut batches, asked) = (Vec::new(), given.count_missing(&tables));
             for table in &tables {
-                let calls = table.pack(given.missing(table), most_rows, cx.job.part_chars());
-                batches.extend(calls.into_iter().map(|numbers| RowBatch::new(table, numbers, &rule, &cx.job.blank)));
+                let calls = table.pack(given.missing(table), most_rows, cx.part_chars());
+                batches.extend(calls.into_iter().map(|numbers| RowBatch::new(table, numbers, &rule, &task)));
             }
             let mut round = cx.ask_all(batches).await?;
             given.take_in(&mut round);
@@ -57,40 +58,37 @@ impl Way for Rows {
         answers.retain(|answered| answered.result.is_ok() || !given.has_all(&answered.exchange));
 
         let mut outcome = cx.outcome(&answers)?;
-        collect(&tables, &rule, &answers, &given, &mut outcome, &mut cx.origin);
+        collect(&tables, &rule, &answers, &given, &mut outcome, cx.origin_mut());
         Ok(outcome)
     }
 }
 
 fn read_tables(cx: &mut Context) -> Result<Vec<Loaded>> {
-    let job = &mut cx.job;
-    let ranges = &job.loader.ranges;
-    if job.files.iter().any(|file| ranges.has(&file.path) && ranges.sheet(&file.path).is_none()) {
+    if cx.files().iter().any(|file| cx.loader().has_range(file) && cx.loader().sheet_of(file).is_none()) {
         let action =
             "Name the whole table or one sheet, as in book.xlsx:Sheet1, or save those rows as a file of their own.";
         return Err(Error::refused(Code::InvalidArgument, "`rows` takes no range of a file.", action));
     }
-    job.read_all()?;
     let mut tables = Vec::new();
-    for source in job.sources.iter().filter(|source| !source.text().trim().is_empty()) {
-        job.stop.check()?;
-        tables.push(Loaded::of(job, source.clone())?);
+    for source in split::with_text(&cx.read()?) {
+        cx.stop().check()?;
+        tables.push(Loaded::of(cx, source.clone())?);
     }
-    if job.delegate.has_policies() {
+    if cx.delegate().has_policies() {
         let passages: Vec<_> = tables.iter().map(|table| table.passage(&Vec::from_iter(table.distinct()))).collect();
-        job.delegate.screen_sources(&job.task, &passages)?;
+        cx.screen(&passages)?;
     }
     Ok(tables)
 }
 
-fn take_cached(cx: &Context, rule: &ValueRule, table: &mut Loaded) -> Result<()> {
-    let ids: Vec<String> = table.distinct().map(|number| table.cache_id(&cx.job.blank, number)).collect();
+fn take_cached(cx: &Context, task: &Assignment, rule: &ValueRule, table: &mut Loaded) -> Result<()> {
+    let ids: Vec<String> = table.distinct().map(|number| table.cache_id(task, number)).collect();
     let values = cx.cached_pieces(ids.iter().map(String::as_str))?;
     let hits = table.distinct().zip(values).filter_map(|(number, value)| Some((number, rule.accept(&value?)?)));
     let hits: Vec<_> = hits.collect();
 
     // The program's own checks see cached values too.
-    let checks = &cx.delegate().plugins().checks;
+    let checks = cx.delegate().checks();
     if !checks.is_empty() && !hits.is_empty() {
         let asked = cx.assignment(vec![table.passage(&Vec::from_iter(hits.iter().map(|(number, _)| *number)))]);
         let rows = hits.iter().map(|(number, value)| (number.to_string(), value.clone())).collect();

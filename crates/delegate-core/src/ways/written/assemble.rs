@@ -10,7 +10,6 @@ use super::checks::{self, Test};
 use super::plan::{File, Piece, Plan};
 use crate::chat::segments::INTENDED;
 use crate::display::{counted, source_name};
-use crate::pipeline::job::Job;
 use crate::{Answered, Code, Context, Draft, Kind, Outcome, Output, Problem, Span, Unread};
 
 /// A text this short may be a name, which needs no remark if it stays as it is.
@@ -26,7 +25,6 @@ struct Results<'a> {
 }
 
 pub(super) fn assemble(cx: &mut Context, plan: &Plan, answers: Vec<Answered<SegmentBatch>>, outcome: &mut Outcome) {
-    let Context { job, origin, .. } = cx;
     // So far these name lines of the text that was sent, not of the sources.
     outcome.problems.clear();
     let is_failure =
@@ -35,7 +33,7 @@ pub(super) fn assemble(cx: &mut Context, plan: &Plan, answers: Vec<Answered<Segm
 
     let texts = plan.units.iter().map(|unit| unit.cached.as_deref().map(Cow::Borrowed)).collect();
     let mut results = Results { texts, problems: HashMap::new(), unread: HashMap::new() };
-    for (answered, part) in answers.into_iter().zip(&mut origin.parts) {
+    for (answered, part) in answers.into_iter().zip(&mut cx.origin_mut().parts) {
         part.spans = results.add(plan, answered, outcome);
     }
     results.add_asked_for(plan);
@@ -50,7 +48,7 @@ pub(super) fn assemble(cx: &mut Context, plan: &Plan, answers: Vec<Answered<Segm
             _ => outcome.outputs.push(Output { source: name.to_owned(), text }),
         }
     }
-    add_notes(job, plan, &results, outcome);
+    add_notes(cx, plan, &results, outcome);
     drop(results);
     outcome.answer =
         if outcome.outputs.len() == 1 { outcome.outputs.remove(0).text } else { Output::join(&outcome.outputs) };
@@ -86,7 +84,7 @@ impl<'a> Results<'a> {
         }
         // A check of the program's own speaks of the whole call.
         for problem in &problems[faults.len()..] {
-            outcome.problems.extend(spans.first().map(|span| Problem { span: span.clone(), ..problem.clone() }));
+            outcome.problems.extend(spans.first().map(|span| problem.clone().on(span.clone())));
         }
         spans
     }
@@ -112,7 +110,7 @@ impl<'a> Results<'a> {
                 let span = Span { line, end_line: line, ..file.passage.span() };
                 let message =
                     format!("the file is not valid {:?}, and was copied as it is: {}", file.format, error.message);
-                outcome.problems.push(Problem { check: "syntax".to_owned(), span, message });
+                outcome.problems.push(Problem::new(message).found_by("syntax").on(span));
                 return source.to_owned();
             }
         };
@@ -123,7 +121,7 @@ impl<'a> Results<'a> {
         for (segment, misfit) in filled.misfits {
             let span = file.span(&Piece { segment, range: 0..file.text_of(segment).len(), unit: None });
             let message = format!("{misfit}, so the source's text stays");
-            outcome.problems.push(Problem { check: Test::Placeholders.name().to_owned(), span, message });
+            outcome.problems.push(Problem::new(message).found_by(Test::Placeholders.name()).on(span));
         }
         filled.text
     }
@@ -144,28 +142,17 @@ impl<'a> Results<'a> {
 
     fn report(&self, file: &File, piece: &Piece, outcome: &mut Outcome) {
         let Some(unit) = piece.unit else {
-            let message = "it holds a secret written with escapes, so it was not sent".to_owned();
-            return outcome.problems.push(Problem { check: "secrets".to_owned(), span: file.span(piece), message });
+            let message = "it holds a secret written with escapes, so it was not sent";
+            return outcome.problems.push(Problem::new(message).found_by("secrets").on(file.span(piece)));
         };
         if let Some(&reason) = self.unread.get(&unit) {
-            let span = file.span(piece);
-            match outcome.unread.last_mut() {
-                Some(last) if last.source == span.source && last.reason == reason && span.line <= last.end_line + 2 => {
-                    last.end_line = span.end_line.max(last.end_line);
-                    last.place = last.place.take().zip(span.place).map(|(first, last)| first.through(&last));
-                }
-                _ => outcome.unread.push(Unread::new(span, reason)),
-            }
+            Unread::add_to(&mut outcome.unread, file.span(piece), reason);
         }
         // Of a text that is not used, the gravest problem says enough.
         let (shown, stays) =
             if self.texts[unit].is_some() { (usize::MAX, "; the worker's text is used") } else { (1, "") };
         for (test, message) in self.problems.get(&unit).into_iter().flatten().take(shown) {
-            outcome.problems.push(Problem {
-                check: test.name().to_owned(),
-                span: file.span(piece),
-                message: format!("{message}{stays}"),
-            });
+            outcome.problems.push(Problem::new(format!("{message}{stays}")).found_by(test.name()).on(file.span(piece)));
         }
     }
 }
@@ -175,7 +162,7 @@ fn extend(span: &mut Span, next: Span) {
     span.place = span.place.take().zip(next.place).map(|(first, last)| first.through(&last));
 }
 
-fn add_notes(job: &Job, plan: &Plan, results: &Results, outcome: &mut Outcome) {
+fn add_notes(cx: &Context, plan: &Plan, results: &Results, outcome: &mut Outcome) {
     let is_unchanged = |(unit, text): &(usize, &Option<Cow<str>>)| {
         text.as_deref() == Some(plan.text(*unit)) && plan.text(*unit).len() > NAME_BYTES
     };
@@ -188,8 +175,7 @@ fn add_notes(job: &Job, plan: &Plan, results: &Results, outcome: &mut Outcome) {
             .push(format!("The worker left {} unchanged, and said that this is right.", counted(unchanged, "segment")));
     }
     outcome.notes.extend(super::reading::notes(plan.files.iter().map(|file| (file.passage.name(), file.format))));
-    let documents: Vec<_> =
-        outcome.outputs.iter().filter(|output| job.loader.reader_of(&output.source).is_some()).collect();
+    let documents: Vec<_> = outcome.outputs.iter().filter(|output| cx.loader().is_document(&output.source)).collect();
     if let Some(first) = documents.first() {
         let others = if documents.len() > 1 {
             format!(" So are {} more documents.", documents.len() - 1)
@@ -204,18 +190,5 @@ fn add_notes(job: &Job, plan: &Plan, results: &Results, outcome: &mut Outcome) {
         outcome
             .notes
             .push("The sources have no sentences outside their code and keys, so nothing was sent.".to_owned());
-    }
-}
-
-impl Output {
-    /// Several outputs as one text, each under its source's name.
-    pub(crate) fn join(outputs: &[Self]) -> String {
-        let mut joined =
-            String::with_capacity(outputs.iter().map(|output| output.source.len() + output.text.len() + 12).sum());
-        for Self { source, text } in outputs {
-            let gap = if joined.is_empty() { "" } else { "\n" };
-            joined.extend([gap, "==> ", &source_name(source), " <==\n", text.trim_end(), "\n"]);
-        }
-        joined
     }
 }

@@ -40,7 +40,7 @@ impl SegmentBatch {
         segments.iter().for_each(|(number, unit)| segments::push(&mut text, *number, self.plan.text(*unit), ""));
         let mut assignment = self.assignment.clone();
         assignment.terms = self.plan.terms.used_in(&text);
-        assignment.passages = vec![Passage::of_masked(self.assignment.passages[0].name(), text)];
+        assignment.passages = vec![Passage::composed(self.assignment.passages[0].name(), text)];
         let starts: Vec<_> = segments.iter().map(|(number, _)| format!("{number}: ")).collect();
         assignment.context.retain(|note| starts.iter().any(|start| note.starts_with(start)));
         Self { plan: self.plan.clone(), segments, assignment }

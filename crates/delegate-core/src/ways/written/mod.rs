@@ -25,7 +25,7 @@ use async_trait::async_trait;
 use self::batch::SegmentBatch;
 pub(super) use self::code::CodeDraft;
 use self::plan::Plan;
-use crate::{Assignment, Context, Outcome, Passage, Result, Task, Way};
+use crate::{Aim, Context, Outcome, Passage, Result, Task, Way};
 
 pub(super) struct NewText;
 
@@ -40,7 +40,7 @@ impl Way for NewText {
             let plan = Plan::new(cx, passages.to_vec())?;
             Ok(plan.calls.len() + usize::from(plan.glossary(cx).is_some()))
         };
-        let passages = cx.read_or_search(cx.delegate().settings().search_calls, calls_for)?;
+        let passages = cx.read_or_search(Aim::NewText, calls_for)?;
         let mut plan = Plan::new(cx, passages)?;
 
         if let Some(glossary) = plan.glossary(cx) {
@@ -50,7 +50,8 @@ impl Way for NewText {
                 plan.terms.learn(judged.reply);
             }
         }
-        let task = Assignment { is_part: plan.calls.len() > 1, ..cx.assignment(Vec::new()) };
+        let mut task = cx.assignment(Vec::new());
+        task.is_part = plan.calls.len() > 1;
         let plan = Arc::new(plan);
         let batches = plan.calls.iter().map(|units| SegmentBatch::new(&plan, units, &task)).collect();
         let answers = cx.ask_all(batches).await?;

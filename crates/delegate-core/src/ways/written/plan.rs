@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use delegate_formats::{Format, Freedom, ParseError, Segment, Skeleton, placeholders};
+use delegate_text::cut;
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -11,8 +12,7 @@ use super::phrases::Asked;
 use super::terms::{Glossary, Terms};
 use crate::chat::segments::{self, TAG_CHARS};
 use crate::display::shortened;
-use crate::pipeline::job::Job;
-use crate::{Assignment, Context, Kind, Passage, Result, Span, mask, split};
+use crate::{Assignment, Context, Kind, Passage, Result, Span, mask};
 
 /// The most text in one call, by [`cost`], so that the reply fits in the 4,096 tokens that small models allow.
 const CALL_COST: usize = 8_000;
@@ -68,20 +68,19 @@ pub(super) struct Unit {
 
 impl Plan {
     pub fn new(cx: &Context, passages: Vec<Passage>) -> Result<Self> {
-        let job = &cx.job;
-        let Assignment { kind, instruction, .. } = &job.blank;
-        let own_checks: Vec<_> = job.delegate.plugins().checks.iter().map(|check| check.name()).collect();
+        let (kind, instruction) = (cx.task().kind, cx.instruction());
+        let own_checks: Vec<_> = cx.delegate().checks().iter().map(|check| check.name()).collect();
         let task_id =
             blake3::hash(format!("{CHECKS_VERSION} {kind} {own_checks:?} {instruction}").as_bytes()).to_string();
-        let read = |passage| job.stop.check().map(|()| File::read(job, passage));
+        let read = |passage| cx.stop().check().map(|()| File::read(cx, passage));
         let files = passages.into_par_iter().map(read).collect::<Result<_>>()?;
         let mut plan =
-            Self { kind: *kind, asked: Asked::in_instruction(instruction), files, task_id, ..Self::default() };
+            Self { kind: kind, asked: Asked::in_instruction(instruction), files, task_id, ..Self::default() };
         plan.find_units();
         plan.look_up(cx)?;
 
-        plan.calls = plan.pack(job.part_chars());
-        if *kind == Kind::Translate && !plan.calls.is_empty() {
+        plan.calls = plan.pack(cx.part_chars());
+        if kind == Kind::Translate && !plan.calls.is_empty() {
             plan.terms = Terms::find((0..plan.units.len()).map(|unit| plan.text(unit)));
             plan.terms.look_up(cx, &plan.task_id)?;
         }
@@ -113,7 +112,7 @@ impl Plan {
 
     fn look_up(&mut self, cx: &Context) -> Result<()> {
         for first in (0..self.units.len()).step_by(LOOKUP_UNITS) {
-            cx.job.stop.check()?;
+            cx.stop().check()?;
             let ids: Vec<_> = (first..self.units.len()).take(LOOKUP_UNITS).map(|unit| self.id(unit)).collect();
             for (unit, value) in self.units[first..].iter_mut().zip(cx.cached_pieces(ids.iter().map(String::as_str))?) {
                 if let Some(Value::String(text)) = value {
@@ -166,7 +165,9 @@ impl Plan {
             context.extend((!notes.is_empty()).then(|| format!("{number}: {}", notes.join(", "))));
         }
         let name = if names.len() > 1 { format!("{} and {} more", names[0], names.len() - 1) } else { names.concat() };
-        Assignment { passages: vec![Passage::of_masked(&name, text)], context, ..blank.clone() }
+        let mut assignment = blank.with_passages(vec![Passage::composed(&name, text)]);
+        assignment.context = context;
+        assignment
     }
 
     pub fn piece(&self, unit: usize) -> (&File, &Piece) {
@@ -192,28 +193,26 @@ fn cost(text: &str) -> usize {
 }
 
 impl File {
-    fn read(job: &Job, passage: Passage) -> Self {
-        let freedom = if job.blank.kind == Kind::Rewrite { Freedom::Prose } else { Freedom::Words };
+    fn read(cx: &Context, passage: Passage) -> Self {
+        let freedom = if cx.task().kind == Kind::Rewrite { Freedom::Prose } else { Freedom::Words };
         let (name, text) = (passage.name(), passage.text());
-        let format = match passage.source.path() {
+        let format = match passage.path() {
             None if text.starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() => {
                 Format::Json
             }
             None => Format::Markdown,
             // In extracted text, an indented line is not code.
-            Some(_)
-                if job.loader.reader_of(name).is_some() && (text.starts_with("    ") || text.contains("\n    ")) =>
-            {
+            Some(_) if cx.loader().is_document(name) && (text.starts_with("    ") || text.contains("\n    ")) => {
                 Format::Plain
             }
-            Some(_) if job.loader.reader_of(name).is_some() => Format::Markdown,
-            Some(_) => super::reading::format(job, name, text),
+            Some(_) if cx.loader().is_document(name) => Format::Markdown,
+            Some(_) => super::reading::format(cx, name, text),
         };
         let skeleton = Skeleton::parse(text, format, freedom);
         let mut pieces = Vec::new();
         for (index, segment) in skeleton.iter().flat_map(Skeleton::segments).enumerate() {
             let unit = (!hides_a_secret(segment, text)).then_some(0);
-            let ranges = stretches(segment.text(text), job.part_chars());
+            let ranges = stretches(segment.text(text), cx.part_chars());
             pieces.extend(ranges.into_iter().map(|range| Piece { segment: index, range, unit }));
         }
         Self { passage, format, skeleton, pieces }
@@ -238,7 +237,7 @@ impl File {
         let whole = self.segments()[piece.segment].range();
         let is_verbatim = std::ptr::eq(self.text_of(piece.segment), &self.passage.text()[whole.clone()]);
         let within = if is_verbatim { whole.start + piece.range.start..whole.start + piece.range.end } else { whole };
-        let start = self.passage.range.start;
+        let start = self.passage.range().start;
         self.passage.with_range(start + within.start..start + within.end).span()
     }
 }
@@ -259,7 +258,7 @@ fn stretches(text: &str, part_chars: usize) -> Vec<Range<usize>> {
     }
     let mut kept = placeholders(text).peekable();
     let (mut stretches, mut start) = (Vec::new(), 0);
-    for Range { mut end, .. } in split::ranges_of(text, room * text.chars().count() / cost(text)) {
+    for Range { mut end, .. } in cut::ranges(text, 0..text.len(), room * text.chars().count() / cost(text), 0) {
         while let Some(placeholder) = kept.next_if(|placeholder| placeholder.range.start < end) {
             end = end.max(placeholder.range.end);
         }

@@ -3,10 +3,9 @@
 use delegate_formats::{Format, catalogue_language};
 use delegate_text::FileType;
 
-use crate::Kind;
 use crate::display::source_name;
-use crate::pipeline::job::Job;
 use crate::report::UNPARSED_NOTE;
+use crate::{Context, Kind};
 
 /// A language's code, and then its names.
 const LANGUAGES: [&str; 24] = [
@@ -39,10 +38,10 @@ const LANGUAGES: [&str; 24] = [
 /// How many files a note names.
 const NAMED: usize = 3;
 
-pub(super) fn format(job: &Job, name: &str, text: &str) -> Format {
-    let is_asked_for = |language| job.blank.kind == Kind::Translate && asks_for(&job.blank.instruction, language);
+pub(super) fn format(cx: &Context, name: &str, text: &str) -> Format {
+    let is_asked_for = |language| cx.task().kind == Kind::Translate && asks_for(cx.instruction(), language);
     match Format::of(name) {
-        Format::Plain if unparsed_type(name).is_some_and(|kind| !is_chosen(job, &kind)) => Format::Verbatim,
+        Format::Plain if unparsed_type(name).is_some_and(|kind| !is_chosen(cx, &kind)) => Format::Verbatim,
         Format::Gettext if catalogue_language(text).is_some_and(is_asked_for) => Format::GettextGaps,
         format => format,
     }
@@ -57,11 +56,11 @@ fn unparsed_type(name: &str) -> Option<String> {
 }
 
 /// Whether the task names this type of file, as `a.py` and `*.{py,rs}` do and a folder does not.
-fn is_chosen(job: &Job, kind: &str) -> bool {
-    job.task.files.iter().any(|named| {
+fn is_chosen(cx: &Context, kind: &str) -> bool {
+    cx.task().files.iter().any(|named| {
         let ending = named.rsplit(['.', '/', '\\']).next().unwrap_or_default();
         let mut kinds = ending.split(|c: char| !c.is_ascii_alphanumeric());
-        kinds.any(|named| named.eq_ignore_ascii_case(kind)) && !job.workspace.join(named).is_dir()
+        kinds.any(|named| named.eq_ignore_ascii_case(kind)) && !cx.workspace().join(named).is_dir()
     })
 }
 

@@ -75,13 +75,13 @@ impl Terms {
     pub fn glossary(&self, cx: &Context) -> Option<Glossary> {
         let (mut list, mut listed) = (String::new(), BTreeMap::new());
         for (index, term) in self.terms.iter().enumerate().filter(|(index, _)| !self.translations.contains_key(index)) {
-            if list.len() + term.len() + TAG_CHARS <= cx.job.part_chars() {
+            if list.len() + term.len() + TAG_CHARS <= cx.part_chars() {
                 segments::push(&mut list, index + 1, term, "");
                 listed.insert(index, (term.clone(), self.ids[index].clone()));
             }
         }
-        let context = vec![format!("Each is a term that recurs in {}", cx.job.sources.first()?.name())];
-        let assignment = Assignment { context, ..cx.assignment(vec![Passage::of_masked("terms", list)]) };
+        let mut assignment = cx.assignment(vec![Passage::composed("terms", list)]);
+        assignment.context = vec![format!("Each is a term that recurs in {}", cx.sources().first()?.name())];
         (!listed.is_empty()).then_some(Glossary { assignment, listed })
     }
 

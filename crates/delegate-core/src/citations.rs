@@ -3,7 +3,12 @@
 use std::ops::Range;
 
 use crate::Outcome;
-use crate::outcome::UNVERIFIED;
+
+/// What stands in place of a citation whose quote was rejected.
+pub const UNVERIFIED: &str = "[unverified]";
+
+/// What a figure is marked with if it is in a quote, but not in one that its sentence cites.
+pub const MISCITED: &str = "only in another quote";
 
 /// A larger number in brackets is a year or an amount.
 const MAX_NUMBER: usize = 200;
@@ -24,7 +29,7 @@ impl Outcome {
 }
 
 /// `answer` with each quote's number replaced by its `new_numbers` entry. `None` is a quote that was rejected.
-pub(super) fn renumbered(answer: &str, quotes: &[&str], new_numbers: &[Option<usize>]) -> String {
+pub fn renumbered(answer: &str, quotes: &[&str], new_numbers: &[Option<usize>]) -> String {
     replaced(answer, quotes, |run| {
         let mut numbers: Vec<_> = run.numbers.iter().filter_map(|number| *new_numbers.get(number - 1)?).collect();
         numbers.sort_unstable();
@@ -38,7 +43,7 @@ pub(super) fn renumbered(answer: &str, quotes: &[&str], new_numbers: &[Option<us
 }
 
 /// `answer` after its evidence was rearranged. `None` is a quote that was true and is not shown.
-pub(super) fn moved(answer: &str, new_numbers: &[Option<usize>]) -> String {
+pub fn moved(answer: &str, new_numbers: &[Option<usize>]) -> String {
     replaced(answer, &[], |run| {
         let mut numbers: Vec<_> = run.numbers.iter().filter_map(|number| *new_numbers.get(number - 1)?).collect();
         numbers.dedup();
@@ -47,12 +52,12 @@ pub(super) fn moved(answer: &str, new_numbers: &[Option<usize>]) -> String {
 }
 
 /// `answer` without its citations, for a worker that will number its own quotes.
-pub(super) fn removed(answer: &str, quotes: &[&str]) -> String {
+pub fn removed(answer: &str, quotes: &[&str]) -> String {
     replaced(answer, quotes, |_| String::new())
 }
 
 /// Where the citations of `answer` stand.
-pub(super) fn ranges(answer: &str, quotes: &[&str]) -> Vec<Range<usize>> {
+pub fn ranges(answer: &str, quotes: &[&str]) -> Vec<Range<usize>> {
     runs(answer, quotes).into_iter().map(|run| run.range).collect()
 }
 
