@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use memchr::memmem::Finder;
+
 use super::candidates::Candidates;
 use super::located::Located;
 use crate::display::{one_line, shortened};
@@ -76,7 +78,8 @@ impl<'a> Locator<'a> {
     /// What became of each citation.
     pub fn locate_each(&mut self, citations: &[Citation]) -> Vec<Result<Located, Rejected>> {
         let bytes: usize = self.passages.iter().map(|passage| passage.range.len()).sum();
-        if citations.len() >= MANY_NEEDLES && bytes / self.sources.len().max(1) >= LARGE_TEXT {
+        let is_slow = bytes / self.sources.len().max(1) >= LARGE_TEXT || self.passages.len() >= MANY_NEEDLES;
+        if citations.len() >= MANY_NEEDLES && is_slow {
             let spellings = |quote: &str| [Needle::new(quote, Form::Written), Needle::unmarked(quote)];
             let needles: Vec<_> = citations.iter().flat_map(|citation| spellings(&citation.quote)).flatten().collect();
             self.needle_set = NeedleSet::new(needles.iter().map(|needle| &*needle.folded));
@@ -93,9 +96,10 @@ impl<'a> Locator<'a> {
             Err(reason) => return self.in_context(citation).ok_or(reason),
         };
         let key = (source, needle.clone());
-        let at_offset = citation
-            .offset
-            .and_then(|offset| self.find(first.0, self.passages[first.0].range.start.saturating_add(offset), &needle));
+        let start = self.passages[first.0].range.start;
+        let at_offset =
+            citation.offset.and_then(|offset| self.find(source, (first.0, start.saturating_add(offset)), &needle));
+        let at_offset = at_offset.filter(|(position, _)| *position == first.0);
         let hit = match (at_offset, self.last.get(&key)) {
             (Some(hit), _) => hit,
             (None, Some(last)) => self.next_after(source, last, &needle).unwrap_or(first),
@@ -195,27 +199,44 @@ impl<'a> Locator<'a> {
     fn first_in(&self, source: usize, quote: &str) -> Option<Holder> {
         let positions = &self.sources[source].positions;
         Needle::spellings(quote, self.passages[positions[0]].source.haystack()).find_map(|needle| {
-            let first = positions.iter().find_map(|&position| self.find(position, 0, &needle))?;
+            let first = self.find(source, (0, 0), &needle)?;
             Some(Holder { source, needle, first })
         })
     }
 
     fn next_after(&self, source: usize, last: &Hit, needle: &Needle) -> Option<Hit> {
-        let mut later = self.sources[source].positions.iter().filter(|&&position| position >= last.0);
-        later.find_map(|&position| self.find(position, if position == last.0 { last.1.end } else { 0 }, needle))
+        self.find(source, (last.0, last.1.end), needle)
     }
 
-    fn find(&self, position: usize, from: usize, needle: &Needle) -> Option<Hit> {
-        let Passage { source, range } = &self.passages[position];
-        let view = View::of(source.haystack(), needle.form);
+    /// The first match in a source, from a passage's position and a byte in it on.
+    fn find(&self, source: usize, (first, from): (usize, usize), needle: &Needle) -> Option<Hit> {
+        let positions = &self.sources[source].positions;
+        let view = |position: usize| View::of(self.passages[position].source.haystack(), needle.form);
+        let find_in = |position: usize, starts| {
+            let range = &self.passages[position].range;
+            let start = if position == first { from.clamp(range.start, range.end) } else { range.start };
+            view(position).find(start..range.end, needle, starts).map(|found| (position, found))
+        };
         let mut set_starts = self.set_starts.borrow_mut();
-        let starts = self.needle_set.as_ref().and_then(|needle_set| {
-            let all = set_starts
-                .entry((position, needle.form))
-                .or_insert_with(|| needle_set.starts(&view, view.window(range)));
-            needle_set.of(all, &needle.folded)
-        });
-        view.find(from.clamp(range.start, range.end)..range.end, needle, starts).map(|found| (position, found))
+        if let Some(set) = &self.needle_set {
+            let search_all = || {
+                set.starts(positions.iter().map(|&position| (position, view(position), &self.passages[position].range)))
+            };
+            if let Some(starts) =
+                set.of(set_starts.entry((source, needle.form)).or_insert_with(search_all), &needle.folded)
+            {
+                let later = &starts[starts.partition_point(|(position, _)| *position < first)..];
+                return later.chunk_by(|a, b| a.0 == b.0).find_map(|starts| find_in(starts[0].0, Some(starts)));
+            }
+        }
+        let later = &positions[positions.partition_point(|position| *position < first)..];
+        if let [only] = later {
+            return find_in(*only, None);
+        }
+        let finder = Finder::new(&needle.folded);
+        let mut likely =
+            later.iter().filter(|&&position| view(position).may_hold(&self.passages[position].range, &finder));
+        likely.find_map(|&position| find_in(position, None))
     }
 }
 

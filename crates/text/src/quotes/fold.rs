@@ -66,6 +66,14 @@ impl Folded {
         folded(range.start)..self.bytes.len().min(folded(range.end) + 1)
     }
 
+    /// Folded bytes that hold all of [`window`](Self::window), and are much quicker to find.
+    pub fn rough_window(&self, range: &Range<usize>) -> &[u8] {
+        let first = self.marks.partition_point(|mark| mark.original <= range.start).saturating_sub(1);
+        let last = self.marks.partition_point(|mark| mark.original <= range.end);
+        let end = self.marks.get(last).map_or(usize::MAX, |mark| mark.folded + 1).min(self.bytes.len());
+        &self.bytes[self.marks.get(first).map_or(0, |mark| mark.folded)..end]
+    }
+
     /// What the match of `needle` at `start` was in `text`, the original.
     pub fn original(&self, text: &str, start: usize, needle: &[u8]) -> Range<usize> {
         let (first, last) = (start + usize::from(needle.starts_with(b" ")), start + stride(needle) - 1);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use memchr::memmem::Finder;
 
 use super::fold::{self, Folded};
 use crate::markup::{Dialect, Plain};
@@ -101,6 +102,7 @@ impl Needle {
 }
 
 /// One form of one source.
+#[derive(Clone, Copy)]
 pub struct View<'a> {
     original: &'a str,
     plain: Option<&'a Plain>,
@@ -129,16 +131,22 @@ impl<'a> View<'a> {
     }
 
     /// The folded bytes that stand for `range` of the source.
-    pub fn window(&self, range: &Range<usize>) -> Range<usize> {
+    fn window(&self, range: &Range<usize>) -> Range<usize> {
         self.folded.window(self.text(), self.plain.map_or(range.clone(), |plain| plain.range_of(range)))
     }
 
-    /// The first match within `range` of the source. `starts` are all the needle's folded offsets, if they are known.
-    pub fn find(&self, range: Range<usize>, needle: &Needle, starts: Option<&[usize]>) -> Option<Range<usize>> {
+    /// False if [`find`](Self::find) would surely find nothing. `needle` looks for a folded quote.
+    pub fn may_hold(&self, range: &Range<usize>, needle: &Finder) -> bool {
+        let range = self.plain.map_or(range.clone(), |plain| plain.range_of(range));
+        needle.find(self.folded.rough_window(&range)).is_some()
+    }
+
+    /// The first match within `range` of the source. `starts` are all the needle's places there, if they are known.
+    pub fn find(&self, range: Range<usize>, needle: &Needle, starts: Option<&[Start]>) -> Option<Range<usize>> {
         let mut window = self.window(&range);
         for _ in 0..MAX_PASSED_OVER {
             let start = match starts {
-                Some(starts) => *starts.get(starts.partition_point(|start| *start < window.start))?,
+                Some(starts) => starts.get(starts.partition_point(|(_, start)| *start < window.start))?.1,
                 None => window.start + memchr::memmem::find(self.folded.bytes().get(window.clone())?, &needle.folded)?,
             };
             let found = self.folded.original(self.text(), start, &needle.folded);
@@ -160,8 +168,9 @@ impl<'a> View<'a> {
         let Some(set) = NeedleSet::new(needles.iter().copied()) else {
             return needles.iter().map(|needle| self.folded.count(needle)).collect();
         };
-        let starts = set.starts(self, 0..self.folded.bytes().len());
-        needles.iter().map(|needle| without_overlap(set.of(&starts, needle).unwrap_or_default(), needle)).collect()
+        let starts = set.starts(std::iter::once((0, *self, &(0..self.original.len()))));
+        let offsets = |needle| set.of(&starts, needle).unwrap_or_default().iter().map(|(_, start)| *start);
+        needles.iter().map(|needle| without_overlap(offsets(needle), needle)).collect()
     }
 }
 
@@ -177,9 +186,9 @@ fn line_end_hyphens(text: &str) -> usize {
     text.lines().filter(|line| line.trim_end().ends_with('-')).count()
 }
 
-fn without_overlap(starts: &[usize], needle: &[u8]) -> usize {
+fn without_overlap(starts: impl Iterator<Item = usize>, needle: &[u8]) -> usize {
     let (mut count, mut free) = (0, 0);
-    for &start in starts {
+    for start in starts {
         if start >= free {
             (count, free) = (count + 1, start + fold::stride(needle));
         }
@@ -187,8 +196,11 @@ fn without_overlap(starts: &[usize], needle: &[u8]) -> usize {
     count
 }
 
-/// The folded offsets of each needle of a [`NeedleSet`] that occurs.
-pub type Starts = HashMap<usize, Vec<usize>>;
+/// Where a needle stands: the number of a stretch, and a folded offset.
+pub type Start = (usize, usize);
+
+/// In order, the places of each needle of a [`NeedleSet`] that occurs.
+pub type Starts = HashMap<usize, Vec<Start>>;
 
 /// Finds many needles in one pass.
 pub struct NeedleSet {
@@ -214,17 +226,20 @@ impl NeedleSet {
         Some(Self { numbers, automaton })
     }
 
-    /// Where each needle stands within a [window](View::window).
-    pub fn starts(&self, view: &View, window: Range<usize>) -> Starts {
+    /// Where each needle stands within some stretches. Each has a number, a view, and a range of that view's source.
+    pub fn starts<'a>(&self, stretches: impl Iterator<Item = (usize, View<'a>, &'a Range<usize>)>) -> Starts {
         let mut starts = Starts::new();
-        for found in self.automaton.find_overlapping_iter(&view.folded.bytes()[window.clone()]) {
-            starts.entry(found.pattern().as_usize()).or_default().push(window.start + found.start());
+        for (number, view, range) in stretches {
+            let window = view.window(range);
+            for found in self.automaton.find_overlapping_iter(&view.folded.bytes()[window.clone()]) {
+                starts.entry(found.pattern().as_usize()).or_default().push((number, window.start + found.start()));
+            }
         }
         starts
     }
 
     /// `None` if the needle is not one of this set.
-    pub fn of<'s>(&self, starts: &'s Starts, needle: &[u8]) -> Option<&'s [usize]> {
+    pub fn of<'s>(&self, starts: &'s Starts, needle: &[u8]) -> Option<&'s [Start]> {
         Some(starts.get(self.numbers.get(needle)?).map_or(&[], Vec::as_slice))
     }
 }
