@@ -65,6 +65,14 @@ impl Passage {
         self.titles_above().iter().flat_map(|title| [title.text(), "\n"]).collect()
     }
 
+    /// Does the work that finding a quote and its titles needs, unless most of that would be for other passages.
+    pub(crate) fn prepare_for_quotes(&self) {
+        if 2 * self.range.len() >= self.source.whole().text().len() {
+            quotes::View::of(self.source.haystack(), quotes::Form::Written);
+            self.source.whole().outline();
+        }
+    }
+
     pub(crate) fn titles_above(&self) -> Vec<Self> {
         let whole = self.in_whole();
         if whole.range.start == 0 {

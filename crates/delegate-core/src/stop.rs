@@ -42,11 +42,13 @@ pub async fn off_runtime<T: Send + 'static>(work: impl FnOnce(&Stop) -> Result<T
     joined.map_err(|_| broke_off())?
 }
 
-/// Runs `work` as a task of the runtime, which ends if this future is dropped.
-pub(crate) async fn spawned<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> Result<T> {
+/// Starts `work` at once as a task of the runtime, which ends if the returned future is dropped.
+pub(crate) fn spawned<T: Send + 'static>(
+    work: impl Future<Output = T> + Send + 'static,
+) -> impl Future<Output = Result<T>> {
     let mut running = JoinSet::new();
     running.spawn(work.in_current_span());
-    running.join_next().await.and_then(Result::ok).ok_or_else(broke_off)
+    async move { running.join_next().await.and_then(Result::ok).ok_or_else(broke_off) }
 }
 
 /// What a panic becomes. Its own message may hold source text.

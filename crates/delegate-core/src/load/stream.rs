@@ -96,7 +96,8 @@ impl Loader {
     /// The start and the end of a file, unmasked and roughly decoded: only for telling what kind of text it is.
     pub fn sample(&self, file: &ListedFile) -> Option<String> {
         let (mut opened, size) = self.sandbox.opener().open(&file.path, &file.name).ok()?;
-        let (mut bytes, is_packed) = (Vec::new(), file.name.to_lowercase().ends_with(".gz"));
+        let mut bytes = Vec::with_capacity(size.min(2 * SAMPLE_BYTES) as usize + 1);
+        let is_packed = file.name.to_lowercase().ends_with(".gz");
         let head: Box<dyn Read> = if is_packed { Box::new(MultiGzDecoder::new(&opened)) } else { Box::new(&opened) };
         head.take(SAMPLE_BYTES).read_to_end(&mut bytes).ok()?;
         if !is_packed && size > SAMPLE_BYTES {

@@ -93,9 +93,9 @@ struct Attempts<'a, E: Exchange> {
 
 impl<E: Exchange> Attempts<'_, E> {
     async fn make(&mut self, channel: &Channel, retry: Retry, has_next: bool) -> Next {
-        let asked = Arc::new(self.request(retry));
+        let asked = self.request(retry);
         let is_planned = channel.is_first() && retry != Retry::Repair;
-        match self.calls.send(channel, asked.clone(), is_planned).await {
+        match self.calls.send(channel, &asked, is_planned).await {
             Ok(reply) => self.take_reply(channel, &asked, reply, retry == Retry::Repair && has_next),
             Err(error) if is_planned => self.take_failure(channel, error),
             Err(error) => self.take_failure(channel, error.sent(Some(true))),

@@ -13,10 +13,16 @@ use super::channel::Channel;
 use crate::pace::BackOff;
 use crate::stop::{out_of_time, spawned};
 use crate::store::{Account, Admission, Cached, Key, Request, Reservation, lock};
-use crate::{Assignment, Delegate, Draft, Error, Outcome, Result, Stop, Task, TaskUsage, Usage, off_runtime};
+use crate::{
+    Assignment, Delegate, Draft, Error, Outcome, Passage, Result, Stop, Task, TaskUsage, Usage, WorkerError,
+    off_runtime,
+};
 
 /// How often a task looks whether an identical one has finished.
 const TWIN_POLL: Duration = Duration::from_millis(20);
+
+/// Of many small sources only a few are quoted, so only the first are made ready for that.
+const PREPARED_PASSAGES: usize = 4;
 
 /// The worker calls of one task.
 pub(super) struct Calls {
@@ -128,19 +134,19 @@ impl Calls {
         lock(&self.tally).has_cached_pieces
     }
 
-    /// Gets one draft. A call that `is_planned` comes out of the task's reservation.
-    pub async fn send(self: &Arc<Self>, channel: &Channel, asked: Arc<Assignment>, is_planned: bool) -> Result<Draft> {
+    /// Gets one draft. A call that `is_planned` comes out of the task's reservation. Its steps block.
+    pub async fn send(self: &Arc<Self>, channel: &Channel, asked: &Assignment, is_planned: bool) -> Result<Draft> {
         self.write_behind();
-        let (calls, rank) = (self.clone(), channel.rank);
-        // On the runtime, a worker that streams its reply does not cost a change of thread for each piece.
-        spawned(
-            async move { calls.unless_ended(calls.send_patiently(&calls.channels[rank], &asked, is_planned)).await? },
-        )
-        .await?
+        self.unless_ended(self.send_patiently(channel, asked, is_planned)).await?
     }
 
     /// One worker call, sent again for as long as a busy service may yet take it.
-    async fn send_patiently(&self, channel: &Channel, asked: &Assignment, is_planned: bool) -> Result<Draft> {
+    async fn send_patiently(
+        self: &Arc<Self>,
+        channel: &Channel,
+        asked: &Assignment,
+        is_planned: bool,
+    ) -> Result<Draft> {
         let limit = Duration::from_secs(self.delegate.settings().timeout_seconds);
         let mut back_off = BackOff::new(limit, self.deadline);
         loop {
@@ -148,8 +154,7 @@ impl Calls {
             let slot = channel.member.pace.enter().await;
             channel.check_not_halted()?;
             let day = self.spend(channel, is_planned).await?;
-            let span = tracing::info_span!("call", worker = channel.name(), is_repair = asked.repair.is_some());
-            let error = match channel.call(asked.clone(), limit, self.deadline).instrument(span).await {
+            let error = match self.call(channel, asked, limit).await? {
                 Ok(draft) => {
                     slot.answered();
                     self.settle(channel, day, draft.usage);
@@ -177,15 +182,40 @@ impl Calls {
         }
     }
 
+    /// On the runtime, a worker that streams its reply does not cost a change of thread for each piece.
+    async fn call(
+        self: &Arc<Self>,
+        channel: &Channel,
+        asked: &Assignment,
+        limit: Duration,
+    ) -> Result<Result<Draft, WorkerError>> {
+        let span = tracing::info_span!("call", worker = channel.name(), is_repair = asked.repair.is_some());
+        let (calls, rank, assignment) = (self.clone(), channel.rank, asked.clone());
+        let call =
+            async move { calls.unless_ended(calls.channels[rank].call(assignment, limit, calls.deadline)).await };
+        let reply = spawned(call.instrument(span));
+        // What the reply's quotes will need is made while the worker is at work.
+        if asked.kind.is_reading() && !asked.rows {
+            asked.passages.iter().take(PREPARED_PASSAGES).for_each(Passage::prepare_for_quotes);
+        }
+        reply.await?
+    }
+
     /// Charges a call before it is sent, and returns the day that was charged.
     async fn spend(&self, channel: &Channel, is_planned: bool) -> Result<String> {
         let reservation = self.reservation(channel);
-        let spend = move |stop: &Stop| {
-            let day = reservation.spend(is_planned)?;
-            stop.check().or_else(|late| reservation.refund(&day).and(Err(late)))?;
-            Ok(day)
+        // A store that another process holds is waited for on another thread, so that the deadline still holds.
+        let day = match reservation.spend_at_once(is_planned)? {
+            Some(day) => day,
+            None => {
+                let spend = move |stop: &Stop| {
+                    let day = reservation.spend(is_planned)?;
+                    stop.check().or_else(|late| reservation.refund(&day).and(Err(late)))?;
+                    Ok(day)
+                };
+                off_runtime(spend).await?
+            }
         };
-        let day = off_runtime(spend).await?;
         channel.started.fetch_add(1, Ordering::Relaxed);
         Ok(day)
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use rusqlite::{Connection, Transaction, params};
 use serde::Serialize;
@@ -227,16 +228,27 @@ impl Reservation {
     /// that was `planned` comes out of the reservation while that lasts; any other needs room today.
     /// Returns the day that was charged.
     pub fn spend(&self, planned: bool) -> Result<String> {
-        let day = self.store.read(ledger::today)?;
-        let Some(limit) = self.limit else { return Ok(day) };
-        self.store.write(|transaction| {
-            let mut take =
-                transaction.prepare_cached("UPDATE reservations SET calls = calls - 1 WHERE id = ? AND calls > 0")?;
-            if !planned || take.execute([self.row])? == 0 {
-                self.store.budget_in(transaction, limit)?.require(1)?;
-            }
-            ledger::add(transaction, &day, &self.account, &Entry { calls: 1, ..Entry::default() })
-        })?;
+        let Some(limit) = self.limit else { return self.store.read(ledger::today) };
+        self.store.write(|transaction| self.charge(transaction, planned, limit))
+    }
+
+    /// The same, or `None` if that would mean waiting for another process.
+    pub(crate) fn spend_at_once(&self, planned: bool) -> Result<Option<String>> {
+        let Some(limit) = self.limit else { return self.spend(planned).map(Some) };
+        match self.store.transact(Duration::ZERO, |transaction| self.charge(transaction, planned, limit)) {
+            Err(fault) if fault.is_busy() => Ok(None),
+            charged => charged.map(Some).map_err(|fault| fault.explain(self.store.folder())),
+        }
+    }
+
+    fn charge(&self, transaction: &Transaction, planned: bool, limit: u64) -> Result<String, Fault> {
+        let mut take =
+            transaction.prepare_cached("UPDATE reservations SET calls = calls - 1 WHERE id = ? AND calls > 0")?;
+        if !planned || take.execute([self.row])? == 0 {
+            self.store.budget_in(transaction, limit)?.require(1)?;
+        }
+        let day = ledger::today(transaction)?;
+        ledger::add(transaction, &day, &self.account, &Entry { calls: 1, ..Entry::default() })?;
         Ok(day)
     }
 

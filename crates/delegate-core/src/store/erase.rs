@@ -95,7 +95,7 @@ impl Store {
     /// Deletes `subject` in one transaction, and then erases its bytes. That rewrites the file.
     pub fn erase(&self, subject: &str, delete: impl FnOnce(&Connection) -> Result<Pruned, Fault>) -> Result<Pruned> {
         self.with_room(|| {
-            let pruned = self.transact(|transaction| {
+            let pruned = self.transact(self.patience(), |transaction| {
                 let pruned = delete(transaction)?;
                 mark_erasure(transaction, subject).map(|()| pruned)
             })?;
@@ -125,27 +125,29 @@ impl Store {
     fn rewrite(&self) -> Result<(), Fault> {
         let last_mark = "SELECT max(number) FROM erasures";
         let last_mark: Option<i64> =
-            self.when_free(|connection| Ok(connection.query_one(last_mark, [], |row| row.get(0))?))?;
+            self.when_free(self.patience(), |connection| Ok(connection.query_one(last_mark, [], |row| row.get(0))?))?;
         if last_mark.is_none() {
             return Ok(());
         }
         // The copy of a small store is made in memory, in case the disk is full.
         let place = if self.bytes() <= 2 * reserve::MAX_BYTES { "MEMORY" } else { "FILE" };
         let vacuum = || {
-            self.when_free(|connection| Ok(connection.execute_batch(&format!("PRAGMA temp_store = {place}; VACUUM"))?))
+            self.when_free(self.patience(), |connection| {
+                Ok(connection.execute_batch(&format!("PRAGMA temp_store = {place}; VACUUM"))?)
+            })
         };
         vacuum().or_else(|fault| {
             if fault.is_about_writing() { self.empty_log().and_then(|()| vacuum()) } else { Err(fault) }
         })?;
         self.empty_log()?;
-        self.transact(|transaction| {
+        self.transact(self.patience(), |transaction| {
             Ok(transaction.execute("DELETE FROM erasures WHERE number <= ?", [last_mark]).map(drop)?)
         })
     }
 
     /// It is busy while another connection writes, reads from the log or empties it.
     pub(super) fn empty_log(&self) -> Result<(), Fault> {
-        self.when_free(|connection| {
+        self.when_free(self.patience(), |connection| {
             let is_busy: bool = connection.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
             let busy = || {
                 rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_BUSY), Some("its log is in use".to_owned()))

@@ -90,7 +90,7 @@ impl Sweep {
     /// Says whether more may be left. Rows differ a thousandfold in size, so each batch sets the next one's.
     fn delete_batch(&mut self, store: &Store) -> Result<bool, Fault> {
         let (started, rows) = (Instant::now(), self.batch_rows);
-        let deleted = match store.transact(|transaction| self.delete(transaction)) {
+        let deleted = match store.transact(store.patience(), |transaction| self.delete(transaction)) {
             Err(fault) if fault.is_about_writing() && rows > 1 && !store.is_read_only() => {
                 // The disk may be full. An empty log and a smaller batch need less of it.
                 let _ = store.empty_log();

@@ -120,12 +120,22 @@ impl Store {
 
     /// Runs statements in one transaction, which no other process can interleave with. An error rolls it back.
     pub fn write<T>(&self, statements: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T> {
-        self.transact(statements).inspect(|_| self.keep_room()).map_err(|fault| fault.explain(self.folder()))
+        self.transact(self.patience(), statements)
+            .inspect(|_| self.keep_room())
+            .map_err(|fault| fault.explain(self.folder()))
     }
 
-    fn transact<T>(&self, statements: impl FnOnce(&Transaction) -> Result<T, Fault>) -> Result<T, Fault> {
+    fn patience(&self) -> Duration {
+        *lock(&self.0.patience)
+    }
+
+    fn transact<T>(
+        &self,
+        patience: Duration,
+        statements: impl FnOnce(&Transaction) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         let mut statements = Some(statements);
-        self.when_free(|connection| {
+        self.when_free(patience, |connection| {
             let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
             // A transaction that has begun holds the lock, so it is never tried again.
             let value = statements.take().ok_or(rusqlite::Error::InvalidQuery)?(&transaction)?;
@@ -135,14 +145,17 @@ impl Store {
     }
 
     /// Waits for another process's lock without holding the connection, so that reads go on meanwhile.
-    fn when_free<T>(&self, mut attempt: impl FnMut(&Connection) -> Result<T, Fault>) -> Result<T, Fault> {
+    fn when_free<T>(
+        &self,
+        patience: Duration,
+        mut attempt: impl FnMut(&Connection) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         if let Some(folder) = self.folder().filter(|_| self.is_read_only()) {
             let reopened = schema::open(folder)?;
             let is_read_only = reopened.is_readonly(MAIN_DB)?;
             *lock(&self.0.connection) = reopened;
             self.0.is_read_only.store(is_read_only, Ordering::Relaxed);
         }
-        let patience = *lock(&self.0.patience);
         retry_while_busy(patience, || {
             let connection = lock(&self.0.connection);
             connection.busy_timeout(Duration::ZERO)?;

@@ -1,8 +1,9 @@
 //! The definitions of code in a language for which we have a grammar.
 
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use tree_sitter::{Language, Node as Syntax, Parser};
 
@@ -14,6 +15,9 @@ const MAX_BYTES: usize = 1 << 20;
 
 /// After this many places in one file, parsing all of it once is cheaper than parsing round each.
 const MAX_NARROW_PARSES: usize = 8;
+
+/// Questions often return to a file, so what was parsed of this many is kept. That is places, and no text.
+const KEPT_FILES: usize = 32;
 
 /// The nodes that define a name, in the grammars of [`language_of`].
 const DEFINITIONS: &[&str] = &[
@@ -72,7 +76,7 @@ fn language_of(name: &str) -> Option<Language> {
 
 /// Whether the code has no syntax error. `None` if we have no grammar for it.
 pub(super) fn parses(name: &str, text: &str) -> Option<bool> {
-    Some(Grammar::of(name, text)?.parse(text, &[]).errors.is_empty())
+    Some(Grammar::new(name, text)?.parse(text, &[]).errors.is_empty())
 }
 
 /// One file's grammar, and what has been parsed with it.
@@ -91,7 +95,20 @@ struct Parsed {
 }
 
 impl Grammar {
-    pub fn of(name: &str, text: &str) -> Option<Self> {
+    pub fn of(name: &str, text: &str) -> Option<Arc<Self>> {
+        static KEPT: Mutex<VecDeque<(u128, Arc<Grammar>)>> = Mutex::new(VecDeque::new());
+        let (new, digest) = (Self::new(name, text)?, xxhash_rust::xxh3::xxh3_128(text.as_bytes()));
+        let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = kept.iter().find(|(own, known)| *own == digest && known.language == new.language) {
+            return Some(known.clone());
+        }
+        let new = Arc::new(new);
+        kept.truncate(KEPT_FILES - 1);
+        kept.push_front((digest, new.clone()));
+        Some(new)
+    }
+
+    fn new(name: &str, text: &str) -> Option<Self> {
         let language = language_of(name).filter(|_| text.len() <= MAX_BYTES)?;
         Some(Self { language, whole: OnceLock::new(), narrow_parses: AtomicUsize::new(0) })
     }

@@ -78,7 +78,7 @@ pub struct Outline {
     withdrawn: Withdrawn,
     /// Where it can read the code, it knows the definitions better than `titles` does.
     #[cfg(feature = "grammars")]
-    grammar: Option<grammar::Grammar>,
+    grammar: Option<std::sync::Arc<grammar::Grammar>>,
 }
 
 /// Sections within each other, in the order of their starts.
@@ -167,7 +167,7 @@ impl Outline {
     /// It ends in `struck out` or `commented out` if the range is.
     pub fn under(&self, text: &str, range: &Range<usize>) -> Option<String> {
         let mut titles = Vec::new();
-        for section in self.path(text, range.start) {
+        for section in self.parsed_path(text, range.start).unwrap_or_else(|| self.path(range.start)) {
             let title = prefix(&text[section.title.clone()], MAX_CONTEXT_HEADER_BYTES);
             let is_quoted = range.start < section.title.end && section.title.start < range.end;
             let with_single_spaces =
@@ -187,9 +187,10 @@ impl Outline {
     }
 
     /// The titles above `at` that a reader who starts there needs, the outermost first.
+    /// Code is not parsed for this, since it is asked of every passage that is sent.
     pub fn titles_above(&self, text: &str, at: usize) -> Vec<Range<usize>> {
         let mut titles = Vec::new();
-        for Node { role, title, .. } in self.path(text, at) {
+        for Node { role, title, .. } in self.path(at) {
             let limit = if role == Role::TableHeader { MAX_CONTEXT_HEADER_BYTES } else { 3 * MAX_TITLE_BYTES };
             let colon = text[title.end..].chars().next().filter(|c| role == Role::Speaker && matches!(c, ':' | '：'));
             let end = text.floor_char_boundary((title.end + colon.map_or(0, char::len_utf8)).min(title.start + limit));
@@ -198,13 +199,17 @@ impl Outline {
         titles
     }
 
-    /// The sections that hold `at`, the outermost first.
+    /// The definitions that hold `at`, if a grammar can read the code there.
     #[cfg_attr(not(feature = "grammars"), expect(unused_variables))]
-    fn path(&self, text: &str, at: usize) -> Vec<Node> {
+    fn parsed_path(&self, text: &str, at: usize) -> Option<Vec<Node>> {
         #[cfg(feature = "grammars")]
-        if let Some(path) = self.grammar.as_ref().and_then(|grammar| grammar.path(text, at, &self.titles)) {
-            return path;
-        }
+        return self.grammar.as_ref()?.path(text, at, &self.titles);
+        #[cfg(not(feature = "grammars"))]
+        None
+    }
+
+    /// The sections that hold `at`, the outermost first.
+    fn path(&self, at: usize) -> Vec<Node> {
         let mut path = self.titles.path(at);
         for list in self.lists.path(at) {
             // A heading or a speaker may itself end in a colon.
