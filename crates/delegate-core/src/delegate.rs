@@ -221,6 +221,7 @@ impl Delegate {
             ranges: Default::default(),
             wants_cells: false,
             known: Arc::default(),
+            seen: None,
             plain: PlainText::new(encoding)?,
             kind,
             max_chars,

@@ -191,8 +191,17 @@ impl Starts {
         (key.wrapping_mul(0x9E37_79B1) >> (u32::BITS - Self::SLOTS.ilog2())) as usize
     }
 
-    fn next(&self, text: &[u8], from: usize) -> Option<usize> {
-        let mut windows = text.get(from..)?.windows(4);
+    fn next(&self, text: &[u8], mut from: usize) -> Option<usize> {
+        // One load serves five places, and they need no branch between them.
+        while let Some(&block) = text.get(from..)?.first_chunk() {
+            let may_start =
+                |at: u64| self.is_start[self.slot(((u64::from_le_bytes(block) >> (8 * at)) as u32).to_le_bytes())];
+            if (0..5).fold(false, |any, at| any | may_start(at)) {
+                break;
+            }
+            from += 5;
+        }
+        let mut windows = text[from..].windows(4);
         let found = windows.position(|four| self.is_start[self.slot([four[0], four[1], four[2], four[3]])]);
         let mut last_bytes = text.len().saturating_sub(3).max(from)..text.len();
         found

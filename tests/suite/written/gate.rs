@@ -314,7 +314,7 @@ fn a_reply_that_is_no_code_replaces_neither_a_short_source_nor_any_valid_code() 
     for (name, source, sources, why) in [
         ("a.py", "def add(a, b):\n    return a + b\n", &["a.py"][..], "new version"),
         ("a.rb", "def sum(one, two)\n  one + two\nend\n", &["a.rb"], "new version"),
-        ("b.py", "def add(a, b):\n    return a + b\n", &[], "valid code"),
+        ("b.py", "def add(a, b):\n    return a + b\n", &["a.py"], "valid code"),
     ] {
         home.write(name, source);
         assert_refused(&home.run(&onto(run("code_draft", sources), name)), why);

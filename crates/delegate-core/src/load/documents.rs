@@ -43,9 +43,12 @@ impl Loader {
 
     /// A file's text for a search that masks only what it finds. It may or may not be masked already.
     pub(crate) fn searchable(&self, opener: &mut Opener, file: &ListedFile) -> Result<Document> {
-        match self.is_searched_masked(file) {
-            true => Ok(self.load(opener, file)?.into_document()),
-            false => self.read(opener, file),
+        if self.is_searched_masked(file) {
+            return Ok(self.load(opener, file)?.into_document());
+        }
+        match self.seen.as_ref().and_then(|seen| seen.held(file)) {
+            Some(held) => Ok(held.document.clone()),
+            None => self.read(opener, file),
         }
     }
 

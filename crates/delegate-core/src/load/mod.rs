@@ -7,6 +7,7 @@ mod kept;
 mod kept_roots;
 mod range;
 mod scan;
+mod seen;
 mod source;
 mod stream;
 mod unmasked;
@@ -26,6 +27,7 @@ pub(crate) use self::kept_roots::KeptRoots;
 pub(crate) use self::range::Ranges;
 pub use self::scan::Sources;
 pub(crate) use self::scan::{Census, Corpus};
+use self::seen::Seen;
 pub(crate) use self::source::Source;
 pub(crate) use self::stream::Bytes;
 pub use self::stream::{Stream, Streamed, is_gzip};
@@ -61,6 +63,8 @@ pub struct Loader {
     pub(crate) wants_cells: bool,
     /// The secrets that are masked in every file, whichever source named them.
     pub(crate) known: Arc<KnownSecrets>,
+    /// Set where files may be needed more than once. Their secrets must be `known` before any is masked.
+    pub(crate) seen: Option<Arc<Seen>>,
 }
 
 impl Loader {
@@ -129,7 +133,7 @@ impl Loader {
     pub(crate) fn unmasked(&self, opener: &mut Opener, file: &ListedFile) -> Result<Unmasked> {
         let mut unmasked = match self.read_kept(opener, file) {
             Some(kept) => kept?,
-            None => self.examine(&file.name, self.read(opener, file)?)?,
+            None => self.read_and_examine(opener, file)?,
         };
         if self.wants_cells {
             unmasked.document.add_cells(&file.name)?;
@@ -137,6 +141,14 @@ impl Loader {
             unmasked.document.tables = Vec::new();
         }
         Ok(unmasked)
+    }
+
+    fn read_and_examine(&self, opener: &mut Opener, file: &ListedFile) -> Result<Unmasked> {
+        let Some(seen) = &self.seen else { return self.examine(&file.name, self.read(opener, file)?) };
+        match seen.held(file) {
+            Some(held) => Ok(Unmasked::clone(&held)),
+            None => Ok(seen.examine(file, with_line_ends_for(self.kind, self.read(opener, file)?))),
+        }
     }
 
     /// Finds the secrets of a document, in the form in which this task wants it.

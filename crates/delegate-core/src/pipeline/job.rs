@@ -134,6 +134,7 @@ impl Job {
     /// Forgets what was read, because the sources are searched after all.
     pub fn start_search(&mut self) {
         self.is_searched = true;
+        self.loader.seen.get_or_insert_default();
         self.sources.clear();
         self.skipped.truncate(self.skipped_in_listing);
     }

@@ -54,6 +54,10 @@ impl Context {
         if self.must_search() {
             return Ok(None);
         }
+        // Bytes only hint at characters. If they are too many, the search that is likely to follow opens no file again.
+        if self.files().iter().map(|file| file.bytes).sum::<u64>() > max_chars.min(self.job.loader.max_chars) as u64 {
+            self.job.loader.seen.get_or_insert_default();
+        }
         let passages = match self.job.read_all() {
             Err(error) if error.code == Code::InputTooLarge => return Ok(None),
             read => read?,

@@ -74,8 +74,7 @@ impl Plan {
             blake3::hash(format!("{CHECKS_VERSION} {kind} {own_checks:?} {instruction}").as_bytes()).to_string();
         let read = |passage| cx.stop().check().map(|()| File::read(cx, passage));
         let files = passages.into_par_iter().map(read).collect::<Result<_>>()?;
-        let mut plan =
-            Self { kind: kind, asked: Asked::in_instruction(instruction), files, task_id, ..Self::default() };
+        let mut plan = Self { kind, asked: Asked::in_instruction(instruction), files, task_id, ..Self::default() };
         plan.find_units();
         plan.look_up(cx)?;
 
