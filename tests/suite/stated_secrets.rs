@@ -38,6 +38,9 @@ fn what_stands_round_a_stated_value_stays() {
         ("password: correct horse battery staple # ask Ann", "password: [REDACTED-1] # ask Ann"),
         ("Password – Mastodon2024 (until May)", "Password – [REDACTED-1] (until May)"),
         ("Password:\n\nSample2024!\n\nKeep it.", "Password:\n\n[REDACTED-1]\n\nKeep it."),
+        ("提取码：abcd", "提取码：[REDACTED-1]"),
+        ("链接: https://pan.example/s/1 提取码: abcd", "链接: https://pan.example/s/1 提取码: [REDACTED-1]"),
+        ("Password\nprotected", "Password\nprotected"),
         ("密码：芝麻开门，请保管", "密码：[REDACTED-1]，请保管"),
     ] {
         assert_eq!(mask(text.to_owned()).text, expected);
@@ -46,6 +49,21 @@ fn what_stands_round_a_stated_value_stays() {
         assert_eq!(mask(format!("{}\n{next}", token('6'))).text, format!("[REDACTED-1]\n{next}"));
     }
     assert_eq!(mask(format!("{}\n{}", token('6'), token('7'))).text, "[REDACTED-1]\n[REDACTED-2]");
+}
+
+#[test]
+fn a_token_of_a_known_shape_is_masked_wherever_a_line_cuts_it() {
+    for token in [format!("AKIA{}", "J7QW3ERT5YUI2PAS"), token('6'), format!("ghp_{}", "k3x9qz".repeat(6))] {
+        for (cut, gap) in (4..token.len()).flat_map(|cut| [(cut, " "), (cut, "\n")]) {
+            let text = format!("Use the token {}{gap}{} to log in.", &token[..cut], &token[cut..]);
+            let masked = mask(text.clone());
+            assert_eq!(masked.text.replace('\n', ""), "Use the token [REDACTED-1] to log in.", "{text}");
+            assert_eq!(masked.restore(&masked.text), text);
+        }
+    }
+    for text in ["ASIA PACIFIC SALES", "test_login 9fceb02d0ae598e95dc970b74767f19372d61af8", "A ghp_ prefix"] {
+        assert_eq!(mask(text.to_owned()).text, text);
+    }
 }
 
 #[test]

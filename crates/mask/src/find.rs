@@ -9,9 +9,9 @@ use memchr::{memchr, memmem};
 
 use super::looks::{has_digit, is_placeholder, is_stand_in, looks_random};
 use super::names::SecretKind;
-use super::rules::Rule;
+use super::rules::{LATER_PASSWORD_WORDS, Rule};
 use super::starts::{STARTS, Start};
-use super::tokens::is_inside_word;
+use super::tokens::{Shape, is_inside_word};
 use delegate_text::colours;
 use delegate_text::table::Table;
 
@@ -37,7 +37,7 @@ pub(super) struct Finder<'a> {
     secrets: Vec<Range<usize>>,
     /// Each name of a secret, and where each vendor's prefix stands, for the rules that run after the pass.
     pub names: Vec<(&'a str, SecretKind)>,
-    prefixes: Vec<usize>,
+    prefixes: Vec<(Shape, Range<usize>)>,
     /// Where the last name ended, which may hold several starts.
     pub name_end: usize,
     /// Where each word stands that may head a column of secrets.
@@ -82,7 +82,13 @@ fn find_in_plain(text: &str, edition: Edition, name: &str, tables: &[Table]) -> 
     while let Some(at) = starts.next_place(bytes, from) {
         from = at + 1;
         match scan.secrets.last() {
-            Some(secret) if secret.contains(&at) => from = secret.end,
+            Some(secret) if secret.contains(&at) => {
+                from = secret.end;
+                // A name may have given away only the first half of a wrapped token.
+                if secret.start == at {
+                    starts.at(&bytes[at..]).for_each(|start| scan.note_prefix(start, at));
+                }
+            }
             _ => starts.at(&bytes[at..]).for_each(|start| scan.apply(start, at)),
         }
     }
@@ -110,10 +116,11 @@ impl<'a> Finder<'a> {
             }
             Rule::Heading => {}
             Rule::Token(shape) => {
-                self.prefixes.push(at);
+                self.note_prefix(start, at);
                 self.token(shape, found);
             }
             Rule::Name => self.name(at + usize::from(start.text.starts_with(['?', '&']))),
+            Rule::Word { .. } if self.edition == Edition::Release0_2 && LATER_PASSWORD_WORDS.contains(start.text) => {}
             Rule::Word { is_password } => {
                 self.word(found, if is_password { SecretKind::Password } else { SecretKind::Key })
             }
@@ -133,13 +140,19 @@ impl<'a> Finder<'a> {
         }
     }
 
+    fn note_prefix(&mut self, start: &Start, at: usize) {
+        if let Rule::Token(shape) = start.rule {
+            self.prefixes.push((shape, at..at + start.text.len()));
+        }
+    }
+
     /// The rules that came after release 0.2.0.
     fn apply_later_rules(&mut self) {
         for (name, kind) in std::mem::take(&mut self.names) {
             self.stated_value(name, kind);
         }
-        for at in std::mem::take(&mut self.prefixes) {
-            self.cut_token(at);
+        for (shape, start) in std::mem::take(&mut self.prefixes) {
+            self.cut_token(shape, start);
         }
         let mut secrets = merged(std::mem::take(&mut self.secrets));
         self.add_later_halves(&mut secrets);

@@ -104,6 +104,14 @@ pub(super) fn kind_named_by(name: &str) -> Option<SecretKind> {
     (is_session || ((ends_suspect || words.iter().any(is_suspect)) && !is_harmless(name))).then_some(SecretKind::Maybe)
 }
 
+/// The same for a label or a heading that a person wrote. The key of a wireless network is its password.
+pub(super) fn kind_in_words(label: &str) -> Option<SecretKind> {
+    let network = label.rsplit_once(' ').filter(|(_, last)| last.eq_ignore_ascii_case("key"));
+    let network = network.and_then(|(before, _)| before.rsplit(' ').next());
+    let is_wireless = |word: &str| ["wifi", "wi-fi", "wlan"].iter().any(|known| known.eq_ignore_ascii_case(word));
+    if network.is_some_and(is_wireless) { Some(SecretKind::Password) } else { kind_named_by(label) }
+}
+
 /// Such as `public_key` or `token_file`.
 pub(super) fn is_harmless(name: &str) -> bool {
     words_of(name, &name.to_ascii_lowercase()).iter().any(|word| HARMLESS.contains(word))

@@ -53,6 +53,8 @@ pub(super) const VENDORS: &str = "adafruit|adobe|airtable|algolia|alibaba|aliyun
 /// "Password" in other languages.
 pub(super) const PASSWORD_WORDS: &str = "密码|密 码|密  码|密\u{3000}码|密\u{3000}\u{3000}码|密碼|口令|授权码|授權碼|パスワード|\
     비밀번호|пароль|Пароль|contraseña|mot de passe|kennwort|senha|wachtwoord";
+/// The code of a shared link. Release 0.2.0 did not know these words.
+pub(super) const LATER_PASSWORD_WORDS: &str = "提取码|提取碼";
 pub(super) const KEY_WORDS: &str = "密钥|秘钥|密匙|私钥|令牌|凭证|凭据|密鑰|金鑰|私鑰|權杖";
 
 /// A prefix that ordinary text does not have, before at least `length` letters, digits and `symbols`.
@@ -93,7 +95,8 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     (".atlasv1.", Rule::Token(Shape::new(50, "_-=").after(14))),
     ("A3-", Rule::Token(Shape::new(36, "-").of_capitals())),
     // Code hosts, registries and build services.
-    ("ghp_|gho_|ghu_|ghs_|ghr_|npm_|rubygems_|CLOJARS_|AKCp|cmVmdGtu|rdme_|bkua_", sure(30, "")),
+    ("ghp_|gho_|ghu_|ghs_|ghr_|npm_", Rule::Token(Shape::new(30, "").whole_at(36))),
+    ("rubygems_|CLOJARS_|AKCp|cmVmdGtu|rdme_|bkua_", sure(30, "")),
     ("github_pat_|pypi-Ag|dckr_pat_|dckr_oat_|sgp_|CCIPAT_|GR1348941|ATATT3|ATCTT3|ATBB", sure(20, "_-=")),
     ("glpat-|glrt-|gldt-|glft-|glptt-|glcbt-|glimt-|gloas-|glsoat-|glffct-|glagent-", sure(20, "_-.")),
     ("squ_|sqp_|sqa_|oy2", likely(40, "")),
@@ -140,6 +143,7 @@ pub(super) const RULES: &[(&str, Rule)] = &[
       ?ak=|&ak=|?code=|&code=", Rule::Name),
     (VENDORS, Rule::Name),
     (PASSWORD_WORDS, Rule::Word { is_password: true }),
+    (LATER_PASSWORD_WORDS, Rule::Word { is_password: true }),
     (KEY_WORDS, Rule::Word { is_password: false }),
 
     ("://|:\\/\\/", Rule::Address),

@@ -8,7 +8,7 @@ use super::judge::{ORDINARY, SMALL_WORDS, is_expression, is_passphrase, is_refer
 use super::looks::{
     JUDGED_BYTES, ends_line, has_digit, head, is_placeholder, last_run, run, skip, skip_spaces, strip_any, tail,
 };
-use super::names::{SecretKind, kind_named_by, names_a_secret, words_of};
+use super::names::{SecretKind, kind_in_words, kind_named_by, names_a_secret, words_of};
 use super::rules::{KEY_WORDS, PASSWORD_WORDS};
 use super::values::{Link, Slot, opening_quote};
 
@@ -71,7 +71,7 @@ impl<'a> Finder<'a> {
     fn kind_with_word_before(&self, name: &str) -> Option<SecretKind> {
         let before = tail(&self.text[..self.offset(name)], 20).strip_suffix(' ')?;
         let is_vague = name.eq_ignore_ascii_case("key") || name.eq_ignore_ascii_case("token");
-        is_vague.then(|| kind_named_by(&format!("{} {name}", last_run(before, ""))))?
+        is_vague.then(|| kind_in_words(&format!("{} {name}", last_run(before, "-"))))?
     }
 
     fn stated_in_quotes(&mut self, content: &'a str, quote: &str, tie: Tie, slot: Slot<'a>) {
@@ -125,7 +125,12 @@ impl<'a> Finder<'a> {
             // Documents describe a parameter after a dash, and a heading has any text below it.
             Tie::Dash => is_labelled && !self.is_identifier_at(slot.name),
             Tie::Below => {
-                is_labelled && !self.is_identifier_at(slot.name) && word == value && self.has_colon(slot.name)
+                // With no colon, a sentence may go on in the next line, and a form's next label has a capital too.
+                let gap = &self.text[self.offset(slot.name)..self.offset(value)];
+                let is_own_paragraph = gap.matches('\n').count() > 1;
+                let is_small = value.bytes().all(|byte| byte.is_ascii_lowercase());
+                let is_value = self.has_colon(slot.name) || (is_own_paragraph && is_small);
+                is_labelled && !self.is_identifier_at(slot.name) && word == value && is_value
             }
             Tie::Verb => false,
         };
@@ -177,7 +182,8 @@ impl<'a> Finder<'a> {
     fn takes_variables(&self, value: &str, Slot { name, is_spaced, .. }: Slot) -> bool {
         let is_quoted = self.text[..self.offset(value)].ends_with(['"', '\'']);
         let is_environment = !is_spaced && !name.contains(char::is_lowercase);
-        let is_labelled = !self.is_identifier_at(name) && self.has_colon(name);
+        let is_assigned = tie_after(self.after(name)).is_none_or(|(tie, _)| tie == Tie::Equals);
+        let is_labelled = !self.is_identifier_at(name) && !is_assigned;
         !(is_quoted || is_environment || is_labelled || self.follows_a_user(name))
     }
 
@@ -195,6 +201,10 @@ impl<'a> Finder<'a> {
         // A capital starts a new field, as in `Login: ann / Password: …`.
         let is_field = name.starts_with(char::is_uppercase) && !self.is_in_string(name);
         let margin = margin.rsplit_once([',', ';', '/', '|']).filter(|_| is_field).map_or(margin, |(_, field)| field);
+        // Chinese has a space only between fields, as in `链接: … 提取码: …`.
+        let is_chinese = name.starts_with(|c: char| c.len_utf8() == 3) && self.has_colon(name);
+        let follows_field = is_chinese && margin.contains([':', '：']) && !self.is_in_string(name);
+        let margin = margin.rsplit_once(' ').filter(|_| follows_field).map_or(margin, |(_, field)| field);
         let label = margin.trim_start_matches(|c: char| c.is_ascii_digit() || " \t-*•.)>#".contains(c));
         let is_short = label.chars().count() <= 24 && label.matches(' ').count() <= 2;
         let is_words = label.chars().all(|c| c.is_alphanumeric() || " -'’/".contains(c));

@@ -5,11 +5,16 @@ use std::ops::Range;
 use super::find::Finder;
 use super::looks::{JUDGED_BYTES, has_digit, head, last_run, looks_random, oddness, run, tail};
 
+/// How far before its start a token is looked at.
+pub(super) const LEAD_BYTES: usize = 64;
+
 /// What stands around a start in a token. [`rules`](super::rules) builds these.
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
     /// The fewest characters after the start.
     length: usize,
+    /// How many there are in a whole token, if the vendor keeps to one number.
+    whole_length: Option<usize>,
     /// What they may be, besides letters and digits.
     symbols: &'static str,
     /// How many random characters come before the start.
@@ -37,7 +42,16 @@ enum Border {
 
 impl Shape {
     pub const fn new(length: usize, symbols: &'static str) -> Self {
-        Self { length, symbols, lead: 0, needs: Needs::NoWords, border: Border::Any, keeps_prefix: false, is_id: false }
+        Self {
+            length,
+            whole_length: None,
+            symbols,
+            lead: 0,
+            needs: Needs::NoWords,
+            border: Border::Any,
+            keeps_prefix: false,
+            is_id: false,
+        }
     }
 
     /// Not in the middle of a word: "task-management-for-small-teams" holds `sk-` too.
@@ -67,6 +81,11 @@ impl Shape {
         Self { lead, border: Border::Any, ..self }
     }
 
+    /// A token with fewer characters than this after the start was cut short.
+    pub const fn whole_at(self, length: usize) -> Self {
+        Self { whole_length: Some(length), ..self }
+    }
+
     /// Only what follows the start is masked.
     pub const fn without_prefix(self) -> Self {
         Self { keeps_prefix: true, ..self }
@@ -75,6 +94,51 @@ impl Shape {
     /// The token is a key's id, and the key's secret may follow it.
     pub const fn is_an_id(self) -> Self {
         Self { is_id: true, ..self }
+    }
+
+    /// Whether a word or a name may have the prefix too.
+    pub fn has_common_prefix(self) -> bool {
+        matches!(self.needs, Needs::Randomness)
+    }
+
+    /// The characters at the start of `rest` that may belong to such a token.
+    pub fn body(self, rest: &str) -> &str {
+        run(head(rest, JUDGED_BYTES), self.symbols)
+    }
+
+    /// Whether a body of this length could be a token's.
+    pub fn is_long_enough(self, length: usize) -> bool {
+        length >= self.length
+    }
+
+    /// Whether a body of this length is exactly a whole token's.
+    pub fn is_whole(self, length: usize) -> bool {
+        self.whole_length == Some(length)
+    }
+
+    /// The secret in the token that has its start at these bytes of `text`, if there is such a token.
+    pub fn find(self, text: &str, start: Range<usize>) -> Option<Range<usize>> {
+        let (before, rest) = (&text[..start.start], &text[start.end..]);
+        let is_joined = match self.border {
+            Border::Any => false,
+            Border::WordStart => is_inside_word(before),
+            Border::Alone => is_inside_word(before) || before.ends_with(['_', '-', '/', '.', '+']),
+        };
+        if is_joined {
+            return None;
+        }
+        let body = self.body(rest);
+        if !self.fits(body) {
+            return None;
+        }
+        let lead = if self.lead == 0 { "" } else { last_run(tail(before, LEAD_BYTES), &self.symbols.replace('=', "")) };
+        let is_lead_odd = lead.len() < 16 || looks_random(lead);
+        let is_in_data = !self.keeps_prefix && self.lead == 0 && is_in_base64(before, &text[start.clone()]);
+        if lead.len() < self.lead || !is_lead_odd || (self.length < 2 && body.len() > 2) || is_in_data {
+            return None;
+        }
+        let end = start.end + run(rest, self.symbols).trim_end_matches(['.', ',']).len();
+        Some(if self.keeps_prefix { start.end } else { start.start - lead.len() }..end)
     }
 
     fn fits(self, body: &str) -> bool {
@@ -97,29 +161,15 @@ impl Shape {
 
 impl Finder<'_> {
     pub fn token(&mut self, shape: Shape, start: Range<usize>) {
-        let (before, rest) = (&self.text[..start.start], &self.text[start.end..]);
-        let is_joined = match shape.border {
-            Border::Any => false,
-            Border::WordStart => is_inside_word(before),
-            Border::Alone => is_inside_word(before) || before.ends_with(['_', '-', '/', '.', '+']),
-        };
-        if is_joined {
-            return;
+        if let Some(token) = shape.find(self.text, start) {
+            self.hide_token(shape, token);
         }
-        let body = run(head(rest, JUDGED_BYTES), shape.symbols);
-        if !shape.fits(body) {
-            return;
-        }
-        let lead = if shape.lead == 0 { "" } else { last_run(tail(before, 64), &shape.symbols.replace('=', "")) };
-        let is_lead_odd = lead.len() < 16 || looks_random(lead);
-        let is_in_data = !shape.keeps_prefix && shape.lead == 0 && is_in_base64(before, &self.text[start.clone()]);
-        if lead.len() < shape.lead || !is_lead_odd || (shape.length < 2 && body.len() > 2) || is_in_data {
-            return;
-        }
-        let end = start.end + run(rest, shape.symbols).trim_end_matches(['.', ',']).len();
-        self.hide(&self.text[if shape.keeps_prefix { start.end } else { start.start - lead.len() }..end]);
+    }
+
+    pub fn hide_token(&mut self, shape: Shape, token: Range<usize>) {
+        self.hide(&self.text[token.clone()]);
         if shape.is_id {
-            self.secret_beside_id(&self.text[end..]);
+            self.secret_beside_id(&self.text[token.end..]);
         }
     }
 

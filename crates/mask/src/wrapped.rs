@@ -4,8 +4,9 @@
 
 use std::ops::Range;
 
-use super::find::{Edition, Finder, find_secrets};
-use super::looks::{JUDGED_BYTES, has_digit, head, looks_random, oddness, run, skip};
+use super::find::Finder;
+use super::looks::{JUDGED_BYTES, has_digit, head, looks_random, oddness, run, skip, tail};
+use super::tokens::{LEAD_BYTES, Shape};
 
 const TOKEN_SYMBOLS: &str = "_-+/";
 
@@ -13,18 +14,28 @@ const TOKEN_SYMBOLS: &str = "_-+/";
 const MIN_HALF_BYTES: usize = 16;
 
 impl<'a> Finder<'a> {
-    /// `at` is at a vendor's prefix that too little follows. The halves together may be a token.
-    pub fn cut_token(&mut self, at: usize) {
-        let first = run(head(&self.text[at..], JUDGED_BYTES), "_-.");
-        let Some(second) = self.second_half(first) else { return };
-        // The rules for tokens are those of 0.2.0, and that edition does not come back here.
-        let tokens_in = |text: &str| find_secrets(text, Edition::Release0_2);
-        if !tokens_in(first).is_empty() {
+    /// Masks the token whose `start` too little follows, if it has its shape once the break in it is taken out.
+    pub fn cut_token(&mut self, shape: Shape, start: Range<usize>) {
+        let first = shape.body(&self.text[start.end..]);
+        let Some(second) = self.after_break(first).map(|rest| shape.body(rest)) else { return };
+        let length = first.len() + second.len();
+        if second.is_empty() || !shape.is_long_enough(length) {
             return;
         }
-        let found = tokens_in(&[first, second].concat());
-        if let Some(token) = found.iter().find(|token| token.start < first.len() && token.end > first.len()) {
-            self.hide(&self.text[at + token.start..self.offset(second) + token.end - first.len()]);
+        // After a token comes the next word, unless that is just what the token lacks.
+        if shape.find(self.text, start.clone()).is_some() && !shape.is_whole(length) {
+            return;
+        }
+        // `test_login` and the hash after it have a token's shape too.
+        if shape.has_common_prefix() && !looks_random(first) && self.second_half(first).is_none() {
+            return;
+        }
+        let from = start.start - tail(&self.text[..start.start], LEAD_BYTES).len();
+        let cut = start.end + first.len();
+        let joined = [&self.text[from..cut], second].concat();
+        let token = shape.find(&joined, start.start - from..start.end - from);
+        if let Some(token) = token.filter(|token| from + token.end > cut) {
+            self.hide_token(shape, from + token.start..self.offset(second) + (from + token.end - cut));
         }
     }
 
@@ -44,14 +55,18 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// The characters after the break that follows `first`, if they are no word, number or setting.
-    fn second_half(&self, first: &str) -> Option<&'a str> {
+    /// The text after the line end or the one space that follows `first`.
+    fn after_break(&self, first: &str) -> Option<&'a str> {
         let after = self.after(first);
         let rest = skip(after, &[' ', '\t', '\r', '\n']);
         let gap = &after[..after.len() - rest.len()];
-        if !gap.contains('\n') && gap != " " {
-            return None;
-        }
+        (gap.contains('\n') || gap == " ").then_some(rest)
+    }
+
+    /// The characters after the break that follows `first`, if they are no word, number or setting.
+    fn second_half(&self, first: &str) -> Option<&'a str> {
+        let rest = self.after_break(first)?;
+        let gap = &self.text[self.offset(first) + first.len()..self.offset(rest)];
         let half = run(head(rest, JUDGED_BYTES), TOKEN_SYMBOLS);
         let follows = &rest[half.len()..];
         let padding = follows.len() - skip(follows, &['=']).len();
