@@ -143,7 +143,9 @@ fn is_header(row: &Row, line: &str, separator: u8, text: &str) -> bool {
         || line.trim_end().ends_with(['.', ':', '。'])
         || (cells_after_a_space(row, text) > 0 && !(names().count() == row.columns && names().all(is_name)));
     let is_prose = is_punctuation && is_sentence;
-    !is_code && !is_prose && (names().count() > 1 || separator == b'|')
+    // An assembler's directive has a tab after it.
+    let is_directive = line.trim_start().starts_with('.');
+    !is_code && !is_directive && !is_prose && (names().count() > 1 || separator == b'|')
 }
 
 /// Whether these words could name a column. A comment, an option, a call or a sentence could not.
