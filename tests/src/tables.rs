@@ -32,6 +32,12 @@ pub const FORMATS: &[Format] = &[
     ("a.pdf", pdf),
 ];
 
+/// Formats in which a table goes on, with no header, as several tables.
+pub const SPLIT_FORMATS: &[Format] = &[
+    ("split.docx", |rows| docx_of_pages(&rows.chunks(7).collect::<Vec<_>>())),
+    ("split.pptx", |rows| pptx_of_slides(&rows.chunks(7).map(|rows| ("Accounts", rows)).collect::<Vec<_>>())),
+];
+
 /// Rows from text with `|` between the cells.
 pub fn rows_of(text: &str) -> Vec<Vec<String>> {
     text.lines().map(|line| line.split('|').map(str::to_owned).collect()).collect()
@@ -187,20 +193,53 @@ fn paragraphs(cell: &str, x: char) -> String {
 
 /// A Word file.
 pub fn docx(rows: &Rows) -> Vec<u8> {
+    docx_of_pages(&[rows])
+}
+
+/// A Word file with a table on each page.
+pub fn docx_of_pages(pages: &[&Rows]) -> Vec<u8> {
     let cell = |cell: &String| match cell.as_str() {
         MERGED_UP => "<w:tc><w:tcPr><w:vMerge/></w:tcPr><w:p/></w:tc>".to_owned(),
         _ => format!(r#"<w:tc><w:tcPr><w:vMerge w:val="restart"/></w:tcPr>{}</w:tc>"#, paragraphs(cell, 'w')),
     };
-    let table: String =
-        rows.iter().map(|row| format!("<w:tr>{}</w:tr>", row.iter().map(cell).collect::<String>())).collect();
-    let document = format!(
-        r#"<w:document xmlns:w="{OFFICE}/wordprocessingml/2006/main"><w:body><w:tbl>{table}</w:tbl></w:body></w:document>"#
-    );
+    let row = |row: &Vec<String>| format!("<w:tr>{}</w:tr>", row.iter().map(cell).collect::<String>());
+    let table = |rows: &&Rows| format!("<w:tbl>{}</w:tbl>", rows.iter().map(row).collect::<String>());
+    let body = pages.iter().map(table).collect::<Vec<_>>().join(r#"<w:p><w:r><w:br w:type="page"/></w:r></w:p>"#);
+    let document =
+        format!(r#"<w:document xmlns:w="{OFFICE}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>"#);
     package("wordprocessingml.document", vec![("word/document.xml".into(), document)])
 }
 
 /// A deck of one slide.
 pub fn pptx(rows: &Rows) -> Vec<u8> {
+    pptx_of_slides(&[("", rows)])
+}
+
+/// A deck with a table on each slide, and a title unless that is empty.
+pub fn pptx_of_slides(slides: &[(&str, &Rows)]) -> Vec<u8> {
+    let space = format!(
+        r#"xmlns:p="{OFFICE}/presentationml/2006/main" xmlns:a="{OFFICE}/drawingml/2006/main" xmlns:r="{OFFICE}/officeDocument/2006/relationships""#
+    );
+    let (mut listed, mut targets, mut parts) = (String::new(), Vec::new(), Vec::new());
+    for (id, (title, rows)) in slides.iter().enumerate() {
+        let (title, table) = (paragraphs(title, 'a'), slide_rows(rows));
+        let slide = format!(
+            r#"<p:sld {space}><p:cSld><p:spTree>
+            <p:sp><p:nvSpPr><p:nvPr><p:ph type="title"/></p:nvPr></p:nvSpPr><p:txBody>{title}</p:txBody></p:sp>
+            <p:graphicFrame><a:graphic><a:graphicData uri="{OFFICE}/drawingml/2006/table">
+            <a:tbl>{table}</a:tbl></a:graphicData></a:graphic></p:graphicFrame></p:spTree></p:cSld></p:sld>"#
+        );
+        listed += &format!(r#"<p:sldId id="{}" r:id="rId{id}"/>"#, 256 + id);
+        targets.push(("slide", format!("slides/slide{id}.xml")));
+        parts.push((format!("ppt/slides/slide{id}.xml"), slide));
+    }
+    let deck = format!("<p:presentation {space}><p:sldIdLst>{listed}</p:sldIdLst></p:presentation>");
+    parts.insert(0, ("ppt/presentation.xml".into(), deck));
+    parts.push(("ppt/_rels/presentation.xml.rels".into(), relationships(&targets)));
+    package("presentationml.presentation", parts)
+}
+
+fn slide_rows(rows: &Rows) -> String {
     let mut table = String::new();
     for (number, row) in rows.iter().enumerate() {
         table += "<a:tr>";
@@ -214,19 +253,7 @@ pub fn pptx(rows: &Rows) -> Vec<u8> {
         }
         table += "</a:tr>";
     }
-    let space = format!(
-        r#"xmlns:p="{OFFICE}/presentationml/2006/main" xmlns:a="{OFFICE}/drawingml/2006/main" xmlns:r="{OFFICE}/officeDocument/2006/relationships""#
-    );
-    let slide = format!(
-        r#"<p:sld {space}><p:cSld><p:spTree><p:graphicFrame><a:graphic><a:graphicData uri="{OFFICE}/drawingml/2006/table">
-        <a:tbl>{table}</a:tbl></a:graphicData></a:graphic></p:graphicFrame></p:spTree></p:cSld></p:sld>"#
-    );
-    let deck =
-        format!(r#"<p:presentation {space}><p:sldIdLst><p:sldId id="256" r:id="rId0"/></p:sldIdLst></p:presentation>"#);
-    let links = relationships(&[("slide", "slides/slide1.xml".into())]);
-    let parts =
-        [("ppt/presentation.xml", deck), ("ppt/_rels/presentation.xml.rels", links), ("ppt/slides/slide1.xml", slide)];
-    package("presentationml.presentation", parts.map(|(name, xml)| (name.to_owned(), xml)).into())
+    table
 }
 
 /// A PDF with twelve rows on a page, and a footer. A table of an even number of rows repeats its header on each page.

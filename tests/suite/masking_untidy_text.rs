@@ -23,6 +23,7 @@ fn code_comments_and_sentences_are_no_tables() {
         "  # GET /resource/password/new\n  # def new\n  #   super\n  # end\n",
         "Send the host, password, port and so on\nin one go.\n\nBy default, nothing else, or little\nis kept.\n",
         "We own patents, marks and trade secrets, which protect us. Our plants\nare owned, suitable, and large\n",
+        ".globl\tset_encrypt_key\n.align\t4\nmov\tv0.16b,v1.16b\n",
         "COMMENT ON COLUMN client.secret IS '客户端密钥';\n",
         "current_password: Contraseña actual\n",
     ] {
@@ -58,8 +59,7 @@ fn secrets_are_found_in_turned_tables_forms_and_under_late_headers() {
 }
 
 #[test]
-fn a_secret_column_ends_where_another_table_starts() {
-    assert_masks("a.csv", "Name,Password\nAnn,tigerlily\n\nItem,Price\nRope,1200\nNail,3.50\n", 1);
+fn names_of_reports_vouchers_and_variables_are_no_secret_column() {
     assert_masks("a.csv", "report,year\nADOBE_2022_10K,2022\nAMCOR_2023Q2_10Q,2023\n", 0);
     assert_masks("a.csv", "日期,记账凭证,金额\n5月,记-0001,100\n", 0);
     assert_masks("a.md", "| Secret | Use |\n|---|---|\n| DEPLOY_TOKEN | Releases |\n", 0);
@@ -80,6 +80,11 @@ fn a_word_is_no_variable_after_a_label_in_quotes_or_in_an_environment() {
         "Password: tigerlily (expires in May)",
         "user: ann, password: tigerlily",
         "password: tigerlily!",
+        "Password – tigerlily",
+        "Admin password - tigerlily",
+        "Password\n\ntigerlily\n\nKeep it safe.",
+        "## Password\n\ntigerlily",
+        "Wi-Fi key: tigerlily",
         "DB_PASSWORD=tigerlily_blue",
         r#"{"password": "tigerlily_blue"}"#,
         "The password is \"tigerlily\"",

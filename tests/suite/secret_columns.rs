@@ -1,7 +1,7 @@
 //! A column of secrets is masked to its last row, in every format and every kind of task.
 
 use delegate_core::{mask, mask_source};
-use delegate_tests::tables::{FORMATS, rows_of};
+use delegate_tests::tables::{FORMATS, SPLIT_FORMATS, docx_of_pages, pptx_of_slides, rows_of, separated};
 use delegate_tests::{ModelReply, ScriptedModel};
 use fastrand::Rng;
 
@@ -17,6 +17,10 @@ fn word(rng: &mut Rng) -> String {
         .collect()
 }
 
+fn capitalised(word: &str) -> String {
+    word[..1].to_uppercase() + &word[1..]
+}
+
 /// A table with titles, empty cells and rows, names of groups and cells of two lines, and the secrets in it.
 fn untidy_table(rng: &mut Rng) -> (Vec<Vec<String>>, Vec<String>) {
     let (position, mut secrets) = (rng.usize(..4), Vec::new());
@@ -26,13 +30,17 @@ fn untidy_table(rng: &mut Rng) -> (Vec<Vec<String>>, Vec<String>) {
     };
     let mut rows = if rng.bool() { rows_of("Staff accounts\n\n") } else { Vec::new() };
     rows.push(with_secret(rows_of("Name|Desk|Remark").remove(0), rng.choice(HEADINGS).unwrap().to_owned()));
-    for number in 0..rng.usize(15..40) {
-        match rng.u8(..12) {
+    for number in 0..rng.u8(15..40) {
+        match rng.u8(..8) {
             0 if number > 0 => rows.push(vec![String::new()]),
             1 => rows.push(vec!["Second floor".to_owned()]),
             _ => {}
         }
-        let core = word(rng);
+        let core = match rng.u8(..5) {
+            0 | 1 => capitalised(&word(rng)),
+            2 => rng.u64(1_000_000_000..10_000_000_000).to_string(),
+            _ => word(rng),
+        };
         let secret = match rng.u8(..8) {
             0 => String::new(),
             1 => format!("{core}\"x,7"),
@@ -41,9 +49,12 @@ fn untidy_table(rng: &mut Rng) -> (Vec<Vec<String>>, Vec<String>) {
             _ => core.clone(),
         };
         secrets.extend((!secret.is_empty()).then_some(core));
-        let desk = if rng.bool() { String::new() } else { format!("D{number}") };
+        let desk =
+            rng.choice([String::new(), "Reception".to_owned(), format!("D{number}"), format!("1{number}")]).unwrap();
+        // With no digit in it, a row reads like a header.
+        let name = if number == 14 { "Person14".to_owned() } else { capitalised(&word(rng)) };
         let remark = rng.choice(["", "", "left in May", "two\nlines", "slow, but fine"]).unwrap();
-        rows.push(with_secret(vec![format!("Person{number}"), desk, remark.to_owned()], secret));
+        rows.push(with_secret(vec![name, desk, remark.to_owned()], secret));
     }
     (rows, secrets)
 }
@@ -56,7 +67,7 @@ fn credentials_in_untidy_tables_are_neither_sent_nor_stored_nor_shown() {
         let worker = format!("[workers.m]\ntype = 'openai'\nmodel = 'm'\nbase_url = '{}'", model.base_url());
         home.configure("m", &format!("daily_call_limit = 1000\n{worker}"));
         let mut planted = Vec::new();
-        for (name, write) in FORMATS {
+        for (name, write) in FORMATS.iter().chain(SPLIT_FORMATS) {
             let (rows, secrets) = untidy_table(&mut rng);
             home.write(name, write(&rows));
             let text = home.run(&["text", name]).stdout;
@@ -89,10 +100,57 @@ fn credentials_in_untidy_tables_are_neither_sent_nor_stored_nor_shown() {
     }
 }
 
+/// The test above has time for few tables, and some orders of rows are rare.
+#[test]
+fn no_order_of_untidy_rows_lets_a_credential_through() {
+    let mut rng = Rng::with_seed(24);
+    for _ in 0..300 {
+        let (rows, secrets) = untidy_table(&mut rng);
+        let text = mask_source("a.csv", separated(&rows, ',')).text;
+        assert!(!secrets.iter().any(|secret| text.contains(secret)), "{text}");
+    }
+}
+
+#[test]
+fn a_row_that_reads_like_a_header_does_not_end_a_secret_column() {
+    for (text, secrets) in [
+        ("Name,Password\nAnn,tigerlily\nSecond floor,\nBob,Sunflower\nCy,123456\nDi,bluebell", 4),
+        ("Name,Room,Password\nAnn,101,tigerlily\n\nBob,Reception,Sunflower\nCy,204,marigold", 3),
+    ] {
+        for name in ["a.csv", "a.txt"] {
+            let masked = mask_source(name, text.to_owned());
+            assert_eq!(masked.count(), secrets, "{}", masked.text);
+        }
+    }
+}
+
+#[test]
+fn a_secret_column_goes_on_after_a_page_or_a_slide_but_not_into_another_table() {
+    let tables =
+        ["Name|Password\nAnn|tigerlily", "Bob|Sunflower\nCy|Bluebell", "di|marigold", "Item|Price\nRope|Twelve"];
+    let [first, like_a_header, plain, other] = &tables.map(rows_of);
+    let with_remarks = &rows_of("Name|Password|Remark\nAnn|tigerlily|New");
+    let home = crate::home();
+    for (name, bytes, secrets) in [
+        ("pages.docx", docx_of_pages(&[first, like_a_header, plain]), 4),
+        ("no-remarks.docx", docx_of_pages(&[with_remarks, like_a_header]), 3),
+        ("untitled.pptx", pptx_of_slides(&[("", first), ("", like_a_header), ("", plain)]), 4),
+        ("repeated.pptx", pptx_of_slides(&[("Staff", first), ("Staff (cont.)", like_a_header), ("Costs", other)]), 3),
+        ("renamed.pptx", pptx_of_slides(&[("Staff", first), ("Guests", plain), ("Costs", other)]), 2),
+    ] {
+        home.write(name, bytes);
+        let text = home.run(&["text", name]).stdout;
+        assert_eq!(delegate_core::masks_in(&text).count(), secrets, "{name}\n{text}");
+    }
+}
+
 #[test]
 fn a_secret_column_is_found_under_other_headers_and_beside_labels() {
     for (name, text) in [
         ("a.csv", "姓名,初始密码\n张三,tigerlily\n"),
+        ("a.csv", "Name,Password,notes\nAnn,Blue,\nBob,My tigerlily,\n"),
+        ("a.csv", "Site,WiFi key\nOffice,tigerlily\n"),
+        ("a.csv", "文件,提取码\n年报,tigerlily\n"),
         ("a.csv", "Password\ntigerlily\nsunflower\n"),
         ("a.csv", "No.,User,Password\n1,\"Ann,x\n2,Bob,tigerlily\n"),
         ("a.csv", "User,Password\nSmith, Ann,tigerlily\n"),

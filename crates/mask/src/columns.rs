@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::continued::{Gap, gap_between, may_have_header};
 use super::find::Finder;
 use super::looks::{JUDGED_BYTES, head, is_placeholder, tail};
-use super::names::{SecretKind, kind_named_by};
+use super::names::{SecretKind, kind_in_words, kind_named_by};
 use super::rules::{RULES, Rule};
 use super::values::{Link, Slot};
 use delegate_text::FileType;
@@ -81,12 +82,23 @@ impl<'a> Finder<'a> {
 
     fn secret_cells(&mut self, tables: &[Table]) {
         let mut columns: BTreeMap<usize, Column<'a>> = BTreeMap::new();
-        let mut last_width = 0;
+        // The table before, and the width of the one in which its rows began.
+        let (mut last, mut full_width) = (None, 0);
         for table in tables {
             let width = table.rows.iter().map(|row| row.columns).max().unwrap_or_default();
-            // A table may go on, on the next slide or page, without its header.
-            if width != std::mem::replace(&mut last_width, width) {
-                columns.clear();
+            let gap = match last.replace(table) {
+                Some(last) if !columns.is_empty() => gap_between(last, table, self.text),
+                _ => Gap::Wide,
+            };
+            match gap {
+                // The last columns may be empty on this page.
+                Gap::Break if width <= full_width => {}
+                Gap::Text if width == full_width && !may_have_header(table, self.text) => {}
+                _ if width == full_width => columns.values_mut().for_each(|column| column.trust = Trust::Doubtful),
+                _ => {
+                    columns.clear();
+                    full_width = width;
+                }
             }
             self.gather(table, &mut columns);
             for column in columns.values_mut() {
@@ -95,7 +107,8 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Adds the cells of `table` to the columns that their headings open.
+    /// Adds the cells of `table` to the columns that their headings open. No row closes a column: the header of
+    /// another table, `Item,Price`, cannot be told from `Bob,Sunflower`.
     fn gather(&mut self, table: &Table, columns: &mut BTreeMap<usize, Column<'a>>) {
         let text = self.text;
         let is_text = matches!(table.layout, Layout::Separated(_));
@@ -112,10 +125,6 @@ impl<'a> Finder<'a> {
             fullest = fullest.max(filled);
             // A separator inside a cell pushes the later cells to the right.
             let pushed = if is_text { row.columns.saturating_sub(header_columns) } else { 0 };
-            // Another table may stand below, with or without a title.
-            let follows_gap =
-                row.empty_rows_above > 0 || (position > 0 && table.rows[position - 1].filled(text).count() == 1);
-            let starts_table = follows_gap && heads_figures(row, table.rows.get(position + 1), text);
 
             for (index, cell) in row.cells.iter().enumerate() {
                 let reach = cell.columns.start.saturating_sub(pushed)..cell.columns.end;
@@ -124,9 +133,6 @@ impl<'a> Finder<'a> {
                     if column.heading.name == cell.shown_in(text).trim() {
                         is_repeated_heading = true;
                         continue;
-                    }
-                    if starts_table && !says_nothing(cell.shown_in(text).trim()) {
-                        self.hide_column(column);
                     }
                     column.cells.push(cell.shown.clone());
                 }
@@ -144,7 +150,8 @@ impl<'a> Finder<'a> {
                 let is_title = filled == 1 && table.rows.get(position + 1).is_some_and(|next| next.cells.len() > 1);
                 let trust = match heading.is_certain {
                     _ if is_title => Trust::Doubtful,
-                    true if is_header && !is_label => Trust::Sure,
+                    // In `Name,Password,notes` the next name only looks like a value.
+                    true if is_header && (!is_label || index > 0) => Trust::Sure,
                     true if is_header || stands_out => Trust::Likely,
                     false if is_header && heading.name.starts_with("PIN") => Trust::Likely,
                     _ => Trust::Doubtful,
@@ -189,10 +196,9 @@ impl<'a> Finder<'a> {
         self.is_secret(head(value, JUDGED_BYTES), Slot { name, kind, link, is_spaced: false }, true)
     }
 
-    /// Masks the cells so far: all of a secret column, or those that look like secrets. Later cells must prove it anew.
+    /// Masks the cells so far: all of a secret column, or those that look like secrets.
     fn hide_column(&mut self, column: &mut Column<'a>) {
-        let (text, heading) = (self.text, column.heading);
-        let trust = std::mem::replace(&mut column.trust, Trust::Doubtful);
+        let (text, heading, trust) = (self.text, column.heading, column.trust);
         let cells = column.cells.drain(..).filter_map(|shown| text.get(shown)).map(content);
         let values: Vec<&str> = cells.filter(|value| !says_nothing(value)).collect();
         let link = if trust == Trust::Likely { Link::Firm } else { Link::Loose };
@@ -218,18 +224,6 @@ fn says_nothing(value: &str) -> bool {
     is_dash || is_nested || is_variable || is_answer || is_placeholder(head(value, JUDGED_BYTES))
 }
 
-/// Whether `row` is the header of another table: it has only names, and a figure stands under one of them.
-fn heads_figures(row: &Row, below: Option<&Row>, text: &str) -> bool {
-    let is_name = |cell: &Cell| {
-        let words = cell.value_in(text).trim();
-        words.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase()) && !words.contains(char::is_numeric)
-    };
-    let has_figure_below = |cell: &Cell| {
-        below.and_then(|below| below.cell(cell.columns.start)).is_some_and(|below| is_figure(below.value_in(text)))
-    };
-    row.filled(text).count() > 1 && row.filled(text).all(is_name) && row.filled(text).any(has_figure_below)
-}
-
 fn is_json(text: &str) -> bool {
     text.trim_start().starts_with(['[', '{'])
 }
@@ -242,7 +236,7 @@ fn is_in_secret_key(text: &str, at: usize) -> bool {
     key.is_some_and(|key| key.is_certain)
 }
 
-fn extent(row: &Row) -> Option<Range<usize>> {
+pub(super) fn extent(row: &Row) -> Option<Range<usize>> {
     Some(row.cells.first()?.shown.start..row.cells.last()?.shown.end)
 }
 
@@ -280,8 +274,8 @@ fn kind_of_heading(words: &str) -> Option<(SecretKind, bool)> {
     if ["pass", "pin", "pin code"].iter().any(|doubtful| doubtful.eq_ignore_ascii_case(name)) {
         return Some((SecretKind::Password, false));
     }
-    let singular = name.strip_suffix(['s', 'S']).and_then(kind_named_by);
-    let kind = kind_named_by(name).max(singular)?;
+    let singular = name.strip_suffix(['s', 'S']).and_then(kind_in_words);
+    let kind = kind_in_words(name).max(singular)?;
     let speaks_of_password =
         || name.split([' ', '_', '-', '/']).any(|word| kind_named_by(word) == Some(SecretKind::Password));
     Some(if kind == SecretKind::Maybe && speaks_of_password() {

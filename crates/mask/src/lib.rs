@@ -11,6 +11,7 @@
 
 mod assigned;
 mod columns;
+mod continued;
 mod find;
 mod frozen;
 mod judge;
