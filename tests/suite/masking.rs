@@ -1,9 +1,9 @@
 //! No credential is sent, stored or shown, and text that only speaks of them is left alone.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use delegate_core::mask;
+use delegate_core::{KnownSecrets, Secrets, mask};
 use delegate_tests::credentials::{Planted, forms, later_forms, ordinary_texts};
 use delegate_tests::{ModelReply, ScriptedModel};
 use fastrand::Rng;
@@ -45,6 +45,37 @@ fn names_references_placeholders_and_prose_are_left_alone() {
     let masked = ordinary_texts().into_iter().map(mask).filter(|masked| masked.count() > 0);
     let changed: Vec<String> = masked.map(|masked| masked.text).collect();
     assert!(changed.is_empty(), "{changed:#?}");
+}
+
+/// The source files under `path`, without tests and the masking rules, which are full of samples.
+fn ordinary_code(path: &Path) -> Vec<PathBuf> {
+    let name = path.file_name().unwrap().to_string_lossy();
+    if name.contains("test") || ["mask", "node_modules"].contains(&&*name) {
+        return Vec::new();
+    }
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| ordinary_code(&entry.unwrap().path())).collect(),
+        Err(_) => Vec::from_iter((name.ends_with(".rs") || name.ends_with(".js")).then(|| path.to_owned())),
+    }
+}
+
+#[test]
+fn ordinary_code_gets_at_most_ten_masks_a_megabyte() {
+    let (mut sources, mut known) = (Vec::new(), KnownSecrets::default());
+    for path in ordinary_code(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates")) {
+        let (name, text) = (path.display().to_string(), fs::read_to_string(path).unwrap());
+        let secrets = Secrets::find(&name, &text);
+        known.learn(&name, &text, &secrets);
+        sources.push((name, text, secrets));
+    }
+    // As in one task, where a false secret is masked again in every other file.
+    let (mut bytes, mut masked_in) = (0, Vec::new());
+    for (name, text, secrets) in sources {
+        bytes += text.len();
+        masked_in.extend(vec![name.clone(); secrets.and_recurring(&name, &text, &known).len()]);
+    }
+    assert!(bytes > 1_000_000, "{bytes}");
+    assert!(masked_in.len() * 1_000_000 <= 10 * bytes, "{bytes} bytes: {masked_in:#?}");
 }
 
 /// A generated value under a generated name, in one of many syntaxes.

@@ -1,6 +1,6 @@
 //! A value that was masked once is masked wherever it recurs in the task.
 
-use delegate_core::mask_source;
+use delegate_core::{KnownSecrets, Secrets, mask_source};
 use delegate_tests::tables::{docx, rows_of};
 use delegate_tests::{Home, ModelReply, ScriptedModel};
 
@@ -69,4 +69,18 @@ fn a_word_is_not_masked_inside_others_nor_as_a_name_in_code() {
     assert_eq!(masks("a.md", "password: sunshine\n\nTry sunshine, not sunshines.\n"), 2);
     assert_eq!(masks("a.py", "password = 'testing'\nimport testing\n"), 1);
     assert_eq!(masks("a.yml", "POSTGRES_PASSWORD: postgres\nimage: postgres\n"), 1);
+}
+
+#[test]
+fn a_plain_word_recurs_in_code_as_a_value_and_never_as_a_keyword() {
+    let (settings, mut known) = ("password: public\n", KnownSecrets::default());
+    known.learn("a.yml", settings, &Secrets::find("a.yml", settings));
+    let masks = |name: &str, text: &str| Secrets::default().and_recurring(name, text, &known).len();
+    let code = "public class Shop {\n    public int size;\n    public void add(int a,\n        int b) {}\n}\n";
+    for name in ["Shop.java", "Shop.java.vm", "Shop", "text"] {
+        assert_eq!(masks(name, code), 0, "{name}");
+        assert_eq!(masks(name, "public Shop shop = open(\"ann\", \"public\");"), 1, "{name}");
+    }
+    assert_eq!(masks("a.py", "public = get('/public-page')  # Ann typed public.\n"), 1);
+    assert_eq!(masks("notes", "public is what Ann typed.\nUid=ann;Word=public;\npublic\n"), 3);
 }

@@ -7,12 +7,16 @@ use std::ops::{Bound, Range};
 
 use delegate_text::FileType;
 
+use super::looks::{JUDGED_BYTES, head, tail};
 use super::names::{names_a_secret, names_a_service};
 use super::{Secrets, masks_in};
 
 /// A shorter value would be found by chance. Words and numbers need more than a mix of both.
 const MIN_BYTES: usize = 4;
 const MIN_PLAIN_BYTES: usize = 6;
+
+/// What joins the words of a longer name.
+const JOINERS: [char; 3] = ['.', '-', '_'];
 
 const FILTER_BITS: u32 = 16;
 
@@ -91,7 +95,7 @@ impl KnownSecrets {
             let mut rest = &bytes[at..];
             while let Some(length) = self.longest_start_of(rest) {
                 let place = at..at + length;
-                if stands_alone(text, &place) && !(is_program && is_plain_word(&text[place.clone()])) {
+                if stands_alone(text, &place) && !is_word_of_code(text, &place, is_program) {
                     places.push(place);
                     break;
                 }
@@ -145,6 +149,26 @@ fn first_words_of_names<'a>(text: &'a str, secrets: &Secrets) -> HashSet<&'a str
     let names = between.flat_map(|plain| plain.split(|c: char| !c.is_ascii_alphanumeric() && !"_-/".contains(c)));
     let parted = names.filter_map(|name| name.split_once(['_', '-', '/']));
     parted.filter(|(_, rest)| rest.starts_with(char::is_alphanumeric)).map(|(first, _)| first).collect()
+}
+
+/// Whether a plain word stands at `place` as a keyword or a name, and not as a value.
+fn is_word_of_code(text: &str, place: &Range<usize>, is_program: bool) -> bool {
+    if !is_plain_word(&text[place.clone()]) {
+        return false;
+    }
+    let before = tail(&text[..place.start], JUDGED_BYTES).rsplit('\n').next().unwrap_or_default();
+    let after = head(&text[place.end..], JUDGED_BYTES).lines().next().unwrap_or_default().trim_end();
+    // A template or piped code has no name that says what it is, but no password opens a statement.
+    let is_statement = after.ends_with(['{', ';']) || after.matches('(').count() > after.matches(')').count();
+    if is_statement && after.starts_with(' ') && before.trim_matches([' ', '\t', '/']).is_empty() {
+        return true;
+    }
+    let is_in_string = ['"', '\''].iter().any(|quote| before.matches(*quote).count() % 2 == 1);
+    let is_in_comment =
+        ["//", "/*", "# ", "-- "].iter().any(|mark| before.contains(mark)) || before.trim_start().starts_with("* ");
+    let is_in_name = before.ends_with(JOINERS)
+        || after.strip_prefix(JOINERS).is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+    is_program && (is_in_name || !(is_in_string || is_in_comment))
 }
 
 /// Whether a value is more than a chance part of a longer word or number. A long mixed value always is.
