@@ -195,3 +195,17 @@ fn a_table_that_only_speaks_of_secrets_is_left_alone() {
         "| User | Password |\n|---|---|\n| ann | tigerlily |\n\n| Item | Price |\n|---|---|\n| Rope | twelve |\n";
     assert_eq!(mask(two_tables.to_owned()).text, two_tables.replace("tigerlily", "[REDACTED-1]"));
 }
+
+#[test]
+fn a_table_that_is_streamed_as_a_log_keeps_its_secret_column_in_every_block() {
+    let mut rng = Rng::with_seed(1);
+    let mut table = "Time,Level,User,Password\n".to_owned();
+    for row in 0..40_000 {
+        let level = if row < 39_990 { "INFO" } else { "ERROR" };
+        table += &format!("2026-03-01 08:00:00,{level},user{row},zq{}\n", word(&mut rng));
+    }
+    let home = crate::home();
+    home.write("a.log", table);
+    let ran = home.run(&["run", "--worker", "excerpt", "What failed?", "a.log"]);
+    assert!(ran.stdout.contains("40000 secrets") && !ran.stdout.contains("zq"), "{ran:?}");
+}

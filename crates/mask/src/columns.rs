@@ -254,7 +254,10 @@ fn heading<'a>(cell: &Cell, text: &'a str) -> Option<Heading<'a>> {
     }
     // `Password (temp)`, `Password for VPN` and `API key*` name what `Password` and `API key` do.
     let words = words.split(['(', '（', '[', '【', '#']).next().unwrap_or(words);
-    let words = words.split(" for ").next().unwrap_or(words);
+    let words = words
+        .match_indices(' ')
+        .find(|(at, _)| words[*at..].starts_with(" for "))
+        .map_or(words, |(at, _)| &words[..at]);
     let words = words.trim_matches(|c: char| c.is_whitespace() || "*_`\"':：".contains(c));
     let is_name = words.chars().all(|c| c.is_alphanumeric() || c.is_whitespace() || "_-./&'".contains(c));
     if !is_name || words.split_whitespace().count() > MAX_HEADING_WORDS {
@@ -289,7 +292,9 @@ fn kind_in_other_scripts(words: &str) -> Option<(SecretKind, bool)> {
     let words = words.to_lowercase();
     for (starts, rule) in RULES {
         let Rule::Word { is_password } = rule else { continue };
-        if let Some((_, after)) = starts.split('|').find_map(|start| words.rsplit_once(start)) {
+        if let Some((_, after)) =
+            starts.split('|').find(|start| words.contains(start)).and_then(|start| words.rsplit_once(start))
+        {
             // 初始密码 and `密码 Password` name one, and 密码强度 does not.
             let is_certain =
                 !after.contains(char::is_alphabetic) || (after.is_ascii() && kind_named_by(after).is_some());

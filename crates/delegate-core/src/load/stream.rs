@@ -15,6 +15,8 @@ const BLOCK_BYTES: usize = 1 << 20;
 const LONGEST_LINE: usize = 8 << 20;
 /// A block is masked with this much of its neighbours, so a secret of several lines cannot hide on a border.
 const MARGIN_BYTES: usize = 32 << 10;
+/// It is masked with the first lines too, since they may be a header that names a column of secrets.
+const HEAD_LINES: usize = 8;
 const SAMPLE_BYTES: u64 = 48 << 10;
 
 /// Bytes that may be compressed.
@@ -63,7 +65,8 @@ pub struct Stream {
     blocks: Blocks,
     /// What its masks are numbered by.
     seed: String,
-    /// Unmasked: the end of the last block, and all of the next.
+    /// Unmasked: the first lines; those and the end of the last block; and all of the next.
+    head: Option<String>,
     before: String,
     next: Option<String>,
     /// What has been read so far.
@@ -116,6 +119,7 @@ impl Stream {
             next: blocks.next()?,
             blocks,
             seed: name.to_owned(),
+            head: None,
             before: String::new(),
             read: Streamed { name: name.to_owned(), ..Streamed::default() },
         })
@@ -146,7 +150,11 @@ impl Stream {
             self.read.redacted += masks_in(&text).count().saturating_sub(masks_in(&block).count());
         }
         self.read.add(&text);
-        block[block.floor_char_boundary(block.len().saturating_sub(MARGIN_BYTES))..].clone_into(&mut self.before);
+        let head = self.head.get_or_insert_with(|| {
+            block.split_inclusive('\n').take(HEAD_LINES).filter(|line| line.len() < MARGIN_BYTES).collect()
+        });
+        let margin = &block[block.floor_char_boundary(block.len().saturating_sub(MARGIN_BYTES))..];
+        self.before = [head, margin].concat();
         Ok(Some(text))
     }
 }

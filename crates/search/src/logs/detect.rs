@@ -32,18 +32,20 @@ fn extension_of(file: &str) -> Option<&str> {
 /// A transcript has times too, and a manual may show an error. So times count only with levels or
 /// with lines that repeat, and errors only outside prose. A `question` about a failure lowers the bar.
 pub fn is_log(sample: &str, question: &str) -> bool {
-    let (mut lines, mut timed, mut levelled, mut reports, mut prose) = (0, 0, 0, 0, 0);
+    let (mut lines, mut timed, mut levelled, mut prose) = (0, 0, 0, 0);
+    let has_records = sample.contains("level");
     for line in sample.lines().filter(|line| !line.trim().is_empty()) {
         let header = Header::of(line);
-        let is_record = (line.starts_with('{') && line.contains("\"level\"")) || line.contains(" level=");
+        let is_record =
+            has_records && ((line.starts_with('{') && line.contains("\"level\"")) || line.contains(" level="));
         lines += 1;
         timed += usize::from(header.message > 0 || is_record);
         levelled += usize::from(header.level.is_some() || is_record);
-        reports += usize::from(is_tool_report(line[header.time_end.unwrap_or(0)..].trim()));
         prose += usize::from(header.message == 0 && is_prose(line));
     }
+    let is_report = |line: &str| is_tool_report(line[Header::of(line).time_end.unwrap_or(0)..].trim());
     let has_little_prose = prose * 5 <= lines;
-    if (timed >= 3 && levelled * 5 >= lines) || (reports > 0 && has_little_prose) {
+    if (timed >= 3 && levelled * 5 >= lines) || (has_little_prose && sample.lines().any(is_report)) {
         return true;
     }
     let question = question.to_lowercase();
@@ -103,7 +105,7 @@ fn is_tool_report(line: &str) -> bool {
 /// A line of sentences, or of Markdown.
 fn is_prose(line: &str) -> bool {
     let is_sentence = line.ends_with(['.', '?', '!'])
-        && line.split(' ').count() >= 8
+        && line.bytes().filter(|byte| *byte == b' ').count() >= 7
         && !line.starts_with(' ')
         && !line.contains("error");
     is_sentence || line.ends_with(['。', '？', '！']) || line.starts_with("```")

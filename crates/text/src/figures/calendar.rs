@@ -1,5 +1,8 @@
 //! Dates and times of day.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use std::ops::Range;
 
 use super::chinese::chinese_whole;
@@ -129,7 +132,10 @@ fn month_named(text: &Text, at: usize) -> Option<(u32, bool, usize)> {
     if word.len() < 3 || (matches!(&*word, "may" | "march" | "mar") && !text.is_capital(at)) {
         return None;
     }
-    let month = MONTHS.iter().position(|names| names.split(' ').any(|name| name == word))?;
+    static BY_NAME: LazyLock<BTreeMap<&str, usize>> = LazyLock::new(|| {
+        (0..12).rev().flat_map(|month| MONTHS[month].split(' ').map(move |name| (name, month))).collect()
+    });
+    let month = *BY_NAME.get(&*word)?;
     Some((month as u32 + 1, MONTHS[month].split(' ').next() == Some(&word), end))
 }
 

@@ -116,9 +116,12 @@ impl Line<'_> {
 }
 
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
-    text.split_inclusive('\n').scan(0, |next, line| {
-        let start = std::mem::replace(next, *next + line.len());
-        Some(Line { start, text: line.trim_end_matches(['\n', '\r']) })
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let (start, rest) = (next, text.get(next..).filter(|rest| !rest.is_empty())?);
+        let length = memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len());
+        next += length + 1;
+        Some(Line { start, text: rest[..length].trim_end_matches('\r') })
     })
 }
 

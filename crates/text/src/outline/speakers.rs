@@ -37,7 +37,7 @@ const LABELS: &[&str] = &[
 pub(super) fn is_transcript(text: &str) -> bool {
     let (mut names, mut turns, mut lines) = (HashSet::new(), 0, 0);
     let mut above = None;
-    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()).take(2_000) {
+    for line in super::lines(text).map(|line| line.text.trim()).filter(|line| !line.is_empty()).take(2_000) {
         lines += 1;
         // A name and a time with no words below them are a line of a timetable.
         let timed = before_time(line);
@@ -77,6 +77,7 @@ fn before_colon(line: &str) -> Option<&str> {
     if let Some(voice) = line.strip_prefix("<v ") {
         return voice.split_once('>').map(|(name, _)| name);
     }
+    memchr::memchr2(b':', "：".as_bytes()[0], line.as_bytes())?;
     let head = &line[..line.floor_char_boundary(MAX_NAME_BYTES)];
     let (name, rest) = line.split_at(head.find([':', '：', '(', '（', '['])?);
     let after_time = rest.trim_start_matches(['(', '（', '[']);
