@@ -128,6 +128,17 @@ impl Grammar {
         (!whole.errors.iter().any(|error| error.contains(&at))).then(|| whole.definitions.path(at))
     }
 
+    /// Every definition, in order. Those of `by_lines` stand in where the grammar cannot read the code.
+    pub fn all(&self, text: &str, by_lines: &Tree) -> Vec<Node> {
+        let Parsed { definitions, errors } = self.whole.get_or_init(|| self.parse(text, &[]));
+        let is_unread = |node: &&Node| errors.iter().any(|error| error.contains(&node.title.start));
+        let mut all: Vec<_> =
+            by_lines.sections.iter().filter(is_unread).chain(&definitions.sections).cloned().collect();
+        all.sort_by_key(|node| node.title.end);
+        all.dedup_by_key(|node| node.title.end);
+        all
+    }
+
     /// Parses `stretches` of the text, or all of it if there are none.
     fn parse(&self, text: &str, stretches: &[tree_sitter::Range]) -> Parsed {
         let mut parser = Parser::new();

@@ -3,6 +3,7 @@
 mod clauses;
 mod code;
 mod definitions;
+mod entries;
 #[cfg(feature = "grammars")]
 mod grammar;
 mod lists;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::clauses::numbered_level;
 pub use self::definitions::{Defined, Definition, definition};
+pub use self::entries::{Entry, may_define};
 pub(crate) use self::records::record_indent;
 pub use self::records::{object_around, record_around};
 pub(crate) use self::speakers::speaker;
