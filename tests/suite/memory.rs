@@ -355,3 +355,17 @@ fn a_shared_server_never_guesses_the_project() {
     assert!(server.call("delegate", task(&file)).contains("ops.md:1"));
     assert!(server.call("recall", json!({ "query": "backups", "workspace": home.project() })).contains("ops.md:1"));
 }
+
+#[test]
+fn a_real_answer_is_recalled_before_excerpts() {
+    let home = home();
+    let answered = ask_about_backups(&home);
+    let lines = (0..40).map(|day| format!("On day {day} the ops backups were encrypted late.\n\n"));
+    home.write("log.md", lines.collect::<String>());
+    for question in ["Are the ops backups encrypted?", "Were ops backups encrypted?"] {
+        home.json(0, &["run", question, "log.md", "--worker", "excerpt"]);
+    }
+    let recalled = recall(&home, "encrypted ops backups");
+    assert_eq!((&recalled[0], recalled.len()), (&answered, 3));
+    assert_eq!(ids_in(&home.json(0, &["recall", "encrypted ops backups", "--limit", "1"])), [answered]);
+}

@@ -25,6 +25,9 @@ pub struct Entry {
     /// Its row in the store.
     #[serde(skip)]
     pub(crate) number: i64,
+    /// Whether it is a result that no model had a hand in.
+    #[serde(skip)]
+    pub(crate) is_excerpts: bool,
 }
 
 /// The kinds of [`Entry`].

@@ -43,7 +43,7 @@ impl Memory<'_> {
         let changed_files = stored.origin.files.iter().filter(has_changed).take(MAX_CHANGED);
         let changed = changed_files.map(|file| self.name_of(&file.path)).collect();
         let (text, answer) = (stored.origin.instruction, Some(stored.outcome.answer));
-        Ok(Some(Entry { text, answer, evidence, changed, ..entry }))
+        Ok(Some(Entry { text, answer, evidence, changed, is_excerpts: stored.outcome.worker == "excerpt", ..entry }))
     }
 
     fn name_of(&self, path: &Path) -> String {

@@ -25,6 +25,9 @@ const POSTINGS: usize = 500_000;
 /// An entry below this share of the best one's score is left out.
 const CUTOFF: f32 = 0.3;
 
+/// Excerpts were picked for having a question's words, so they match it better than its real answer does.
+const EXCERPTS_WEIGHT: f32 = 0.5;
+
 pub(crate) const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
 /// What a search found.
@@ -53,19 +56,21 @@ impl Memory<'_> {
         let mut recalled =
             Recalled { scope: self.scope.name().to_owned(), entries: Vec::new(), left_out: 0, is_indexing };
         let candidates = limit.saturating_add(SPARE_CANDIDATES).min(i32::MAX as usize);
-        let mut best = None;
+        let mut found: Vec<(f32, Entry)> = Vec::new();
         for (number, score) in self.store()?.read(|connection| self.matches(connection, query, candidates))? {
-            if recalled.entries.len() == limit || best.is_some_and(|best| score < CUTOFF * best) {
+            let place_of = |score: f32| found.partition_point(|(better, _)| *better >= score);
+            if place_of(score) >= limit || found.first().is_some_and(|(best, _)| score < CUTOFF * best) {
                 break;
             }
-            match self.load(number)? {
-                Some(entry) => {
-                    best.get_or_insert(score);
-                    recalled.entries.push(entry);
-                }
-                None => recalled.left_out += 1,
-            }
+            let Some(entry) = self.load(number)? else {
+                recalled.left_out += 1;
+                continue;
+            };
+            let is_ranked = !query.trim().is_empty();
+            let score = if is_ranked && entry.is_excerpts { EXCERPTS_WEIGHT * score } else { score };
+            found.insert(place_of(score), (score, entry));
         }
+        recalled.entries = found.into_iter().map(|(_, entry)| entry).take(limit).collect();
         Ok(recalled)
     }
 

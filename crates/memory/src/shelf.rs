@@ -68,6 +68,7 @@ pub(crate) fn entry(connection: &Connection, number: i64) -> Result<Option<Entry
         .optional()?;
     Ok(row.and_then(|(id, created_ms, text)| {
         Some(Entry {
+            is_excerpts: false,
             kind: EntryKind::of_id(&id)?,
             id,
             created_ms,
