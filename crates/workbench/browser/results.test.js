@@ -229,3 +229,15 @@ scenario("a search says how much was read, and marks those lines", async (home, 
   await press(page, "Show earlier lines");
   await page.locator(".row:not(.read)").first().waitFor();
 });
+
+scenario("each look is listed as text, and a shown span opens in its source", async (home, browser) => {
+  home.write("src/a.py", "LIMIT = 3\n\n\ndef load():\n    return rows[:LIMIT]\n");
+  const look = [{ grep: "<b>LIMIT" }, { name: "load" }];
+  const answer = { answer: "It is cut.", evidence: ["LIMIT = 3"], show: ["src/a.py:4-5"] };
+  home.configure({ steps: [{ reply: { look } }, { reply: answer }] });
+  const { page } = await openRun(home, browser, "Why?", "src", "--search", "LIMIT");
+  await region(page, "Looks").getByText('grep "<b>LIMIT"').waitFor();
+  await region(page, "Looks").getByText("No line matches.").waitFor();
+  await region(page, "Shown").getByRole("button", { name: "src/a.py:4" }).click();
+  await page.locator("mark").getByText("def load").waitFor();
+});

@@ -30,13 +30,14 @@ export function patternSection({ patterns, matches }, choose) {
 }
 
 /** @param {Run} run */
-export function searchSection({ coverage: { searched }, patterns }) {
+export function searchSection({ coverage: { searched }, patterns, looks }) {
   if (!searched) return undefined;
   const { files, chars, sent_chars } = searched;
+  const chosen = looks.length > 0 ? "what it asked for" : "the passages that matched best";
   const meaning =
     patterns.length > 0
       ? "It saw the counts and some chosen lines."
-      : "It saw the passages that matched best, so an answer elsewhere may be missed.";
+      : `It saw ${chosen}, so an answer elsewhere may be missed.`;
   const card = h(
     "div",
     { class: "card" },

@@ -56,7 +56,11 @@ export function quoteSection({ quotes, coverage }, choose) {
 /** @param {Quote} quote */
 function quoteCard(quote) {
   const { number, value, marks, under, occurrences = 1 } = quote;
-  const fields = value?.map(([name, text]) => h("span", {}, name && h("small", {}, `${name} `), text));
+  const stated = (/** @type {string} */ name) => {
+    const own = quote.fields?.[name];
+    return own && h("small", {}, ` ${[own.unit, own.place ?? `line ${own.line}`].filter(Boolean).join(", ")}`);
+  };
+  const fields = value?.map(([name, text]) => h("span", {}, name && h("small", {}, `${name} `), text, stated(name)));
   return [
     fields && h("code", { class: "value" }, fields),
     h("span", { class: quote.is_code ? "prose code" : "prose" }, quote.quote),

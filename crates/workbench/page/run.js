@@ -3,6 +3,7 @@
 import { partSection, patternSection, searchSection } from "./counts.js";
 import { chip, emptyState, fill, h, longList, projectName } from "./dom.js";
 import { counted, figure, queryString, spoken, when } from "./format.js";
+import { lookSection, shownSection } from "./looks.js";
 import { answerSection, quoteSection } from "./quotes.js";
 import { feed } from "./refresh.js";
 import { rowsPane } from "./rows.js";
@@ -39,6 +40,8 @@ export function runView(backend, id, refreshNow) {
       searchSection(run),
       patternSection(run, choose),
       quoteSection(run, choose),
+      shownSection(run, choose),
+      lookSection(run),
       rows?.element,
     ];
     const body = written

@@ -14,7 +14,7 @@ import { feed, messageOf } from "./refresh.js";
 export function sourcePane(backend, run, refreshNow, onShow) {
   const read = run.parts.filter((part) => !part.unread).flatMap((part) => part.spans);
   /** @type {Spot[]} */
-  const spots = [...run.quotes, ...run.patterns, ...flaggedLines(run), ...read];
+  const spots = [...run.quotes, ...run.shown, ...run.patterns, ...flaggedLines(run), ...read];
   const names = [...new Set([...[...run.outputs, ...spots].map(({ source }) => source), ...run.files])];
   const firstSpotIn = (/** @type {string} */ name) =>
     spots.find(({ source }) => source === name) ?? { source: name, line: 1 };

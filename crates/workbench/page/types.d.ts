@@ -102,6 +102,8 @@ interface Quote extends Spot {
   /** An item's fields. A plain value has no name. */
   value?: [name: string, text: string][];
   marks?: string[];
+  /** Where each field of a file's item is stated. */
+  fields?: Record<string, { line: number; place?: string; unit?: string }>;
 }
 
 interface QuoteNow {
@@ -152,6 +154,8 @@ interface Run {
   answer: { text: string; quotes: number[] }[];
   outputs: { source: string; text: string }[];
   quotes: Quote[];
+  shown: (Span & { under?: string })[];
+  looks: { look: string; found: string }[];
   totals: Record<string, number>;
   patterns: Pattern[];
   matches: Record<string, number>;

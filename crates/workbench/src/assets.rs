@@ -25,6 +25,7 @@ const PAGE_SCRIPTS: &[&str] = files![
     "lines.js",
     "source.js",
     "quotes.js",
+    "looks.js",
     "rows.js",
     "counts.js",
     "warnings.js",

@@ -82,6 +82,8 @@ impl<'a> Run<'a> {
             "answer": if outputs.is_empty() { claims(outcome) } else { Vec::new() },
             "outputs": outputs,
             "quotes": quotes(outcome),
+            "shown": outcome.shown,
+            "looks": outcome.looks,
             "totals": outcome.totals,
             "patterns": outcome.patterns,
             "matches": outcome.matches,
