@@ -1,13 +1,15 @@
 //! Fuzz targets. Each panics if its input breaks a promise. `fuzz/run` runs them, and the tests replay `fuzz/seeds`.
 
 mod counted;
+mod looks;
 
 use std::sync::{Arc, Mutex};
 
 use delegate_backend_codebuddy::{Answer, Event};
 use delegate_backend_mock::Mock;
 use delegate_core::{
-    Assignment, Citation, Code, Delegate, Draft, Kind, Settings, Store, Task, chat, mask_source, verify,
+    Assignment, Citation, Code, Delegate, Draft, Kind, Outcome, Settings, Stage, Store, Task, Worker, chat,
+    mask_source, verify,
 };
 use delegate_process::JsonLines;
 
@@ -15,7 +17,7 @@ use delegate_process::JsonLines;
 pub type Target = fn(&[u8]);
 
 /// Every target, by the name of its folder of seeds.
-pub const TARGETS: [(&str, Target); 11] = [
+pub const TARGETS: [(&str, Target); 12] = [
     ("figures", figures),
     ("mask", mask),
     ("formats", formats),
@@ -27,7 +29,26 @@ pub const TARGETS: [(&str, Target); 11] = [
     ("log", counted::log),
     ("table", counted::table),
     ("search", search),
+    ("looks", looks::looks),
 ];
+
+/// Runs one task, with no cache and no limit on calls.
+fn run(worker: impl Worker + 'static, settings: Settings, task: &Task) -> delegate_core::Result<Outcome> {
+    thread_local! {
+        static RUNTIME: tokio::runtime::Runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+        static STORE: Store = Store::in_memory().unwrap();
+    }
+    let settings = Settings { concurrency: 1, cache_hours: 0, daily_call_limit: 1 << 40, ..settings };
+    let delegate = Delegate::builder(worker).settings(settings).store(STORE.with(Store::clone)).build().unwrap();
+    let outcome = RUNTIME.with(|runtime| runtime.block_on(delegate.run(task)));
+    delegate.store().prune(0).unwrap();
+    // A panic inside a task is caught, and comes back as one of these.
+    assert!(
+        outcome.as_ref().err().is_none_or(|error| !matches!(error.code, Code::Io | Code::WorkerFailed)),
+        "{outcome:?}"
+    );
+    outcome
+}
 
 /// Any bytes give an error, or a document whose places and sections lie within its text.
 /// They are also read as the content of a PDF's page, which a fuzzer would seldom get to by itself.
@@ -115,10 +136,6 @@ fn figures(bytes: &[u8]) {
 
 /// Reading sends every character in parts that fit, and a model that echoes translates to the source itself.
 fn split(bytes: &[u8]) {
-    thread_local! {
-        static RUNTIME: tokio::runtime::Runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
-        static STORE: Store = Store::in_memory().unwrap();
-    }
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{FEFF}');
     if text.trim().is_empty() {
@@ -130,15 +147,13 @@ fn split(bytes: &[u8]) {
     let worker = Mock::answering(move |assignment| {
         let text = assignment.passages[0].text();
         if assignment.kind.is_reading() {
-            seen.lock().unwrap().push(text.to_owned());
+            seen.lock().unwrap().extend((assignment.stage == Stage::Reading).then(|| text.to_owned()));
             return Ok(Draft::default());
         }
         Ok(Draft::answer(text))
     });
-    let settings =
-        Settings { part_chars, concurrency: 1, cache_hours: 0, daily_call_limit: 1 << 40, ..Settings::default() };
-    let delegate = Delegate::builder(worker).settings(settings).store(STORE.with(Store::clone)).build().unwrap();
-    let run = |kind| RUNTIME.with(|runtime| runtime.block_on(delegate.run(&Task::new(kind, "Go").text(text))).unwrap());
+    let (worker, settings) = (Arc::new(worker), Settings { part_chars, ..Settings::default() });
+    let run = |kind| run(worker.clone(), settings.clone(), &Task::new(kind, "Go").text(text)).unwrap();
 
     let masked = mask_source("text", text.to_owned());
     assert_eq!(run(Kind::Translate).answer, masked.text);
@@ -152,7 +167,6 @@ fn split(bytes: &[u8]) {
             (0..=covered).rev().find(|&start| read.get(start..start + part.len()) == Some(part)).unwrap() + part.len();
     }
     assert_eq!(covered, read.len());
-    delegate.store().prune(0).unwrap();
 }
 
 /// In every format, a file comes back whole from its own segments, and still parses with the first line added to each.

@@ -92,7 +92,7 @@ async fn a_merge_numbers_its_own_quotes_and_drops_caveats_about_parts() {
         let evidence = Vec::from_iter(quote.map(cite));
         json!({ "answer": quote.map(|quote| format!("It {quote} [1].")), "evidence": evidence, "uncertainties": ["I saw little."] }).to_string()
     });
-    let rig = Rig::with(chat, |settings| settings.part_chars = 4_000);
+    let rig = Rig::with(chat, |settings| (settings.part_chars, settings.search_calls) = (4_000, 1));
     rig.write("a.md", format!("The launch is in March.\n{}It moved to May.\n", filler(0..120)));
     let outcome = rig.ask("a.md").await.unwrap();
     assert_eq!((&*outcome.answer, &*outcome.evidence[0].quote), ("May [1], not March [2].", "It moved to May."));

@@ -3,7 +3,7 @@
 use delegate_backend_mock::Mock;
 use delegate_core::{
     Assignment, Code, Delegate, Draft, DraftItem, Kind, Matches, Outcome, OutcomeStatus, Query, Selected, Selector,
-    Settings, Sources, Stage, Task, WorkerError, report,
+    Settings, Sources, Task, WorkerError, report,
 };
 use serde_json::json;
 
@@ -30,7 +30,7 @@ fn question(rig: &Rig) -> Task {
 
 /// Quotes the call that ignores the error if it sees it, and otherwise says that none does.
 fn review(assignment: &Assignment) -> Result<Draft, WorkerError> {
-    if assignment.stage == Stage::Phrases {
+    if assignment.rounds.len() == 1 && assignment.search.is_empty() {
         return Ok(Draft { search: vec!["StartPager".to_owned()], ..Draft::default() });
     }
     let holder = |words| assignment.passages.iter().find(|passage| passage.text().contains(words));
@@ -231,7 +231,7 @@ fn with_no_model_only_the_matches_in_the_excerpts_are_read() {
     let files = [home.project()];
     let arguments = json!({ "instruction": "Who pages?", "risk": "low", "files": files, "search": ["StartPager"] });
     let reply = home.mcp().call("delegate", arguments).text;
-    let unread = 120 - reply.matches("io.StartPager").count();
+    let unread = 120 - reply.matches("] (under func run").count();
     assert!(reply.contains(&format!("Not read: {unread} of 120 exact")) && !reply.contains("Cut to fit"), "{reply}");
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use delegate_backend_mock::Mock;
 use delegate_core::chat::{marked_texts, read_reply, write_prompt};
-use delegate_core::{Delegate, Kind, Outcome, Result, Settings, Task};
+use delegate_core::{Delegate, Kind, Outcome, Result, Settings, Stage, Task};
 use delegate_tests::Home;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -57,12 +57,14 @@ pub fn model(reply: impl Fn(&[(&str, &str)], &str) -> String + Send + Sync + 'st
     })
 }
 
-/// A worker that finds nothing, and the text of each call that it got.
+/// A worker that finds nothing, and the text of each call that had some of the sources.
 pub fn recorder() -> (Mock, Arc<Mutex<Vec<String>>>) {
     let seen = Arc::new(Mutex::new(Vec::new()));
     let record = seen.clone();
     let mock = Mock::answering(move |assignment| {
-        record.lock().unwrap().push(assignment.passages.iter().map(|passage| passage.text()).collect());
+        if assignment.stage != Stage::Phrases {
+            record.lock().unwrap().push(assignment.passages.iter().map(|passage| passage.text()).collect());
+        }
         Ok(Default::default())
     });
     (mock, seen)

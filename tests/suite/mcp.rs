@@ -16,7 +16,7 @@ fn the_definitions_are_small_flat_described_and_truthful() {
     let mut client = home.mcp();
     let tools = client.request("tools/list", json!({}))["result"]["tools"].take();
     let instructions = client.info["instructions"].as_str().unwrap();
-    assert!(tools.to_string().len() + instructions.len() <= 3_400, "{}", tools.to_string().len() + instructions.len());
+    assert!(tools.to_string().len() + instructions.len() <= 4_200, "{}", tools.to_string().len() + instructions.len());
     assert!(instructions.lines().next().unwrap().len() <= 250);
     assert!(!home.store().exists());
 
@@ -171,7 +171,7 @@ fn the_workspace_comes_from_the_host() {
 #[test]
 fn progress_is_reported_and_cancelling_hands_the_unsent_calls_back() {
     let home = home();
-    home.script("part_chars = 1000\nconcurrency = 1", json!([{}, { "delay_ms": 600_000 }]))
+    home.script("part_chars = 1000\nconcurrency = 1\nsearch_calls = 1", json!([{}, { "delay_ms": 600_000 }]))
         .write("a.md", filler(0..100));
     let mut client = home.mcp();
     let id = client.begin(

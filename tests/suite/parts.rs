@@ -22,9 +22,11 @@ fn decision_finder() -> Mock {
     })
 }
 
-/// Files that each fill one part of 1,000 characters.
+/// Files that each fill one part of 1,000 characters. They are read at once, with no call to choose how.
 fn rig_of_parts(mock: Mock, parts: usize, concurrency: usize) -> Rig {
-    let rig = Rig::with(mock, |settings| (settings.part_chars, settings.concurrency) = (1_000, concurrency));
+    let rig = Rig::with(mock, |settings| {
+        (settings.part_chars, settings.concurrency, settings.search_calls) = (1_000, concurrency, 1);
+    });
     (0..parts)
         .for_each(|part| drop(rig.write(&format!("{part:02}.md"), format!("Part{part} opens.\n{}", filler(0..10)))));
     rig
@@ -112,7 +114,7 @@ async fn small_files_share_parts_and_a_new_one_moves_few() {
 
 #[tokio::test(start_paused = true)]
 async fn sixteen_parts_of_one_second_take_five_on_a_simulated_clock() {
-    let rig = Rig::with(Mock::default().delay(Duration::from_secs(1)), |_| ());
+    let rig = Rig::with(Mock::default().delay(Duration::from_secs(1)), |settings| settings.search_calls = 1);
     (0..16).for_each(|file| drop(rig.write(&format!("{file:02}.md"), filler(file..file + 400))));
     let seen = Arc::new(Mutex::new(Vec::new()));
     let record = seen.clone();

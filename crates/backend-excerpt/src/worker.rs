@@ -41,7 +41,7 @@ impl Excerpt {
             excerpts_only: true,
             ..Profile::new("excerpt")
         };
-        Self { profile, room: reply_bytes.min(MAX_REPLY_BYTES).saturating_sub(FRAME_BYTES) }
+        Self { profile, room: report::text_bytes(reply_bytes).min(MAX_REPLY_BYTES).saturating_sub(FRAME_BYTES) }
     }
 }
 

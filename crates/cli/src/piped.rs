@@ -22,7 +22,7 @@ pub const NO_MODEL_NOTE: &str = "No model was asked, because this command runs i
 
 /// Whether standard input is the source of a task that names none.
 pub fn is_implied(task: &Task, printer: Printer) -> bool {
-    if !task.files.is_empty() || task.text.is_some() || io::stdin().is_terminal() {
+    if !task.files.is_empty() || task.text.is_some() || task.after.is_some() || io::stdin().is_terminal() {
         return false;
     }
     // Some hosts leave standard input open and never write to it. A draft needs no source, so it waits least.

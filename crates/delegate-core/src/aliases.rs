@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::search::looks::shown_name;
 use crate::{Assignment, Draft, Masker, Passage};
 
 /// Each name that holds a secret, and what the worker is shown in its place.
@@ -30,6 +31,11 @@ impl Aliases {
 
     /// Has `draft` cite its sources by their real names.
     pub fn take_out_of(&self, draft: &mut Draft) {
+        for span in &mut draft.show {
+            // A block of a round masks each name on its own, so its masks may have other numbers.
+            let real = self.0.iter().find_map(|(name, _)| Some(name.clone() + span.strip_prefix(&shown_name(name))?));
+            *span = real.unwrap_or_else(|| std::mem::take(span));
+        }
         let cited = draft.evidence.iter_mut().map(|citation| &mut citation.source);
         for source in cited.chain(draft.items.iter_mut().map(|item| &mut item.source)) {
             if let Some((name, _)) = self.0.iter().find(|(_, alias)| alias == source) {

@@ -42,6 +42,15 @@ pub struct Assignment {
     /// Whether the passages were picked by a search, or phrases for one are wanted.
     #[serde(default)]
     pub stage: Stage,
+    /// For a question that looks around: what the worker was shown call by call, with its passages among that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rounds: Vec<Round>,
+    /// Set if the passages are the matches of a pattern, or one file of several that each get an answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub each: Option<Each>,
+    /// For a follow-up: the earlier question, its answer and its quotes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earlier: Option<String>,
     /// Whether other calls get the rest of the sources.
     #[serde(default)]
     pub is_part: bool,
@@ -75,6 +84,45 @@ pub enum Stage {
     Searched,
 }
 
+/// What one call of a question that looks around adds to the calls before it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Round {
+    /// What is new to read.
+    pub blocks: Vec<Block>,
+    /// How many calls may follow this one. At 0 the worker must answer.
+    pub calls_left: usize,
+    /// How many calls reading everything would take, if the worker may ask for that.
+    pub calls_to_read_all: Option<usize>,
+    /// About how many characters of [`show`](crate::Draft::show) the lead's reply has room for.
+    pub show_chars: usize,
+}
+
+/// Some text of a [`Round`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Block {
+    /// Whether it is a source's own text, and not what we say of a look.
+    pub is_source: bool,
+    /// The source's name, or the look.
+    pub name: String,
+    /// Lines of code and matching lines start with their numbers, as in `12| `.
+    pub text: String,
+}
+
+/// What a task is done for one at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Each {
+    /// Every line that matches a pattern. The assignment has them as numbered [`rows`](Assignment::rows).
+    Match,
+    /// Every file. The assignment has the passages of one.
+    File,
+}
+
 impl Assignment {
     /// An assignment over named texts, for testing a worker without a pipeline.
     pub fn new<'a>(kind: Kind, instruction: &str, sources: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
@@ -91,12 +139,15 @@ impl Assignment {
             passages: Vec::new(),
             schema: task.item_schema().map(|schema| masker.schema(&schema)),
             labels: task.labels.iter().map(|label| masker.text(label.trim())).collect(),
-            rows: task.rows,
+            rows: task.rows || task.each_match.is_some(),
             search: task.search.iter().map(|phrase| masker.text(phrase.trim())).collect(),
             has_counts: false,
             context: Vec::new(),
             terms: BTreeMap::new(),
             stage: Stage::Reading,
+            rounds: Vec::new(),
+            each: task.each(),
+            earlier: None,
             is_part: false,
             findings: Vec::new(),
             repair: None,
@@ -106,10 +157,15 @@ impl Assignment {
         }
     }
 
-    /// The same assignment about other passages.
+    /// The same assignment about other passages, without the rounds that showed these.
     #[must_use]
     pub fn with_passages(&self, passages: Vec<Passage>) -> Self {
-        Self { passages, ..self.clone() }
+        Self { passages, rounds: Vec::new(), ..self.clone() }
+    }
+
+    /// Whether the worker may ask for looks, and be asked again.
+    pub fn may_look(&self) -> bool {
+        self.rounds.last().is_some_and(|round| round.calls_left > 0)
     }
 
     /// Whether a chat model is asked for one JSON object, and not for text.

@@ -68,7 +68,7 @@ mod worker;
 
 pub use apart::apart;
 pub use arguments::parse_arguments;
-pub use assignment::{Assignment, Stage};
+pub use assignment::{Assignment, Block, Each, Round, Stage};
 pub use async_trait::async_trait;
 pub use check::{Check, Problem};
 pub use counts::{Pattern, PatternValue};
@@ -81,8 +81,8 @@ pub use error::{Code, CodeName, DO_IT_YOURSELF, Error, ErrorStatus, Hint, Result
 pub use evidence::{Anchor, Located, Locator, QuoteNow, QuoteState, verify};
 pub use load::Sources;
 pub use outcome::{
-    Coverage, Evidence, Item, Matches, Outcome, OutcomeStatus, Output, RejectReason, Rejected, RowCoverage, Searched,
-    SkipReason, Skipped, TaskUsage, Unread,
+    Coverage, EachCoverage, Evidence, Item, Looked, Matches, Outcome, OutcomeStatus, Output, RejectReason, Rejected,
+    RowCoverage, Searched, Shown, SkipReason, Skipped, Stated, TaskUsage, Unread,
 };
 pub use passage::Passage;
 pub use pipeline::{
@@ -94,6 +94,7 @@ pub use progress::{Progress, RunOptions};
 pub use reader::{Document, Gap, Reader};
 pub use schema::Schema;
 pub use search::Aim;
+pub use search::looks::{Look, Sight};
 pub use selector::{Query, Selected, Selector};
 pub use settings::{Paths, Settings};
 pub use stop::{Stop, off_runtime};

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Code, Error, Kind, Place, Problem, Span, Usage};
+use crate::{Code, Error, Kind, Passage, Place, Problem, Span, Usage};
 
 /// A checked answer. A real quote still does not make an answer right, so it is a draft to judge.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +37,12 @@ pub struct Outcome {
     pub outputs: Vec<Output>,
     /// The sources' own text behind the answer.
     pub evidence: Vec<Evidence>,
+    /// Whole spans that the lead needs in order to act, copied from the sources.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shown: Vec<Shown>,
+    /// What the worker asked to see, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub looks: Vec<Looked>,
     /// What parts found and the merged answer does not cite: each one's answer, and its first verified quote.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub uncited: Vec<Item>,
@@ -116,6 +122,52 @@ pub struct Evidence {
     pub under: Option<String>,
 }
 
+/// A whole span, copied from a source.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shown {
+    /// The source's name.
+    pub source: String,
+    /// The first line, counting from 1.
+    pub line: usize,
+    /// The last line.
+    pub end_line: usize,
+    /// Where a person finds it, if the source is a document.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+    /// The heading or the definition that it stands under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub under: Option<String>,
+    /// The lines, with secrets masked.
+    pub text: String,
+}
+
+/// One look that a worker asked for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Looked {
+    /// The look in a few words, such as `grep "retry" in src`.
+    pub look: String,
+    /// What it found, or why it was refused, in one line.
+    pub found: String,
+}
+
+/// Where one field of a file's item is stated.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stated {
+    /// The line of the quote that holds the field's value.
+    pub line: usize,
+    /// Where a person finds it, if the source is a document.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+    /// Its unit, in the source's own words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
+    /// The source's own text.
+    pub quote: String,
+}
+
 /// One extracted value, or one source's label.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -137,6 +189,9 @@ pub struct Item {
     /// The heading, clause, function, speaker or table header that it stands under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub under: Option<String>,
+    /// With `each_file` and a schema: where each field of the value is stated.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<String, Stated>,
     /// Why to doubt it: a value that its record does not hold, or a line that may be another record's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub marks: Vec<String>,
@@ -288,6 +343,19 @@ impl Evidence {
     }
 }
 
+impl Shown {
+    /// The text of a passage, without the blank lines at its ends.
+    pub fn of(passage: &Passage) -> Self {
+        let (text, start) = (passage.text().trim_end(), passage.range().start);
+        let first_word = text.len() - text.trim_start().len();
+        let first_line = text[..first_word].rfind('\n').map_or(0, |end| end + 1);
+        let lines = passage.with_range(start + first_line..start + text.len());
+        let Span { source, line, end_line, place } = lines.span();
+        let under = passage.with_range(start + first_word..start + text.len()).under();
+        Self { source, line, end_line, place, under, text: lines.text().to_owned() }
+    }
+}
+
 impl Item {
     /// A value, with the quote from these lines that supports it.
     pub fn new(Span { source, line, place, .. }: Span, value: Value, quote: String) -> Self {
@@ -319,7 +387,7 @@ pub struct Coverage {
     /// Set if the sources were searched, and only some of their text was sent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub searched: Option<Searched>,
-    /// The exact matches of each search phrase, the caller's first and then the worker's.
+    /// The exact matches of each search phrase, the caller's first, and then those of each `grep`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub matches: Vec<Matches>,
     /// The searched files from which nothing was sent, those that ranked best first. At most 200 are named.
@@ -331,6 +399,9 @@ pub struct Coverage {
     /// Set if the rows of a table were asked about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rows: Option<RowCoverage>,
+    /// Set if the task was done for each match or each file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub each: Option<EachCoverage>,
 }
 
 /// How much was searched, and how much of that a worker read.
@@ -348,8 +419,14 @@ pub struct Searched {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Matches {
-    /// The phrase.
+    /// The phrase, or the regular expression of a `grep`.
     pub pattern: String,
+    /// Whether it is a worker's `grep`, whose matching lines are counted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub grep: bool,
+    /// The folder or glob to which that was limited.
+    #[serde(default, rename = "in", skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
     /// Its matches.
     pub found: usize,
     /// Those in a call that was answered. Where a worker only picks excerpts, those in the excerpts.
@@ -369,6 +446,15 @@ pub struct Matches {
 pub struct RowCoverage {
     /// Its data rows.
     pub rows: usize,
+    /// Those that have a valid value.
+    pub answered: usize,
+}
+
+/// How many of the matches or the files were answered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EachCoverage {
+    /// The matches or the files, counted by us.
+    pub total: usize,
     /// Those that have a valid value.
     pub answered: usize,
 }

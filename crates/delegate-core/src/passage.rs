@@ -136,6 +136,44 @@ impl Passage {
         Span { source: self.name().to_owned(), line, end_line, place: self.source.place_of(line, end_line) }
     }
 
+    /// The whole definitions of code that hold the passage's start, the innermost first.
+    pub fn definitions(&self) -> Vec<Self> {
+        let Self { source, range } = self.in_whole();
+        if !FileType::of(self.name()).is_code() {
+            return Vec::new();
+        }
+        let extents = source.outline().definitions_at(source.text(), range.start);
+        extents.into_iter().map(|extent| self.all_of_source().within_file(extent)).collect()
+    }
+
+    /// All that the task has of the passage's source.
+    #[must_use]
+    pub fn all_of_source(&self) -> Self {
+        Self::whole(self.source.clone())
+    }
+
+    /// The same text with no byte twice. Passages of one source that touch become one, in the place of the first.
+    pub fn joined<'a>(passages: impl IntoIterator<Item = &'a Self>) -> Vec<Self> {
+        let mut numbered: Vec<(usize, Self)> = passages.into_iter().cloned().enumerate().collect();
+        numbered.sort_by_key(|(_, passage)| (Arc::as_ptr(&passage.source), passage.range.start));
+        numbered.dedup_by(|(position, next), (first, kept)| {
+            let touches = Arc::ptr_eq(&kept.source, &next.source) && next.range.start <= kept.range.end;
+            if touches {
+                (*first, kept.range.end) = (*position.min(first), kept.range.end.max(next.range.end));
+            }
+            touches
+        });
+        numbered.sort_by_key(|(position, _)| *position);
+        numbered.into_iter().map(|(_, passage)| passage).collect()
+    }
+
+    /// Whether this passage holds all of the other.
+    pub fn holds(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+            && self.range.start <= other.range.start
+            && other.range.end <= self.range.end
+    }
+
     /// Whether both hold some of the same bytes of one source.
     pub fn overlaps(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.source, &other.source)

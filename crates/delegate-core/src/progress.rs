@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::Looked;
+
 /// How far a task has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -26,7 +28,10 @@ pub struct Progress {
 pub struct RunOptions {
     time_limit: Option<Duration>,
     observer: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    look_observer: Option<Arc<LookObserver>>,
 }
+
+type LookObserver = dyn Fn(&Looked) + Send + Sync;
 
 /// When a task must stop, so that its result is back within the time limit.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +53,18 @@ impl RunOptions {
     pub fn on_progress(mut self, observer: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.observer = Some(Arc::new(observer));
         self
+    }
+
+    /// Calls `observer` after each look that a worker asked for. It must not block.
+    pub fn on_look(mut self, observer: impl Fn(&Looked) + Send + Sync + 'static) -> Self {
+        self.look_observer = Some(Arc::new(observer));
+        self
+    }
+
+    pub(crate) fn report_look(&self, looked: &Looked) {
+        if let Some(observer) = &self.look_observer {
+            observer(looked);
+        }
     }
 
     pub(crate) fn deadlines(&self) -> Deadlines {

@@ -7,6 +7,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::Each;
+
 /// The longest instruction, in characters.
 pub const MAX_INSTRUCTION_CHARS: usize = 6_000;
 
@@ -161,6 +163,13 @@ pub struct Task {
     /// With labels or a schema: one value for each row of a table.
     #[serde(default)]
     pub rows: bool,
+    /// A regular expression. The task is done for every line that matches it.
+    pub each_match: Option<String>,
+    /// Whether the task is done for every file on its own.
+    #[serde(default)]
+    pub each_file: bool,
+    /// The id of a result that this task follows up. Its sources are used if this task has none.
+    pub after: Option<String>,
     /// The encoding of files that have no byte-order mark, such as `gbk`. UTF-8, if absent.
     pub encoding: Option<String>,
     /// Whether HTML and notebooks are read as they are written, for a question about their markup.
@@ -211,6 +220,32 @@ impl Task {
         self
     }
 
+    /// Does the task for every line that matches a regular expression.
+    #[must_use]
+    pub fn each_match(mut self, pattern: impl Into<String>) -> Self {
+        self.each_match = Some(pattern.into());
+        self
+    }
+
+    /// Does the task for every file on its own.
+    #[must_use]
+    pub fn each_file(mut self) -> Self {
+        self.each_file = true;
+        self
+    }
+
+    /// Makes the task a follow-up to the result with this id.
+    #[must_use]
+    pub fn after(mut self, id: impl Into<String>) -> Self {
+        self.after = Some(id.into());
+        self
+    }
+
+    /// What the task is done for one at a time, if anything.
+    pub fn each(&self) -> Option<Each> {
+        self.each_match.as_ref().map(|_| Each::Match).or(self.each_file.then_some(Each::File))
+    }
+
     /// Sets a source that is given directly.
     #[must_use]
     pub fn text(mut self, text: impl Into<String>) -> Self {
@@ -233,7 +268,7 @@ impl Task {
 
     /// Whether it asks about its sources, and wants one answer.
     pub fn is_question(&self) -> bool {
-        self.kind.is_reading() && self.labels.is_empty() && self.item_schema().is_none()
+        self.kind.is_reading() && self.labels.is_empty() && self.item_schema().is_none() && self.each().is_none()
     }
 
     /// Sets where relative paths start.

@@ -118,6 +118,16 @@ pub struct Draft {
     /// Phrases to search for, when the worker was asked for some or wants more to read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub search: Vec<String>,
+    /// What the worker wants to see before it answers, such as `{"grep": "retry"}`, where the assignment has
+    /// [`rounds`](Assignment::rounds).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub look: Vec<Value>,
+    /// Spans for the lead to see whole, such as `src/a.py:10-40`. Only text that the worker was given is shown.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub show: Vec<String>,
+    /// The unit of each field, in the source's words, when one file's facts are asked for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub units: BTreeMap<String, String>,
     /// What the worker could not settle.
     pub uncertainties: Vec<String>,
     /// The model that answered, where that is not the profile's.

@@ -54,9 +54,10 @@ impl Tool {
 /// What a lead is told of the tool. It promises a model only if the worker has one.
 pub const fn description(has_model: bool) -> &'static str {
     if has_model {
-        "Have a cheap model read or search files, repositories or documents, or draft text. Returns verified quotes."
+        "Saves rounds of searching and reading: a cheap model explores a repository or documents, and returns the answer \
+         with verified quotes, whole functions to edit from, and exact match counts. Also translates and drafts."
     } else {
-        "Search files by words. No model is set up: returns the best passages, not an answer. Only extract and summarize, \
+        "Search files by words. No model is set up: returns the best passages and whole definitions, not an answer. Only extract and summarize, \
          with no schema."
     }
 }
@@ -76,7 +77,7 @@ pub struct Arguments {
     pub risk: Risk,
     /// Files, folders, globs or a.md:10-20.
     pub files: Option<Vec<String>>,
-    /// For much text: a phrase in the sources' words per place needed. Only the best matches are read.
+    /// Optional names or phrases in the sources' words. Their matches are read first.
     pub search: Option<Vec<String>>,
     /// Globs to leave out.
     pub exclude: Option<Vec<String>>,
@@ -93,6 +94,12 @@ pub struct Arguments {
     pub labels: Option<Vec<String>>,
     /// With labels or schema: one value per table row.
     pub rows: Option<bool>,
+    /// Regex. Answer or label every matching line, with exact counts.
+    pub each_match: Option<String>,
+    /// Answer for every file on its own: one table.
+    pub each_file: Option<bool>,
+    /// A result's id: follow it up, on its sources by default.
+    pub after: Option<String>,
     /// For non-UTF-8 files, e.g. gbk.
     pub encoding: Option<String>,
     /// Read HTML as markup.
@@ -109,6 +116,10 @@ impl Arguments {
         task.search = self.search.unwrap_or_default();
         task.exclude = self.exclude.unwrap_or_default();
         task.rows = self.rows == Some(true);
+        // Some hosts send an empty text for an argument that is left out.
+        task.each_match = self.each_match.filter(|pattern| !pattern.is_empty());
+        task.each_file = self.each_file == Some(true);
+        task.after = self.after.filter(|id| !id.trim().is_empty());
         task.text = self.text;
         task.schema = self.schema;
         task.encoding = self.encoding;
@@ -116,7 +127,7 @@ impl Arguments {
         task.workspace = self.workspace;
         let reply_bytes = delegate.settings().reply_bytes;
         if self.dry_run == Some(true) {
-            return Ok(report::dry_run(&delegate.dry_run(&task).await?, reply_bytes));
+            return Ok(report::dry_run(&delegate.dry_run(&task).await?, delegate.settings().text_bytes()));
         }
         let outcome = delegate.run_with(&task, options).await?;
         // Only a result in the command's own store can be saved by the command.

@@ -1,6 +1,7 @@
 //! The five basic tools. The doc comments on their arguments are what a lead reads, on every request.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use delegate_core::settings::expand_home;
@@ -52,20 +53,34 @@ pub(crate) const TOOLS: &[Tool] = &[
     },
 ];
 
+/// How far a call's progress has been counted.
+#[derive(Default)]
+struct Steps {
+    before_parts: AtomicUsize,
+    last: AtomicUsize,
+}
+
 async fn delegate(mut call: Call) -> Result<String> {
     let mut arguments: Arguments = call.arguments()?;
     if let Some(files) = arguments.files.as_ref().filter(|files| !files.is_empty()) {
         let known = call.workspace(arguments.workspace.take()).await;
         arguments.workspace = Some(known.or_else(|unknown| folder_of(&call, files).ok_or(unknown))?);
     }
-    // Progress must only grow, so parts are counted on from the documents that were read first.
-    let (progress, documents) = (call.progress(), AtomicUsize::new(0));
-    let options = RunOptions::default().time_limit(call.time_limit()).on_progress(move |now| {
+    // Progress must only grow, so parts are counted on from the documents that were read and the looks.
+    let (progress, steps) = (Arc::new(call.progress()), Arc::new(Steps::default()));
+    let (of_looks, looks_steps) = (progress.clone(), steps.clone());
+    let options = RunOptions::default().time_limit(call.time_limit()).on_look(move |looked| {
+        looks_steps.before_parts.fetch_add(1, Ordering::Relaxed);
+        of_looks(looks_steps.last.fetch_add(1, Ordering::Relaxed) + 1, None, looked.look.clone());
+    });
+    let options = options.on_progress(move |now| {
         if let Some((done, all)) = now.documents {
-            documents.store(all, Ordering::Relaxed);
+            steps.before_parts.store(all, Ordering::Relaxed);
+            steps.last.fetch_max(done, Ordering::Relaxed);
             return progress(done, None, format!("{done} of {all} documents read"));
         }
-        let before = documents.load(Ordering::Relaxed);
+        let before = steps.before_parts.load(Ordering::Relaxed);
+        steps.last.fetch_max(before + now.done, Ordering::Relaxed);
         progress(before + now.done, Some(before + now.parts), format!("{} of {} parts", now.done, now.parts));
     });
     arguments.answer(&call.delegate, &options).await

@@ -1,7 +1,7 @@
 //! One call of a tool: its arguments, and what the host says about it.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use delegate_core::{Code, Delegate, Error, Result, parse_arguments};
@@ -10,7 +10,7 @@ use rmcp::model::ProgressNotificationParam;
 use rmcp::service::RequestContext;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use tokio::sync::watch;
+use tokio::sync::mpsc;
 
 use crate::Setup;
 use crate::patience::patience_of;
@@ -20,6 +20,9 @@ pub(crate) const CODEX_SANDBOX_STATE: &str = "codex/sandbox-state-meta";
 
 /// A host that declares roots and does not answer must not stall the call.
 const ROOTS_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Further progress is dropped while a slow host has this much still to take.
+const MAX_WAITING_PROGRESS: usize = 32;
 
 /// One call of a tool.
 pub(crate) struct Call {
@@ -39,7 +42,7 @@ impl Call {
 
     /// The most bytes that the lead should be shown.
     pub fn reply_bytes(&self) -> usize {
-        self.delegate.settings().reply_bytes
+        self.delegate.settings().text_bytes()
     }
 
     /// How much longer the host can be expected to wait.
@@ -82,23 +85,26 @@ impl Call {
     /// It never blocks, and does nothing if the host asked for no progress or `done` has not grown.
     pub fn progress(&self) -> impl Fn(usize, Option<usize>, String) + Send + Sync + use<> {
         let channel = self.context.meta.get_progress_token().map(|token| {
-            let (sender, mut receiver) = watch::channel(None::<ProgressNotificationParam>);
+            let (sender, mut receiver) = mpsc::channel(MAX_WAITING_PROGRESS);
             let peer = self.context.peer.clone();
             tokio::spawn(async move {
                 // The channel closes with the call, and no progress may follow the reply.
-                while receiver.changed().await.is_ok() && receiver.has_changed().is_ok() {
-                    let Some(latest) = receiver.borrow_and_update().clone() else { continue };
-                    let _ = peer.notify_progress(latest).await;
+                while let Some(progress) = receiver.recv().await.filter(|_| !receiver.is_closed()) {
+                    let _ = peer.notify_progress(progress).await;
                 }
             });
             (token, sender)
         });
+        let least_new = Mutex::new(0);
         move |done, total, message| {
             let Some((token, sender)) = &channel else { return };
-            let mut progress = ProgressNotificationParam::new(token.clone(), done as f64).with_message(message);
-            progress.total = total.map(|total| total as f64);
-            if sender.borrow().as_ref().is_none_or(|last| last.progress < progress.progress) {
-                sender.send_replace(Some(progress));
+            // Several threads report, and the lock keeps their numbers in order.
+            let mut least_new = least_new.lock().unwrap_or_else(PoisonError::into_inner);
+            if done >= *least_new {
+                *least_new = done + 1;
+                let mut progress = ProgressNotificationParam::new(token.clone(), done as f64).with_message(message);
+                progress.total = total.map(|total| total as f64);
+                let _ = sender.try_send(progress);
             }
         }
     }

@@ -21,10 +21,10 @@ use crate::tool::Tool;
 use crate::{Setup, agent, basic, board, memory};
 
 /// While Codex defers a server's tools, its model sees only the first 250 characters of the first line.
-const INSTRUCTIONS: &str = "If one grep or count would answer, run it. Otherwise, before reading over 10 KB to answer, \
-summarize, label or translate, call `delegate` with the paths: a cheap model reads them and returns verified path:line \
-quotes.\nOne call is enough: no plan or status first, no re-reading of quotes. Keep consequential judgement, \
-secrets and actions for yourself.";
+const INSTRUCTIONS: &str = "If one grep or count would answer, run it. If you would search and then read, or read over \
+10 KB, call `delegate` once with the folder or paths: a cheap model explores and returns verified quotes and the code \
+to edit from.\nNo plan or status first, and no reopening of what it shows. Keep consequential judgement, secrets and \
+actions for yourself.";
 
 const INSTRUCTIONS_WITHOUT_A_MODEL: &str = "If one grep would not find where over 10 KB of code, documents or logs \
 answer a question, call `delegate` with the paths and `search` phrases: you get the best passages with path:line. No \
@@ -65,7 +65,7 @@ impl Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, String> {
         let received = Instant::now();
-        let worded = |error: Error| report::error(&error, Settings::default().reply_bytes);
+        let worded = |error: Error| report::error(&error, Settings::default().text_bytes());
         // Only `delegate` asks the person to allow a folder, and it is called again after a yes.
         let is_delegate = tool.name == basic::DELEGATE;
         let settings_file = (is_delegate && can_ask(&context)).then(|| self.setup.settings_file());

@@ -53,8 +53,14 @@ impl ModelReply {
 
     /// For a kind that reads, the first words of the first source as both answer and quote, or one
     /// such item for each source. For a kind that writes, the source itself, or else the instruction.
+    /// Shown only a map, it asks to read everything.
     pub fn obliging_text(prompt: &str) -> String {
-        let (sources, rest) = marked_texts(prompt);
+        let (mut sources, rest) = marked_texts(prompt);
+        let has_a_map = sources.iter().any(|text| text.role == "look");
+        sources.retain(|text| text.role != "look");
+        if has_a_map && sources.is_empty() {
+            return json!({"look": [{"all": true}]}).to_string();
+        }
         let Some(source) = sources.first() else { return rest.rsplit("Instruction: ").next().unwrap().to_owned() };
         if !["summarize", "extract", "classify"].iter().any(|kind| rest.contains(&format!("Kind: {kind}."))) {
             return source.text.to_owned();

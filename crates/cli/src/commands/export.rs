@@ -16,7 +16,9 @@ pub fn jsonl(outcome: &Outcome) -> String {
 pub fn csv(outcome: &Outcome) -> Result<String> {
     let rows: Vec<_> = rows(outcome).map(flattened).collect();
     let mut columns = Map::new();
-    columns.extend(rows.iter().flat_map(Map::keys).map(|name| (name.clone(), Value::Null)));
+    // The fullest row sets the order, so that a field's unit stays beside it even if the first row has none.
+    let names = rows.iter().rev().max_by_key(|row| row.len()).into_iter().chain(&rows).flat_map(Map::keys);
+    columns.extend(names.map(|name| (name.clone(), Value::Null)));
     if rows.is_empty() {
         columns.extend(["value", "source", "line", "quote"].map(|name| (name.to_owned(), Value::Null)));
     }
@@ -39,6 +41,7 @@ fn flattened(row: Value) -> Map<String, Value> {
     let Value::Object(mut row) = row else { return Map::new() };
     // They are a list, which no cell holds well. The warnings name the marked items.
     row.shift_remove("marks");
+    let stated = row.shift_remove("fields").unwrap_or_default();
     let Some(Value::Object(fields)) = row.get_mut("value").filter(|value| value.is_object()).map(Value::take) else {
         return row;
     };
@@ -46,8 +49,15 @@ fn flattened(row: Value) -> Map<String, Value> {
     let column = |name: String| {
         if row.contains_key(&name) || name.starts_with("value.") { format!("value.{name}") } else { name }
     };
-    let fields: Vec<_> = fields.into_iter().map(|(name, value)| (column(name), value)).collect();
-    fields.into_iter().chain(row).collect()
+    let mut cells = Vec::new();
+    for (name, value) in fields {
+        cells.push((column(name.clone()), value));
+        // Each field of a file's item has a place and a unit of its own.
+        for detail in ["unit", "place", "line"] {
+            cells.extend(stated[&name].get(detail).map(|known| (column(format!("{name} {detail}")), known.clone())));
+        }
+    }
+    cells.into_iter().chain(row).collect()
 }
 
 fn cell(value: Option<&Value>) -> String {

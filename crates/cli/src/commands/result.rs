@@ -136,5 +136,6 @@ fn narrow(outcome: &mut Outcome, source: &str) {
         outcome.answer = output.text;
     }
     outcome.items.retain(|item| item.source == source);
+    outcome.shown.retain(|span| span.source == source);
     outcome.evidence.retain(|evidence| evidence.source == source);
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use delegate_core::display::shell_word;
+use delegate_core::display::{inert, shell_word};
 use delegate_core::load::max_bytes;
 use delegate_core::{
     Code, Delegate, Error, Kind, Outcome, Result, Risk, RunOptions, Task, files, parse_arguments, report,
@@ -31,7 +31,7 @@ pub struct Args {
     /// Take the task from a JSON file with the MCP tool's argument names
     #[arg(long, value_name = "FILE")]
     #[arg(conflicts_with_all = ["instruction", "kind", "risk", "text", "encoding", "schema", "labels"])]
-    #[arg(conflicts_with_all = ["search", "exclude", "rows", "raw"])]
+    #[arg(conflicts_with_all = ["search", "exclude", "rows", "raw", "each_match", "each_file", "after"])]
     job: Option<PathBuf>,
     /// summarize, extract, classify, translate, rewrite or code_draft [default: extract, or classify with --labels]
     #[arg(long)]
@@ -60,7 +60,16 @@ pub struct Args {
     /// With --labels or --schema: give each row of a table a value
     #[arg(long)]
     rows: bool,
-    /// Send only the passages that best match this phrase and the instruction. Repeatable
+    /// Do the task for every line that matches, shown with what surrounds it
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    each_match: Option<String>,
+    /// Do the task for every file on its own, searching inside a long one
+    #[arg(long)]
+    each_file: bool,
+    /// Follow up the result with this id. With no PATH, its sources are used
+    #[arg(long, value_name = "ID")]
+    after: Option<String>,
+    /// Start from the passages that best match this phrase and the instruction. Repeatable
     #[arg(long, value_name = "PHRASE", allow_hyphen_values = true)]
     search: Vec<String>,
     /// Leave out the files that match. Repeatable
@@ -103,7 +112,9 @@ pub async fn run(args: Args, context: &Context) -> Result<Exit> {
     let limit = if task.rows { settings.reply_bytes } else { report::WHOLE };
     let allow: String = args.allow.iter().map(|folder| format!(" --allow {}", shell_word(folder))).collect();
     let save_command = |id: &str| context.paths.command(&format!("result {id} --out PATH{allow}"));
-    let is_unfinished = outcome.cause.is_some() || outcome.coverage.rows.is_some_and(|rows| rows.answered < rows.rows);
+    let is_unfinished = outcome.cause.is_some()
+        || outcome.coverage.rows.is_some_and(|rows| rows.answered < rows.rows)
+        || outcome.coverage.each.is_some_and(|each| each.answered < each.total);
     match (&args.destination.out, &outcome.id) {
         // Half a translation is no use, and half a list must not replace a whole one.
         (Some(_), Some(id)) if is_unfinished && (!outcome.kind.is_reading() || args.destination.is_taken()) => {
@@ -148,7 +159,9 @@ async fn run_with_bar(delegate: &Delegate, task: &Task) -> Result<Outcome> {
     if let Ok(style) = ProgressStyle::with_template("{spinner} {msg} {bar:30} {pos}/{len}, {elapsed}") {
         bar.set_style(style);
     }
-    let options = RunOptions::default().on_progress(move |progress| {
+    let above_bar = bar.clone();
+    let options = RunOptions::default().on_look(move |looked| above_bar.println(inert(&looked.look)));
+    let options = options.on_progress(move |progress| {
         if bar.length().is_none() {
             bar.enable_steady_tick(Duration::from_millis(120));
         }
@@ -170,6 +183,9 @@ fn task_from_flags(args: &Args, max_chars: usize, context: &Context) -> Result<T
     task.search.clone_from(&args.search);
     task.exclude.clone_from(&args.exclude);
     task.rows = args.rows;
+    task.each_match.clone_from(&args.each_match);
+    task.each_file = args.each_file;
+    task.after.clone_from(&args.after);
     task.raw = args.raw;
     task.encoding.clone_from(&args.encoding);
     task.schema = args.schema.as_deref().map(|path| read_json(path, max_chars)).transpose()?;

@@ -172,7 +172,11 @@ impl Saver<'_> {
                 counted(bytes, "byte"),
                 shell_word(typed)
             );
-            let totals = outcome.coverage.rows.map(|_| format!("{}\n", outcome.answer)).unwrap_or_default();
+            let totals = if outcome.coverage.rows.is_some() || outcome.coverage.each.is_some() {
+                format!("{}\n", delegate_core::display::one_line(&outcome.answer))
+            } else {
+                String::new()
+            };
             format!("{wrote}\n{totals}{}", report::brief(&outcome, REPORT_BYTES))
         })?;
         Ok(Exit::from(&outcome))

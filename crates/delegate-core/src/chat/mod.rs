@@ -3,7 +3,9 @@
 //! The simplest backend is a [`Transport`]. Any other sends [`SYSTEM_PROMPT`] and the text from [`write_prompt`], and hands the model's
 //! complete reply to [`read_reply`]. Noticing that a reply was cut or filtered is the backend's job.
 
+mod each_file;
 mod json;
+mod looking;
 mod markers;
 mod picking;
 mod prompt;

@@ -9,7 +9,7 @@ use super::markers::{code_for, push_marked};
 use super::rows;
 use super::search::{PHRASES_FORM, PHRASES_GUIDANCE, SEARCHED_SCOPE};
 use super::writing;
-use crate::{Assignment, Kind, Passage, Stage, masks_in};
+use crate::{Assignment, Each, Kind, Passage, Stage, masks_in};
 
 /// The system prompt. It is the same for every task, so a process can start before its task is known.
 pub const SYSTEM_PROMPT: &str = "You do one bounded text task for another agent. You have no tools. \
@@ -39,16 +39,20 @@ pub fn write_prompt(assignment: &Assignment) -> String {
     if let Some(answer) = &assignment.earlier_answer {
         return super::picking::write_prompt(assignment, answer);
     }
+    if !assignment.rounds.is_empty() {
+        return super::looking::write_prompt(assignment);
+    }
     let passages = assignment.passages.iter();
     let findings = assignment.findings.iter().map(String::as_str);
     let texts: Vec<_> = passages.clone().map(|passage| text_shown(assignment, passage)).collect();
     let fenced = passages.clone().zip(&texts).flat_map(|(passage, text)| [passage.name(), &**text]);
-    let code = code_for(fenced.chain(findings.clone()));
+    let code = code_for(fenced.chain(findings.clone()).chain(assignment.earlier.as_deref()));
 
     let size: usize = passages.clone().map(|passage| passage.text().len() + 64).sum();
     let mut prompt = String::with_capacity(size + 2_048);
     prompt.push_str(match assignment.kind.is_reading() {
         true if assignment.stage == Stage::Phrases => PHRASES_FORM,
+        true if assignment.each == Some(Each::Match) => rows::MATCHES_FORM,
         true if assignment.rows => rows::FORM,
         true => READING_FORM,
         false => writing::form(assignment),
@@ -59,15 +63,22 @@ pub fn write_prompt(assignment: &Assignment) -> String {
     for (finding, number) in findings.zip(1..) {
         push_marked(&mut prompt, "finding", &code, &format!("{number}"), finding);
     }
-    let _ = write!(prompt, "\nKind: {}. {}\n", assignment.kind, guidance(assignment));
-    if let Some(quotes) = &assignment.repair {
-        let _ = writeln!(prompt, "An earlier reply was discarded. {}", assignment.problems.join(" "));
-        if !quotes.is_empty() {
-            let _ = writeln!(prompt, "These quotes could not be used: {}", json!(quotes));
-        }
-        prompt.push_str("Reply again in the form asked for.\n");
+    if let Some(earlier) = &assignment.earlier {
+        push_marked(&mut prompt, "earlier", &code, "the result that this follows up", earlier);
     }
+    let _ = write!(prompt, "\nKind: {}. {}\n", assignment.kind, guidance(assignment));
+    push_repair(&mut prompt, assignment);
     with_instruction(prompt, &assignment.instruction)
+}
+
+/// Says what was wrong, if this is a repair request.
+pub(super) fn push_repair(prompt: &mut String, assignment: &Assignment) {
+    let Some(quotes) = &assignment.repair else { return };
+    let _ = writeln!(prompt, "An earlier reply was discarded. {}", assignment.problems.join(" "));
+    if !quotes.is_empty() {
+        let _ = writeln!(prompt, "These quotes could not be used: {}", json!(quotes));
+    }
+    prompt.push_str("Reply again in the form asked for.\n");
 }
 
 /// Ends a prompt. One secret has another mask in each place, from which a model would conclude that they differ.
@@ -80,7 +91,7 @@ pub(super) fn with_instruction(mut prompt: String, instruction: &str) -> String 
 
 /// A passage that is read starts with the titles that it stands under, so that no row comes without its header.
 fn text_shown<'a>(assignment: &Assignment, passage: &'a Passage) -> Cow<'a, str> {
-    let is_read = assignment.kind.is_reading() && assignment.findings.is_empty();
+    let is_read = assignment.kind.is_reading() && (assignment.findings.is_empty() || assignment.each.is_some());
     let context = if is_read { passage.context() } else { String::new() };
     if context.is_empty() { passage.text().into() } else { (context + passage.text()).into() }
 }
@@ -93,6 +104,9 @@ fn guidance(assignment: &Assignment) -> String {
     }
     if assignment.rows {
         return rows::guidance(assignment);
+    }
+    if assignment.each == Some(Each::File) {
+        return super::each_file::guidance(assignment);
     }
     if let Some(guidance) = writing::guidance(assignment) {
         return guidance;

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::json::JsonInProse;
-use super::{picking, rows, writing};
-use crate::{Assignment, Citation, Code, Draft, DraftItem, Passage, Stage, WorkerError};
+use super::{looking, picking, rows, writing};
+use crate::{Assignment, Citation, Code, Draft, DraftItem, Each, Look, Passage, Stage, WorkerError};
 
 /// The largest reply that a backend should take in.
 pub const MAX_REPLY_BYTES: usize = 4 << 20;
@@ -64,13 +64,19 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
     if wants_items && has_several_lists(&found, body) {
         return Err(malformed("The reply had several lists of items. Give all the items in one list."));
     }
-    let mut object =
-        reply_object(found, body).ok_or_else(|| malformed("The reply was not the JSON object that was asked for."))?;
+    let mut object = reply_object(found, body, assignment.may_look())
+        .ok_or_else(|| malformed("The reply was not the JSON object that was asked for."))?;
     let has_list = wants_items && object.get("items").is_some_and(Value::is_array);
     let has_remark = has_list && object.get("answer").is_some_and(Value::is_string);
     let remark = has_remark.then(|| object.remove("answer")).flatten().map(text_of);
     let picks = assignment.earlier_answer.as_ref().map(|_| list_of(object.get("evidence").cloned()));
-    let wanted = [("items", wants_items), ("rows", assignment.rows), ("search", assignment.stage != Stage::Reading)];
+    let wanted = [
+        ("items", wants_items),
+        ("rows", assignment.rows),
+        ("search", assignment.stage != Stage::Reading),
+        ("look", assignment.stage != Stage::Reading && assignment.each.is_none()),
+        ("units", assignment.each == Some(Each::File)),
+    ];
     let unwanted = wanted.into_iter().filter(|(_, is_wanted)| !is_wanted);
     let unwanted: Vec<_> = unwanted.filter_map(|(key, _)| object.remove_entry(key)).collect();
     let mut draft = draft_from(&mut object);
@@ -88,6 +94,9 @@ pub fn read_reply(assignment: &Assignment, reply: &str) -> Result<Draft, WorkerE
         for number in rows::contested(body) {
             draft.rows.remove(&number);
         }
+    }
+    if !assignment.rounds.is_empty() {
+        looking::drop_line_numbers(&mut draft);
     }
     picking::read_picks(assignment, &picks.unwrap_or_default(), &mut draft);
     Ok(draft)
@@ -124,11 +133,16 @@ pub fn without_reasoning(reply: &str) -> Option<&str> {
 }
 
 /// The reply among the objects in a text. A model that corrects itself means the last one.
-fn reply_object(found: JsonInProse, body: &str) -> Option<Map<String, Value>> {
+fn reply_object(found: JsonInProse, body: &str, may_look: bool) -> Option<Map<String, Value>> {
     let as_reply = |value: Value| {
         let Value::Object(object) = value else { return None };
-        let has_key = ["answer", "rows", "search"].iter().any(|key| object.contains_key(*key));
-        (has_key || object.get("items").is_some_and(Value::is_array)).then_some(object)
+        let has = |keys: &[&str]| keys.iter().any(|key| object.contains_key(*key));
+        if has(&["answer", "rows", "search", "look", "show"]) || object.get("items").is_some_and(Value::is_array) {
+            return Some(object);
+        }
+        // A model with one look to ask for often leaves out the list round it.
+        let look = Value::Object(object);
+        (may_look && Look::parse(&look).is_ok()).then(|| Map::from_iter([("look".to_owned(), look)]))
     };
     let mended = found.mended(body);
     let mut replies: Vec<_> = found.values.into_iter().filter_map(|(value, _)| as_reply(value)).collect();
@@ -192,6 +206,10 @@ fn draft_from(object: &mut Map<String, Value>) -> Draft {
         Some(Value::Object(rows)) => rows.into_iter().collect(),
         _ => Default::default(),
     };
+    let units = match object.remove("units") {
+        Some(Value::Object(units)) => units.into_iter().map(|(field, unit)| (field, text_of(unit))).collect(),
+        _ => Default::default(),
+    };
     let mut list = |key: &str| list_of(object.remove(key)).into_iter();
     let items = list("items").map(|mut item| {
         let value = item.get_mut("value").map(Value::take).unwrap_or_default();
@@ -204,7 +222,10 @@ fn draft_from(object: &mut Map<String, Value>) -> Draft {
         evidence: list("evidence").map(citation_from).collect(),
         uncertainties: list("uncertainties").map(text_of).filter(|text| !text.is_empty()).collect(),
         search: list("search").map(text_of).filter(|phrase| !phrase.is_empty()).collect(),
+        look: list("look").collect(),
+        show: list("show").map(text_of).filter(|span| !span.is_empty()).collect(),
         rows,
+        units,
         ..Draft::default()
     }
 }

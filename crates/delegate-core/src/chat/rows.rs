@@ -13,10 +13,20 @@ Example. The rows are "[4] apple" and "[9] leek", and the labels are fruit and v
 
 "#;
 
+pub(super) const MATCHES_FORM: &str = r#"Each source below is one row: a line that matched a pattern. It starts with its number in brackets and that line. The lines round it follow, in which ">" marks it. Judge only the marked line of each row, by the instruction at the end. Reply with one JSON object and nothing else: {"rows": {"NUMBER": VALUE}}. Give every row exactly one value, under the number in its brackets. The numbers may have gaps.
+
+Example. The rows are "[4] save(a)" and "[9] if save(b):", and the labels are checked and ignored. The reply is:
+{"rows":{"4":"ignored","9":"checked"}}
+
+"#;
+
 pub(super) fn guidance(assignment: &Assignment) -> String {
     let rows = assignment.numbered_rows().count();
     match &assignment.schema {
         Some(schema) => format!("There are {rows} rows. Each VALUE must fit this JSON Schema: {schema}"),
+        None if assignment.labels.is_empty() => {
+            format!("There are {rows} rows. Each VALUE is a short answer, as text.")
+        }
         None => format!("There are {rows} rows. Each VALUE must be one of these labels: {}", json!(assignment.labels)),
     }
 }

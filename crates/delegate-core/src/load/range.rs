@@ -12,7 +12,7 @@ use globset::GlobBuilder;
 use super::Source;
 use crate::display::{counted, shortened, source_name};
 use crate::sandbox::{AllowedPath, Sandbox};
-use crate::{Code, Error, Gap, Kind, Place, Result};
+use crate::{Code, Error, Gap, Kind, Passage, Place, Result};
 
 const FORMS: &str =
     "Write a range as 10-20 for lines, or as p.2-3, slide 4, cell 5, Sheet or Sheet!A1:C9 in a document.";
@@ -97,6 +97,18 @@ impl Ranges {
     }
 }
 
+impl Passage {
+    /// The lines or the places of its file that a range such as `10-20` or `p.3` names, as far as the passage has them.
+    pub fn part(&self, range: &str) -> Result<Self> {
+        let unclear =
+            || Error::refused(Code::InvalidArgument, format!("{:?} is no range.", shortened(range, 60)), FORMS);
+        let whole = self.source.whole();
+        let lines = FileRange::parse(self.name(), range).ok_or_else(unclear)?.lines_in(whole)?;
+        let start_of = |line| whole.line_start(line).unwrap_or(whole.text().len());
+        Ok(self.within_file(start_of(*lines.start())..start_of(lines.end() + 1)))
+    }
+}
+
 /// `line`, or the fence that opens the code in which it stands. Without that, the code would pass for prose.
 fn out_of_fence(text: &str, line: usize) -> usize {
     let (mut fences, mut start) = (Fences::new(true), line);
@@ -140,7 +152,7 @@ impl FileRange {
     }
 
     fn lines_in(&self, source: &Source) -> Result<RangeInclusive<usize>> {
-        let total = source.text().lines().count();
+        let total = source.line_count();
         let name = source_name(source.name());
         let refused = |message: String| Err(Error::refused(Code::InvalidArgument, message, FORMS));
         let places = &source.document().places;

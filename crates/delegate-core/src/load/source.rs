@@ -1,7 +1,7 @@
 //! Text that has passed the sandbox and been masked.
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -140,6 +140,11 @@ impl Source {
         self.block_lines()[block] + line_ends(&self.text().as_bytes()[block * LINE_BLOCK..offset])
     }
 
+    pub(crate) fn line_count(&self) -> usize {
+        let ends = self.block_lines().last().map_or(0, |next| next - 1);
+        ends + usize::from(!self.text().is_empty() && !self.text().ends_with('\n'))
+    }
+
     /// The byte at which a line of this text starts, if it has so many.
     pub(crate) fn line_start(&self, line: usize) -> Option<usize> {
         let Some(block) = self.block_lines().partition_point(|first| *first < line).checked_sub(1) else {
@@ -174,6 +179,13 @@ impl Passage {
             }
             None => self.clone(),
         }
+    }
+
+    /// What the passage has of these bytes of its whole file. That may be nothing.
+    pub(crate) fn within_file(&self, bytes: Range<usize>) -> Self {
+        let offset = self.source.whole.as_ref().map_or(0, |(_, start)| *start);
+        let own = |at: usize| at.saturating_sub(offset).clamp(self.range.start, self.range.end);
+        self.with_range(own(bytes.start)..own(bytes.end))
     }
 }
 

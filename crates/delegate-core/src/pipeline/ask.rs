@@ -212,8 +212,9 @@ fn has_claims(Draft { answer, evidence, items, rows, .. }: &Draft) -> bool {
 fn judge<E: Exchange>(calls: &Calls, exchange: &E, draft: Draft, discarded: Vec<Rejected>) -> Judged<E::Reply> {
     let assignment = exchange.assignment();
     let mut judged = exchange.judge(&draft).on(draft, discarded);
-    // Phrases claim nothing, and a search goes on without any.
-    for check in calls.delegate.plugins().checks.iter().filter(|_| assignment.stage != Stage::Phrases) {
+    // Phrases and looks claim nothing.
+    let only_looks = assignment.may_look() && !judged.draft.look.is_empty() && !has_claims(&judged.draft);
+    for check in calls.delegate.plugins().checks.iter().filter(|_| assignment.stage != Stage::Phrases && !only_looks) {
         let problems = check.check(assignment, &judged.draft);
         judged.failed_added_check |= !problems.is_empty();
         judged.problems.extend(problems.into_iter().map(|problem| problem.found_by(check.name())));

@@ -67,8 +67,9 @@ impl Channel {
 
     /// Whether the worker takes this sort of assignment. One that only picks passages cannot fill in values or merge.
     pub fn serves(&self, assignment: &Assignment) -> bool {
-        let Assignment { kind, schema, labels, findings, stage, .. } = assignment;
-        let needs_model = schema.is_some() || !labels.is_empty() || !findings.is_empty() || *stage == Stage::Phrases;
+        let Assignment { kind, schema, labels, findings, stage, each, .. } = assignment;
+        let wants_values = schema.is_some() || !labels.is_empty() || each.is_some();
+        let needs_model = wants_values || !findings.is_empty() || *stage == Stage::Phrases;
         self.profile().kinds.contains(kind) && !(self.picks_excerpts() && needs_model)
     }
 
@@ -125,7 +126,7 @@ impl Channel {
         };
         aliases.take_out_of(&mut draft);
         let fault = |code, message: String| Err(WorkerError::new(code, message).sent(true).usage(draft.usage));
-        if draft.evidence.len().max(draft.uncertainties.len()) > MAX_LISTED {
+        if draft.evidence.len().max(draft.uncertainties.len()).max(draft.show.len()) > MAX_LISTED {
             let message = format!("The reply listed more than {MAX_LISTED} quotes or uncertainties.");
             return fault(Code::ReplyTooLarge, message);
         }

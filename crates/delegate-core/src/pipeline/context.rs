@@ -13,7 +13,7 @@ use super::part::Part;
 use super::send::Calls;
 use crate::search::{Search, when};
 use crate::stop::spawned;
-use crate::store::{Origin, Request};
+use crate::store::{Cached, Origin, Request};
 use crate::{Assignment, Code, Delegate, Error, Passage, Progress, Result, Stop, Task, apart, split};
 
 /// One task, as a [`Way`](crate::Way) sees it.
@@ -30,6 +30,8 @@ pub struct Context {
     pub(super) claim: Option<Request>,
     /// A dry run ends where it would make that claim.
     pub(super) is_dry_run: bool,
+    /// Whether the first of the claim's parts only asks the worker how to go about the others.
+    pub(super) has_choice: bool,
     later_parts: usize,
     may_merge: bool,
     parts_done: usize,
@@ -44,6 +46,7 @@ impl Context {
             calls,
             claim: None,
             is_dry_run: false,
+            has_choice: false,
             later_parts: 0,
             may_merge: false,
             parts_done: 0,
@@ -124,6 +127,14 @@ impl Context {
         self.may_merge = true;
     }
 
+    /// Sets the budget aside for exchanges that may be asked later, and for one call before them that decides it.
+    /// It fails if the budget has no room, and a dry run ends here.
+    pub async fn expect_after_a_choice<E: Exchange>(&mut self, choice: E, exchanges: Vec<E>) -> Result<()> {
+        let parts: Vec<_> = [choice].into_iter().chain(exchanges).map(Part::new).collect();
+        self.has_choice = true;
+        self.admit(&parts).await.map(drop)
+    }
+
     /// Asks for one exchange. It gives several answers if it had to be halved.
     pub async fn ask<E: Exchange>(&mut self, exchange: E) -> Result<Vec<Answered<E>>> {
         self.ask_all(vec![exchange]).await
@@ -137,7 +148,8 @@ impl Context {
         let mut parts: Vec<_> = exchanges.into_iter().map(Part::new).collect();
         let is_first = self.claim.is_none() || self.is_dry_run;
         if is_first {
-            self.admit(&mut parts).await?;
+            let drafts = self.admit(&parts).await?;
+            take_hits(&self.calls, &mut parts, drafts);
         } else {
             parts = with_cached(&self.calls, parts);
         }
@@ -149,15 +161,18 @@ impl Context {
 
         // Progress counts the parts that the task started with, and no further round.
         let planned = self.claim.as_ref().map_or(0, Request::part_count);
+        let planned = planned - usize::from(self.has_choice);
+        // The calls in which the worker looks around are none of those parts.
+        let is_counted = !(self.has_choice && self.search.is_some());
         let (options, mut done) = (self.job.options.clone(), self.parts_done + all - uncached);
-        self.parts_done += all;
         let report = move |done| options.report(Progress { done, parts: planned, merging: false, documents: None });
-        if is_first {
+        if is_first || (is_counted && self.has_choice && self.parts_done == 0) {
             report(done);
         }
+        self.parts_done += if is_counted { all } else { 0 };
         let count_one = move || {
             done += 1;
-            if done <= planned {
+            if is_counted && done <= planned {
                 report(done);
             }
         };
@@ -167,7 +182,8 @@ impl Context {
         if is_side_by_side { spawned(answers).await } else { Ok(answers.await) }
     }
 
-    async fn admit<E: Exchange>(&mut self, parts: &mut [Part<E>]) -> Result<()> {
+    /// Claims the calls, and gives the cached draft of each part.
+    async fn admit<E: Exchange>(&mut self, parts: &[Part<E>]) -> Result<Vec<Option<Cached>>> {
         let claim = Request {
             may_merge: self.may_merge && parts.len() > 1,
             later_parts: self.later_parts,
@@ -180,9 +196,8 @@ impl Context {
         }
         let drafts = self.calls.admit(&claim).await;
         let drafts = drafts.map_err(|error| when::suggest_for_parts(&self.job, claim.part_count(), error))?;
-        take_hits(&self.calls, parts, drafts);
         self.claim = Some(claim);
-        Ok(())
+        Ok(drafts)
     }
 }
 

@@ -83,6 +83,8 @@ impl Delegate {
         let message = if !profile.kinds.contains(&task.kind) {
             let served: Vec<_> = profile.kinds.iter().copied().map(Kind::as_str).collect();
             format!("The {name} worker does not serve {}, only {}.", task.kind, served.join(", "))
+        } else if profile.excerpts_only && task.each().is_some() {
+            format!("The {name} worker only picks passages, and cannot judge each match or file.")
         } else if profile.excerpts_only && wants_items {
             format!("The {name} worker only picks passages, and cannot fill a schema.")
         } else {

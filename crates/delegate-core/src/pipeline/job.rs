@@ -48,15 +48,15 @@ pub(crate) struct Job {
 impl Job {
     pub(super) fn list(
         delegate: Delegate,
-        task: Task,
+        mut task: Task,
         options: RunOptions,
         max_files: usize,
         stop: &Stop,
     ) -> Result<Self> {
+        let earlier = Earlier::of(&delegate, &mut task)?;
         let mut loader = delegate.loader(task.kind, task.encoding.as_deref())?.raw(task.raw);
         let folder = task.workspace.as_deref().filter(|path| !path.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let workspace = std::path::absolute(expand_home(folder)).map_err(|error| unreadable(folder, &error))?;
-        let earlier = Earlier::of(&delegate, &task)?;
         let (patterns, ranges) = Ranges::split_off(&loader.sandbox, &workspace, &task.files)?;
         (loader.ranges, loader.wants_cells) = (ranges, task.rows);
         let mut listing = loader.sandbox.list(&workspace, &patterns, &task.exclude, max_files, stop)?;
@@ -73,7 +73,10 @@ impl Job {
             }
         }
         let mut job = Self {
-            blank: Assignment::for_task(&task),
+            blank: Assignment {
+                earlier: earlier.told(delegate.settings().part_chars / 6),
+                ..Assignment::for_task(&task)
+            },
             drops_markup: listing.files.iter().any(|file| loader.drops_markup(&file.name)),
             skipped_in_listing: listing.skipped.len(),
             files: listing.files,
@@ -93,6 +96,9 @@ impl Job {
             secrets_known: None,
         };
         job.mask_own_texts();
+        if let Some(told) = &job.blank.earlier {
+            job.delegate.screen_sources(&job.task, &[Passage::composed("earlier result", told.clone())])?;
+        }
         Ok(job)
     }
 
@@ -102,9 +108,9 @@ impl Job {
         if self.secrets_known.replace(known.len()) == Some(known.len()) {
             return;
         }
-        let Assignment { instruction, search, labels, schema, .. } = &mut self.blank;
+        let Assignment { instruction, search, labels, schema, earlier, .. } = &mut self.blank;
         let asked = serde_json::json!([labels, schema]).to_string();
-        let mut texts: Vec<_> = search.iter_mut().chain(labels).chain([instruction]).collect();
+        let mut texts: Vec<_> = search.iter_mut().chain(labels).chain([instruction]).chain(earlier).collect();
         schema.iter_mut().for_each(|schema| add_free_texts(schema, "", &mut texts));
         crate::Masker::recurring(texts, &asked, known);
         let text = self.text.clone().map(|text| text.mask(TEXT_NAME.to_owned(), None, known));
@@ -142,6 +148,12 @@ impl Job {
     /// Whether there are more files than may be read whole. A search may list more.
     pub fn has_too_many_files(&self) -> bool {
         self.files.len() > self.delegate.settings().max_files
+    }
+
+    /// A follow-up often leaves out its subject, which the earlier question names.
+    pub fn question_to_rank_by(&self) -> String {
+        let earlier = self.earlier.followed.iter().map(|stored| &*stored.origin.instruction);
+        Vec::from_iter([&*self.blank.instruction].into_iter().chain(earlier)).join("\n")
     }
 
     pub fn part_chars(&self) -> usize {

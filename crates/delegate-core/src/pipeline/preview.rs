@@ -12,6 +12,7 @@ use super::gate::Plan;
 use super::record::notes;
 use super::run::{EndOnDrop, begin};
 use super::send::Calls;
+use crate::display::counted;
 use crate::search::when::suggest_for_parts;
 use crate::stop::broke_off;
 use crate::store::Budget;
@@ -34,7 +35,7 @@ pub struct DryRun {
     pub parts: usize,
     /// The parts that the cache would answer.
     pub cache_hits: usize,
-    /// The calls that would be reserved: one for each other part, and one to merge.
+    /// The calls that would be reserved: one for each other part, one to merge, and one for the worker to choose.
     pub calls: u64,
     /// Remarks from `delegate` itself.
     pub notes: Vec<String>,
@@ -101,14 +102,21 @@ impl Delegate {
         AssertUnwindSafe(apart(estimate)).catch_unwind().await.unwrap_or_else(|_| Err(broke_off()))
     }
 
-    fn estimate(&self, Context { job, search, calls, claim, .. }: Context) -> Result<DryRun> {
+    fn estimate(&self, Context { job, search, calls, claim, has_choice, .. }: Context) -> Result<DryRun> {
         if self.profile().spends_budget {
             self.store().check_writable()?;
         }
         let request = claim.unwrap_or_else(|| calls.request(Vec::new()));
         let (cached, calls) = self.store().estimate(&request)?;
         let mut notes = notes(&job);
-        notes.extend(search.map(|search| search.forecast(&job)));
+        if has_choice {
+            let most = counted(self.settings().search_calls, "call");
+            notes.push(format!(
+                "The worker would first see a map, and choose: read every part, or look around in at most {most}."
+            ));
+        } else {
+            notes.extend(search.map(|search| search.forecast(&job)));
+        }
         if self.profile().spends_budget {
             notes.push("The worker's login is unchecked: only a real call shows whether it works.".to_owned());
         }
@@ -125,8 +133,8 @@ impl Delegate {
             files: files.collect(),
             redacted: job.redacted(),
             skipped: job.skipped,
-            parts: request.part_count(),
-            cache_hits: cached.iter().flatten().count(),
+            parts: request.part_count() - usize::from(has_choice),
+            cache_hits: cached.iter().skip(usize::from(has_choice)).flatten().count(),
             calls,
             notes,
             request_sent: false,

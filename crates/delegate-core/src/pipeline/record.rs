@@ -15,6 +15,8 @@ use crate::{
 /// Below about this many bytes, a lead spends more on a tool call than on reading.
 const BREAK_EVEN_BYTES: usize = 10_000;
 
+const UNDECODABLE_NOTE: &str = "To read the undecodable files, name them in a task with their `encoding`, such as gbk.";
+
 impl Context {
     /// A result with no answer yet: what was read, skipped and masked, and the drafts' warnings.
     ///
@@ -62,11 +64,17 @@ impl Context {
         if let Some(search) = &search {
             search.add_what_was_left_out(&job, outcome);
         }
-        let Outcome { kind, evidence, items, notes, cause, skipped, unread, problems, status, .. } = outcome;
+        let has_lost_a_file = match &search {
+            Some(search) => search.may_have_missed_text(&job, outcome),
+            None => outcome.skipped.iter().any(|skipped| skipped.reason.loses_text()),
+        };
+        let Outcome { kind, evidence, items, notes, cause, unread, problems, status, .. } = outcome;
         // Complete means that nothing was missed and every check passed.
-        let has_gaps = !unread.is_empty() || skipped.iter().any(|skipped| skipped.reason.loses_text());
-        if cause.is_some() || has_gaps || !problems.is_empty() {
+        if cause.is_some() || has_lost_a_file || !unread.is_empty() || !problems.is_empty() {
             *status = OutcomeStatus::Partial;
+        }
+        if *status == OutcomeStatus::Complete {
+            notes.retain(|note| note != UNDECODABLE_NOTE);
         }
         if job.drops_markup && *kind == Kind::Extract && evidence.is_empty() && items.is_empty() {
             notes.push("Pages were read as they show. To read their tags and scripts too, set `raw`.".to_owned());
@@ -136,7 +144,7 @@ pub(super) fn notes(job: &Job) -> Vec<String> {
         notes.push("These sources are under 10 KB: reading them directly costs less than delegating.".to_owned());
     }
     if job.skipped.iter().any(|skipped| skipped.reason == SkipReason::Undecodable) {
-        notes.push("To read the undecodable files, name them in a task with their `encoding`, such as gbk.".to_owned());
+        notes.push(UNDECODABLE_NOTE.to_owned());
     }
     notes
 }
@@ -179,6 +187,7 @@ fn origin_of<'a>(job: &'a Job, sent: impl Iterator<Item = &'a Passage>, parts: V
         raw: job.task.raw,
         files: job.earlier.after(files.collect()),
         builds_on: job.earlier.ids.clone(),
+        after: job.task.after.clone(),
         parts,
         anchors: Vec::new(),
     }

@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::display::{one_line, with_margin};
+use crate::display::{one_line, shortened, with_margin};
 use crate::{Evidence, Item, Outcome, Passage, Place, place};
 use delegate_text::outline::titles_and_label;
+
+/// The most of a field's own quote that a reply has.
+const FIELD_QUOTE_BYTES: usize = 120;
 
 /// The entries of one file.
 #[derive(Default)]
@@ -44,6 +47,10 @@ pub(super) fn first_entries(outcome: &Outcome, room: usize, most: usize) -> (Str
     let (mut groups, mut positions) = (Vec::<Group>::new(), HashMap::new());
     let (mut bytes, mut taken) = (0, 0);
     for entry in evidence.chain(items).take(most) {
+        // Matches are in the order of their labels, which grouping by file would undo.
+        if outcome.coverage.each.is_some() && positions.get(entry.source).is_some_and(|own| own + 1 < groups.len()) {
+            positions.remove(entry.source);
+        }
         let position = *positions.entry(entry.source).or_insert(groups.len());
         if position == groups.len() {
             groups.push(Group::default());
@@ -79,13 +86,20 @@ impl<'a> Entry<'a> {
         let remarks = self.remarks(group);
         let remarks = if remarks.is_empty() { String::new() } else { format!("({}) ", one_line(&remarks.join("; "))) };
         // A quote's further lines are indented, so that none can start like an entry.
-        let quote = with_margin("  ", self.quote).split_off(self.quote.len().min(2));
+        let own_quote = if self.item.is_some_and(|item| !item.fields.is_empty()) { "" } else { self.quote };
+        let quote = if own_quote.is_empty() { "\n".to_owned() } else { with_margin("  ", own_quote).split_off(2) };
         // A reply shows only some rows of a table, whose positions in it would mislead.
         let is_row = self.item.is_some_and(|item| item.row.is_some());
         let number = if is_row { String::new() } else { format!("[{}] ", self.number) };
         let mut text = format!("{start} {number}{remarks}{quote}");
         if let Some(item) = self.item {
             text += &format!("> {}\n", one_line(&item.value.to_string()));
+            for (field, stated) in &item.fields {
+                let at = stated.place.as_ref().map_or(format!("line {}", stated.line), Place::to_string);
+                let unit = stated.unit.as_ref().map(|unit| format!("; {unit}")).unwrap_or_default();
+                let quote = shortened(&stated.quote, FIELD_QUOTE_BYTES);
+                text += &format!("  {}\n", one_line(&format!("{field} ({at}{unit}): {quote}")));
+            }
             if !item.marks.is_empty() {
                 text += &format!("Check this item: {}.\n", one_line(&item.marks.join("; ")));
             }

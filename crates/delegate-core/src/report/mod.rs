@@ -1,7 +1,7 @@
 //! Results as compact plain text, for a lead or a person.
 //!
 //! Whatever a worker wrote stands behind a `> ` margin or after one of our own labels, on one line,
-//! and control characters are escaped. Only verified evidence starts a line with `path:line`, or
+//! and control characters are escaped. Only text that we copied starts a line with `path:line`, or
 //! with `:line` where the file is that of the entry above.
 
 mod around;
@@ -10,6 +10,7 @@ mod outcome;
 mod page;
 mod rows;
 mod searched;
+mod shown;
 mod status;
 mod warnings;
 mod written;
@@ -17,7 +18,7 @@ mod written;
 pub use around::around;
 pub(crate) use entries::entries;
 pub use entries::remark_bytes;
-pub use outcome::{LEFT_OUT_BYTES, outcome};
+pub use outcome::{LEFT_OUT_BYTES, outcome, text_bytes};
 pub use page::{DEFAULT_PAGE_CHARS, MAX_PAGE_BYTES, page};
 pub use status::{dry_run, error, plan, status, usage};
 pub use warnings::{Level, Warning, unseen_places, warning_lines, warning_list, warnings};

@@ -1,20 +1,40 @@
 //! The reply to a task, within a number of bytes.
 
 use super::entries::{entries, first_entries};
-use super::{Saving, WHOLE, Warning, searched, take_fitting, warning_lines, warning_list, worker_and_model};
+use super::{Saving, WHOLE, Warning, searched, shown, take_fitting, warning_lines, warning_list, worker_and_model};
 use crate::display::{one_line, prefix, shortened, with_margin};
 use crate::{Outcome, OutcomeStatus};
 
 /// What a reply spends on what a search left out, if more would crowd out a quote.
 pub const LEFT_OUT_BYTES: usize = 320;
 
-/// The answer, the evidence and the warnings in at most `limit` bytes.
+/// Of a limit above `TEXT_BYTES`, this much is kept for shown code and for tables.
+const CODE_BYTES: usize = 8_000;
+const TEXT_BYTES: usize = 4_000;
+
+/// How much of a reply of `limit` bytes the answer, its quotes and its warnings may take.
+pub fn text_bytes(limit: usize) -> usize {
+    if limit == WHOLE { WHOLE } else { limit.min(TEXT_BYTES).max(limit.saturating_sub(CODE_BYTES)) }
+}
+
+/// The answer, the evidence, the warnings and the shown spans in at most `limit` bytes.
 ///
 /// If they do not fit, the warnings stay, as counts if need be, and the reply says how to get the
 /// rest. It names the command from `saving` if there is room for that.
 pub fn outcome(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> String {
+    if outcome.shown.is_empty() {
+        return text(outcome, if outcome.coverage.each.is_some() { limit } else { text_bytes(limit) }, saving);
+    }
+    let beside_all = limit.saturating_sub(shown::spans(&outcome.shown, WHOLE).len());
+    let text =
+        text(outcome, if limit == WHOLE { WHOLE } else { text_bytes(limit).min(beside_all.max(limit / 2)) }, saving);
+    let spans = shown::spans(&outcome.shown, limit - text.len());
+    text + &spans
+}
+
+fn text(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> String {
     if let Some(brief) = (limit != super::WHOLE).then(|| super::rows::with_examples(outcome, saving)).flatten() {
-        return self::outcome(&brief, limit, saving);
+        return text(&brief, limit, saving);
     }
     if let Some(summary) = super::written::summary(outcome, limit, saving) {
         return summary;

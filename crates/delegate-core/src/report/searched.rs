@@ -1,11 +1,14 @@
 //! The lines that say how much of a searched task's sources was read. They stand above the answer.
 
-use super::Warning;
-use crate::Outcome;
-use crate::display::counted;
+use super::{Warning, take_fitting};
+use crate::display::{counted, one_line, shortened};
+use crate::{Matches, Outcome};
 
 /// Files that had no match are the least news, however much room there is.
 const MAX_UNSENT_BYTES: usize = 400;
+
+/// The most that is spent on the counts of a worker's greps.
+const MAX_COUNTS_BYTES: usize = 800;
 
 /// What a phrase's line takes before it names any file.
 const PHRASE_BYTES: usize = 120;
@@ -14,14 +17,33 @@ const PHRASE_BYTES: usize = 120;
 pub(super) fn line(outcome: &Outcome) -> String {
     let Some(searched) = outcome.coverage.searched else { return String::new() };
     let files = counted(searched.files, "file");
-    let matches = &outcome.coverage.matches;
-    let exact = match matches.iter().map(|matches| matches.found).sum() {
-        _ if matches.iter().any(|matches| matches.read < matches.found || matches.at_least) => String::new(),
+    if outcome.coverage.each.is_some() && searched.sent_chars >= searched.chars {
+        return String::new();
+    }
+    let (greps, phrases): (Vec<_>, Vec<_>) = outcome.coverage.matches.iter().partition(|matches| matches.grep);
+    let is_all_read = |matches: &&Matches| matches.read >= matches.found && !matches.at_least;
+    let exact = match phrases.iter().map(|matches| matches.found).sum() {
+        _ if !phrases.iter().all(is_all_read) => String::new(),
         0 => String::new(),
         1 => ", with the 1 exact match".to_owned(),
         found => format!(", with all {found} exact matches"),
     };
-    format!("Searched {files}, and read the best {} of {} characters{exact}.\n", searched.sent_chars, searched.chars)
+    let best = if outcome.looks.is_empty() && outcome.coverage.each.is_none() { "the best " } else { "" };
+    let mut text =
+        format!("Searched {files}, and read {best}{} of {} characters{exact}.\n", searched.sent_chars, searched.chars);
+    // The latest are the likeliest to be what the answer rests on. A warning counts those with unread matches.
+    let counts = greps.into_iter().rev().filter(is_all_read).map(|grep| format!("{} {}; ", grep.found, grep_of(grep)));
+    let (counts, _) = take_fitting(counts, MAX_COUNTS_BYTES);
+    if !counts.is_empty() {
+        text += &format!("Matching lines, counted by us and all read: {}.\n", counts.trim_end_matches("; "));
+    }
+    text
+}
+
+/// `of /pattern/ in src`.
+pub(super) fn grep_of(grep: &Matches) -> String {
+    let within = grep.within.as_ref().map(|within| format!(" in {}", shortened(within, 60))).unwrap_or_default();
+    one_line(&format!("of /{}/{within}", shortened(&grep.pattern, 80))).into_owned()
 }
 
 /// What the search left out, in about `room` bytes. Names of files are given up before any count is.

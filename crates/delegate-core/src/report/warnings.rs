@@ -142,14 +142,19 @@ pub fn warning_lines(warnings: &[Warning]) -> Vec<String> {
 fn add_unsearched(outcome: &Outcome, warnings: &mut Vec<Warning>) {
     let coverage = &outcome.coverage;
     let level = if outcome.status == OutcomeStatus::Partial { Level::Missing } else { Level::Doubt };
-    for Matches { pattern, found, read, unread_in, more_files, at_least } in &coverage.matches {
+    for matches @ Matches { pattern, found, read, unread_in, more_files, at_least, .. } in &coverage.matches {
         if read < found || *at_least {
             let (least, phrase) = (if *at_least { "at least " } else { "" }, shortened(pattern, 60));
-            let text = format!("{least}{} of {found} exact matches of {phrase:?}, in", found - read);
+            let what = match matches.grep {
+                true => format!("matching lines {}", super::searched::grep_of(matches)),
+                false => format!("exact matches of {phrase:?}"),
+            };
+            let text = format!("{least}{} of {found} {what}, in", found - read);
             warnings.push(Warning::new(level, "Not read", text).naming(unread_in, *more_files));
         }
     }
-    if !coverage.unsent.is_empty() {
+    // Where the worker chose what to see, the other files are no news.
+    if !coverage.unsent.is_empty() && outcome.looks.is_empty() {
         let unsent = Warning::new(Level::Note, "Left out", "nothing was sent from");
         warnings.push(unsent.naming(&coverage.unsent, coverage.more_unsent));
     }
@@ -172,7 +177,7 @@ fn add_missing(outcome: &Outcome, warnings: &mut Vec<Warning>) {
         let warning = missing(format!("Unread ({})", gap.reason), &text.unwrap_or_default());
         warnings.push(warning.at(span_of_gap(gap)).counts_as(1, "unread"));
     }
-    for Skipped { source, reason } in outcome.skipped.iter().filter(|file| file.reason.loses_text()) {
+    for Skipped { source, reason } in outcome.skipped.iter().filter(|file| is_missed(outcome, file)) {
         warnings.push(missing(format!("Skipped ({reason})"), &source_name(source)).counts_as(1, "skipped"));
     }
     for source in &outcome.unlabelled {
@@ -231,7 +236,12 @@ fn add_notes(outcome: &Outcome, warnings: &mut Vec<Warning>) {
         let text = format!("{}.{restore}", counted(outcome.redacted, "secret"));
         warnings.push(Warning::new(Level::Note, "Masked", text).counts_as(outcome.redacted, "masked"));
     }
-    warnings.extend(skipped_by_reason(outcome.skipped.iter().filter(|skipped| !skipped.reason.loses_text())));
+    warnings.extend(skipped_by_reason(outcome.skipped.iter().filter(|file| !is_missed(outcome, file))));
+}
+
+/// A search is complete without a file that it could not read, if that cannot have held the answer.
+fn is_missed(outcome: &Outcome, file: &Skipped) -> bool {
+    file.reason.loses_text() && (outcome.status == OutcomeStatus::Partial || outcome.coverage.searched.is_none())
 }
 
 /// One warning for each reason, so that seventy pictures bury nothing.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Aim;
-use super::matches::Phrase;
+use super::looks::grep::matching_lines;
 use super::queue::first_unsent;
 use super::state::Search;
 use crate::evidence::Locator;
@@ -46,7 +46,21 @@ fn are_excerpts(job: &Job, draft: &Draft) -> bool {
 /// Adds the matches and the unsent files, and makes a list partial if it may lack items. It blocks.
 pub(super) fn add(search: &Search, outcome: &mut Outcome) {
     let failed = if search.aim == Aim::NewText { &outcome.unread[..] } else { &[] };
-    outcome.coverage.matches = search.counted.iter().map(|phrase| matches_of(phrase, search, failed)).collect();
+    let of_phrases = search.counted.iter().map(|phrase| {
+        let counts = phrase.matches.iter().map(|(number, ranges)| (*number, ranges.len())).collect();
+        let matches = count_read(search, counts, failed, |_, whole| phrase.find_in(whole.text()));
+        Matches { pattern: phrase.words.clone(), at_least: phrase.is_too_common(), ..matches }
+    });
+    let of_greps = search.greps.iter().map(|grep| {
+        let find = |number: usize, whole: &Passage| {
+            let lines = grep.counts.contains_key(&number).then(|| matching_lines(&grep.pattern, whole));
+            lines.into_iter().flatten().map(|found| found.at..found.at + 1).collect()
+        };
+        let (pattern, within) = (grep.written.clone(), grep.within.clone());
+        let matches = count_read(search, grep.counts.clone(), failed, find);
+        Matches { pattern, grep: true, within, at_least: grep.is_short, ..matches }
+    });
+    outcome.coverage.matches = of_phrases.chain(of_greps).collect();
 
     let sent = search.sent.iter().map(Passage::name);
     let accounted_for: HashSet<_> = sent.chain(search.census.skipped.iter().map(|file| &*file.source)).collect();
@@ -65,8 +79,13 @@ pub(super) fn add(search: &Search, outcome: &mut Outcome) {
     }
 }
 
-fn matches_of(phrase: &Phrase, search: &Search, failed: &[Unread]) -> Matches {
-    let mut unread: BTreeMap<_, _> = phrase.matches.iter().map(|(number, ranges)| (*number, ranges.len())).collect();
+/// `unread` starts as the count for each source, and `find` gives the matches of one.
+fn count_read(
+    search: &Search,
+    mut unread: BTreeMap<usize, usize>,
+    failed: &[Unread],
+    find: impl Fn(usize, &Passage) -> Vec<Range<usize>>,
+) -> Matches {
     let mut read_count = 0;
     // A file that was sent is counted again as it was then, since it may have changed after the scan.
     for (number, whole) in search.queue.loaded_sources() {
@@ -77,7 +96,9 @@ fn matches_of(phrase: &Phrase, search: &Search, failed: &[Unread]) -> Matches {
             gaps.any(|gap| (gap.line..=gap.end_line).contains(&whole.source.line_at(found.start)))
         };
         let mut unread_here = 0;
-        for found in phrase.find_in(whole.text()) {
+        for found in find(number, whole) {
+            // An empty match may stand at the very end.
+            let found = found.start.min(whole.range.end.saturating_sub(1))..found.end.min(whole.range.end);
             if first_unsent(found.clone(), &ranges).is_none() && !has_failed(&found) {
                 read_count += 1;
             } else {
@@ -88,14 +109,8 @@ fn matches_of(phrase: &Phrase, search: &Search, failed: &[Unread]) -> Matches {
     }
     unread.retain(|_, count| *count > 0);
     let (unread_in, more_files) = named(unread.keys().map(|&number| search.corpus.name(number)));
-    Matches {
-        pattern: phrase.words.clone(),
-        found: read_count + unread.values().sum::<usize>(),
-        read: read_count,
-        unread_in,
-        more_files,
-        at_least: phrase.is_too_common(),
-    }
+    let found = read_count + unread.values().sum::<usize>();
+    Matches { found, read: read_count, unread_in, more_files, ..Matches::default() }
 }
 
 /// The first of the names, each once, and how many others there are.

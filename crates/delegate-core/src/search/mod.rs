@@ -5,14 +5,16 @@
 mod by_words;
 mod coverage;
 mod left_out;
+mod looking;
+pub(crate) mod looks;
 mod matches;
 mod queue;
 mod state;
-mod view;
+mod unsearchable;
 pub(crate) mod when;
 mod windows;
 
-use self::queue::{in_reading_order, joined, sources_of};
+use self::queue::{in_reading_order, sources_of};
 pub(crate) use self::state::Search;
 use crate::{Assignment, Context, Passage, Result};
 
@@ -51,9 +53,9 @@ impl Context {
         let max_calls = if aim == Aim::Overview { 1 } else { self.delegate().settings().search_calls };
         let mut search = Search::new(&mut self.job, aim)?;
         let mut pieces = search.take(&self.job, max_calls * self.job.part_chars())?;
-        self.screen(&joined(&pieces))?;
+        self.screen(&Passage::joined(&pieces))?;
         loop {
-            search.sent = joined(&pieces);
+            search.sent = Passage::joined(&pieces);
             self.job.sources = sources_of(&search.sent);
             let passages = in_reading_order(search.sent.clone());
             if pieces.len() <= 1 || calls_for(self, &passages)? <= max_calls {
@@ -65,7 +67,7 @@ impl Context {
         }
     }
 
-    /// The next call of a search in rounds: for phrases if there are none, or else with the best unsent passages.
+    /// The next call of a search for a worker that cannot look: for phrases if there are none, or else with the best unsent passages.
     pub fn search_on(&mut self, aim: Aim) -> Result<Option<Assignment>> {
         if let Some(search) = &mut self.search {
             return search.next(&self.job);

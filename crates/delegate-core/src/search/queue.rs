@@ -1,7 +1,7 @@
 //! The selected passages that have not been sent yet, best first.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -54,7 +54,12 @@ impl Queue {
     }
 
     pub fn has_taken(&self, source: usize, range: &Range<usize>) -> bool {
-        self.taken.get(&source).is_some_and(|(_, sent)| first_unsent(range.clone(), sent).is_none())
+        self.taken.contains_key(&source) && self.untaken(source, range.clone()).is_none()
+    }
+
+    /// The first stretch of `range` that has not been taken.
+    pub fn untaken(&self, source: usize, range: Range<usize>) -> Option<Range<usize>> {
+        first_unsent(range, self.taken.get(&source).map_or(&[], |(_, sent)| sent))
     }
 
     /// Whether matches that were given a window are still to be sent.
@@ -62,6 +67,17 @@ impl Queue {
         let is_unsent =
             |wanted: &Wanted| wanted.matches.as_ref().is_some_and(|own| !self.has_taken(wanted.source, own));
         self.waiting.iter().any(is_unsent)
+    }
+
+    /// Takes a passage that a look has found, unless the task may send no more text or no further file.
+    pub fn take_found(&mut self, source: usize, passage: &Passage) -> bool {
+        let chars = passage.text().chars().count();
+        if chars > self.chars_left || (self.taken.len() >= self.max_files && !self.taken.contains_key(&source)) {
+            return false;
+        }
+        self.chars_left -= chars;
+        self.taken.entry(source).or_insert_with(|| (passage.all_of_source(), Vec::new())).1.push(passage.range());
+        true
     }
 
     /// The best unsent passages that fit in `room` characters, best first.
@@ -116,36 +132,11 @@ pub(super) fn first_unsent(mut range: Range<usize>, sent: &[Range<usize>]) -> Op
     Some(range).filter(|range| !range.is_empty())
 }
 
-/// `pieces` with neighbours joined.
-pub(super) fn joined(pieces: &[Passage]) -> Vec<Passage> {
-    let mut passages = Vec::new();
-    pieces.iter().for_each(|piece| join(&mut passages, piece.clone()));
-    passages
-}
-
-/// Adds `new`. If it touches others, they become one passage, in the place of the best.
-fn join(passages: &mut Vec<Passage>, mut new: Passage) {
-    let mut place = passages.len();
-    for index in (0..passages.len()).rev() {
-        let Passage { source, range } = &passages[index];
-        if Arc::ptr_eq(source, &new.source) && range.start <= new.range.end && new.range.start <= range.end {
-            new.range = range.start.min(new.range.start)..range.end.max(new.range.end);
-            passages.remove(index);
-            place = index;
-        }
-    }
-    passages.insert(place, new);
-}
-
 /// The sources of `passages`, each once.
 pub(super) fn sources_of<'a>(passages: impl IntoIterator<Item = &'a Passage>) -> Vec<Arc<Source>> {
-    let mut sources: Vec<Arc<Source>> = Vec::new();
-    for passage in passages {
-        if !sources.iter().any(|known| Arc::ptr_eq(known, &passage.source)) {
-            sources.push(passage.source.clone());
-        }
-    }
-    sources
+    let mut known = HashSet::new();
+    let sources = passages.into_iter().map(|passage| &passage.source);
+    sources.filter(|source| known.insert(Arc::as_ptr(source))).cloned().collect()
 }
 
 /// Brings each source's passages together, as they stand in it. The best source stays first.

@@ -3,21 +3,30 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use delegate_search::MAX_PHRASES;
+use delegate_search::{LinePattern, MAX_PHRASES};
+use delegate_text::FileType;
 
+use super::Aim;
 use super::by_words::ByWords;
+use super::looks::Shelf;
+use super::looks::grep::Grep;
 use super::matches::{self, Phrase};
-use super::queue::{Queue, Wanted, in_reading_order, joined};
+use super::queue::{Queue, Wanted, in_reading_order};
 use super::windows::{self, Room};
-use super::{Aim, view};
 use crate::display::{counted, prefix};
 use crate::load::{Census, Corpus, Loader};
 use crate::pipeline::job::Job;
 use crate::store::lock;
-use crate::{Assignment, Kind, Passage, Query, Result, Selected, Selector, Sources, Stage, Stop, mask};
+use crate::{Assignment, Kind, Looked, Passage, Query, Result, Selected, Selector, Sources, Stage, Stop, mask};
 
 /// A worker that only picks excerpts costs nothing, so it is given this many parts' worth at once.
 const EXCERPT_PARTS: usize = 4;
+
+/// The name of the passage that lists the sources.
+pub(super) const MAP_NAME: &str = "list of sources";
+
+/// A worker that can look gets this share of a call for ranked code. It does better to ask for whole definitions.
+const CODE_SHARE: usize = 3;
 
 /// The most phrases that are taken from one reply, and the most bytes of each.
 const MAX_WORKER_PHRASES: usize = 6;
@@ -40,7 +49,15 @@ pub(crate) struct Search {
     /// Whether the queue was filled for the phrases as they are now.
     is_up_to_date: bool,
     may_ask_for_phrases: bool,
+    /// Whether the passage that ranks best is code.
+    is_about_code: bool,
     pub(super) queue: Queue,
+    /// Made for the first look.
+    pub(super) shelf: Option<Shelf>,
+    pub(super) greps: Vec<Grep>,
+    pub(super) looks: Vec<Looked>,
+    /// Set if every match of this pattern is sent, and nothing else matters.
+    pub(super) each_pattern: Option<LinePattern>,
 }
 
 impl Search {
@@ -52,7 +69,6 @@ impl Search {
         loader.learn_secrets(&job.files, &job.stop)?;
         job.loader.known = loader.known.clone();
         job.mask_own_texts();
-        let settings = job.delegate.settings();
         let (ranged, files): (Vec<_>, Vec<_>) =
             std::mem::take(&mut job.files).into_iter().partition(|file| loader.ranges.has(&file.path));
         let mut held = job.given.clone();
@@ -63,7 +79,18 @@ impl Search {
             return Err(job.no_sources(&[]));
         }
         let held = held.into_iter().map(Passage::whole).collect();
-        Ok(Self {
+        Ok(Self::of(job, aim, Corpus { loader, files, held }))
+    }
+
+    /// A search of sources that have been read already.
+    pub(super) fn among(job: &Job, aim: Aim, held: Vec<Passage>) -> Self {
+        let loader = Loader { max_chars: usize::MAX, ..job.loader.clone() };
+        Self::of(job, aim, Corpus { loader, files: Vec::new(), held })
+    }
+
+    fn of(job: &Job, aim: Aim, corpus: Corpus) -> Self {
+        let settings = job.delegate.settings();
+        Self {
             aim,
             census: Census::default(),
             phrases: job.blank.search.iter().filter(|phrase| !phrase.is_empty()).cloned().collect(),
@@ -74,8 +101,40 @@ impl Search {
             is_up_to_date: false,
             may_ask_for_phrases: settings.search_calls > 1 && !job.delegate.profile().excerpts_only,
             queue: Queue::new(settings.max_input_chars, settings.max_files),
-            corpus: Corpus { loader, files, held },
-        })
+            is_about_code: false,
+            shelf: None,
+            greps: Vec::new(),
+            looks: Vec::new(),
+            each_pattern: None,
+            corpus,
+        }
+    }
+
+    /// Finds out how much text there is, and which files have none, without ranking anything.
+    pub(super) fn take_census(&mut self, job: &Job) -> Result<()> {
+        let sources = Sources::new(&self.corpus, &job.stop, &|_, _| ());
+        sources.scan_if_unscanned();
+        self.census = sources.finish()?;
+        self.check_has_text(job)
+    }
+
+    fn check_has_text(&self, job: &Job) -> Result<()> {
+        let has_none = self.census.chars == 0 && !self.census.skipped.is_empty();
+        if has_none { Err(job.no_sources(&self.census.skipped)) } else { Ok(()) }
+    }
+
+    /// The best unsent passages for a worker that can look, in at most `room` characters.
+    pub(super) fn best_for_looker(&mut self, job: &Job, room: usize) -> Result<Vec<Passage>> {
+        self.select_if_stale(job, room)?;
+        let first_room = if self.is_about_code && self.sent.is_empty() { room / CODE_SHARE } else { room };
+        let mut pieces = self.queue.take(&self.corpus, first_room, &job.stop)?;
+        if first_room < room && self.queue.has_waiting_matches() {
+            pieces.extend(self.queue.take(&self.corpus, room - first_room, &job.stop)?);
+        }
+        let passages = in_reading_order(Passage::joined(&pieces));
+        job.delegate.screen_sources(&job.task, &passages)?;
+        self.sent.extend_from_slice(&passages);
+        Ok(passages)
     }
 
     pub(super) fn next(&mut self, job: &Job) -> Result<Option<Assignment>> {
@@ -84,7 +143,7 @@ impl Search {
         }
         let is_excerpt = job.delegate.profile().excerpts_only;
         let room = job.part_chars() * if is_excerpt { EXCERPT_PARTS } else { 1 };
-        let passages = joined(&self.take(job, room)?);
+        let passages = Passage::joined(&self.take(job, room)?);
         if passages.is_empty() && self.may_ask_for_phrases {
             return self.ask_for_phrases(job).map(Some);
         }
@@ -100,7 +159,7 @@ impl Search {
 
     fn ask_for_phrases(&mut self, job: &Job) -> Result<Assignment> {
         self.may_ask_for_phrases = false;
-        let passages = vec![view::of(&self.corpus, job.part_chars())];
+        let passages = vec![Passage::composed(MAP_NAME, self.eyes(job).map(job.part_chars() / 8, true))];
         job.delegate.screen_sources(&job.task, &passages)?;
         Ok(Assignment { kind: Kind::Extract, passages, stage: Stage::Phrases, ..job.blank.clone() })
     }
@@ -115,7 +174,8 @@ impl Search {
         let sources = counted(self.corpus.len(), "source");
         let calls = counted(job.delegate.settings().search_calls, "call");
         format!(
-            "{sources} would be searched. Only the best passages are sent, in at most {calls}; this shows the first."
+            "{sources} would be searched. Only the best passages and what the worker asks to see are sent, \
+             in at most {calls}; this shows the first."
         )
     }
 
@@ -132,21 +192,21 @@ impl Search {
     }
 
     pub(super) fn take(&mut self, job: &Job, room: usize) -> Result<Vec<Passage>> {
-        let stop = &job.stop;
-        if !std::mem::replace(&mut self.is_up_to_date, true) {
-            self.select(job, room, stop)?;
-        }
-        self.queue.take(&self.corpus, room, stop)
+        self.select_if_stale(job, room)?;
+        self.queue.take(&self.corpus, room, &job.stop)
     }
 
-    fn select(&mut self, job: &Job, room: usize, stop: &Stop) -> Result<()> {
-        let max_chars = room.max(job.part_chars() * job.delegate.settings().search_calls);
-        let query = Query { question: job.blank.instruction.clone(), phrases: self.phrases.clone(), max_chars };
-        let own_selector = job.delegate.plugins().selector.as_deref();
-        let mut selected = self.select_and_count(own_selector.unwrap_or(&ByWords), &query, stop)?;
-        if self.census.chars == 0 && !self.census.skipped.is_empty() {
-            return Err(job.no_sources(&self.census.skipped));
+    fn select_if_stale(&mut self, job: &Job, room: usize) -> Result<()> {
+        if std::mem::replace(&mut self.is_up_to_date, true) {
+            return Ok(());
         }
+        let max_chars = room.max(job.part_chars() * job.delegate.settings().search_calls);
+        let query = Query { question: job.question_to_rank_by(), phrases: self.phrases.clone(), max_chars };
+        let own_selector = job.delegate.plugins().selector.as_deref();
+        let mut selected = self.select_and_count(own_selector.unwrap_or(&ByWords), &query, &job.stop)?;
+        self.check_has_text(job)?;
+        let best = selected.first().filter(|best| best.source < self.corpus.len());
+        self.is_about_code = best.is_some_and(|best| FileType::of(self.corpus.name(best.source)).is_code());
         // What the caller gave directly or as a range for a draft is its specification, whatever words it uses.
         let given: usize = self.corpus.held.iter().map(|held| held.text().chars().count()).sum();
         if self.aim == Aim::Draft && given <= room / 2 {
@@ -156,7 +216,7 @@ impl Search {
         // What a program's own selector leaves out stays out, and new text needs its sources in whole passages.
         self.queue.refill(match own_selector {
             None if !matches!(self.aim, Aim::NewText | Aim::Draft) => {
-                let rooms = rooms_for_matches(job, self.aim, room, self.queue.chars_left);
+                let rooms = self.rooms_for_matches(job, room);
                 windows::arrange(selected, &self.counted, &rooms, &self.queue, &self.corpus)
             }
             _ => selected.into_iter().map(Wanted::from).collect(),
@@ -189,19 +249,22 @@ impl Search {
         self.counted.extend(new);
         Ok(selected)
     }
-}
 
-/// How much of what is sent may go to exact matches, if `room` is taken at a time and `chars_left` in all.
-fn rooms_for_matches(job: &Job, aim: Aim, room: usize, chars_left: usize) -> Vec<Room> {
-    if aim == Aim::List {
-        // A list needs every match before anything else. Its parts may end when they are only half full.
-        let room = room.min(chars_left);
-        return [room / 2, room].map(|windows| Room { windows, with_passages: 0 }).to_vec();
+    /// How much of what is sent may go to exact matches, if `room` is taken at a time.
+    fn rooms_for_matches(&self, job: &Job, room: usize) -> Vec<Room> {
+        let chars_left = self.queue.chars_left;
+        if self.aim == Aim::List {
+            // A list needs every match before anything else. Its parts may end when they are only half full.
+            let room = room.min(chars_left);
+            return [room / 2, room].map(|windows| Room { windows, with_passages: 0 }).to_vec();
+        }
+        // The other half of a question's calls is for looks, for reading on, and for the merge.
+        let has_rounds = self.aim == Aim::Answer && !job.delegate.profile().excerpts_only;
+        let max_calls = if has_rounds { (job.delegate.settings().search_calls / 2).max(1) } else { 1 };
+        let for_code = (has_rounds && self.is_about_code).then_some(room / CODE_SHARE);
+        let sizes =
+            for_code.into_iter().chain((1..=max_calls).map(|calls| calls * room)).map(|size| size.min(chars_left));
+        // The best passages always get a quarter, and a little is kept back for what does not pack well.
+        sizes.map(|size| Room { windows: size * 3 / 4, with_passages: size * 15 / 16 }).collect()
     }
-    // The other half of a question's calls is for phrases, for reading on, and for the merge.
-    let has_rounds = aim == Aim::Answer && !job.delegate.profile().excerpts_only;
-    let max_calls = if has_rounds { (job.delegate.settings().search_calls / 2).max(1) } else { 1 };
-    let sizes = (1..=max_calls).map(|calls| chars_left.min(calls * room));
-    // The best passages always get a quarter, and a little is kept back for what does not pack well.
-    sizes.map(|size| Room { windows: size * 3 / 4, with_passages: size * 15 / 16 }).collect()
 }

@@ -17,6 +17,12 @@ pub(crate) fn check(task: &Task) -> Result<()> {
         let message = format!("`search` takes at most {MAX_PHRASES} phrases of {MAX_PHRASE_CHARS} characters.");
         return refuse(message, "Give a few short phrases in the sources' own words.");
     }
+    if task.each_match.is_some() && is_asked_for(task) {
+        return refuse(
+            "`each_match` answers every match, so it cannot be combined with `search`.".to_owned(),
+            "Leave one of them out.",
+        );
+    }
     if task.rows && is_asked_for(task) {
         return refuse(
             "`rows` answers every row, so it cannot be combined with `search`.".to_owned(),
@@ -32,7 +38,7 @@ pub(crate) fn is_asked_for(task: &Task) -> bool {
 
 /// Adds to a refusal for size or budget that a search would need less.
 pub(crate) fn suggest(task: &Task) -> impl Fn(Error) -> Error + use<> {
-    let would_help = !is_asked_for(task) && !task.rows;
+    let would_help = !is_asked_for(task) && !task.rows && task.each().is_none();
     move |mut error| {
         if would_help && matches!(error.code, Code::InputTooLarge | Code::BudgetExhausted) {
             error

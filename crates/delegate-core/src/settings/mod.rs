@@ -43,7 +43,7 @@ pub struct Settings {
     pub timeout_seconds: u64,
     /// How long one MCP call may take.
     pub deadline_seconds: u64,
-    /// The size of what the lead is shown.
+    /// The size of what the lead is shown. Only shown code and tables use all of it: see [`text_bytes`](Self::text_bytes).
     pub reply_bytes: usize,
     /// How long an answer is reused. 0 turns the cache off.
     pub cache_hours: u64,
@@ -72,7 +72,7 @@ impl Default for Settings {
             concurrency: 4,
             timeout_seconds: 120,
             deadline_seconds: 270,
-            reply_bytes: 4_000,
+            reply_bytes: 12_000,
             cache_hours: 24,
             retention_days: 30,
             toolsets: Vec::new(),
@@ -86,6 +86,11 @@ const PART_CHARS: RangeInclusive<u64> = 100..=500_000_000;
 const CONCURRENCY: RangeInclusive<u64> = 1..=256;
 
 impl Settings {
+    /// How much of `reply_bytes` an answer, its quotes and its warnings may take.
+    pub fn text_bytes(&self) -> usize {
+        crate::report::text_bytes(self.reply_bytes)
+    }
+
     /// The settings of one worker, which are empty if it has no table.
     pub fn worker_settings(&self, name: &str) -> WorkerSettings {
         self.workers.get(name).cloned().unwrap_or_default()

@@ -39,6 +39,9 @@ pub struct Origin {
     /// The ids of the results that the task built on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub builds_on: Vec<String>,
+    /// The id of the result that the task followed up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
     /// How the sources were divided between worker calls.
     pub parts: Vec<OriginPart>,
     /// What tells each quote from equal words elsewhere: the evidence first, and then the items.

@@ -15,12 +15,14 @@ pub(super) type QuotedValue = (Value, Located);
 pub(super) enum ValueRule {
     Schema(Schema),
     Labels(Vec<String>),
+    /// A few words, a number, or yes or no.
+    ShortAnswer,
 }
 
 impl ValueRule {
     /// Ask this after reading, since a label or a schema may hold a secret that only a source names.
     pub fn of(cx: &Context) -> Result<Self> {
-        Ok(Self::given_in(&cx.assignment(Vec::new()))?.unwrap_or(Self::Labels(Vec::new())))
+        Ok(Self::given_in(&cx.assignment(Vec::new()))?.unwrap_or(Self::ShortAnswer))
     }
 
     pub fn given_in(task: &Assignment) -> Result<Option<Self>> {
@@ -48,12 +50,26 @@ impl ValueRule {
     pub fn accept(&self, value: &Value) -> Option<Value> {
         match self {
             Self::Schema(schema) => schema.check(value).ok().map(|()| value.clone()),
+            Self::ShortAnswer => match value {
+                Value::Null => None,
+                Value::String(text) => Some(text.trim()).filter(|text| !text.is_empty()).map(Value::from),
+                other => Some(other.to_string().into()),
+            },
             Self::Labels(labels) => {
                 let given = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
                 let exact = labels.iter().find(|label| **label == given);
                 let label = exact.or_else(|| labels.iter().find(|label| label.to_lowercase() == given.to_lowercase()));
                 label.map(|label| Value::from(label.as_str()))
             }
+        }
+    }
+
+    /// Why a value does not pass.
+    pub fn fault_of(&self, value: &Value) -> String {
+        match self {
+            Self::Schema(schema) => schema.check(value).err().unwrap_or_default(),
+            Self::Labels(_) => "not one of the labels".to_owned(),
+            Self::ShortAnswer => "it is empty".to_owned(),
         }
     }
 }

@@ -4,7 +4,10 @@ use super::beside::{BEARING, quotes_beside_the_answer};
 use super::finding::Finding;
 use super::repair;
 use crate::ways::quoting::{self, QUOTES, no_usable_quote, no_verified_evidence, with_rejected};
-use crate::{Assignment, Code, Draft, Exchange, Judged, RejectReason, Retry, Verdict};
+use crate::{Assignment, Code, Draft, Exchange, Judged, Problem, RejectReason, Retry, Stage, Verdict};
+
+/// The name of the check that the last call gives an answer.
+const LOOKS: &str = "looks";
 
 pub(in crate::ways) struct Asking(pub Assignment);
 
@@ -16,7 +19,19 @@ impl Exchange for Asking {
     }
 
     fn judge(&self, draft: &Draft) -> Verdict<Finding> {
+        // Nothing can be claimed from a map.
+        if self.0.stage == Stage::Phrases {
+            return Verdict::new(Finding::default(), []);
+        }
         let finding = Finding::of(&self.0, draft);
+        if !draft.look.is_empty() && self.0.may_look() {
+            return Verdict::new(finding, []);
+        }
+        if !draft.look.is_empty() && !self.0.rounds.is_empty() && !finding.is_relevant() {
+            let problem =
+                Problem::new("It asked for more to look at after the last call (search_calls), and gave no answer.");
+            return Verdict::new(finding, [problem.found_by(LOOKS)]);
+        }
         if self.lacks_quotes(&finding) {
             let failure = no_verified_evidence(&finding.rejected);
             return Verdict::new(finding, [no_usable_quote()]).or_fail(failure);
@@ -29,16 +44,23 @@ impl Exchange for Asking {
         if retry == Retry::Escalation {
             return self.0.clone();
         }
+        // Without its rounds, the request does not speak of looks at all.
+        if has_failed(failed, LOOKS) {
+            return self.0.with_passages(self.0.passages.clone());
+        }
         let may_pick = has_failed(failed, QUOTES) || has_failed(failed, BEARING);
         let picking = may_pick.then(|| repair::request(&self.0, &failed.draft)).flatten();
         picking.unwrap_or_else(|| with_rejected(&self.0, &failed.reply.rejected))
     }
 
     fn join(&self, failed: &mut Judged<Finding>, asked: &Assignment, reply: Draft) {
-        let mended = if asked.earlier_answer.is_some() { repair::accept(&self.0, asked, reply) } else { reply };
+        let mut mended = if asked.earlier_answer.is_some() { repair::accept(&self.0, asked, reply) } else { reply };
         // An answer with a real quote and a doubt is worth more than none.
         if has_failed(failed, BEARING) && !Finding::of(&self.0, &mended).is_relevant() {
             return;
+        }
+        if asked.earlier_answer.is_some() && !mended.evidence.is_empty() {
+            mended.show = std::mem::take(&mut failed.draft.show);
         }
         failed.discarded.append(&mut failed.reply.rejected);
         failed.draft = mended;

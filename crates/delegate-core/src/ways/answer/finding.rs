@@ -1,5 +1,6 @@
 //! A draft whose quotes have been looked up.
 
+use super::show::{MAX_SPANS, seen_of};
 use crate::citations;
 use crate::{Assignment, Draft, Rejected};
 use crate::{Located, Locator};
@@ -11,11 +12,17 @@ pub(in crate::ways) struct Finding {
     pub evidence: Vec<Located>,
     pub rejected: Vec<Rejected>,
     pub uncertainties: Vec<String>,
+    /// The spans that the worker named, and whether it saw some text of any.
+    pub show: Vec<String>,
+    has_shown: bool,
 }
 
 impl Finding {
     pub fn of(assignment: &Assignment, draft: &Draft) -> Self {
         let mut finding = Self { uncertainties: draft.uncertainties.clone(), ..Self::default() };
+        finding.show.clone_from(&draft.show);
+        finding.has_shown =
+            draft.show.iter().take(MAX_SPANS).any(|span| !seen_of(span, &assignment.passages).0.is_empty());
         let mut positions = Vec::new();
         for found in Locator::new(&assignment.passages).locate_each(&draft.evidence) {
             positions.push(found.is_ok().then_some(finding.evidence.len()));
@@ -31,7 +38,8 @@ impl Finding {
     }
 
     pub fn is_relevant(&self) -> bool {
-        !self.evidence.is_empty()
+        // Spans stand in for quotes only if none was tried: one that is not in the sources needs its repair.
+        !self.evidence.is_empty() || (self.has_shown && self.rejected.is_empty())
     }
 
     pub fn quotes(&self) -> Vec<&str> {

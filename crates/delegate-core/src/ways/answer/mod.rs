@@ -1,12 +1,16 @@
-//! One answer with its evidence. Each part is asked on its own, and the worker merges what they found.
+//! One answer with its evidence. The worker looks around in the sources, or each part is asked on its own and the
+//! worker merges what they found.
 
 mod beside;
 mod claim;
 mod exchange;
 mod finding;
+mod looking;
 mod merge;
 mod repair;
+mod show;
 mod support;
+mod transcript;
 
 use async_trait::async_trait;
 
@@ -16,7 +20,7 @@ use crate::Located;
 use crate::citations;
 use crate::ways::quoting::nothing_found;
 use crate::ways::rounds;
-use crate::{Aim, Anchor, Answered, Context, Coverage, Item, Kind, Outcome, Passage, Result, Task, Way, split};
+use crate::{Aim, Anchor, Answered, Context, Coverage, Item, Kind, Outcome, Passage, Result, Shown, Task, Way, split};
 
 pub(super) struct Question;
 
@@ -37,10 +41,20 @@ impl Way for Question {
             return read(cx, &passages).await;
         }
         match cx.read_within(usize::MAX)? {
+            Some(passages) if may_look(cx) && !fits_one_call(cx, &passages) => looking::choose(cx, &passages).await,
             Some(passages) => read(cx, &passages).await,
             None => search(cx).await,
         }
     }
+}
+
+fn may_look(cx: &Context) -> bool {
+    !cx.delegate().profile().excerpts_only && cx.delegate().settings().search_calls > 1
+}
+
+fn fits_one_call(cx: &Context, passages: &[Passage]) -> bool {
+    let bytes = passages.iter().map(|passage| passage.name().len() + passage.text().len() + split::MARKER_CHARS);
+    bytes.sum::<usize>() <= cx.part_chars() || parts(cx, passages).len() <= 1
 }
 
 /// Answers from all of these passages.
@@ -53,6 +67,9 @@ pub(super) async fn read(cx: &mut Context, passages: &[Passage]) -> Result<Outco
 
 /// Answers from the passages that a search finds.
 pub(super) async fn search(cx: &mut Context) -> Result<Outcome> {
+    if may_look(cx) {
+        return looking::search(cx).await;
+    }
     let (answers, outcome) = rounds::search(cx, Aim::Answer, Asking).await?;
     combine(cx, answers, outcome, "").await
 }
@@ -71,20 +88,30 @@ pub(super) async fn combine(
     mut outcome: Outcome,
     counted: &str,
 ) -> Result<Outcome> {
-    let mut findings = Vec::new();
+    let (mut findings, mut seen) = (Vec::new(), Vec::new());
     for (answered, part) in answers.into_iter().zip(&mut cx.origin_mut().parts) {
         let Ok(finding) = answered.result.map(|judged| judged.reply) else { continue };
+        seen.extend(answered.exchange.0.passages);
         part.quotes = finding.evidence.len();
         outcome.rejected.extend_from_slice(&finding.rejected);
         findings.extend(finding.is_relevant().then_some(finding));
     }
-    if findings.len() > 1 {
+    // The latest spans come first, since the worker knew most by then.
+    let spans: Vec<_> = findings.iter().rev().flat_map(|finding| finding.show.iter().cloned()).collect();
+    show::add_named(&spans, &seen, &mut outcome);
+    if findings.iter().any(|finding| !finding.evidence.is_empty()) && findings.len() > 1 {
         cx.report_merging(outcome.coverage.parts);
         let merged = merge::in_rounds(cx, findings.clone(), &mut outcome).await?;
         outcome.uncited = uncited(findings, &merged);
         findings = merged;
     }
     settle_uncertainties(&findings, &mut outcome);
+    if let ([only], true) = (&findings[..], cx.delegate().profile().excerpts_only && cx.task().kind == Kind::Extract) {
+        let settings = cx.delegate().settings();
+        let definitions = show::best_definitions(&only.evidence, settings.reply_bytes - settings.text_bytes());
+        cx.screen(&definitions)?;
+        outcome.shown = definitions.iter().map(Shown::of).collect();
+    }
     write_answer(cx, findings, counted, &mut outcome);
     Ok(outcome)
 }

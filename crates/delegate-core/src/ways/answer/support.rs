@@ -20,7 +20,8 @@ pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], outcome: &mut O
     if Figures::default().missing(&claims).is_empty() {
         return;
     }
-    let given = Figures::of(given);
+    let mut given = Figures::of(given.into_iter().chain(outcome.shown.iter().map(|span| &*span.text)));
+    outcome.shown.iter().flat_map(|span| [span.line, span.end_line]).for_each(|line| given.add_count(line));
     let mut missing = known_figures(&given, quotes).missing(&claims);
     missing.retain(|figure| !is_about_the_reply(figure, &claims, outcome));
     let mut miscited = lacking_where_cited(&given, quotes, &claims, outcome);
@@ -89,6 +90,7 @@ fn claims_of(outcome: &Outcome) -> String {
     let quotes: Vec<_> = outcome.evidence.iter().map(|evidence| &*evidence.quote).collect();
     let mut blanks = citations::ranges(&outcome.answer, &quotes);
     let mut names: Vec<_> = outcome.evidence.iter().map(|evidence| &*evidence.source).collect();
+    names.extend(outcome.shown.iter().map(|span| &*span.source));
     names.dedup();
     for name in names.into_iter().filter_map(|name| name.rsplit('/').next()).filter(|name| name.contains('.')) {
         for (at, _) in outcome.answer.match_indices(name) {
@@ -119,7 +121,9 @@ fn is_about_the_reply(figure: &Figure, claims: &str, outcome: &Outcome) -> bool 
         let mut places =
             outcome.evidence.iter().filter_map(|evidence| evidence.place.as_ref().map(ToString::to_string));
         let is_place = places.any(|place| Figures::of([&*place]).missing(&figure.written).is_empty());
+        let line = figure.written.parse().unwrap_or(0);
         return is_place
+            || outcome.shown.iter().any(|span| (span.line..=span.end_line).contains(&line))
             || outcome.evidence.iter().any(|evidence| is_figure(evidence.line) || is_figure(evidence.end_line));
     }
     let rest_of_sentence = claims[figure.range.end..].split(['.', '。', '\n']).next().unwrap_or_default();

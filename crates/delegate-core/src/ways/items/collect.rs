@@ -19,8 +19,8 @@ pub(super) fn collect(
 ) {
     let sources = cx.sources();
     let mut items = match rule {
-        ValueRule::Schema(_) => without_twins(per_part),
         ValueRule::Labels(_) => one_label_each(&sources, per_part.into_iter().flat_map(|(_, items)| items), outcome),
+        _ => without_twins(per_part),
     };
     let order: HashMap<_, _> = sources.iter().enumerate().map(|(position, source)| (source.name(), position)).collect();
     items.sort_by_cached_key(|(_, quote)| {
@@ -33,7 +33,7 @@ pub(super) fn collect(
     }
     outcome.answer = match rule {
         _ if outcome.items.is_empty() => nothing_found(outcome),
-        ValueRule::Schema(_) => format!("{} found.", counted(outcome.items.len(), "item")),
+        ValueRule::Schema(_) | ValueRule::ShortAnswer => format!("{} found.", counted(outcome.items.len(), "item")),
         ValueRule::Labels(labels) => {
             let count = |label: &String| outcome.items.iter().filter(|item| item.value == **label).count();
             let counts: Vec<_> = labels

@@ -29,7 +29,7 @@ impl Sorted {
                 ValueRule::Schema(_) => {
                     locator.locate_item(&citation, &fields_of(&item.value), times_quoted[&item.quote])
                 }
-                ValueRule::Labels(_) => locator.locate(&citation),
+                _ => locator.locate(&citation),
             };
             let value = rule.accept(&item.value).ok_or(RejectReason::InvalidValue);
             match value.and_then(|value| Ok((value, locate()?))) {
@@ -78,10 +78,7 @@ impl Sorted {
             causes.push(format!("{} for a quote that was not copied exactly", misquoted.len()));
         }
         if let Some((first, _)) = invalid.first() {
-            let broken = match rule {
-                ValueRule::Schema(schema) => schema.check(&first.value).err().unwrap_or_default(),
-                ValueRule::Labels(_) => "not one of the labels".to_owned(),
-            };
+            let broken = rule.fault_of(&first.value);
             causes.push(format!("{} for an invalid value: {}", invalid.len(), shortened(&broken, 200)));
         }
         let all = counted(self.usable.len() + dropped.len(), "item");

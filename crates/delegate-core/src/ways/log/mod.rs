@@ -145,12 +145,12 @@ impl Log {
         let ranked = folded.digest.ranked(cx.instruction());
         let named = || folded.matches.iter().filter(|matches| matches.is_named);
         if cx.delegate().profile().excerpts_only {
-            unaided::answer(folded, &ranked, cx.delegate().settings().reply_bytes, outcome);
+            unaided::answer(folded, &ranked, cx.delegate().settings().text_bytes(), outcome);
             (outcome.coverage.parts, outcome.coverage.read) = (1, 1);
             cx.origin_mut().anchors.clear();
         } else if outcome.coverage.read == 0 {
             // The reply also has to say what failed.
-            unaided::answer(folded, &ranked, cx.delegate().settings().reply_bytes * 5 / 6, outcome);
+            unaided::answer(folded, &ranked, cx.delegate().settings().text_bytes() * 5 / 6, outcome);
             outcome.notes.push("No model answered, so these are only our own counts of the logs.".to_owned());
         } else {
             self.trace_back(outcome);

@@ -31,7 +31,7 @@ pub(super) struct RowValues {
 impl RowBatch {
     /// `task` has the instruction, and the labels or the schema.
     pub fn new(table: &Arc<Loaded>, numbers: Vec<usize>, rule: &Arc<ValueRule>, task: &Assignment) -> Self {
-        let assignment = task.with_passages(vec![table.passage(&numbers)]);
+        let assignment = task.with_passages(table.passages(&numbers));
         Self { table: table.clone(), numbers, rule: rule.clone(), assignment }
     }
 
@@ -65,11 +65,11 @@ impl Exchange for RowBatch {
         }
         let invalid = given.iter().find(|(number, _)| !values.valid.contains_key(number));
         let why = match (&*self.rule, invalid) {
-            (ValueRule::Schema(schema), Some((_, value))) => {
-                format!("A value broke the schema: {}.", schema.check(value).err().unwrap_or_default())
-            }
             (ValueRule::Labels(_), Some(_)) => "A value was not one of the labels.".to_owned(),
-            (_, None) => "Give a value for every row, under the row's own number.".to_owned(),
+            (rule @ ValueRule::Schema(_), Some((_, value))) => {
+                format!("A value broke the schema: {}.", rule.fault_of(value))
+            }
+            _ => "Give a value for every row, under the row's own number.".to_owned(),
         };
         let problem = Problem::new(format!("It had no valid value for the rows that stand above. {why}"));
         Verdict::new(values, [problem.found_by(ROWS)])

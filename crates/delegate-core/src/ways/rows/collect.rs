@@ -1,20 +1,15 @@
-//! Gives each row its value, counts the totals, and names the rows that have none.
+//! Gives each row its value, and names the rows that have none.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::batch::{ROWS, RowBatch};
 use super::loaded::Loaded;
-use crate::display::{counted, shortened};
+use crate::display::counted;
 use crate::store::Origin;
-use crate::table::cell_of;
-use crate::ways::value::ValueRule;
-use crate::{Answered, Code, Item, Judged, Outcome, Problem, RowCoverage, Unread};
-
-/// A field with more different values than this is not totalled.
-const MOST_CATEGORIES: usize = 20;
+use crate::{Answered, Code, Item, Judged, Outcome, Problem, Unread};
 
 /// What the calls so far came to.
 #[derive(Default)]
@@ -69,7 +64,6 @@ impl Given {
 
 pub(super) fn collect(
     tables: &[Arc<Loaded>],
-    rule: &ValueRule,
     answers: &[Answered<RowBatch>],
     given: &Given,
     outcome: &mut Outcome,
@@ -77,20 +71,20 @@ pub(super) fn collect(
 ) {
     // So far the result speaks of the lines of each call. A reader needs those of the table.
     outcome.problems.clear();
-    let gaps: Vec<Code> =
-        tables.iter().flat_map(|table| table.source.document().gaps.iter()).map(|gap| gap.reason).collect();
-    outcome.unread.retain(|unread| gaps.contains(&unread.reason));
+    let failures: Vec<Code> =
+        answers.iter().filter_map(|answered| Some(answered.result.as_ref().err()?.code)).collect();
+    outcome.unread.retain(|unread| !failures.contains(&unread.reason));
     for (Answered { exchange: batch, result }, part) in answers.iter().zip(&mut origin.parts) {
-        let Some((first, last)) = batch.numbers.first().zip(batch.numbers.last()) else { continue };
-        part.spans = vec![batch.table.span(*first, *last)];
+        let in_one_file =
+            |one: &usize, next: &usize| batch.table.source_of(*one).name() == batch.table.source_of(*next).name();
+        part.spans =
+            batch.numbers.chunk_by(in_one_file).map(|rows| batch.table.span(rows[0], rows[rows.len() - 1])).collect();
         let others = result.iter().flat_map(|judged| &judged.problems).filter(|problem| problem.check != ROWS);
-        outcome.problems.extend(others.map(|problem| problem.clone().on(part.spans[0].clone())));
+        outcome
+            .problems
+            .extend(others.map(|problem| problem.clone().on(part.spans.first().cloned().unwrap_or_default())));
     }
     tables.iter().for_each(|table| add_rows(table, given, outcome));
-    let rows = tables.iter().map(|table| table.rows.len()).sum();
-    outcome.coverage.rows = Some(RowCoverage { rows, answered: outcome.items.len() });
-    outcome.totals = totals(&outcome.items, matches!(rule, ValueRule::Labels(_)));
-    outcome.answer = summary(outcome, rows);
     if given.strays > 0 {
         outcome.notes.push(format!("Dropped {} for rows that were not asked about.", counted(given.strays, "value")));
     }
@@ -104,12 +98,15 @@ fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
         let value = given.value(table, number);
         if let Ok(value) = value {
             let mut item = Item::new(table.span(number, number), value.clone(), row.quote.clone());
-            item.row = Some(number);
+            match &row.matched {
+                Some(line) => item.under = line.under(),
+                None => item.row = Some(number),
+            }
             outcome.items.push(item);
             continue;
         }
         let failure = value.err().flatten();
-        match missing.last_mut().filter(|run| run.1 + 1 == number && run.2 == failure) {
+        match missing.last_mut().filter(|run| run.1 + 1 == number && run.2 == failure && row.matched.is_none()) {
             Some(run) => run.1 = number,
             None => missing.push((number, number, failure)),
         }
@@ -117,7 +114,11 @@ fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
     for (first, last, failure) in missing {
         let span = table.span(first, last);
         outcome.unread.extend(failure.map(|reason| Unread::new(span.clone(), reason)));
-        let rows = if first == last { format!("Row {first} has") } else { format!("Rows {first}-{last} have") };
+        let rows = match table.rows[first - 1].matched {
+            Some(_) => "This match has".to_owned(),
+            None if first == last => format!("Row {first} has"),
+            None => format!("Rows {first}-{last} have"),
+        };
         outcome.problems.push(Problem::new(format!("{rows} no valid value.")).found_by(ROWS).on(span));
     }
     for line in &table.no_data {
@@ -128,39 +129,4 @@ fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
     if let Some(line) = table.header_under_title {
         outcome.notes.push(format!("The header of {name} is line {line}. What stands above it was taken for a title."));
     }
-}
-
-/// How many rows have each label. For a schema, `field=value` for each field that has a few values which repeat.
-fn totals(items: &[Item], are_labels: bool) -> BTreeMap<String, usize> {
-    let mut by_field = BTreeMap::<Option<&str>, BTreeMap<String, usize>>::new();
-    for item in items {
-        let fields = match &item.value {
-            Value::Object(fields) => fields.iter().map(|(field, value)| (Some(field.as_str()), value)).collect(),
-            plain => vec![(None, plain)],
-        };
-        for (field, value) in fields {
-            let value = if value.is_null() { "null".to_owned() } else { cell_of(value) };
-            *by_field.entry(field).or_default().entry(value).or_default() += 1;
-        }
-    }
-    let is_category =
-        |counts: &BTreeMap<String, usize>| counts.len() <= MOST_CATEGORIES && counts.len() < counts.values().sum();
-    let mut totals = BTreeMap::new();
-    for (field, counts) in by_field.into_iter().filter(|(_, counts)| are_labels || is_category(counts)) {
-        let prefix = field.map(|field| format!("{field}=")).unwrap_or_default();
-        totals.extend(counts.into_iter().map(|(value, count)| (format!("{prefix}{value}"), count)));
-    }
-    totals
-}
-
-fn summary(outcome: &Outcome, rows: usize) -> String {
-    let mut summary = format!("{} of {} answered.", outcome.items.len(), counted(rows, "row"));
-    let is_of_fields = outcome.items.iter().any(|item| item.value.is_object());
-    let mut totals: Vec<_> = outcome.totals.iter().collect();
-    totals.sort_by_key(|&(name, count)| (name.split('=').next().filter(|_| is_of_fields), std::cmp::Reverse(count)));
-    let totals: Vec<_> = totals.into_iter().map(|(name, count)| format!("{} {count}", shortened(name, 80))).collect();
-    if !totals.is_empty() {
-        summary += &format!(" Totals, counted by us: {}.", totals.join(", "));
-    }
-    summary
 }

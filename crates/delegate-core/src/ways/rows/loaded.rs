@@ -1,4 +1,4 @@
-//! A table whose rows have been masked and written as lines.
+//! A table whose rows have been masked and written as lines, or the matches of a pattern as such a table.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::display::prefix;
 use crate::table::{Layout, Records, Row};
-use crate::{Assignment, Code, Context, Error, Passage, Result, Span, mask_source, place};
+use crate::{Assignment, Code, Context, Error, Passage, Result, Span, mask_source, place, split};
 
 pub(super) struct Loaded {
     pub source: Passage,
@@ -28,6 +28,8 @@ pub(super) struct LoadedRow {
     /// The position of the first row with the same text, which is asked about for both.
     pub first_equal: usize,
     pub cached: Option<Value>,
+    /// The matching line, if the row is a match.
+    pub matched: Option<Passage>,
 }
 
 const QUOTE_BYTES: usize = 200;
@@ -37,7 +39,8 @@ const NUMBER_CHARS: usize = 10;
 
 impl LoadedRow {
     fn chars_in_a_call(&self) -> usize {
-        self.text.chars().count() + NUMBER_CHARS
+        let marker = self.matched.as_ref().map_or(0, |line| line.name().len() + split::MARKER_CHARS);
+        self.text.chars().count() + NUMBER_CHARS + marker
     }
 }
 
@@ -57,7 +60,8 @@ impl Loaded {
             let text = if is_keyed { on_one_line(&own_lines) } else { joined(&row.values(records.text)) };
             let first_equal = *first_with.entry(text.clone()).or_insert(position);
             let quote = prefix(&own_lines, QUOTE_BYTES).to_owned();
-            rows.push(LoadedRow { line: row.line, end_line: row.end_line, text, quote, first_equal, cached: None });
+            let (line, end_line) = (row.line, row.end_line);
+            rows.push(LoadedRow { line, end_line, text, quote, first_equal, cached: None, matched: None });
         }
         if let Some(row) = rows.iter().find(|row| row.chars_in_a_call() > cx.part_chars()) {
             let at = place(source.name(), row.line, row.line);
@@ -75,8 +79,16 @@ impl Loaded {
         (1..=self.rows.len()).filter(|number| self.rows[number - 1].first_equal + 1 == *number)
     }
 
-    /// The columns' names, and then each of these rows on a line that starts with its number.
-    pub fn passage(&self, numbers: &[usize]) -> Passage {
+    /// What a call has of these rows. Each starts a line with its number, and each match is a passage of its own.
+    pub fn passages(&self, numbers: &[usize]) -> Vec<Passage> {
+        let of_match = |number: &usize| {
+            let row = &self.rows[number - 1];
+            Some(Passage::composed(row.matched.as_ref()?.name(), format!("[{number}] {}", row.text)))
+        };
+        numbers.iter().map(of_match).collect::<Option<_>>().unwrap_or_else(|| vec![self.below_columns(numbers)])
+    }
+
+    fn below_columns(&self, numbers: &[usize]) -> Passage {
         let columns = (!self.columns.is_empty()).then(|| format!("Columns: {}", self.columns));
         let rows = numbers.iter().map(|number| format!("[{number}] {}", self.rows[number - 1].text));
         let (name, text) = (self.source.name(), Vec::from_iter(columns.into_iter().chain(rows)).join("\n"));
@@ -103,13 +115,19 @@ impl Loaded {
 
     /// What a row's value depends on. Its number is left out, so a new row above it changes nothing.
     pub fn cache_id(&self, task: &Assignment, number: usize) -> String {
-        let Assignment { instruction, schema, labels, .. } = task;
-        serde_json::json!(["row", instruction, schema, labels, self.columns, self.rows[number - 1].text]).to_string()
+        let (Assignment { instruction, schema, labels, earlier, .. }, row) = (task, &self.rows[number - 1]);
+        let mut id = serde_json::json!(["row", instruction, schema, labels, self.columns, row.text]).to_string();
+        id.extend(earlier.as_deref().into_iter().chain(row.matched.as_ref().map(Passage::name)));
+        id
     }
 
     /// The lines of the rows with these numbers.
     pub fn span(&self, first: usize, last: usize) -> Span {
-        self.source.span_of(self.rows[first - 1].line, self.rows[last - 1].end_line)
+        self.source_of(first).span_of(self.rows[first - 1].line, self.rows[last - 1].end_line)
+    }
+
+    pub fn source_of(&self, number: usize) -> &Passage {
+        self.rows[number - 1].matched.as_ref().unwrap_or(&self.source)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A label, or a schema's fields, for each row of a table.
+//! A label, a schema's fields or a short answer for each row of a table, or for each line that matches a pattern.
 //!
 //! The worker returns only row numbers and values. Equal rows are asked about once, each value is
 //! cached under its row's text, and a row that got no valid value is asked about again.
@@ -6,6 +6,7 @@
 mod batch;
 mod collect;
 mod loaded;
+mod matches;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ use async_trait::async_trait;
 use self::batch::RowBatch;
 use self::collect::{Given, collect};
 use self::loaded::Loaded;
+use crate::ways::totals;
 use crate::ways::value::ValueRule;
 use crate::{Answered, Assignment, Code, Context, Draft, Error, Outcome, Result, Task, Way, split};
 
@@ -29,11 +31,23 @@ pub(super) struct Rows;
 #[async_trait]
 impl Way for Rows {
     fn takes(&self, task: &Task) -> bool {
-        task.rows
+        task.rows || task.each_match.is_some()
+    }
+
+    fn may_search(&self, task: &Task) -> bool {
+        task.each_match.is_some()
     }
 
     async fn run(&self, cx: &mut Context) -> Result<Outcome> {
-        let mut tables = read_tables(cx)?;
+        let mut tables = match cx.task().each_match.clone() {
+            Some(pattern) => Vec::from_iter(matches::read(cx, &pattern)?),
+            None => read_tables(cx)?,
+        };
+        if cx.delegate().has_policies() {
+            cx.screen(&Vec::from_iter(
+                tables.iter().flat_map(|table| table.passages(&Vec::from_iter(table.distinct()))),
+            ))?;
+        }
         let rule = Arc::new(ValueRule::of(cx)?);
         let task = cx.assignment(Vec::new());
         tables.iter_mut().try_for_each(|table| take_cached(cx, &task, &rule, table))?;
@@ -58,7 +72,12 @@ impl Way for Rows {
         answers.retain(|answered| answered.result.is_ok() || !given.has_all(&answered.exchange));
 
         let mut outcome = cx.outcome(&answers)?;
-        collect(&tables, &rule, &answers, &given, &mut outcome, cx.origin_mut());
+        collect(&tables, &answers, &given, &mut outcome, cx.origin_mut());
+        let total = tables.iter().map(|table| table.rows.len()).sum();
+        match cx.task().each_match {
+            Some(_) => totals::of_each(&rule, total, "matching line", &mut outcome),
+            None => totals::of_rows(&rule, total, &mut outcome),
+        }
         Ok(outcome)
     }
 }
@@ -74,10 +93,6 @@ fn read_tables(cx: &mut Context) -> Result<Vec<Loaded>> {
         cx.stop().check()?;
         tables.push(Loaded::of(cx, source.clone())?);
     }
-    if cx.delegate().has_policies() {
-        let passages: Vec<_> = tables.iter().map(|table| table.passage(&Vec::from_iter(table.distinct()))).collect();
-        cx.screen(&passages)?;
-    }
     Ok(tables)
 }
 
@@ -90,7 +105,7 @@ fn take_cached(cx: &Context, task: &Assignment, rule: &ValueRule, table: &mut Lo
     // The program's own checks see cached values too.
     let checks = cx.delegate().checks();
     if !checks.is_empty() && !hits.is_empty() {
-        let asked = cx.assignment(vec![table.passage(&Vec::from_iter(hits.iter().map(|(number, _)| *number)))]);
+        let asked = cx.assignment(table.passages(&Vec::from_iter(hits.iter().map(|(number, _)| *number))));
         let rows = hits.iter().map(|(number, value)| (number.to_string(), value.clone())).collect();
         let draft = Draft { rows, ..Draft::default() };
         if checks.iter().any(|check| !check.check(&asked, &draft).is_empty()) {

@@ -1,0 +1,89 @@
+//! The prompt of a question that looks around. Each call's prompt is the one before it and some more, so that a
+//! provider's cache of prefixes hits.
+
+use std::fmt::Write;
+
+use super::markers::{code_beginning_with, push_marked};
+use super::prompt::{push_repair, with_instruction};
+use crate::{Assignment, Draft, Round};
+
+const FORM: &str = r#"Another agent gave the instruction below, and will act on your reply without opening the sources. You see a map of them, and what has been looked up so far. Reply with one JSON object and nothing else: either looks, or the answer.
+
+To see more, reply {"look": [LOOK, ...]} with up to 8 looks. They run together, so ask at once for all that you may need.
+{"grep": "REGEX"} gives the matching lines and their exact count. With "count_by": 1 it counts each value of group 1.
+{"name": "load_all"} gives that whole definition or section. Add "read": "src/a.py" to say where.
+{"read": "src/a.py:10-80"} or {"read": "report.pdf:p.12"} gives that range.
+{"search": "words"} gives the passages that match best. Use the sources' own words and language.
+{"outline": "src"} gives a folder's files, or a file's definitions or headings.
+"grep" and "search" also take "in": "a folder or a glob".
+
+To answer, reply with these keys.
+- "answer": a short answer in the language of the instruction, from the sources only. After each claim put the number of its quote, such as [1].
+- "evidence": for each claim, the source's name and 3 to 12 consecutive words copied exactly from it, without line numbers. Never paraphrase, translate or use an ellipsis in a quote.
+- "show": if the agent will have to change or study code, the lines that it needs, the most needed first. Give whole definitions: those to change, and those that they call or are called by if the change depends on them. We copy them, and only lines that you have seen, so read a definition whole before you name it.
+- "uncertainties": what the sources leave open or contradict.
+If the sources hold nothing relevant, reply {"answer": null, "evidence": []}.
+
+Example of an answer:
+{"answer": "The limit is never reset [1].", "evidence": [{"source": "example/retry.py", "quote": "self.left -= 1"}], "show": ["example/retry.py:10-42"], "uncertainties": []}
+
+"#;
+
+pub(super) fn write_prompt(assignment: &Assignment) -> String {
+    let fenced =
+        |round: &'_ Round| Vec::from_iter(round.blocks.iter().flat_map(|block| [&*block.name, &*block.text])).concat();
+    let mut texts: Vec<String> = assignment.rounds.iter().map(fenced).collect();
+    texts.extend(assignment.earlier.clone());
+    let code = code_beginning_with(texts.iter().map(String::as_str), 1);
+    let mut prompt = FORM.to_owned();
+    if let Some(earlier) = &assignment.earlier {
+        push_marked(&mut prompt, "earlier", &code, "the result that this follows up", earlier);
+    }
+    for (position, round) in assignment.rounds.iter().enumerate() {
+        if position > 0 {
+            prompt.push_str("\n\nYou replied, and this has been looked up since.\n");
+        }
+        for block in &round.blocks {
+            push_marked(&mut prompt, if block.is_source { "source" } else { "look" }, &code, &block.name, &block.text);
+        }
+        let _ = write!(prompt, "\nKind: {}. {}\n", assignment.kind, guidance(round));
+        if position + 1 == assignment.rounds.len() {
+            push_repair(&mut prompt, assignment);
+        }
+        prompt = with_instruction(prompt, &assignment.instruction);
+    }
+    prompt
+}
+
+fn guidance(round: &Round) -> String {
+    let all = round.calls_to_read_all.map(|calls| {
+        format!(
+            " If the instruction needs every part, as a summary or a full list does, or if you cannot tell which words to \
+             look for, reply {{\"look\": [{{\"all\": true}}]}}. That takes {calls} calls."
+        )
+    });
+    let next = match round.calls_left {
+        0 => "This is the last call, so answer now, from what you have seen.".to_owned(),
+        _ if round.blocks.iter().all(|block| !block.is_source) && round.calls_to_read_all.is_some() => {
+            "Choose what to look at.".to_owned()
+        }
+        1 => "Answer if you have seen all that is needed, including later changes to it. You may look once more."
+            .to_owned(),
+        calls => format!(
+            "Answer if you have seen all that is needed, including later changes to it. You may look {calls} more times."
+        ),
+    };
+    format!("{next}{} There is room to show {} characters.", all.unwrap_or_default(), round.show_chars)
+}
+
+/// Takes the numbers that we put before lines, as in `12| `, out of the quotes that a model copied with them.
+pub(super) fn drop_line_numbers(draft: &mut Draft) {
+    fn unnumbered(line: &str) -> &str {
+        let rest = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+        rest.strip_prefix('|').filter(|_| rest.len() < line.trim_start().len()).unwrap_or(line)
+    }
+    for citation in &mut draft.evidence {
+        let lines: Vec<_> = citation.quote.lines().map(unnumbered).collect();
+        citation.quote = lines.join("\n").trim().trim_matches('…').trim().to_owned();
+    }
+}

@@ -1,0 +1,113 @@
+//! What a way of working needs to let a worker look for itself, or to go through every match or every file.
+
+use super::looks::Sight;
+use super::looks::grep::{matching_lines, shown_part};
+use super::queue::{in_reading_order, sources_of};
+use super::state::MAP_NAME;
+use super::{Aim, Search};
+use crate::display::counted;
+use crate::{Code, Context, Error, Passage, Result};
+
+impl Context {
+    /// Makes the sources ready for [`look`](Self::look). `read` are all of them, if they have been read.
+    pub fn start_looking(&mut self, read: Option<&[Passage]>) -> Result<()> {
+        let search = match read {
+            Some(read) => {
+                let mut search = Search::among(&self.job, Aim::Answer, read.to_vec());
+                search.take_census(&self.job)?;
+                search
+            }
+            None => Search::new(&mut self.job, Aim::Answer)?,
+        };
+        self.search = Some(search);
+        Ok(())
+    }
+
+    /// Forgets the looks, because the sources that were read are sent whole after all.
+    pub fn stop_looking(&mut self) {
+        self.search = None;
+    }
+
+    /// The folders and the files, in about `room` characters. `has_samples` adds a few of their words.
+    pub fn map(&mut self, room: usize, has_samples: bool) -> Result<Passage> {
+        let text = self.search.as_mut().map(|search| search.eyes(&self.job).map(room, has_samples));
+        let map = Passage::composed(MAP_NAME, text.unwrap_or_default().trim_end().to_owned());
+        self.screen(std::slice::from_ref(&map))?;
+        Ok(map)
+    }
+
+    /// The passages that rank best and have not been sent, in at most `room` characters.
+    pub fn best_passages(&mut self, room: usize) -> Result<Vec<Passage>> {
+        let Some(search) = &mut self.search else { return Ok(Vec::new()) };
+        let passages = search.best_for_looker(&self.job, room)?;
+        if self.job.sources.is_empty() {
+            self.job.sources = sources_of(&passages);
+        }
+        Ok(passages)
+    }
+
+    /// Carries out a draft's [`look`](crate::Draft::look) side by side, in about `room` characters together.
+    /// One that is refused gives a sight that says why.
+    pub fn look(&mut self, asked: &[serde_json::Value], room: usize) -> Result<Vec<Sight>> {
+        self.search.as_mut().map_or(Ok(Vec::new()), |search| search.look(&self.job, asked, room))
+    }
+
+    /// Every line of the masked sources that matches, in order. Of a long line it gives the part round the match.
+    /// It refuses if there are more than `most`.
+    pub fn matching_lines(&mut self, pattern: &str, most: usize) -> Result<Vec<Passage>> {
+        let mut search = Search::new(&mut self.job, Aim::List)?;
+        search.take_census(&self.job)?;
+        let eyes = search.eyes(&self.job);
+        let grep = eyes.grep(pattern, None, None).map_err(|why| Error::refused(Code::InvalidArgument, why, ""))?;
+        self.stop().check()?;
+        let total: usize = grep.counts.values().sum();
+        if total > most {
+            let (lines, files) = (counted(total, "line"), counted(grep.counts.len(), "file"));
+            let message = format!("{lines} in {files} match, and one task has room for {most} (max_input_chars).");
+            return Err(Error::refused(Code::InputTooLarge, message, "Narrow the pattern, or name fewer files."));
+        }
+        let lines_in = |whole: Passage| {
+            Some(Vec::from_iter(matching_lines(&grep.pattern, &whole).map(|found| shown_part(&whole, &found))))
+        };
+        let by_source = eyes.found_in(&Vec::from_iter(grep.counts.keys().copied()), lines_in);
+        self.stop().check()?;
+        if grep.is_short || by_source.len() < grep.counts.len() {
+            return Err(Error::refused(
+                Code::SourceChanged,
+                "A file went away while it was read.",
+                "Run the task again.",
+            ));
+        }
+        self.job.sources = by_source.iter().filter_map(|(_, lines)| Some(lines.first()?.source.clone())).collect();
+        let lines: Vec<_> = by_source.into_iter().flat_map(|(_, lines)| lines).collect();
+        search.sent.clone_from(&lines);
+        search.each_pattern = Some(grep.pattern);
+        self.search = Some(search);
+        Ok(lines)
+    }
+
+    /// Every source whole, however large they are together. What is sent of them must still be [screened](Self::screen).
+    pub fn read_each(&mut self) -> Result<Vec<Passage>> {
+        self.job.loader.max_chars = self.delegate().settings().max_search_chars;
+        self.job.read_all()
+    }
+
+    /// The passages of some sources that rank best for the task and for further `phrases`, in at most `room`
+    /// characters. Those in `sent` are passed over.
+    pub fn best_of(
+        &self,
+        sources: &[Passage],
+        phrases: &[String],
+        sent: &[Passage],
+        room: usize,
+    ) -> Result<Vec<Passage>> {
+        let mut search = Search::among(&self.job, Aim::Overview, sources.to_vec());
+        search.add_phrases(phrases);
+        for (number, source) in sources.iter().enumerate() {
+            for passage in sent.iter().filter(|passage| source.holds(passage)) {
+                search.queue.take_found(number, passage);
+            }
+        }
+        Ok(in_reading_order(Passage::joined(&search.take(&self.job, room)?)))
+    }
+}

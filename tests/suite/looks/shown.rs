@@ -1,0 +1,52 @@
+//! The whole spans that come back.
+
+use delegate_core::{Outcome, report};
+use serde_json::{Value, json};
+
+use super::{STORE, Scene, answer, look};
+
+async fn after_reading(range: &str, show: Value) -> Outcome {
+    Scene::new([look(json!([{ "read": range }])), answer(show)]).ask().await
+}
+
+#[tokio::test]
+async fn a_span_is_copied_by_us_with_its_line_numbers() {
+    let outcome = after_reading("src/store.py", json!(["store.py:7-11", "src/store.py:3"])).await;
+    let text = STORE.lines().skip(6).take(5).collect::<Vec<_>>().join("\n");
+    let first = json!({ "source": "src/store.py", "line": 7, "end_line": 11, "under": "class Store > def load_all", "text": text });
+    assert_eq!((json!(outcome.shown[0]), outcome.shown[1].line), (first, 3));
+    let reply = report::outcome(&outcome, 12_000, None);
+    assert!(reply.contains("9|             rows = json.load(file)\n10|\n11|         return rows[:LIMIT]\n"), "{reply}");
+}
+
+#[tokio::test]
+async fn only_what_the_worker_saw_is_shown_and_the_reply_says_so() {
+    let outcome = after_reading("src/store.py:9-11", json!(["src/store.py:1-14", "src/main.py", "/etc/passwd"])).await;
+    assert_eq!(Vec::from_iter(outcome.shown.iter().map(|span| (span.line, span.end_line))), [(9, 11)]);
+    assert!(outcome.notes.concat().contains("not all of src/store.py:1-14, src/main.py"), "{outcome:?}");
+}
+
+#[tokio::test]
+async fn only_code_takes_a_reply_past_four_thousand_bytes_and_what_is_cut_is_named() {
+    let looks = look(json!([{ "name": "load_all" }, { "read": "docs/guide.md:9-180" }]));
+    let mut outcome = Scene::new([looks, answer(json!(["src/store.py:7-11", "docs/guide.md:9-180"]))]).ask().await;
+    for limit in (3_000..=12_000).step_by(750) {
+        let reply = report::outcome(&outcome, limit, None);
+        let last: usize = reply.lines().rev().nth(1).unwrap().split('|').next().unwrap().parse().unwrap();
+        assert!(
+            reply.len() <= limit && reply.contains(&format!("No room for docs/guide.md:{}-180.", last + 1)),
+            "{reply}"
+        );
+    }
+    (outcome.shown, outcome.answer) = (Vec::new(), "Long. ".repeat(2_000));
+    assert!(report::outcome(&outcome, 12_000, None).len() <= 4_000);
+}
+
+#[test]
+fn with_no_model_the_best_definitions_come_back_whole() {
+    let (home, steps) = (crate::home(), (0..60).map(|step| format!("    step_{step}(job)\n")).collect::<String>());
+    let function = format!("def drain(job):\n{steps}    retry_budget.reset()\n{steps}    return job");
+    home.configure("excerpt", "").write("a.py", format!("{STORE}\n\n{function}\n"));
+    let result = home.json(0, &["run", "Where is the retry budget reset?", "a.py"]);
+    assert_eq!((&result["shown"][0]["text"], &result["shown"][0]["line"]), (&json!(function), &json!(17)));
+}
