@@ -198,13 +198,22 @@ pub fn docx(rows: &Rows) -> Vec<u8> {
 
 /// A Word file with a table on each page.
 pub fn docx_of_pages(pages: &[&Rows]) -> Vec<u8> {
+    docx_of_tables(pages, r#"<w:p><w:r><w:br w:type="page"/></w:r></w:p>"#)
+}
+
+/// A Word file with a paragraph between two tables.
+pub fn docx_with_paragraph_between(first: &Rows, paragraph: &str, second: &Rows) -> Vec<u8> {
+    docx_of_tables(&[first, second], &paragraphs(paragraph, 'w'))
+}
+
+fn docx_of_tables(tables: &[&Rows], between: &str) -> Vec<u8> {
     let cell = |cell: &String| match cell.as_str() {
         MERGED_UP => "<w:tc><w:tcPr><w:vMerge/></w:tcPr><w:p/></w:tc>".to_owned(),
         _ => format!(r#"<w:tc><w:tcPr><w:vMerge w:val="restart"/></w:tcPr>{}</w:tc>"#, paragraphs(cell, 'w')),
     };
     let row = |row: &Vec<String>| format!("<w:tr>{}</w:tr>", row.iter().map(cell).collect::<String>());
     let table = |rows: &&Rows| format!("<w:tbl>{}</w:tbl>", rows.iter().map(row).collect::<String>());
-    let body = pages.iter().map(table).collect::<Vec<_>>().join(r#"<w:p><w:r><w:br w:type="page"/></w:r></w:p>"#);
+    let body = tables.iter().map(table).collect::<Vec<_>>().join(between);
     let document =
         format!(r#"<w:document xmlns:w="{OFFICE}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>"#);
     package("wordprocessingml.document", vec![("word/document.xml".into(), document)])

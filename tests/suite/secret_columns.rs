@@ -1,7 +1,9 @@
 //! A column of secrets is masked to its last row, in every format and every kind of task.
 
 use delegate_core::{mask, mask_source};
-use delegate_tests::tables::{FORMATS, SPLIT_FORMATS, docx_of_pages, pptx_of_slides, rows_of, separated};
+use delegate_tests::tables::{
+    FORMATS, SPLIT_FORMATS, docx_of_pages, docx_with_paragraph_between, pptx_of_slides, rows_of, separated,
+};
 use delegate_tests::{ModelReply, ScriptedModel};
 use fastrand::Rng;
 
@@ -133,6 +135,8 @@ fn a_secret_column_goes_on_after_a_page_or_a_slide_but_not_into_another_table() 
     let home = crate::home();
     for (name, bytes, secrets) in [
         ("pages.docx", docx_of_pages(&[first, like_a_header, plain]), 4),
+        ("continued.docx", docx_with_paragraph_between(with_remarks, "(continued)", like_a_header), 3),
+        ("footer.docx", docx_with_paragraph_between(first, "Acme confidential", like_a_header), 3),
         ("no-remarks.docx", docx_of_pages(&[with_remarks, like_a_header]), 3),
         ("untitled.pptx", pptx_of_slides(&[("", first), ("", like_a_header), ("", plain)]), 4),
         ("repeated.pptx", pptx_of_slides(&[("Staff", first), ("Staff (cont.)", like_a_header), ("Costs", other)]), 3),
@@ -141,6 +145,34 @@ fn a_secret_column_goes_on_after_a_page_or_a_slide_but_not_into_another_table() 
         home.write(name, bytes);
         let text = home.run(&["text", name]).stdout;
         assert_eq!(delegate_core::masks_in(&text).count(), secrets, "{name}\n{text}");
+    }
+}
+
+#[test]
+fn a_secret_column_goes_on_after_text_unless_the_next_table_shows_a_header() {
+    let table = |rows: &str| {
+        let row = |row: &str| format!("<tr><td>{}</td></tr>", row.replace('|', "</td><td>"));
+        format!("<table>{}</table>", rows.lines().map(row).collect::<String>())
+    };
+    let home = crate::home();
+    for (between, next, secrets) in [
+        ("<p>(continued)</p>", "Bob|Sunflower\nCy|marigold", 3),
+        ("<p>Acme confidential</p><p>Go through these quickly.</p>", "Bob|Sunflower", 2),
+        ("<p>Acme confidential</p>", "Bob|Sunflower\nCy|4829", 3),
+        ("<p>续表</p>", "Bob|Sunflower\ncy2|marigold", 3),
+        ("<h2>Table 1, continued</h2>", "Bob|Sunflower\ncy2|marigold", 3),
+        ("<p>[Speaker notes] Be brief.</p>", "Bob|Sunflower\ncy2|marigold", 3),
+        ("<p>Discontinued</p>", "Item|Price\nRope|12", 1),
+        ("<p>Costs</p>", "Item|Price\nRope|12", 1),
+        ("<p>Hosts</p>", "Host|Owner\ndb1|Finance", 1),
+        ("<p>Terms</p>", "Term|Meaning\nLead|The one who hands out the work", 1),
+        ("<h2>Costs</h2>", "Item|Price\nRope|Twelve", 1),
+    ] {
+        let page = [&table("Name|Password\nAnn|tigerlily"), between, &table(next)].concat();
+        home.write("a.html", &page);
+        for text in [home.run(&["text", "a.html"]).stdout, mask(page).text] {
+            assert_eq!(delegate_core::masks_in(&text).count(), secrets, "{text}");
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::continued::{Gap, gap_between, may_have_header};
+use super::continued::{Gap, gap_between, may_have_header, shows_header};
 use super::find::Finder;
 use super::looks::{JUDGED_BYTES, head, is_placeholder, tail};
 use super::names::{SecretKind, kind_in_words, kind_named_by};
@@ -14,7 +14,7 @@ use delegate_text::table::{Cell, Embedded, Layout, Row, Table, is_figure, tables
 
 /// A longer cell is a sentence, and names no column.
 const MAX_HEADING_BYTES: usize = 80;
-const MAX_HEADING_WORDS: usize = 5;
+pub(super) const MAX_HEADING_WORDS: usize = 5;
 
 /// What a cell says when it answers "is there one?" in place of giving one.
 const ANSWERS: &[&str] =
@@ -90,10 +90,12 @@ impl<'a> Finder<'a> {
                 Some(last) if !columns.is_empty() => gap_between(last, table, self.text),
                 _ => Gap::Wide,
             };
+            let is_secret_column = |at| columns.contains_key(&at);
             match gap {
                 // The last columns may be empty on this page.
                 Gap::Break if width <= full_width => {}
-                Gap::Text if width == full_width && !may_have_header(table, self.text) => {}
+                Gap::Text if width == full_width && !shows_header(table, self.text, is_secret_column) => {}
+                Gap::Title if width == full_width && !may_have_header(table, self.text) => {}
                 _ if width == full_width => columns.values_mut().for_each(|column| column.trust = Trust::Doubtful),
                 _ => {
                     columns.clear();
