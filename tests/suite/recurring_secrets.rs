@@ -82,5 +82,16 @@ fn a_plain_word_recurs_in_code_as_a_value_and_never_as_a_keyword() {
         assert_eq!(masks(name, "public Shop shop = open(\"ann\", \"public\");"), 1, "{name}");
     }
     assert_eq!(masks("a.py", "public = get('/public-page')  # Ann typed public.\n"), 1);
+    assert_eq!(masks("a.sh", "echo public | sudo -S ls\n./login ann public\nWORD=public\n"), 3);
+    assert_eq!(masks("a.sh", "./login ann:public \\\n  public\n"), 2);
+    assert_eq!(masks("a.sh", "public -v | public\nexport public=$public\nls public.d\n"), 0);
     assert_eq!(masks("notes", "public is what Ann typed.\nUid=ann;Word=public;\npublic\n"), 3);
+}
+
+#[test]
+fn a_plain_password_that_a_script_names_is_followed_into_its_arguments() {
+    let home = crate::home();
+    home.write("a.sh", "DB_PASSWORD=tigerlily\n./login ann tigerlily\n");
+    let text = home.run(&["text", "a.sh"]).stdout;
+    assert_eq!(delegate_core::masks_in(&text).count(), 2, "{text}");
 }

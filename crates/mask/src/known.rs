@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::ops::{Bound, Range};
 
-use delegate_text::FileType;
+use delegate_text::{FileType, has_extension};
 
 use super::looks::{JUDGED_BYTES, head, tail};
 use super::names::{names_a_secret, names_a_service};
@@ -19,6 +19,27 @@ const MIN_PLAIN_BYTES: usize = 6;
 const JOINERS: [char; 3] = ['.', '-', '_'];
 
 const FILTER_BITS: u32 = 16;
+
+/// The sort of a text, which decides where a plain word in it can be a value.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Program,
+    /// A shell needs no quotes round a string.
+    Shell,
+    Other,
+}
+
+impl Source {
+    fn of(name: &str) -> Self {
+        if has_extension(name, &["sh", "bash", "zsh", "ps1", "bat"]) {
+            Self::Shell
+        } else if FileType::of(name).is_code() {
+            Self::Program
+        } else {
+            Self::Other
+        }
+    }
+}
 
 /// The secrets of a task, whichever of its texts named them.
 #[derive(Clone, Default)]
@@ -35,7 +56,7 @@ impl KnownSecrets {
         for secret in secrets.ranges().filter_map(|range| text.get(range)) {
             // A plain word has other uses if it is a test's password in a program, or the project's own name.
             let is_in_a_name = || words_in_names.get_or_init(|| first_words_of_names(text, secrets)).contains(secret);
-            if !(is_plain_word(secret) && (FileType::of(name).is_code() || is_in_a_name())) {
+            if !(is_plain_word(secret) && (Source::of(name) == Source::Program || is_in_a_name())) {
                 self.add(secret);
             }
             // Elsewhere it may stand without the escapes of CSV, JSON or HTML.
@@ -87,7 +108,7 @@ impl KnownSecrets {
         if self.is_empty() {
             return places;
         }
-        let (bytes, is_program) = (text.as_bytes(), FileType::of(name).is_code());
+        let (bytes, source) = (text.as_bytes(), Source::of(name));
         for (at, _) in bytes.windows(MIN_BYTES).enumerate().filter(|(_, start)| self.starts[slot(start)]) {
             if places.last().is_some_and(|last| at < last.end) {
                 continue;
@@ -95,7 +116,7 @@ impl KnownSecrets {
             let mut rest = &bytes[at..];
             while let Some(length) = self.longest_start_of(rest) {
                 let place = at..at + length;
-                if stands_alone(text, &place) && !is_word_of_code(text, &place, is_program) {
+                if stands_alone(text, &place) && !is_word_of_code(text, &place, source) {
                     places.push(place);
                     break;
                 }
@@ -152,7 +173,7 @@ fn first_words_of_names<'a>(text: &'a str, secrets: &Secrets) -> HashSet<&'a str
 }
 
 /// Whether a plain word stands at `place` as a keyword or a name, and not as a value.
-fn is_word_of_code(text: &str, place: &Range<usize>, is_program: bool) -> bool {
+fn is_word_of_code(text: &str, place: &Range<usize>, source: Source) -> bool {
     if !is_plain_word(&text[place.clone()]) {
         return false;
     }
@@ -168,7 +189,15 @@ fn is_word_of_code(text: &str, place: &Range<usize>, is_program: bool) -> bool {
         ["//", "/*", "# ", "-- "].iter().any(|mark| before.contains(mark)) || before.trim_start().starts_with("* ");
     let is_in_name = before.ends_with(JOINERS)
         || after.strip_prefix(JOINERS).is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-    is_program && (is_in_name || !(is_in_string || is_in_comment))
+    let is_value = is_in_string || is_in_comment || (source == Source::Shell && is_argument(text, place));
+    source != Source::Other && (is_in_name || !is_value)
+}
+
+/// Whether the word at `place` in a shell script neither starts a command nor names a variable, function or path.
+fn is_argument(text: &str, place: &Range<usize>) -> bool {
+    let before = tail(&text[..place.start], JUDGED_BYTES).replace("\\\r\n", " ").replace("\\\n", " ");
+    let command = before.rsplit(['\n', '|', ';', '&', '(']).next().unwrap_or_default().trim_start();
+    command.ends_with([' ', '\t', '=', ':', '<']) && !text[place.end..].starts_with(['=', '('])
 }
 
 /// Whether a value is more than a chance part of a longer word or number. A long mixed value always is.
