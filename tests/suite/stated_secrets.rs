@@ -38,6 +38,13 @@ fn what_stands_round_a_stated_value_stays() {
         ("password: correct horse battery staple # ask Ann", "password: [REDACTED-1] # ask Ann"),
         ("Password – Mastodon2024 (until May)", "Password – [REDACTED-1] (until May)"),
         ("Password:\n\nSample2024!\n\nKeep it.", "Password:\n\n[REDACTED-1]\n\nKeep it."),
+        ("Password – tigerlily.", "Password – [REDACTED-1]."),
+        ("Password for the router – tigerlily", "Password for the router – [REDACTED-1]"),
+        ("Password for the router – Tiger:lily24", "Password for the router – [REDACTED-1]"),
+        ("Password -> tigerlily", "Password -> [REDACTED-1]"),
+        ("Password – required.", "Password – required."),
+        ("Password – ask Ann.", "Password – ask Ann."),
+        ("password->length", "password->length"),
         ("提取码：abcd", "提取码：[REDACTED-1]"),
         ("链接: https://pan.example/s/1 提取码: abcd", "链接: https://pan.example/s/1 提取码: [REDACTED-1]"),
         ("Password\nprotected", "Password\nprotected"),
@@ -63,6 +70,39 @@ fn a_token_of_a_known_shape_is_masked_wherever_a_line_cuts_it() {
     }
     for text in ["ASIA PACIFIC SALES", "test_login 9fceb02d0ae598e95dc970b74767f19372d61af8", "A ghp_ prefix"] {
         assert_eq!(mask(text.to_owned()).text, text);
+    }
+}
+
+#[test]
+fn a_wrapped_secret_is_masked_across_the_marks_of_its_break() {
+    let (id, key) = (format!("AKIA{}", "J7QW3ERT5YUI2PAS"), "wJa7rXUtnF3MI/K7MDzNG/bPxRfiCYq8Lm2Zt9Vd".to_owned());
+    for (name, secret) in [("Use", token('6')), ("Use", id), ("aws_secret_access_key =", key)] {
+        for (margin, end) in [
+            ("", "\n"),
+            ("> > ", "\n"),
+            ("  # ", "\n"),
+            ("// ", "\n"),
+            (" * ", "\n"),
+            ("", "\\\n"),
+            ("", " \\\n"),
+            ("", "=\r\n"),
+        ] {
+            for (first, second) in [4, 10, secret.len() - 7].map(|cut| secret.split_at(cut)) {
+                let text = format!("{margin}{name} {first}{end}{margin}{second} today.");
+                let masked = mask(text.clone());
+                assert_eq!(masked.text.replace(['\r', '\n'], ""), format!("{margin}{name} [REDACTED-1] today."));
+                assert_eq!(masked.restore(&masked.text), text);
+            }
+        }
+    }
+    assert_eq!(
+        mask("api_key = wJa7\nrXUtnF3MI/K7MDzNG/bPxRfi\nCYq8Lm2Zt9Vd".to_owned()).text,
+        "api_key = [REDACTED-1]\n\n"
+    );
+    assert_eq!(mask("api_key = wat\nrXUtnF3MI/K7MDzNG/bPxRfi".to_owned()).text, "api_key = [REDACTED-1]\n");
+    let hash = "9fceb02d0ae598e95dc970b74767f19372d61af8";
+    for text in [format!("- {}\n- {hash}", token('6')), format!("api_key = None\n{hash}")] {
+        assert!(mask(text).text.ends_with(hash));
     }
 }
 

@@ -43,6 +43,9 @@ impl<'a> Finder<'a> {
         }
         let Some((tie, rest)) = tie_after(self.after(name)) else { return };
         let kind = self.kind_with_word_before(name).map_or(kind, |fuller| fuller.max(kind));
+        if kind >= SecretKind::Token {
+            self.cut_value(opening_quote(rest).map_or(rest, |(content, _)| content));
+        }
         // So vague a name needs a random value, which the pass has found unless the tie is new to it.
         if kind < SecretKind::Key && !matches!(tie, Tie::Dash | Tie::Below) {
             return;
@@ -143,6 +146,9 @@ impl<'a> Finder<'a> {
             }
             _ => true,
         };
+        // One word is no sentence, even with a full stop.
+        let is_one_word = word == value && tie == Tie::Dash;
+        let value = value.strip_suffix('.').filter(|_| is_one_word).unwrap_or(value);
         if is_whole && is_alone && self.is_chosen(value, slot) {
             self.hide(value);
         } else if is_apart && is_passphrase(phrase) && !words(phrase).any(is_ordinary) && self.is_chosen(phrase, slot) {
@@ -251,20 +257,23 @@ fn tie_after(after: &str) -> Option<(Tie, &str)> {
     let near = head(first_line(rest), 40);
     let remark = match near.strip_prefix("for ") {
         _ if rest.len() == closed.len() => None,
-        Some(_) => near.find(':'),
+        Some(_) => {
+            let dash = near.match_indices(' ').map(|(at, _)| at).find(|at| after_dash(&near[at + 1..]).is_some());
+            // A colon with no space after it may be part of the value.
+            near.find(": ").or(dash).or(near.find(':'))
+        }
         None => near.find(')').filter(|_| near.starts_with('(')).map(|end| end + 1),
     };
     let rest = remark.map_or(rest, |end| skip_spaces(&rest[end..]));
 
-    let undashed = skip(rest, DASHES);
     let (tie, value) = if let Some(value) = strip_any(rest, &[":", "：", "is:"]) {
         (Tie::Colon, value.strip_prefix("**").filter(|value| value.starts_with(char::is_whitespace)).unwrap_or(value))
     } else if let Some(value) = strip_any(rest, &["=", "＝"]) {
         (Tie::Equals, value)
     } else if let Some(value) = strip_any(rest, &["is ", "will be "]) {
         (Tie::Verb, value)
-    } else if undashed.len() < rest.len() && (!rest.starts_with('-') || undashed.starts_with(' ')) {
-        (Tie::Dash, undashed)
+    } else if let Some(value) = after_dash(rest) {
+        (Tie::Dash, value)
     } else if rest.starts_with(['\r', '\n']) {
         (Tie::Below, rest)
     } else {
@@ -280,6 +289,12 @@ fn tie_after(after: &str) -> Option<(Tie, &str)> {
     (tie != Tie::Equals).then_some((Tie::Below, fenced.unwrap_or(below)))
 }
 
+/// What follows the dash or the arrow that `text` starts with. A hyphen is one only before a space.
+fn after_dash(text: &str) -> Option<&str> {
+    let rest = strip_any(text, &["->", "-->", "→", "⇒"]).unwrap_or_else(|| skip(text, DASHES));
+    (rest.len() < text.len() && (!text.starts_with('-') || rest.starts_with(' '))).then_some(rest)
+}
+
 fn after_emphasis(text: &str) -> &str {
     strip_any(text, &["</b>", "</strong>"]).unwrap_or(text)
 }
@@ -293,7 +308,7 @@ fn words(value: &str) -> impl Iterator<Item = &str> {
     value.split(' ').filter(|word| !word.is_empty())
 }
 
-fn is_ordinary(word: &str) -> bool {
+pub(super) fn is_ordinary(word: &str) -> bool {
     ORDINARY.iter().any(|ordinary| ordinary.eq_ignore_ascii_case(word))
 }
 

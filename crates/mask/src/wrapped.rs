@@ -5,7 +5,10 @@
 use std::ops::Range;
 
 use super::find::Finder;
-use super::looks::{JUDGED_BYTES, has_digit, head, looks_random, oddness, run, skip, tail};
+use super::looks::{
+    JUDGED_BYTES, has_digit, head, last_run, looks_random, oddness, run, skip, skip_spaces, strip_any, tail,
+};
+use super::stated::is_ordinary;
 use super::tokens::{LEAD_BYTES, Shape};
 
 const TOKEN_SYMBOLS: &str = "_-+/";
@@ -39,12 +42,29 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// Masks the named value that `rest` starts with, if a line ends in it too early for it to look like a secret.
+    pub fn cut_value(&mut self, rest: &'a str) {
+        let first = run(head(rest, JUDGED_BYTES), TOKEN_SYMBOLS);
+        let Some(second) = self.piece_after(first) else { return };
+        let value = &self.text[self.offset(first)..self.offset(second) + second.len()];
+        // Either piece may be too short to look random alone.
+        let joined = [first, second].concat();
+        let is_key = joined.len() >= MIN_HALF_BYTES && looks_random(&joined);
+        // The first few characters of a key often read like a word. A hash below a word has only one case.
+        let is_rest_of_key = second.len() >= MIN_HALF_BYTES && has_both_cases(second) && looks_random(second);
+        let is_start = is_fragment(first) || (is_rest_of_key && (1..8).contains(&first.len()) && !is_ordinary(first));
+        if is_key && value.contains('\n') && is_start && is_fragment(second) {
+            self.hide(value);
+        }
+    }
+
     /// Lengthens each of the `secrets`, which are in order, by the lines on which it goes on.
     pub fn add_later_halves(&self, secrets: &mut [Range<usize>]) {
         for position in 0..secrets.len() {
             let next = secrets.get(position + 1).map_or(self.text.len(), |next| next.start);
             let secret = &mut secrets[position];
-            let mut half = &self.text[secret.clone()];
+            let whole = &self.text[secret.clone()];
+            let mut half = if whole.contains('\n') { last_run(whole, TOKEN_SYMBOLS) } else { whole };
             let mut is_token = half.len() >= MIN_HALF_BYTES && looks_random(head(half, MIN_HALF_BYTES * 2));
             while let Some(later) =
                 self.second_half(half).filter(|later| is_token && self.offset(later) + later.len() <= next)
@@ -55,32 +75,57 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// The text after the line end or the one space that follows `first`.
+    /// The text after the one space that follows `first`, or after the line end and the marks round it.
     fn after_break(&self, first: &str) -> Option<&'a str> {
         let after = self.after(first);
+        // A shell and quoted-printable mark a line that goes on.
+        let line_end = skip_spaces(after).strip_prefix('\\').or(after.strip_prefix('='));
+        let after = line_end.filter(|end| end.starts_with(['\r', '\n'])).unwrap_or(after);
         let rest = skip(after, &[' ', '\t', '\r', '\n']);
         let gap = &after[..after.len() - rest.len()];
-        (gap.contains('\n') || gap == " ").then_some(rest)
+        if gap.contains('\n') { Some(after_margin(rest)) } else { (gap == " ").then_some(rest) }
     }
 
     /// The characters after the break that follows `first`, if they are no word, number or setting.
     fn second_half(&self, first: &str) -> Option<&'a str> {
+        let piece = self.piece_after(first)?;
+        let gap = &self.text[self.offset(first) + first.len()..self.offset(piece)];
+        let half = piece.trim_end_matches('=');
+        let is_odd = match half.len() {
+            // On one line, a hash or an id may as well follow a token.
+            _ if gap == " " => has_both_cases(half) && looks_random(half),
+            0..8 => is_fragment(half),
+            _ => looks_random(half),
+        };
+        is_odd.then_some(piece)
+    }
+
+    /// The characters after the break that follows `first`, with their padding, if they name no setting or file.
+    fn piece_after(&self, first: &str) -> Option<&'a str> {
         let rest = self.after_break(first)?;
-        let gap = &self.text[self.offset(first) + first.len()..self.offset(rest)];
-        let half = run(head(rest, JUDGED_BYTES), TOKEN_SYMBOLS);
-        let follows = &rest[half.len()..];
+        let piece = run(head(rest, JUDGED_BYTES), TOKEN_SYMBOLS);
+        let follows = &rest[piece.len()..];
         let padding = follows.len() - skip(follows, &['=']).len();
         let is_name = follows.starts_with([':', '(', '@'])
             || follows[padding..]
                 .starts_with(|c: char| c.is_ascii_alphanumeric() || (padding > 0 && c.is_ascii_graphic()));
         let is_file = follows.strip_prefix('.').is_some_and(|rest| (2..=4).contains(&run(head(rest, 5), "").len()));
-        let has_both_cases = half.contains(char::is_lowercase) && half.contains(char::is_uppercase);
-        let is_odd = match half.len() {
-            // On one line, a hash or an id may as well follow a token.
-            _ if gap == " " => has_both_cases && looks_random(half),
-            0..8 => half.contains(char::is_alphabetic) && (has_digit(half) || has_both_cases) && oddness(half) >= 16,
-            _ => looks_random(half),
-        };
-        (is_odd && !is_name && !is_file && !follows.starts_with(" =")).then(|| &rest[..half.len() + padding])
+        (!is_name && !is_file && !follows.starts_with(" =")).then(|| &rest[..piece.len() + padding])
     }
+}
+
+/// A line without the marks of a quotation or a comment. A single dash stays: it starts the next item of a list.
+fn after_margin(line: &str) -> &str {
+    let line = skip(line, &['>', '#', ' ', '\t']);
+    let comment = strip_any(line, &["// ", "/// ", "//! ", "* ", "-- ", "; ", "% "]);
+    comment.map_or(line, skip_spaces)
+}
+
+/// Whether these characters, which may be too few to look random, are no word or number.
+fn is_fragment(part: &str) -> bool {
+    part.contains(char::is_alphabetic) && (has_digit(part) || has_both_cases(part)) && oddness(part) >= 16
+}
+
+fn has_both_cases(part: &str) -> bool {
+    part.contains(char::is_lowercase) && part.contains(char::is_uppercase)
 }
