@@ -326,6 +326,82 @@ fn a_reply_that_is_no_code_replaces_neither_a_short_source_nor_any_valid_code() 
 }
 
 #[test]
+fn chatter_or_a_broken_tail_replaces_no_file_that_had_none() {
+    type Writes = fn(&str) -> String;
+    let drafts: [(Writes, _); 7] = [
+        (|text| format!("Sure! Here's the file.\n{text}\nThat's all."), false),
+        (|text| format!("{text}\n\n**Changes:**\n- the port"), false),
+        (|text| format!("{text}\nname \"unfinish"), false),
+        (|text| format!("Here is the updated file:\n\n{text}"), false),
+        (|text| format!("{text}\nLet me know if you need anything else!"), false),
+        (|text| format!("{text}\nfoo(bar, {{\n"), false),
+        (|text| text.replace("8080", "8081").replace("Note", "Note :-("), true),
+    ];
+    for (draft, is_saved) in drafts {
+        let (home, _endpoint) = home_with_endpoint(draft);
+        for (name, source) in [
+            ("a.json", "{\"port\": 8080, \"password\": 48291057}\n"),
+            ("b.json", "// Note\n{\"port\": 8080}\n"),
+            ("a.toml", "[app]\nport = 8080\n"),
+            ("a.yaml", "Main server:\n  port: 8080 # Note\nAbout: It serves pages.\n"),
+            ("a.sh", "case $1 in\n  up) serve 8080 'Note' ;;\nesac\n"),
+            ("a.sql", "-- Note\nSELECT id FROM hosts WHERE port IN (8080);\n"),
+            ("a.css", "/* Note */\n#main { width: 8080px; }\n"),
+            ("a.rb", "def port\n  8080 # Note\nend\n"),
+        ] {
+            home.write(name, source);
+            let ran = home.run(&onto(run("code_draft", &[name]), name));
+            assert_eq!((ran.code == 0, read(&home, name) != source), (is_saved, is_saved), "{name} {ran:?}");
+        }
+    }
+}
+
+#[test]
+fn an_added_ending_is_saved_only_if_it_is_whole_code() {
+    type Writes = fn(&str) -> String;
+    let (sh, rb, sql) = ("serve 8080\n", "serve 8080\n", "SELECT 8080;\n");
+    let drafts: [(Writes, _, _, _); 13] = [
+        (|text| format!("{text}\nif true; then\n  stop"), "a.sh", sh, false),
+        (|text| format!("{text}\nNote: I set port=8080."), "a.sh", sh, false),
+        (|text| format!("{text}\ncat <<EOF\nIt's up"), "a.sh", sh, false),
+        (|text| format!("{text}\nif true; then cat <<EOF\nIt's up (at last.\nEOF\nfi"), "a.sh", sh, true),
+        (|text| format!("{text}\nname=\"$(tr -d '\"' <\"$1\")\""), "a.sh", sh, true),
+        (|text| format!("{text}\ndef stop\n  halt"), "a.rb", rb, false),
+        (|text| format!("{text}\nUp = up?\ndef stop = halt\nall.each do |x|\n  x if x\nend"), "a.rb", rb, true),
+        (|text| format!("{text}\nSELECT id FROM"), "a.sql", sql, false),
+        (|text| format!("{text}\n/*\nIt's new.\n*/\nSelect id from hosts\nWhere up;"), "a.sql", sql, true),
+        (|text| format!("{text}\n.wide, .tal"), "a.css", "a { top: 0 }\n", false),
+        (|text| format!("{text}\nNote: I kept the port."), "a.yaml", "port: 8080\n", false),
+        (|text| format!("{text}\nAbout: It serves pages."), "a.yaml", "Port: 8080\n", true),
+        (|text| format!("{text}\nabout: |\n  It's up (at last."), "a.yaml", "port: 8080\n", true),
+    ];
+    for (draft, name, source, is_saved) in drafts {
+        let (home, _endpoint) = home_with_endpoint(draft);
+        home.write(name, source);
+        let ran = home.run(&onto(run("code_draft", &[name]), name));
+        assert_eq!((ran.code == 0, read(&home, name) != source), (is_saved, is_saved), "{} {ran:?}", draft(source));
+    }
+}
+
+#[test]
+fn a_draft_with_comments_in_place_of_code_replaces_nothing() {
+    type Writes = fn(&str) -> String;
+    let drafts: [(Writes, _, _); 6] = [
+        (|_| "import collections, sys\n# ... rest unchanged ...".into(), "a.py", "import sys\nx = 1\n"),
+        (|_| "# Nothing here needs a change.\npass".into(), "a.py", "total = one + two\n"),
+        (|_| "# ... rest of the code unchanged ...".into(), "a.py", "def add(a, b):\n    return a + b\n"),
+        (|_| "\"\"\"The rest is as before.\"\"\"\n...".into(), "a.py", "x = 1\n"),
+        (|_| "// ... rest of the code unchanged ...".into(), "a.js", "const add = (a, b) => a + b;\n"),
+        (|text| format!("/* {text} */"), "a.js", "const add = (a, b) => a + b;\n"),
+    ];
+    for (draft, name, source) in drafts {
+        let (home, _endpoint) = home_with_endpoint(draft);
+        home.write(name, source);
+        assert_refused(&home.run(&onto(run("code_draft", &[name]), name)), "new version");
+    }
+}
+
+#[test]
 fn a_mask_under_another_word_is_not_saved() {
     let (home, _endpoint) = home_with_endpoint(|text| text.replace("REDACTED", "MASKED"));
     home.write("a.py", CODE);

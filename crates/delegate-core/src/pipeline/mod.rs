@@ -14,6 +14,7 @@
 mod ask;
 mod basis;
 mod channel;
+mod code;
 mod context;
 mod earlier;
 mod exchange;
@@ -30,6 +31,7 @@ mod restore;
 mod run;
 mod send;
 mod stored;
+mod syntax;
 mod table;
 mod version;
 mod way;

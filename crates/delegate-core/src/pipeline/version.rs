@@ -4,11 +4,16 @@ use std::collections::HashSet;
 
 use delegate_text::outline::parses;
 
+use super::code::Code;
+
 /// A shorter file has too few runs of words to judge by.
 const FEW_LINES_BYTES: usize = 500;
 
 /// Files in one language share many words, but few runs of this many.
 const RUN_WORDS: usize = 3;
+
+/// A longer comment explains code, and stands in for none.
+const MAX_OMISSION_WORDS: usize = 10;
 
 pub(super) fn is_new_version(name: &str, source: &str, draft: &str) -> bool {
     let lines_starting = |text: &str, start: &str| text.lines().filter(|line| line.starts_with(start)).count();
@@ -20,11 +25,17 @@ pub(super) fn is_new_version(name: &str, source: &str, draft: &str) -> bool {
     if is_cut(source, draft.trim_end()) {
         return false;
     }
-    let size = draft.len() as f32 / source.len() as f32;
-    // Of a stub that has grown into real code, nothing need remain.
-    if source.len() < FEW_LINES_BYTES && size > 1.0 && parses(name, draft) == Some(true) {
-        return true;
+    if let (Some(before), Some(after)) = (Code::read(name, source), Code::read(name, draft)) {
+        if (after.size() == 0 && before.size() > 0) || omissions(&after) > omissions(&before) {
+            return false;
+        }
+        // Of a stub that has grown into real code, nothing need remain. Comments are no growth.
+        let has_grown = draft.len() > source.len() && after.size() > before.size();
+        if source.len() < FEW_LINES_BYTES && has_grown && parses(name, draft) == Some(true) {
+            return true;
+        }
     }
+    let size = draft.len() as f32 / source.len() as f32;
     let (source, draft) = (source.to_lowercase(), draft.to_lowercase());
     let (before, after) = (words(&source), words(&draft));
     if source.len() < FEW_LINES_BYTES {
@@ -42,9 +53,17 @@ pub(super) fn is_new_version(name: &str, source: &str, draft: &str) -> bool {
     !breaks_off && (kept >= 0.75 || (size >= 0.75 && kept >= 0.25))
 }
 
-/// Whether a file that is valid code would no longer be.
-pub(super) fn breaks_code(name: &str, source: &str, draft: &str) -> bool {
-    parses(name, draft) == Some(false) && parses(name, source) == Some(true)
+/// How many comments stand in for code that was left out, as `# ... rest unchanged ...` does.
+fn omissions(code: &Code) -> usize {
+    let is_omission = |comment: &&&str| {
+        let comment = comment.to_lowercase();
+        let has_any = |marks: &[&str]| marks.iter().any(|mark| comment.contains(mark));
+        let names_the_rest = has_any(&[" rest ", "remaining", "existing code", "其余"]);
+        let says_it_stays = has_any(&["unchanged", "the same", "as before", "omitted", "不变", "省略"]);
+        let signs = [names_the_rest, says_it_stays, has_any(&["...", "…"])];
+        words(&comment).len() <= MAX_OMISSION_WORDS && signs.iter().filter(|sign| **sign).count() >= 2
+    };
+    code.comments.iter().filter(is_omission).count()
 }
 
 /// Whether the draft stops in the middle of one of the source's lines, or inside a block that the source closes.
