@@ -11,6 +11,7 @@
 pub mod bm25;
 mod exact;
 pub mod excerpts;
+mod fold;
 pub mod logs;
 mod matcher;
 mod missing;
@@ -19,6 +20,7 @@ mod passages;
 mod pieces;
 mod query;
 mod rank;
+mod spellings;
 mod tally;
 pub mod terms;
 mod titles;

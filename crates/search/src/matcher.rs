@@ -6,10 +6,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::pieces::{is_border, is_in_identifier, next_border};
+use crate::fold::Folded;
+use crate::pieces::{is_border, is_in_identifier, is_unspaced, next_border};
 use crate::query::Term;
+use crate::spellings::{fits, is_acronym_like_a_stop_word, with_dots, with_groups};
 use crate::terms::{lower_into, stem};
-use delegate_text::is_unspaced;
 
 /// The most bytes between the words of a pair: enough for " of ".
 const PAIR_GAP: usize = 5;
@@ -46,6 +47,7 @@ impl Matcher {
         for (term, wanted) in terms.iter().enumerate() {
             match wanted.clone() {
                 Term::Word { stem, spelled } => {
+                    exact.extend(with_groups(&spelled).map(|grouped| (term, grouped)));
                     words.push(Word {
                         term,
                         root: root_of(&stem, &spelled).to_owned(),
@@ -56,6 +58,9 @@ impl Matcher {
                 }
                 Term::Pair(first, second) => {
                     words.iter_mut().filter(|word| word.term == second).for_each(|word| word.pairs.push((first, term)));
+                }
+                Term::Exact(text) if is_acronym_like_a_stop_word(&text) => {
+                    exact.extend([(term, with_dots(&text)), (term, text)]);
                 }
                 Term::Exact(text) => exact.push((term, text)),
                 Term::Unspaced(first, second) => unspaced.push(((first, second), term)),
@@ -69,6 +74,11 @@ impl Matcher {
     }
 
     pub fn find_in(&self, text: &str, mut found: impl FnMut(Hit)) {
+        let folded = Folded::new(text);
+        self.find_in_folded(&folded.text, |hit| found(Hit { range: folded.in_original(hit.range), ..hit }));
+    }
+
+    fn find_in_folded(&self, text: &str, mut found: impl FnMut(Hit)) {
         let mut stems = HashMap::new();
         let (mut from, mut last_word) = (0, None::<Hit>);
         while let Some(at) = self.starts.next(text.as_bytes(), from) {
@@ -105,7 +115,8 @@ impl Matcher {
             let end = at + exact.len();
             // Release 1.45.0 is tagged `v1.45.0`.
             let before = if exact.contains('.') { text[..at].strip_suffix('v') } else { None }.unwrap_or(&text[..at]);
-            if !before.ends_with(is_in_identifier) && !text[end..].starts_with(is_in_identifier) {
+            let is_whole = !before.ends_with(is_in_identifier) && !text[end..].starts_with(is_in_identifier);
+            if is_whole && fits(exact, text, at..end) {
                 found(Hit { term: *term, range: at..end });
             }
         }
@@ -153,12 +164,9 @@ pub(crate) fn root_of<'a>(stem: &'a str, spelled: &str) -> &'a str {
 }
 
 /// The ways to write `lower` that differ in more than the case of ASCII letters.
-fn spellings(lower: &str) -> [String; 5] {
+fn spellings(lower: &str) -> [String; 3] {
     let (first, rest) = lower.split_at(lower.ceil_char_boundary(1));
-    let widen = |c: char| char::from_u32(c as u32 + 0xFEE0).filter(|_| c.is_ascii()).unwrap_or(c);
-    let full_width = |text: &str| text.chars().take(1).map(widen).collect();
-    let upper = lower.to_uppercase();
-    [lower.to_owned(), first.to_uppercase() + rest, full_width(lower), full_width(&upper), upper]
+    [lower.to_owned(), first.to_uppercase() + rest, lower.to_uppercase()]
 }
 
 /// The places where one of some strings may start, judged by up to four bytes and without ASCII case.

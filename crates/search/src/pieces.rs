@@ -1,6 +1,11 @@
 //! Splits identifiers: `parseHTTPHeader2` is `parse`, `HTTP`, `Header` and `2`.
 
-use delegate_text::is_unspaced;
+/// Whether spaces do not set words apart in the script of `c`: Chinese, Japanese, Korean, Thai, Lao, Burmese or Khmer.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    delegate_text::is_unspaced(c)
+        || matches!(c, '\u{E01}'..='\u{E3A}' | '\u{E40}'..='\u{E4E}' | '\u{E81}'..='\u{ECE}'
+            | '\u{1000}'..='\u{103F}' | '\u{1780}'..='\u{17D3}')
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Class {

@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
+use crate::fold::Folded;
 use crate::matcher::{Hit, Matcher};
 use crate::pieces::{is_in_identifier, pieces};
+use crate::spellings::{is_acronym_like_a_stop_word, ungrouped};
 use crate::terms::{Run, WordList, is_stop_word, lower_into, runs, stem, terms, terms_without};
 
 /// Words that frame a request more often than they name its subject.
@@ -89,7 +91,9 @@ impl Query {
         let phrases = phrases.iter().take(MAX_PHRASES).map(|phrase| read(phrase.as_ref(), &NO_WORDS, &mut terms));
         let phrases: Vec<_> = phrases.filter(|wanted| !wanted.is_empty()).collect();
         let plain = KEY_POINTS.iter().fold(question.to_owned(), |text, phrase| text.replace(phrase, "point"));
-        let names_a_subject = !phrases.is_empty() || !terms_without(&plain, &FRAMING_WORDS).is_empty();
+        let names_a_subject = !phrases.is_empty()
+            || !terms_without(&plain, &FRAMING_WORDS).is_empty()
+            || acronyms_like_stop_words(&plain).next().is_some();
         let question = read(&plain, if names_a_subject { &FRAMING_WORDS } else { &NO_WORDS }, &mut terms);
         let names = tokens(&plain).skip(1).filter(|word| word.starts_with(char::is_uppercase));
         let names = names.take(MAX_PHRASES).map(str::to_owned).collect();
@@ -128,6 +132,7 @@ static NO_WORDS: LazyLock<WordList> = LazyLock::new(WordList::default);
 /// The terms of `text`. Those that are new are added to `terms`.
 fn read(text: &str, framing: &WordList, terms: &mut Vec<Term>) -> Wanted {
     let mut reader = Reader { room: terms.len() + MAX_NEW_TERMS, terms, wanted: Vec::new() };
+    let text = &ungrouped(&Folded::new(text).text);
     reader.add_exact(text);
     // The figures of a version mean nothing apart: 1.45.1 is no answer for 1.45.0.
     let text = tokens(text)
@@ -153,6 +158,12 @@ fn read(text: &str, framing: &WordList, terms: &mut Vec<Term>) -> Wanted {
 /// Identifiers, with the dots between them.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !is_in_identifier(c) && c != '.').map(|token| token.trim_matches('.'))
+}
+
+/// In a text that is all capitals, they tell nothing.
+fn acronyms_like_stop_words(text: &str) -> impl Iterator<Item = &str> {
+    let has_lower_case = text.contains(char::is_lowercase);
+    tokens(text).filter(move |word| has_lower_case && is_acronym_like_a_stop_word(word))
 }
 
 fn is_version(token: &str) -> bool {
@@ -222,6 +233,9 @@ impl Reader<'_> {
             } else if position > 0 && word.starts_with(char::is_uppercase) && !is_stop_word(&word.to_lowercase()) {
                 self.add(Term::Exact(word.to_owned()), Role::Name);
             }
+        }
+        for acronym in acronyms_like_stop_words(text) {
+            self.add(Term::Exact(acronym.to_owned()), Role::Subject);
         }
     }
 }

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use delegate_text::is_unspaced;
 use rust_stemmers::{Algorithm, Stemmer};
+
+use crate::pieces::is_unspaced;
 
 /// Longer runs of letters are identifiers or data.
 const MAX_STEMMED_BYTES: usize = 32;
@@ -24,7 +25,7 @@ static STOP_WORDS: LazyLock<WordList> = LazyLock::new(|| {
 
 /// The search terms of `text`, in order and with repeats.
 ///
-/// Words are put in lower case and reduced to their English stem. Chinese, Japanese and Korean
+/// Words are put in lower case and reduced to their English stem. Scripts such as Chinese and Thai
 /// become overlapping pairs of characters. Words such as "the" and "什么" are left out.
 ///
 /// ```
