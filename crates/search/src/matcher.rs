@@ -6,6 +6,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::fast::RandomState;
+
 use crate::fold::Folded;
 use crate::pieces::{is_border, is_in_identifier, is_unspaced, next_border};
 use crate::query::Term;
@@ -35,6 +37,7 @@ struct Word {
 
 pub(crate) struct Matcher {
     starts: Starts,
+    /// These two are sorted by their first byte.
     words: Vec<Word>,
     exact: Vec<(usize, String)>,
     /// Sorted.
@@ -66,6 +69,8 @@ impl Matcher {
                 Term::Unspaced(first, second) => unspaced.push(((first, second), term)),
             }
         }
+        words.sort_by_key(|word| first_byte(&word.root));
+        exact.sort_by_key(|(_, text)| first_byte(text));
         unspaced.sort_unstable();
         let mut starts: Vec<_> = words.iter().flat_map(|word| spellings(&word.root)).collect();
         starts.extend(exact.iter().map(|(_, text)| text.clone()));
@@ -79,7 +84,7 @@ impl Matcher {
     }
 
     fn find_in_folded(&self, text: &str, mut found: impl FnMut(Hit)) {
-        let mut stems = HashMap::new();
+        let mut stems = HashMap::default();
         let (mut from, mut last_word) = (0, None::<Hit>);
         while let Some(at) = self.starts.next(text.as_bytes(), from) {
             from = at + 1;
@@ -111,7 +116,8 @@ impl Matcher {
     }
 
     fn exact_at(&self, text: &str, at: usize, found: &mut impl FnMut(Hit)) {
-        for (term, exact) in self.exact.iter().filter(|(_, exact)| starts_with(text, at, exact)) {
+        let alike = starting_alike(&self.exact, &text[at..], |(_, exact)| exact);
+        for (term, exact) in alike.filter(|(_, exact)| starts_with(text, at, exact)) {
             let end = at + exact.len();
             // Release 1.45.0 is tagged `v1.45.0`.
             let before = if exact.contains('.') { text[..at].strip_suffix('v') } else { None }.unwrap_or(&text[..at]);
@@ -128,7 +134,7 @@ impl Matcher {
         text: &'t str,
         at: usize,
         first: char,
-        stems: &mut HashMap<&'t str, Option<usize>>,
+        stems: &mut HashMap<&'t str, Option<usize>, RandomState>,
     ) -> Option<(&Word, usize)> {
         let mut by_stem = |end: usize| {
             let index = stems.entry(&text[at..end]).or_insert_with(|| {
@@ -139,7 +145,8 @@ impl Matcher {
             });
             index.map(|index| (&self.words[index], end))
         };
-        for word in self.words.iter().filter(|word| starts_with(text, at, &word.root)) {
+        let alike = starting_alike(&self.words, &text[at..], |word| &word.root);
+        for word in alike.filter(|word| starts_with(text, at, &word.root)) {
             // The root may span pieces, so that "websocket" finds `WebSocket`.
             let end = next_border(text, at + word.root.len());
             let is_as_spelled = text[at..end].eq_ignore_ascii_case(&word.spelled);
@@ -150,6 +157,17 @@ impl Matcher {
         let end = next_border(text, at + first.len_utf8());
         if text[at..end].is_ascii() { None } else { by_stem(end) }
     }
+}
+
+fn first_byte(text: &str) -> Option<u8> {
+    text.bytes().next().map(|byte| byte.to_ascii_lowercase())
+}
+
+/// Those of `sorted` that have the first byte of `text`. A report has too many terms to try each.
+fn starting_alike<'a, T>(sorted: &'a [T], text: &str, start_of: impl Fn(&T) -> &str) -> impl Iterator<Item = &'a T> {
+    let wanted = first_byte(text);
+    let from = sorted.partition_point(|item| first_byte(start_of(item)) < wanted);
+    sorted[from..].iter().take_while(move |item| first_byte(start_of(item)) == wanted)
 }
 
 fn starts_with(text: &str, at: usize, start: &str) -> bool {

@@ -1,24 +1,9 @@
-//! What a source's path says: whether it names the subject, and whether it is the kind of file that people mean.
+//! Whether a source's path names the subject.
 
 use crate::matcher::root_of;
 use crate::pieces::pieces;
 use crate::query::{Query, Term};
 use delegate_text::FileType;
-
-/// Words of a path that mark a file as beside the point, each with what is left of its score.
-const LESSER: [(&str, f32); 3] = [
-    (
-        "test tests testdata spec specs fixture fixtures mock mocks snapshots bench benches benchmark benchmarks fuzz",
-        0.3,
-    ),
-    ("vendor vendored thirdparty node_modules third_party dist generated gen min pb pb2 lock", 0.25),
-    ("example examples sample samples demo demos deprecated legacy compat", 0.45),
-];
-
-/// How files that a program wrote say so, near their top.
-const GENERATED_MARKS: [&str; 4] = ["@generated", "DO NOT EDIT", "utomatically generated", "uto-generated"];
-const GENERATED: f32 = 0.4;
-const HEAD_BYTES: usize = 400;
 
 /// File names that say nothing, so that the folder's name stands for them.
 const BLANK_NAMES: [&str; 6] = ["mod", "index", "__init__", "init", "lib", "README"];
@@ -121,28 +106,4 @@ fn loose_match(piece: &str, root: &str, spelled: &str) -> Option<std::ops::Range
     } else {
         piece.find(root).filter(|&at| root.len() >= 4 && at >= 3).map(|at| at..at + root.len())
     }
-}
-
-/// What is left of the score of a file of this kind, from 0 to 1. Asking for tests brings tests back.
-pub(crate) fn standing(query: &Query, path: &str, text: &str, is_prose: bool) -> f32 {
-    let is_asked_for = |word: &str| {
-        let mut is_found = false;
-        query.find_in(word, |_| is_found = true);
-        is_found
-    };
-    // A document called "Test plan" or "Spec" is as good as any.
-    let judged = if is_prose { path.rsplit_once('/').map_or("", |(folders, _)| folders) } else { path };
-    let mut standing = 1.0f32;
-    for word in judged.split('/').chain(pieces(judged)) {
-        for (words, share) in LESSER {
-            if words.split(' ').any(|lesser| lesser.eq_ignore_ascii_case(word)) && !is_asked_for(word) {
-                standing = standing.min(share);
-            }
-        }
-    }
-    let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
-    if !is_prose && GENERATED_MARKS.iter().any(|mark| head.contains(mark)) {
-        standing = standing.min(GENERATED);
-    }
-    standing
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use crate::fold::Folded;
 use crate::matcher::{Hit, Matcher};
+use crate::paths;
 use crate::pieces::{is_in_identifier, pieces};
 use crate::spellings::{is_acronym_like_a_stop_word, ungrouped};
 use crate::terms::{Run, WordList, is_stop_word, lower_into, runs, stem, terms, terms_without};
@@ -30,6 +31,9 @@ const KEY_POINTS: [&str; 4] = ["key point", "Key point", "key takeaway", "Key ta
 
 /// The most terms that the question or one phrase adds, which bounds the work for a long one.
 const MAX_NEW_TERMS: usize = 200;
+
+/// A term that a report repeats counts by this power of its occurrences.
+const REPEAT_POWER: f32 = 0.75;
 
 /// Further phrases are ignored.
 pub const MAX_PHRASES: usize = 32;
@@ -79,6 +83,12 @@ pub struct Query {
     pub(crate) phrases: Vec<Wanted>,
     /// The words that the question writes with a capital, its first aside.
     pub(crate) names: Vec<String>,
+    /// The paths that the question or a phrase writes out.
+    pub(crate) paths: Vec<String>,
+    /// The terms of the question's first line, which is a report's title.
+    headline: Wanted,
+    /// A factor for the weight of each term.
+    pub(crate) emphasis: Vec<f32>,
     pub(crate) asks_for_a_count: bool,
     names_a_subject: bool,
     matcher: Matcher,
@@ -88,17 +98,56 @@ impl Query {
     /// `phrases` are words that the sources are likely to use near the answer. There may be none.
     pub fn new(question: &str, phrases: &[impl AsRef<str>]) -> Self {
         let mut terms = Vec::new();
-        let phrases = phrases.iter().take(MAX_PHRASES).map(|phrase| read(phrase.as_ref(), &NO_WORDS, &mut terms));
+        let phrases: Vec<_> = phrases.iter().take(MAX_PHRASES).map(AsRef::as_ref).collect();
+        let paths = paths::written_in(phrases.iter().copied().chain([question]));
+        let phrases = phrases.iter().map(|phrase| read(phrase, &NO_WORDS, terms.len(), &mut terms));
         let phrases: Vec<_> = phrases.filter(|wanted| !wanted.is_empty()).collect();
         let plain = KEY_POINTS.iter().fold(question.to_owned(), |text, phrase| text.replace(phrase, "point"));
         let names_a_subject = !phrases.is_empty()
             || !terms_without(&plain, &FRAMING_WORDS).is_empty()
             || acronyms_like_stop_words(&plain).next().is_some();
-        let question = read(&plain, if names_a_subject { &FRAMING_WORDS } else { &NO_WORDS }, &mut terms);
+        let framing = if names_a_subject { &FRAMING_WORDS } else { &NO_WORDS };
+        // The headline is read first, so that a long trace cannot take all the room.
+        let first_new = terms.len();
+        let headline = read(headline_of(&plain), framing, first_new, &mut terms);
+        let question = read(&plain, framing, first_new, &mut terms);
         let names = tokens(&plain).skip(1).filter(|word| word.starts_with(char::is_uppercase));
         let names = names.take(MAX_PHRASES).map(str::to_owned).collect();
         let asks_for_a_count = plain.to_lowercase().contains("how many");
-        Self { matcher: Matcher::new(&terms), terms, question, phrases, names, asks_for_a_count, names_a_subject }
+        let (matcher, emphasis) = (Matcher::new(&terms), vec![1.0; terms.len()]);
+        let mut query = Self {
+            terms,
+            question,
+            phrases,
+            names,
+            paths,
+            headline,
+            emphasis,
+            asks_for_a_count,
+            names_a_subject,
+            matcher,
+        };
+        if (1..query.question.len()).contains(&query.headline.len()) {
+            query.emphasize_the_subject(&plain);
+        }
+        query
+    }
+
+    /// Most words of a long report come from its template, its example or a list of versions.
+    /// Its subject is what the headline names, and what the rest keeps coming back to.
+    fn emphasize_the_subject(&mut self, report: &str) {
+        let mut times = vec![0.0f32; self.terms.len()];
+        self.find_in(report, |hit| times[hit.term] += 1.0);
+        let below_the_headline = (self.headline.len() as f32 / self.question.len() as f32).sqrt();
+        for (term, times) in times.into_iter().enumerate() {
+            let for_its_place = if self.is_in_headline(term) { 1.0 } else { below_the_headline };
+            self.emphasis[term] = for_its_place * times.max(1.0).powf(REPEAT_POWER);
+        }
+    }
+
+    /// Whether the question's first line or a phrase has the term.
+    pub(crate) fn is_in_headline(&self, term: usize) -> bool {
+        self.phrases.iter().flatten().chain(&self.headline).any(|&(known, _)| known == term)
     }
 
     /// False for a request such as "Summarize the main points".
@@ -129,9 +178,14 @@ impl Query {
 
 static NO_WORDS: LazyLock<WordList> = LazyLock::new(WordList::default);
 
-/// The terms of `text`. Those that are new are added to `terms`.
-fn read(text: &str, framing: &WordList, terms: &mut Vec<Term>) -> Wanted {
-    let mut reader = Reader { room: terms.len() + MAX_NEW_TERMS, terms, wanted: Vec::new() };
+/// The first line that does not just introduce the next, as "Find the cause of this:" does.
+fn headline_of(question: &str) -> &str {
+    question.lines().map(str::trim).find(|line| !line.is_empty() && !line.ends_with([':', '：'])).unwrap_or(question)
+}
+
+/// The terms of `text`. Those that are new are added to `terms`, whose room is counted from `first_new`.
+fn read(text: &str, framing: &WordList, first_new: usize, terms: &mut Vec<Term>) -> Wanted {
+    let mut reader = Reader { room: first_new + MAX_NEW_TERMS, terms, wanted: Vec::new() };
     let text = &ungrouped(&Folded::new(text).text);
     reader.add_exact(text);
     // The figures of a version mean nothing apart: 1.45.1 is no answer for 1.45.0.
@@ -164,6 +218,10 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
 fn acronyms_like_stop_words(text: &str) -> impl Iterator<Item = &str> {
     let has_lower_case = text.contains(char::is_lowercase);
     tokens(text).filter(move |word| has_lower_case && is_acronym_like_a_stop_word(word))
+}
+
+pub(crate) fn has_version(text: &str) -> bool {
+    tokens(text).any(is_version)
 }
 
 fn is_version(token: &str) -> bool {

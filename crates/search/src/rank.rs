@@ -1,21 +1,14 @@
 //! Puts passages in the order in which a person would read them.
 //!
-//! A passage's own score comes from the terms in it and in its titles. That is multiplied by what speaks for its file:
-//! how far the whole file is about the subject, whether its name says so, and whether it is a test or the like.
+//! A passage's own score comes from the terms in it and in its titles. That is multiplied by what speaks for its [file](files).
 
 use std::collections::HashSet;
 use std::ops::Range;
 
+use crate::files;
 use crate::query::{Query, Wanted};
 use crate::tally::Tally;
 use crate::weights::{Spread, Weights};
-
-// The logarithm of the factor between the source that is most about the subject and one that is not at all,
-// between the best name and one that says nothing, and between a source and one that lies a folder deeper.
-const ABOUT: f32 = 1.2;
-const NAMED: f32 = 1.4;
-const SHALLOWER: f32 = 0.1;
-const MAX_DEPTH: usize = 4;
 
 /// How fast the passages of one source lose ground to those of others.
 const SAME_SOURCE_DECAY: f32 = 0.1;
@@ -51,10 +44,10 @@ struct Scored {
 /// ```
 pub fn rank(query: &Query, tallies: &[Tally], limit: usize) -> Vec<Ranked> {
     let spread = Spread::of(query, tallies);
-    let phrases = query.phrases.iter().map(|phrase| Weights::new(phrase, &query.question, &spread));
-    let weights = phrases.chain([Weights::new(&query.question, &Wanted::new(), &spread)]);
+    let phrases = query.phrases.iter().map(|phrase| Weights::new(query, phrase, &query.question, &spread));
+    let weights = phrases.chain([Weights::new(query, &query.question, &Wanted::new(), &spread)]);
     let mut lists: Vec<_> =
-        weights.map(|weights| best_passages(&weights, &spread, tallies, limit).into_iter()).collect();
+        weights.map(|weights| best_passages(query, &weights, &spread, tallies, limit).into_iter()).collect();
     let (mut ranked, mut taken) = (Vec::new(), HashSet::new());
     while ranked.len() < limit && !lists.is_empty() {
         lists.retain_mut(|list| {
@@ -78,19 +71,12 @@ pub fn holders_of_rare_terms(query: &Query, tallies: &[Tally], few: usize) -> Ve
     (0..tallies.len()).filter(|&source| holds_one(&tallies[source])).collect()
 }
 
-fn best_passages(weights: &Weights, spread: &Spread, tallies: &[Tally], limit: usize) -> Vec<Scored> {
-    let about: Vec<_> = tallies.iter().map(|tally| weights.of_source(tally, spread)).collect();
-    let named: Vec<_> = tallies.iter().map(|tally| weights.of_name(tally)).collect();
-    let most_about = about.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-    // A name that matches weakly is no stronger for being the only one.
-    let best_named = named.iter().copied().fold(1.0, f32::max);
+fn best_passages(query: &Query, weights: &Weights, spread: &Spread, tallies: &[Tally], limit: usize) -> Vec<Scored> {
+    let factors = files::factors(query, weights, spread, tallies);
     let best_first =
         |a: &Scored, b: &Scored| b.score.total_cmp(&a.score).then((a.source, a.passage).cmp(&(b.source, b.passage)));
     let mut best = Vec::new();
-    for (source, tally) in tallies.iter().enumerate() {
-        let depth = (tally.depth - spread.least_depth).min(MAX_DEPTH) as f32;
-        let speaks_for_it = ABOUT * about[source] / most_about + NAMED * named[source] / best_named - SHALLOWER * depth;
-        let factor = tally.standing * speaks_for_it.exp();
+    for (source, (tally, factor)) in tallies.iter().zip(factors).enumerate() {
         let first = best.len();
         let matches = weights.of_passages(tally).into_iter().enumerate().filter(|(_, own)| *own > 0.0);
         best.extend(matches.map(|(passage, own)| Scored { source, passage, score: own * factor }));

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use crate::matcher::Hit;
 use crate::query::{Query, Term};
+use crate::standing::{Sort, standing};
 use crate::titles::{is_import, letters, title_of};
-use crate::{names, passages};
+use crate::{names, passages, paths};
 use delegate_text::FileType;
 
 /// A source to search.
@@ -62,6 +63,10 @@ pub struct Tally {
     pub(crate) counts: Vec<Count>,
     pub(crate) in_name: Vec<(usize, f32)>,
     pub(crate) labels: Vec<usize>,
+    /// Each of the query's paths that may mean this source, with the number of names that they share.
+    pub(crate) in_paths: Vec<(usize, usize)>,
+    pub(crate) file_name: Box<str>,
+    pub(crate) sort: Sort,
     pub(crate) standing: f32,
     pub(crate) depth: usize,
 }
@@ -103,12 +108,16 @@ impl Tally {
             inherited.into_iter().for_each(|count| add(&mut counts, count));
         }
         counts.shrink_to_fit();
+        let in_paths = query.paths.iter().map(|path| paths::shared_names(path, name)).enumerate();
         Self {
             ends,
             counts,
             in_name: names::matches(query, name),
             labels: names::labels(query, name),
-            standing: names::standing(query, name, text, !file_type.is_line_based()),
+            in_paths: in_paths.filter(|&(_, shared_names)| shared_names > 0).collect(),
+            file_name: name.rsplit('/').next().unwrap_or(name).into(),
+            sort: Sort::of(file_type, text, &sections),
+            standing: standing(query, name, text, !file_type.is_line_based()),
             depth: name.matches('/').count(),
         }
     }

@@ -89,7 +89,7 @@ pub(crate) struct Weights {
 
 impl Weights {
     /// The terms of `background` say which source is meant, and only break ties within it.
-    pub fn new(wanted: &Wanted, background: &Wanted, spread: &Spread) -> Self {
+    pub fn new(query: &Query, wanted: &Wanted, background: &Wanted, spread: &Spread) -> Self {
         let count = spread.in_passages.len();
         let zeros = || vec![0.0; count];
         let mut weights = Self {
@@ -107,7 +107,7 @@ impl Weights {
             QUESTION_BEHIND_A_PHRASE * (total(wanted) / total(background).max(f32::MIN_POSITIVE)).min(1.0);
         for (terms, share) in [(background, background_share), (wanted, 1.0)] {
             for &(term, role) in terms {
-                let weight = weight_of(role);
+                let weight = weight_of(role) * query.emphasis[term];
                 weights.in_passage[term] += share * weight * spread.rarity(term);
                 weights.in_source[term] = weight * rarity(spread.in_sources[term], spread.sources);
                 let name_rarity = rarity(spread.in_names[term], spread.sources) / rarity(1, spread.sources.max(2));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::Excerpt;
+use super::{Excerpt, WITHOUT_A_PHRASE};
 use crate::query::{Role, Term};
 use crate::tally::{for_each_line, title_strengths};
 use crate::titles::{is_import, title_of};
@@ -19,17 +19,20 @@ const LATER_BYTES: usize = 220;
 /// What is left of a passage's priority if its file has been shown. Another file tells the reader more.
 const FILE_IS_SHOWN: f32 = 0.3;
 
-/// What is left of the priority of a passage that only has the question's words, where there are phrases too.
-const WITHOUT_A_PHRASE: f32 = 0.2;
-
 /// What a phrase's term counts in the choice of a line, against one of the question.
 const IN_A_PHRASE: f32 = 3.0;
 
 /// A passage with less than this share of the best score is not shown.
 const LEAST_PRIORITY: f32 = 0.05;
 
-/// An excerpt of each passage of code that is worth showing, with its priority, best first.
-pub(super) fn best(query: &Query, spread: &Spread, sources: &[Text], ranked: &[Ranked]) -> Vec<(Excerpt, f32)> {
+/// An excerpt of each passage of code that is worth showing, with its priority.
+pub(super) fn best(
+    query: &Query,
+    spread: &Spread,
+    sources: &[Text],
+    ranked: &[Ranked],
+    has_phrase: bool,
+) -> Vec<(Excerpt, f32)> {
     let mut worths = vec![0.0; query.terms.len()];
     query.all_wanted().for_each(|(term, role)| worths[term] = weight_of(role) * spread.rarity(term));
     query.phrases.iter().flatten().for_each(|&(term, role)| {
@@ -43,7 +46,7 @@ pub(super) fn best(query: &Query, spread: &Spread, sources: &[Text], ranked: &[R
         // Whoever gives phrases wants each place that has one, as from grep.
         let share = match holds_a_phrase(query, text) {
             true => 1.0,
-            false if !query.phrases.is_empty() => WITHOUT_A_PHRASE,
+            false if has_phrase => WITHOUT_A_PHRASE,
             false if is_new_file => 1.0,
             false => FILE_IS_SHOWN,
         };
@@ -63,12 +66,11 @@ pub(super) fn best(query: &Query, spread: &Spread, sources: &[Text], ranked: &[R
         let range = passage.range.start + lines.start..passage.range.start + lines.end;
         best.push((Excerpt { source: passage.source, range }, priority));
     }
-    best.sort_by(|a, b| b.1.total_cmp(&a.1));
     best
 }
 
-/// Whether `text` has every word of one of the phrases, outside its imports.
-fn holds_a_phrase(query: &Query, text: &str) -> bool {
+/// Whether `text` has the words of one of the phrases side by side, outside its imports.
+pub(super) fn holds_a_phrase(query: &Query, text: &str) -> bool {
     if query.phrases.is_empty() {
         return false;
     }
@@ -77,7 +79,11 @@ fn holds_a_phrase(query: &Query, text: &str) -> bool {
         found.extend(hits.iter().map(|hit| hit.term).filter(|_| !is_import(&text[line.clone()])));
     });
     // An identifier may be spelled in another case, or be part of a longer one.
-    let is_needed = |(term, role): &&(usize, Role)| role.is_subject() && !matches!(query.terms[*term], Term::Exact(_));
+    let is_needed = |&&(term, role): &&(usize, Role)| match query.terms[term] {
+        Term::Exact(_) => false,
+        Term::Pair(..) => true,
+        _ => role.is_subject(),
+    };
     query.phrases.iter().any(|phrase| phrase.iter().filter(is_needed).all(|(term, _)| found.contains(term)))
 }
 

@@ -34,17 +34,16 @@ fn queued(index: usize, priority: f32) -> (u32, Reverse<usize>) {
     (priority.to_bits(), Reverse(index))
 }
 
-/// The sentences worth showing, each with its priority. Context comes only after a neighbour, so every excerpt holds a match.
+/// The sentences worth showing. Context comes only after a neighbour, so every excerpt holds a match.
 pub(super) fn best_first<'a>(
     sources: &'a [Text],
     sentences: &'a [Sentence],
     scores: &'a [Score],
-) -> impl Iterator<Item = (&'a Sentence, f32)> {
+) -> impl Iterator<Item = &'a Sentence> {
     let mut queue = matches(sources, sentences, scores);
     let mut is_taken = vec![false; scores.len()];
     std::iter::from_fn(move || {
-        let (bits, Reverse(index)) =
-            std::iter::from_fn(|| queue.pop()).find(|(_, Reverse(index))| !is_taken[*index])?;
+        let (_, Reverse(index)) = std::iter::from_fn(|| queue.pop()).find(|(_, Reverse(index))| !is_taken[*index])?;
         is_taken[index] = true;
         let is_prose = !sources[sentences[index].source].is_line_based();
         let neighbours = [index.wrapping_sub(1), index + 1].into_iter();
@@ -55,7 +54,7 @@ pub(super) fn best_first<'a>(
                 _ => queue.push(queued(next, priority(scores[next]))),
             }
         }
-        Some((&sentences[index], f32::from_bits(bits)))
+        Some(&sentences[index])
     })
 }
 
