@@ -6,7 +6,7 @@ use delegate_backend_excerpt::Excerpt;
 use delegate_core::{Delegate, Evidence, Kind, Task};
 use serde::Deserialize;
 
-use crate::{Result, half_of};
+use crate::{Result, files_of, half_of};
 
 #[derive(Deserialize)]
 struct Case {
@@ -35,12 +35,7 @@ pub async fn measure(queries: &Path, corpora: &Path, is_tuning: bool) -> Result<
 }
 
 fn ndcg_at_10(evidence: &[Evidence], wanted: &[String]) -> f64 {
-    let mut files = Vec::new();
-    for quote in evidence {
-        if !files.contains(&&quote.source) {
-            files.push(&quote.source);
-        }
-    }
+    let files = files_of(evidence);
     let gain = |position: usize| 1.0 / (position as f64 + 2.0).log2();
     let hits = files.iter().take(10).enumerate().filter(|(_, file)| wanted.contains(file));
     hits.map(|(position, _)| gain(position)).sum::<f64>() / (0..wanted.len().min(10)).map(gain).sum::<f64>()
