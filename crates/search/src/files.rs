@@ -19,10 +19,6 @@ const MAX_DEPTH: usize = 4;
 /// Sources are a code base in full once this share of them is code.
 const CODE_IN_A_CODE_BASE: f32 = 0.25;
 
-// Between these numbers of terms, a question grows from a few keywords into a report.
-const FEW_TERMS: f32 = 10.0;
-const MANY_TERMS: f32 = 45.0;
-
 // In a code base, the logarithm of what a changelog loses, and of what all but code loses for a report.
 const CHANGELOG: f32 = 0.7;
 const NOT_CODE: f32 = 2.25;
@@ -43,7 +39,7 @@ pub(crate) fn factors(query: &Query, weights: &Weights, spread: &Spread, tallies
 
     let code_files = tallies.iter().filter(|tally| tally.sort == Sort::Code).count();
     let code_base = (code_files as f32 / tallies.len().max(1) as f32 / CODE_IN_A_CODE_BASE).min(1.0);
-    let report = (query.question.len() as f32 / FEW_TERMS).log(MANY_TERMS / FEW_TERMS).clamp(0.0, 1.0);
+    let report = query.likeness_to_a_report();
 
     let mut factors = Vec::with_capacity(tallies.len());
     for (source, tally) in tallies.iter().enumerate() {

@@ -32,6 +32,10 @@ const KEY_POINTS: [&str; 4] = ["key point", "Key point", "key takeaway", "Key ta
 /// The most terms that the question or one phrase adds, which bounds the work for a long one.
 const MAX_NEW_TERMS: usize = 200;
 
+// Between these numbers of terms, a question grows from a few keywords into a report.
+const FEW_TERMS: f32 = 10.0;
+const MANY_TERMS: f32 = 45.0;
+
 /// A term that a report repeats counts by this power of its occurrences.
 const REPEAT_POWER: f32 = 0.75;
 
@@ -143,6 +147,11 @@ impl Query {
             let for_its_place = if self.is_in_headline(term) { 1.0 } else { below_the_headline };
             self.emphasis[term] = for_its_place * times.max(1.0).powf(REPEAT_POWER);
         }
+    }
+
+    /// From 0 for a few keywords to 1 for a few sentences or more.
+    pub(crate) fn likeness_to_a_report(&self) -> f32 {
+        (self.question.len() as f32 / FEW_TERMS).log(MANY_TERMS / FEW_TERMS).clamp(0.0, 1.0)
     }
 
     /// Whether the question's first line or a phrase has the term.

@@ -30,6 +30,9 @@ const WITHOUT_A_PHRASE: f32 = 0.2;
 /// How fast the sentences of a document that ranks above all code lose ground to it. For any other this is 1.
 const LEADING_DOCUMENT_DECAY: f32 = 0.25;
 
+/// For a report, scores are replaced by a root whose degree is this much above 1.
+const FLATTER_FOR_A_REPORT: f32 = 2.0;
+
 /// Some words of one source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -62,6 +65,10 @@ pub fn best(query: &Query, sources: &[Text], order: Order, room: usize) -> Vec<E
     if order == Order::BestFirst {
         ranked.sort_by_key(|passage| passage.source);
         ranked.iter_mut().for_each(|passage| passage.score = (1.0 + passage.source as f32).powf(-0.5));
+    } else if ranked.iter().any(|passage| is_code(&sources[passage.source])) {
+        // A report is seldom about one file, so its best passage must not put all others out of reach.
+        let flattening = 1.0 / (1.0 + FLATTER_FOR_A_REPORT * query.likeness_to_a_report());
+        ranked.iter_mut().for_each(|passage| passage.score = passage.score.powf(flattening));
     }
     let mut source_scores = vec![0.0f32; sources.len()];
     for passage in ranked.iter().filter(|passage| !is_code(&sources[passage.source])) {
