@@ -28,6 +28,9 @@ const SIZE_POWER: f32 = 0.15;
 const USUAL_CODE_BYTES: f32 = 10_000.0;
 const MAX_SIZE_RATIO: f32 = 10.0;
 
+/// How fast the documents of one name lose ground to the best of them.
+const NAMESAKE_DECAY: f32 = 2.0;
+
 /// One factor for each tally.
 pub(crate) fn factors(query: &Query, weights: &Weights, spread: &Spread, tallies: &[Tally]) -> Vec<f32> {
     let about: Vec<_> = tallies.iter().map(|tally| weights.of_source(tally, spread)).collect();
@@ -94,6 +97,6 @@ fn lower_namesakes(factors: &mut [f32], tallies: &[Tally], code_base: f32) {
     for source in best_first {
         let place = seen.entry(&tallies[source].file_name).or_default();
         *place += 1.0;
-        factors[source] /= place.powf(code_base);
+        factors[source] /= place.powf(NAMESAKE_DECAY * code_base);
     }
 }

@@ -84,9 +84,9 @@ fn a_long_trace_leaves_room_for_the_title() {
 #[test]
 fn translations_of_a_guide_do_not_crowd_out_the_code() {
     let mut files = repository();
-    let guide = "# Upload\n\nAn upload needs a connection.\n";
+    let guide = "# Server\n\nThe server closes a connection.\n";
     files.extend(
-        ["de", "es", "fr", "ja", "ko", "zh"].map(|language| (format!("{language}/upload.md"), guide.to_owned())),
+        ["de", "es", "fr", "ja", "ko", "zh"].map(|language| (format!("{language}/server.md"), guide.to_owned())),
     );
-    assert!(shown("upload connection", &[], &files)[..5].contains(&"src/transfer.py".to_owned()));
+    assert!(shown("server connection", &[], &files)[..5].contains(&"src/transfer.py".to_owned()));
 }
