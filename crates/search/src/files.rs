@@ -43,6 +43,7 @@ pub(crate) fn factors(query: &Query, weights: &Weights, spread: &Spread, tallies
     let code_files = tallies.iter().filter(|tally| tally.sort == Sort::Code).count();
     let code_base = (code_files as f32 / tallies.len().max(1) as f32 / CODE_IN_A_CODE_BASE).min(1.0);
     let report = query.likeness_to_a_report();
+    let asked_for = asked_for_as_documents(query, tallies);
 
     let mut factors = Vec::with_capacity(tallies.len());
     for (source, tally) in tallies.iter().enumerate() {
@@ -50,7 +51,7 @@ pub(crate) fn factors(query: &Query, weights: &Weights, spread: &Spread, tallies
         let speaks_for_it = ABOUT * about[source] / most_about
             + NAMED * named[source] / best_named
             + WRITTEN_OUT * written_out[source]
-            + code_base * for_its_sort(tally, report)
+            + code_base * for_its_sort(tally, report, asked_for[source])
             - SHALLOWER * depth;
         factors.push(tally.standing * speaks_for_it.exp());
     }
@@ -58,17 +59,39 @@ pub(crate) fn factors(query: &Query, weights: &Weights, spread: &Spread, tallies
     factors
 }
 
-/// What a file of a code base gains or loses. `report` is from 0 to 1.
+/// What a file of a code base gains or loses. `report` and `asked_for` are from 0 to 1.
 ///
 /// A report is prose, so other prose shares many of its words by chance, and more the longer it is.
 /// It describes behaviour, of which a large file of code has more than a small one.
-fn for_its_sort(tally: &Tally, report: f32) -> f32 {
+fn for_its_sort(tally: &Tally, report: f32, asked_for: f32) -> f32 {
     let size = (tally.bytes() as f32 / USUAL_CODE_BYTES).clamp(MAX_SIZE_RATIO.recip(), MAX_SIZE_RATIO);
     match tally.sort {
         Sort::Code => report * SIZE_POWER * size.ln(),
         Sort::Changelog => -report * NOT_CODE - CHANGELOG,
-        Sort::Other => -report * NOT_CODE,
+        Sort::Other => -report * NOT_CODE * (1.0 - asked_for),
     }
+}
+
+/// For each source, how far the headline asks for it as a document, from 0 to 1.
+///
+/// That is so where its path has a word of the headline that names documents more than code, as `docs` does.
+fn asked_for_as_documents(query: &Query, tallies: &[Tally]) -> Vec<f32> {
+    let (mut named_files, mut named_documents) = (vec![0.0f32; query.terms.len()], vec![0.0f32; query.terms.len()]);
+    for tally in tallies {
+        for &(term, _) in &tally.in_name {
+            named_files[term] += 1.0;
+            named_documents[term] += f32::from(tally.sort != Sort::Code);
+        }
+    }
+    let mut asked_for = vec![0.0f32; tallies.len()];
+    for (source, tally) in tallies.iter().enumerate() {
+        for &(term, _) in tally.in_name.iter().filter(|(term, _)| query.is_in_headline(*term)) {
+            // One file more is counted, since a word that names only one may do so by chance.
+            let share = named_documents[term] / (named_files[term] + 1.0);
+            asked_for[source] = asked_for[source].max(share);
+        }
+    }
+    asked_for
 }
 
 /// For each source, how sure it is that a path in the question means it, from 0 to 1.

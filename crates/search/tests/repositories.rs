@@ -68,6 +68,31 @@ fn a_question_about_the_documents_finds_them() {
 }
 
 #[test]
+fn a_long_question_that_asks_for_the_docs_finds_them() {
+    let mut files = repository();
+    files.extend((0..4).map(|number| (format!("docs/part{number}.md"), "# Other\n".to_owned())));
+    let question = "which server an upload needs, and whether a large file may be sent over a slow connection, \
+        through a company's proxy, or after the laptop wakes from sleep with an expired certificate";
+    let place_of_the_guide = |opening: &str| {
+        let names = shown(&format!("{opening} {question}"), &[], &files);
+        names.iter().position(|name| name == "docs/guide.md").unwrap_or(names.len())
+    };
+    assert!(place_of_the_guide("Find in the docs") < place_of_the_guide("Find"));
+}
+
+#[test]
+fn a_report_shows_more_than_its_best_file_where_all_is_read() {
+    let sources = [
+        Text::new("upload.py", UPLOAD),
+        Text::new("pool.py", "def reuse(idle):\n    return idle.connection\n"),
+        Text::new("other.py", "def other():\n    pass\n"),
+    ];
+    let query = Query::new(&format!("{TITLE}\n\n{BODY}"), &[""; 0]);
+    let shown = excerpts::best(&query, &sources, Order::Any, 4_000);
+    assert_eq!(shown.iter().map(|excerpt| excerpt.source).collect::<Vec<_>>(), [0, 1]);
+}
+
+#[test]
 fn a_stack_frame_picks_among_files_that_look_alike() {
     let files = ["a/http/send.py", "b/ftp/send.py"].map(|name| (name.to_owned(), UPLOAD.to_owned()));
     for frame in ["/usr/lib/ftp/send.py:3", r"C:\lib\ftp\send.py:3"] {
