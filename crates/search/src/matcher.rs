@@ -6,10 +6,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::pieces::{is_border, is_in_identifier, next_border};
+use foldhash::fast::RandomState;
+
+use crate::fold::Folded;
+use crate::pieces::{is_border, is_in_identifier, is_unspaced, next_border};
 use crate::query::Term;
+use crate::spellings::{fits, is_acronym_like_a_stop_word, with_dots, with_groups};
 use crate::terms::{lower_into, stem};
-use delegate_text::is_unspaced;
 
 /// The most bytes between the words of a pair: enough for " of ".
 const PAIR_GAP: usize = 5;
@@ -34,6 +37,7 @@ struct Word {
 
 pub(crate) struct Matcher {
     starts: Starts,
+    /// These two are sorted by their first byte.
     words: Vec<Word>,
     exact: Vec<(usize, String)>,
     /// Sorted.
@@ -46,6 +50,7 @@ impl Matcher {
         for (term, wanted) in terms.iter().enumerate() {
             match wanted.clone() {
                 Term::Word { stem, spelled } => {
+                    exact.extend(with_groups(&spelled).map(|grouped| (term, grouped)));
                     words.push(Word {
                         term,
                         root: root_of(&stem, &spelled).to_owned(),
@@ -57,10 +62,15 @@ impl Matcher {
                 Term::Pair(first, second) => {
                     words.iter_mut().filter(|word| word.term == second).for_each(|word| word.pairs.push((first, term)));
                 }
+                Term::Exact(text) if is_acronym_like_a_stop_word(&text) => {
+                    exact.extend([(term, with_dots(&text)), (term, text)]);
+                }
                 Term::Exact(text) => exact.push((term, text)),
                 Term::Unspaced(first, second) => unspaced.push(((first, second), term)),
             }
         }
+        words.sort_by_key(|word| first_byte(&word.root));
+        exact.sort_by_key(|(_, text)| first_byte(text));
         unspaced.sort_unstable();
         let mut starts: Vec<_> = words.iter().flat_map(|word| spellings(&word.root)).collect();
         starts.extend(exact.iter().map(|(_, text)| text.clone()));
@@ -69,7 +79,12 @@ impl Matcher {
     }
 
     pub fn find_in(&self, text: &str, mut found: impl FnMut(Hit)) {
-        let mut stems = HashMap::new();
+        let folded = Folded::new(text);
+        self.find_in_folded(&folded.text, |hit| found(Hit { range: folded.in_original(hit.range), ..hit }));
+    }
+
+    fn find_in_folded(&self, text: &str, mut found: impl FnMut(Hit)) {
+        let mut stems = HashMap::default();
         let (mut from, mut last_word) = (0, None::<Hit>);
         while let Some(at) = self.starts.next(text.as_bytes(), from) {
             from = at + 1;
@@ -101,11 +116,13 @@ impl Matcher {
     }
 
     fn exact_at(&self, text: &str, at: usize, found: &mut impl FnMut(Hit)) {
-        for (term, exact) in self.exact.iter().filter(|(_, exact)| starts_with(text, at, exact)) {
+        let alike = starting_alike(&self.exact, &text[at..], |(_, exact)| exact);
+        for (term, exact) in alike.filter(|(_, exact)| starts_with(text, at, exact)) {
             let end = at + exact.len();
             // Release 1.45.0 is tagged `v1.45.0`.
             let before = if exact.contains('.') { text[..at].strip_suffix('v') } else { None }.unwrap_or(&text[..at]);
-            if !before.ends_with(is_in_identifier) && !text[end..].starts_with(is_in_identifier) {
+            let is_whole = !before.ends_with(is_in_identifier) && !text[end..].starts_with(is_in_identifier);
+            if is_whole && fits(exact, text, at..end) {
                 found(Hit { term: *term, range: at..end });
             }
         }
@@ -117,7 +134,7 @@ impl Matcher {
         text: &'t str,
         at: usize,
         first: char,
-        stems: &mut HashMap<&'t str, Option<usize>>,
+        stems: &mut HashMap<&'t str, Option<usize>, RandomState>,
     ) -> Option<(&Word, usize)> {
         let mut by_stem = |end: usize| {
             let index = stems.entry(&text[at..end]).or_insert_with(|| {
@@ -128,7 +145,8 @@ impl Matcher {
             });
             index.map(|index| (&self.words[index], end))
         };
-        for word in self.words.iter().filter(|word| starts_with(text, at, &word.root)) {
+        let alike = starting_alike(&self.words, &text[at..], |word| &word.root);
+        for word in alike.filter(|word| starts_with(text, at, &word.root)) {
             // The root may span pieces, so that "websocket" finds `WebSocket`.
             let end = next_border(text, at + word.root.len());
             let is_as_spelled = text[at..end].eq_ignore_ascii_case(&word.spelled);
@@ -139,6 +157,17 @@ impl Matcher {
         let end = next_border(text, at + first.len_utf8());
         if text[at..end].is_ascii() { None } else { by_stem(end) }
     }
+}
+
+fn first_byte(text: &str) -> Option<u8> {
+    text.bytes().next().map(|byte| byte.to_ascii_lowercase())
+}
+
+/// Those of `sorted` that have the first byte of `text`. A report has too many terms to try each.
+fn starting_alike<'a, T>(sorted: &'a [T], text: &str, start_of: impl Fn(&T) -> &str) -> impl Iterator<Item = &'a T> {
+    let wanted = first_byte(text);
+    let from = sorted.partition_point(|item| first_byte(start_of(item)) < wanted);
+    sorted[from..].iter().take_while(move |item| first_byte(start_of(item)) == wanted)
 }
 
 fn starts_with(text: &str, at: usize, start: &str) -> bool {
@@ -153,12 +182,9 @@ pub(crate) fn root_of<'a>(stem: &'a str, spelled: &str) -> &'a str {
 }
 
 /// The ways to write `lower` that differ in more than the case of ASCII letters.
-fn spellings(lower: &str) -> [String; 5] {
+fn spellings(lower: &str) -> [String; 3] {
     let (first, rest) = lower.split_at(lower.ceil_char_boundary(1));
-    let widen = |c: char| char::from_u32(c as u32 + 0xFEE0).filter(|_| c.is_ascii()).unwrap_or(c);
-    let full_width = |text: &str| text.chars().take(1).map(widen).collect();
-    let upper = lower.to_uppercase();
-    [lower.to_owned(), first.to_uppercase() + rest, full_width(lower), full_width(&upper), upper]
+    [lower.to_owned(), first.to_uppercase() + rest, lower.to_uppercase()]
 }
 
 /// The places where one of some strings may start, judged by up to four bytes and without ASCII case.
