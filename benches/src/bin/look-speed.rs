@@ -64,7 +64,7 @@ fn run(folder: &str, rounds: Vec<Vec<Value>>) -> Times {
     });
     let delegate = Delegate::builder(worker).settings(settings).allow(folder).build().unwrap();
     let task = Task::new(Kind::Extract, "Why does a failed request hang?").workspace(folder).file(".");
-    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let whole = time(|| assert_eq!(runtime.block_on(delegate.run(&task)).unwrap().looks.len(), looks));
     let calls = calls.lock().unwrap();
     Times { looking: calls[calls.len() - 1] - calls[0], whole }

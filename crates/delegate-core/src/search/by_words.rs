@@ -5,6 +5,7 @@
 //! those that would be sent, and those that hold a rare term, as any secret is.
 
 use delegate_search::{Tally, Text, holders_of_rare_terms, rank};
+use rayon::prelude::*;
 
 use crate::{Document, Passage, Place, Query, Selected, Selector, Sources};
 
@@ -30,7 +31,7 @@ impl Selector for ByWords {
         if tallies.len() < corpus.files.len() {
             return Vec::new();
         }
-        tallies.extend(corpus.held.iter().map(|held| tally_masked(&query, held)));
+        tallies.par_extend(corpus.held.par_iter().map(|held| tally_masked(&query, held)));
 
         let is_small = corpus.files.iter().map(|file| file.bytes).sum::<u64>() < SMALL_BYTES;
         let mut doubtful = holders_of_rare_terms(&query, &tallies, if is_small { usize::MAX } else { FEW_FILES });

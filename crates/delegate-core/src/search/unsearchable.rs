@@ -31,7 +31,9 @@ impl Search {
         let mut cited = cited.peekable();
         let is_about_code = cited.peek().is_some() && cited.all(|source| FileType::of(source).is_code());
         let phrases: Vec<_> = self.counted.iter().map(|phrase| phrase.words.clone()).collect();
-        let words = [std::slice::from_ref(&job.blank.instruction), &phrases[..], job.task.each_match.as_slice()].concat().concat();
+        let words = [std::slice::from_ref(&job.blank.instruction), &phrases[..], job.task.each_match.as_slice()]
+            .concat()
+            .concat();
         let is_western_question = !WINDOWS_1252.encode(&words).2;
 
         let mut legible = Vec::new();

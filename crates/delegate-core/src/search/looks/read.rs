@@ -9,7 +9,6 @@ use super::shelf::not_a_source;
 use super::sight::{clipped, cost};
 use super::{Eyes, Seen};
 use crate::display::counted;
-use crate::load::Corpus;
 use crate::{Passage, Query, Sources, place};
 
 /// The most files that are parsed to find one name.
@@ -100,14 +99,7 @@ impl Eyes<'_> {
 
     /// The best passages that the worker has not had yet, best first.
     pub(super) fn ranked(&self, words: &str, within: Option<&str>, room: usize) -> Result<Spans, String> {
-        let numbers = self.shelf.within(within)?;
-        let (files, held): (Vec<usize>, Vec<usize>) =
-            numbers.iter().partition(|number| **number < self.corpus.files.len());
-        let scope = Corpus {
-            loader: self.corpus.loader.clone(),
-            files: files.iter().map(|number| self.corpus.files[*number].clone()).collect(),
-            held: held.iter().map(|number| self.corpus.held[number - self.corpus.files.len()].clone()).collect(),
-        };
+        let (scope, numbers) = self.shelf.as_corpus(self.corpus, &self.shelf.within(within)?);
         let query = Query { question: words.to_owned(), phrases: Vec::new(), max_chars: room };
         let (mut spans, mut chars, mut opener) = (Vec::new(), 0, self.corpus.loader.sandbox.opener());
         for selected in self.selector.select(&query, &Sources::new(&scope, self.stop, &|_, _| ())) {

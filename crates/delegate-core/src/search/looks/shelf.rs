@@ -70,6 +70,22 @@ impl Shelf {
         numbers.par_iter().map_init(|| corpus.loader.sandbox.opener(), one).flatten().collect()
     }
 
+    /// Some sources as a corpus of their own, and the number that each of its sources has here.
+    pub fn as_corpus(&self, corpus: &Corpus, numbers: &[usize]) -> (Corpus, Vec<usize>) {
+        let (mut files, mut held) = (Vec::new(), Vec::new());
+        for &number in numbers {
+            let given = number.checked_sub(corpus.files.len()).map(|position| &corpus.held[position]);
+            match self.kept[number].get().or(given) {
+                Some(whole) => held.push((number, whole.clone())),
+                None => files.push((number, corpus.files[number].clone())),
+            }
+        }
+        let ((mut numbers, files), (held_numbers, held)): ((Vec<_>, _), (Vec<_>, _)) =
+            (files.into_iter().unzip(), held.into_iter().unzip());
+        numbers.extend(held_numbers);
+        (Corpus { loader: corpus.loader.clone(), files, held }, numbers)
+    }
+
     pub fn name(&self, number: usize) -> &str {
         self.names.binary_search_by_key(&number, |(own, _)| *own).map_or("", |at| &self.names[at].1)
     }
