@@ -51,8 +51,9 @@ async fn all_call_sites_are_read_in_one_call_or_in_two_and_a_merge() {
         let rig = Rig::new(Mock::answering(review));
         write_callers(&rig, sites);
         let outcome = rig.delegate.run(&question(&rig).search("StartPager")).await.unwrap();
-        let expected = json!([{ "pattern": "StartPager", "found": sites, "read": sites, "unread_in": [] }]);
-        assert_eq!(json!(outcome.coverage.matches), expected);
+        let [matches] = &outcome.coverage.matches[..] else { panic!("{outcome:?}") };
+        assert_eq!((&*matches.pattern, matches.found, matches.read), ("StartPager", sites, sites));
+        assert_eq!((matches.unread_in.len(), matches.lines.len()), (0, if sites == 36 { 36 } else { 0 }));
         assert_eq!((&*outcome.answer, outcome.usage.calls), ("One of them does.", calls));
         assert!(report::outcome(&outcome, 4_000, None).contains(&format!("with all {sites} exact matches")));
     }

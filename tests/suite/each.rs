@@ -72,6 +72,23 @@ async fn no_match_costs_no_call_and_a_bad_pattern_is_refused() {
     assert_eq!(rig.mock.calls(), 0);
 }
 
+#[tokio::test]
+async fn a_match_comes_with_its_own_definition_and_its_whole_statement_and_an_invented_figure_is_marked() {
+    let rig = Rig::new(model(|sources, _| {
+        let text = &sources[0].1;
+        assert!(text.contains("under def second") && !text.contains("under def first"), "{text}");
+        assert!(text.contains("part_11,") && !text.contains("later()"), "{text}");
+        json!({ "rows": { "1": "Warning 4242" } }).to_string()
+    }));
+    let arguments: String = (0..12).map(|number| format!("        part_{number},\n")).collect();
+    rig.write(
+        "a.py",
+        format!("def first():\n{}\ndef second():\n    warn(\n{arguments}    )\n    later()\n", "    pass\n".repeat(6)),
+    );
+    let task = Task::new(Kind::Extract, "Which?").workspace(rig.home.project()).file(".").each_match("warn");
+    assert_eq!(rig.delegate.run(&task).await.unwrap().unsupported, ["4242"]);
+}
+
 /// Reads the revenue of a report, if it sees it.
 fn accountant() -> Mock {
     model(|sources, _| {
@@ -138,4 +155,41 @@ fn the_facts_of_each_file_are_saved_as_one_table() {
         rows[1].starts_with("412,million euros,2,a.md") && rows[2].starts_with("97,million euros,2,b.md"),
         "{table}"
     );
+}
+
+#[tokio::test]
+async fn a_field_that_is_not_found_in_a_long_file_makes_the_result_partial() {
+    let rig = Rig::new(accountant());
+    rig.write("a.md", format!("Revenue was 412 million euros.\n\n{}", filler(0..4_000)));
+    let task = reports(&rig).schema(json!({ "type": "object", "properties": { "revenue": {}, "staff": {} } }));
+    let outcome = rig.delegate.run(&task).await.unwrap();
+    assert_eq!((outcome.status, &outcome.items[0].value), (OutcomeStatus::Partial, &json!({ "revenue": 412 })));
+    assert!(outcome.problems[0].message.contains(": staff."), "{outcome:?}");
+}
+
+#[test]
+fn each_field_keeps_its_own_quote_and_the_saved_table_keeps_every_doubt() {
+    let home = crate::home();
+    home.write("a.md", "Start it with 4 threads.\nIt runs on Windows.\nUse 4 workers.\n");
+    home.write("b.md", "Something else.\n");
+    let item = |value, quote| json!({ "value": value, "source": "a.md", "quote": quote });
+    let items = [
+        item(json!({ "threads": 8 }), "with 4 threads"),
+        item(json!({ "windows": true }), "runs on Windows"),
+        item(json!({ "workers": 4 }), "Use 4 workers"),
+    ];
+    let steps = json!([
+        { "when": "runs on Windows", "reply": { "items": items, "uncertainties": ["No version."] } },
+        { "reply": { "items": [{ "value": "no object", "source": "b.md", "quote": "Something else" }] } },
+    ]);
+    home.script("", steps);
+    home.write("schema.json", r#"{"type": "object", "properties": {"threads": {}, "windows": {}, "workers": {}}}"#);
+    let task = ["run", "Facts?", "a.md", "b.md", "--each-file", "--schema", "schema.json"];
+    let result = home.json(4, &task);
+    let fields = &result["items"][0]["fields"];
+    assert_eq!((&fields["windows"]["line"], &fields["workers"]["line"]), (&json!(2), &json!(3)));
+    assert_eq!(result["uncertainties"], json!(["a.md: No version."]));
+    home.run(&[&task[..], &["--out", "all.csv"]].concat());
+    let table = std::fs::read_to_string(home.project().join("all.csv")).unwrap();
+    assert!(table.contains("8 is not in its quotes") && table.lines().last().unwrap().contains("b.md"), "{table}");
 }

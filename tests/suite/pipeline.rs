@@ -176,6 +176,9 @@ async fn old_results_go_by_themselves() {
     age(2);
     assert_eq!(rig.delegate.result(&id).unwrap_err().code, Code::NotFound);
     rig.delegate.run(&task().text("Other.")).await.unwrap();
+    let rows = "SELECT (SELECT count(*) FROM results) + (SELECT count(*) FROM cache)";
+    let count = || store.read(|connection| Ok(connection.query_row(rows, [], |row| row.get::<_, i64>(0))?)).unwrap();
+    delegate_tests::wait_until("the old rows are gone", || count() == 2);
     let left = store.prune(0).unwrap();
     assert_eq!((left.results, left.cache_entries), (1, 1));
 }

@@ -95,8 +95,8 @@ pub struct Round {
     pub calls_left: usize,
     /// How many calls reading everything would take, if the worker may ask for that.
     pub calls_to_read_all: Option<usize>,
-    /// About how many characters of [`show`](crate::Draft::show) the lead's reply has room for.
-    pub show_chars: usize,
+    /// About how many lines of [`show`](crate::Draft::show) the lead's reply has room for.
+    pub show_lines: usize,
 }
 
 /// Some text of a [`Round`].

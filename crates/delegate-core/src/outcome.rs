@@ -351,7 +351,11 @@ impl Shown {
         let first_line = text[..first_word].rfind('\n').map_or(0, |end| end + 1);
         let lines = passage.with_range(start + first_line..start + text.len());
         let Span { source, line, end_line, place } = lines.span();
-        let under = passage.with_range(start + first_word..start + text.len()).under();
+        let under_from = |at: usize| passage.with_range(start + at..start + text.len()).under().unwrap_or_default();
+        let (first, last) = (under_from(first_word), under_from(text.len().saturating_sub(1)));
+        // A span of several definitions stands only under what holds them all.
+        let shared = first.split(" > ").zip(last.split(" > ")).take_while(|(one, other)| one == other);
+        let under = Some(Vec::from_iter(shared.map(|(title, _)| title)).join(" > ")).filter(|under| !under.is_empty());
         Self { source, line, end_line, place, under, text: lines.text().to_owned() }
     }
 }
@@ -431,6 +435,9 @@ pub struct Matches {
     pub found: usize,
     /// Those in a call that was answered. Where a worker only picks excerpts, those in the excerpts.
     pub read: usize,
+    /// The lines of all of them in each file, if they are few.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub lines: BTreeMap<String, Vec<usize>>,
     /// The files that hold the others. At most 200 are named.
     pub unread_in: Vec<String>,
     /// How many such files there are besides.

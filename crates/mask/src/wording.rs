@@ -41,12 +41,17 @@ impl Masker {
         self.replace(text, find_secrets(text, Edition::Current))
     }
 
+    /// `text` with only the `known` secrets masked.
+    pub fn known_in(&mut self, text: &str, known: &KnownSecrets) -> String {
+        self.replace(text, merged(known.places_in("", text)))
+    }
+
     /// Masks the `known` secrets in `texts`, with other numbers than any mask in them or in `beside`.
     pub fn recurring(texts: Vec<&mut String>, beside: &str, known: &KnownSecrets) {
         let mut masker = Self::default();
         texts.iter().map(|text| text.as_str()).chain([beside]).for_each(|text| masker.avoid_masks_of(text));
         for text in texts {
-            *text = masker.replace(text, merged(known.places_in("", text)));
+            *text = masker.known_in(text, known);
         }
     }
 

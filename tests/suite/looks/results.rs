@@ -96,7 +96,8 @@ async fn the_reply_states_how_many_matches_each_grep_had() {
     let scene = Scene::new([look(json!([{ "grep": "LIMIT" }, { "grep": "depot" }])), answer(json!([]))]);
     let outcome = scene.ask().await;
     let [all_read, cut] = &outcome.coverage.matches[..] else { panic!("{outcome:?}") };
-    let expected = json!({ "pattern": "LIMIT", "grep": true, "found": 2, "read": 2, "unread_in": [] });
+    let lines = json!({ "src/store.py": [3, 11] });
+    let expected = json!({ "pattern": "LIMIT", "grep": true, "found": 2, "read": 2, "lines": lines, "unread_in": [] });
     assert_eq!((json!(all_read), cut.found, &*cut.unread_in[0]), (expected, 1_000, "docs/guide.md"));
     let reply = report::outcome(&outcome, 12_000, None);
     assert!(reply.contains("counted by us and all read: 2 of /LIMIT/.\n"), "{reply}");
@@ -115,4 +116,42 @@ fn progress_names_each_look() {
         client.receive(|message| message["params"]["message"] == title)["params"]["progress"].as_f64().unwrap()
     });
     assert!(numbers.is_sorted_by(|earlier, later| earlier < later));
+}
+
+#[tokio::test]
+async fn a_password_that_is_a_file_s_name_is_masked_in_the_map_and_in_what_is_found() {
+    let scene = Scene::new([look(json!([{ "grep": "needle" }, { "outline": "src" }]))]);
+    scene.rig.write("src/login.py", "password = \"Zq8vTr4kLm2xWp\"\n");
+    scene.rig.write("src/Zq8vTr4kLm2xWp.txt", "needle\n");
+    scene.ask().await;
+    assert!(scene.found().contains("1| needle") && !scene.prompts().concat().contains("Zq8vTr4"), "{}", scene.found());
+}
+
+#[tokio::test]
+async fn only_an_unreadable_file_that_could_hold_a_match_makes_the_result_partial() {
+    for (pattern, is_partial) in [("LIMIT", false), ("LIMIT|发布", true)] {
+        let scene = Scene::new([look(json!([{ "grep": pattern }])), super::answer(json!([]))]);
+        scene.rig.write("src/old.py", b"# \xb7\xa2\xb2\xbc\nx = 1\n");
+        scene.rig.write("fixtures/missing-entries.zip", b"PK\x03\x04\0\0");
+        let outcome = scene.ask().await;
+        assert_eq!(outcome.status == delegate_core::OutcomeStatus::Partial, is_partial, "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_match_in_the_script_of_a_page_is_counted_or_pointed_out() {
+    let home = crate::home();
+    home.write("a.py", "track(1)\n");
+    home.write("b.html", "<html><body><p>Hello</p><script>\ntrack(2)\n</script></body></html>\n");
+    let answer = json!({ "answer": "Once.", "evidence": [{ "source": "a.py", "quote": "track(1)" }] });
+    let steps = json!([
+        { "when": "Is it kept?", "reply": { "rows": { "1": "yes", "2": "yes" } } },
+        { "when": "1 matching line", "reply": answer },
+        { "reply": look(json!([{ "grep": "track" }])) },
+    ]);
+    home.script("", steps);
+    let each = home.json(0, &["run", "Is it kept?", "a.py", "b.html", "--each-match", "track"]);
+    assert_eq!(each["coverage"]["each"], json!({ "total": 2, "answered": 2 }));
+    let asked = home.json(0, &["run", "Who tracks?", "a.py", "b.html", "--search", "track"]);
+    assert!(asked["notes"].to_string().contains("set `raw`"), "{asked}");
 }

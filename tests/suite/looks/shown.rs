@@ -1,6 +1,6 @@
 //! The whole spans that come back.
 
-use delegate_core::{Outcome, report};
+use delegate_core::{Outcome, OutcomeStatus, RunOptions, report};
 use serde_json::{Value, json};
 
 use super::{STORE, Scene, answer, look};
@@ -49,4 +49,46 @@ fn with_no_model_the_best_definitions_come_back_whole() {
     home.configure("excerpt", "").write("a.py", format!("{STORE}\n\n{function}\n"));
     let result = home.json(0, &["run", "Where is the retry budget reset?", "a.py"]);
     assert_eq!((&result["shown"][0]["text"], &result["shown"][0]["line"]), (&json!(function), &json!(17)));
+}
+
+#[tokio::test]
+async fn a_span_of_several_definitions_stands_under_what_holds_them_all() {
+    let outcome = after_reading("src/store.py", json!(["src/store.py:7-14"])).await;
+    assert_eq!(outcome.shown[0].under.as_deref(), Some("class Store"));
+}
+
+#[tokio::test]
+async fn the_numbers_of_lines_that_the_worker_saw_are_no_unsupported_figures() {
+    let mut reply = answer(json!([]));
+    reply["answer"] = json!("Change lines 7-9, 11 and 14 [1], and line 500. It drops 13 rows.");
+    let outcome = Scene::new([look(json!([{ "read": "src/store.py" }])), reply]).ask().await;
+    assert_eq!(outcome.unsupported, ["500", "13"]);
+}
+
+#[tokio::test]
+async fn the_reply_lists_where_a_few_matches_stand() {
+    let outcome = Scene::new([look(json!([{ "grep": "LIMIT|Store\\(" }])), answer(json!([]))]).ask().await;
+    let reply = report::outcome(&outcome, 12_000, None);
+    assert!(reply.ends_with("Every match of /LIMIT|Store\\(/: src/main.py:4; src/store.py:3,11\n"), "{reply}");
+}
+
+#[tokio::test]
+async fn a_file_that_changes_while_the_worker_thinks_makes_its_shown_lines_partial() {
+    let scene = Scene::new([look(json!([{ "read": "src/store.py" }])), answer(json!(["src/store.py:7-11"]))]);
+    let path = scene.rig.home.project().join("src/store.py");
+    let options = RunOptions::default().on_look(move |_| std::fs::write(&path, format!("\n\n{STORE}")).unwrap());
+    let outcome = scene.rig.delegate.run_with(&scene.task(), &options).await.unwrap();
+    assert_eq!((outcome.status, &*outcome.problems[0].check), (OutcomeStatus::Partial, "shown"));
+}
+
+#[test]
+fn the_digest_of_a_log_is_never_shown_as_its_lines() {
+    let home = crate::home();
+    let lines: String =
+        (0..3_000).map(|number| format!("2026-03-01 10:00:00 INFO request {number} served\n")).collect();
+    home.write("app.log", lines + "2026-03-01 10:00:01 ERROR disk is full\n");
+    let evidence = [json!({ "source": "app.log", "quote": "ERROR disk is full" })];
+    home.script("", json!([{ "reply": { "answer": "The disk [1].", "evidence": evidence, "show": ["app.log:1-4"] } }]));
+    let result = home.json(0, &["run", "What failed?", "app.log"]);
+    assert_eq!((&result["evidence"][0]["line"], &result["shown"]), (&json!(3_001), &Value::Null));
 }

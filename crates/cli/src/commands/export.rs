@@ -1,5 +1,7 @@
 //! A result's items, or else its evidence, as rows.
 
+use std::collections::BTreeMap;
+
 use delegate_core::display::spreadsheet_cell;
 use delegate_core::{Code, Error, Outcome, Result};
 use serde_json::{Map, Value, json};
@@ -14,7 +16,10 @@ pub fn jsonl(outcome: &Outcome) -> String {
 
 /// A value that is an object gets a column for each of its fields.
 pub fn csv(outcome: &Outcome) -> Result<String> {
-    let rows: Vec<_> = rows(outcome).map(flattened).collect();
+    let mut rows: Vec<_> = rows(outcome).map(flattened).collect();
+    if outcome.coverage.each.is_some() {
+        add_doubts(outcome, &mut rows);
+    }
     let mut columns = Map::new();
     // The fullest row sets the order, so that a field's unit stays beside it even if the first row has none.
     let names = rows.iter().rev().max_by_key(|row| row.len()).into_iter().chain(&rows).flat_map(Map::keys);
@@ -35,6 +40,26 @@ pub fn csv(outcome: &Outcome) -> Result<String> {
     })?;
     // Without the mark, Excel reads Chinese in the local code page.
     Ok(format!("{}{}", if bytes.is_ascii() { "" } else { "\u{FEFF}" }, String::from_utf8_lossy(&bytes)))
+}
+
+/// A table of every match or file must not look whole, or checked, where it is not.
+fn add_doubts(outcome: &Outcome, rows: &mut Vec<Map<String, Value>>) {
+    const COLUMN: &str = "to check";
+    let has_fields = outcome.items.iter().any(|item| item.value.is_object());
+    for (item, row) in outcome.items.iter().zip(rows.iter_mut()) {
+        row.extend((!item.marks.is_empty()).then(|| (COLUMN.to_owned(), item.marks.join("; ").into())));
+        if has_fields && item.value.is_null() {
+            row.shift_remove("value");
+        }
+    }
+    let problems =
+        outcome.problems.iter().map(|problem| (&problem.span.source, problem.span.line, problem.message.clone()));
+    let unread = outcome.unread.iter().map(|gap| (&gap.source, gap.line, format!("Not read ({}).", gap.reason)));
+    let mut doubts = BTreeMap::<_, Vec<_>>::new();
+    problems.chain(unread).for_each(|(source, line, doubt)| doubts.entry((source, line)).or_default().push(doubt));
+    for ((source, line), doubts) in doubts {
+        rows.push(flattened(json!({ "source": source, "line": line, COLUMN: doubts.join(" ") })));
+    }
 }
 
 fn flattened(row: Value) -> Map<String, Value> {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use super::markers::{code_beginning_with, push_marked};
 use super::prompt::{push_repair, with_instruction};
+use crate::display::counted;
 use crate::{Assignment, Draft, Round};
 
 const FORM: &str = r#"Another agent gave the instruction below, and will act on your reply without opening the sources. You see a map of them, and what has been looked up so far. Reply with one JSON object and nothing else: either looks, or the answer.
@@ -18,9 +19,9 @@ To see more, reply {"look": [LOOK, ...]} with up to 8 looks. They run together, 
 "grep" and "search" also take "in": "a folder or a glob".
 
 To answer, reply with these keys.
-- "answer": a short answer in the language of the instruction, from the sources only. After each claim put the number of its quote, such as [1].
-- "evidence": for each claim, the source's name and 3 to 12 consecutive words copied exactly from it, without line numbers. Never paraphrase, translate or use an ellipsis in a quote.
-- "show": if the agent will have to change or study code, the lines that it needs, the most needed first. Give whole definitions: those to change, and those that they call or are called by if the change depends on them. We copy them, and only lines that you have seen, so read a definition whole before you name it.
+- "answer": a few sentences in the language of the instruction, resting on the sources. After each claim put the number of its quote, such as [1]. A change that you propose needs no quote.
+- "evidence": the few quotes that the answer turns on. Each has the source's name and 3 to 12 consecutive words, or part of one line of code, copied exactly, without line numbers. Never paraphrase, translate or use an ellipsis in a quote.
+- "show": if the agent will have to change or study code, the lines that it needs, the most needed first. We copy them, but only lines that you have seen, so read them before you answer. Opening a file costs the agent far more than spare lines do, so use all the room. Give the whole definitions to change, or a wide part of a very long one. Then give the code round them in the same files, and all of a short file. Quote or show another file only if the change cannot be written without it.
 - "uncertainties": what the sources leave open or contradict.
 If the sources hold nothing relevant, reply {"answer": null, "evidence": []}.
 
@@ -64,16 +65,16 @@ fn guidance(round: &Round) -> String {
     });
     let next = match round.calls_left {
         0 => "This is the last call, so answer now, from what you have seen.".to_owned(),
-        _ if round.blocks.iter().all(|block| !block.is_source) && round.calls_to_read_all.is_some() => {
-            "Choose what to look at.".to_owned()
+        calls if round.blocks.iter().all(|block| !block.is_source) && round.calls_to_read_all.is_some() => {
+            format!("Choose what to look at. You may look {}.", counted(calls, "time"))
         }
-        1 => "Answer if you have seen all that is needed, including later changes to it. You may look once more."
-            .to_owned(),
         calls => format!(
-            "Answer if you have seen all that is needed, including later changes to it. You may look {calls} more times."
+            "Answer if you have seen all that is needed. In notes and documents, a later one may reverse an earlier. \
+             You may look {}.",
+            counted(calls, "more time")
         ),
     };
-    format!("{next}{} There is room to show {} characters.", all.unwrap_or_default(), round.show_chars)
+    format!("{next}{} There is room to show about {} lines.", all.unwrap_or_default(), round.show_lines)
 }
 
 /// Takes the numbers that we put before lines, as in `12| `, out of the quotes that a model copied with them.

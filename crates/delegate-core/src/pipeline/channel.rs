@@ -10,6 +10,7 @@ use tokio::sync::SemaphorePermit;
 use tokio::time::{Instant, timeout};
 
 use super::part::TooLarge;
+use crate::KnownSecrets;
 use crate::aliases::Aliases;
 use crate::delegate::Member;
 use crate::store::{Key, Reservation, lock};
@@ -109,13 +110,14 @@ impl Channel {
     pub async fn call(
         &self,
         mut assignment: Assignment,
+        known: &KnownSecrets,
         limit: Duration,
         deadline: Option<Instant>,
     ) -> Result<Draft, WorkerError> {
         let (worker, own_deadline) = (&self.member.worker, Instant::now() + limit);
         assignment.deadline = Some(deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)).into_std());
         worker.anticipate(self.member.waiting.load(Ordering::Relaxed));
-        let aliases = Aliases::put_into(&mut assignment);
+        let aliases = Aliases::put_into(&mut assignment, known);
         let mut draft = match timeout(limit, AssertUnwindSafe(worker.work(&assignment)).catch_unwind()).await {
             Ok(Ok(result)) => result?,
             Ok(Err(_)) => return Err(WorkerError::new(Code::WorkerFailed, "The worker panicked.")),

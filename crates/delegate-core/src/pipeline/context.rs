@@ -13,7 +13,7 @@ use super::part::Part;
 use super::send::Calls;
 use crate::search::{Search, when};
 use crate::stop::spawned;
-use crate::store::{Cached, Origin, Request};
+use crate::store::{Cached, Origin, Request, lock};
 use crate::{Assignment, Code, Delegate, Error, Passage, Progress, Result, Stop, Task, apart, split};
 
 /// One task, as a [`Way`](crate::Way) sees it.
@@ -145,6 +145,7 @@ impl Context {
     /// A task's first call of this sets its budget aside, and fails if that has no room. A dry run ends there too.
     /// A worker's failure and the deadline are no error here: they stand in the answers.
     pub async fn ask_all<E: Exchange>(&mut self, exchanges: Vec<E>) -> Result<Vec<Answered<E>>> {
+        lock(&self.calls.known).clone_from(&self.job.loader.known);
         let mut parts: Vec<_> = exchanges.into_iter().map(Part::new).collect();
         let is_first = self.claim.is_none() || self.is_dry_run;
         if is_first {

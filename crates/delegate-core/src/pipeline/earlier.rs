@@ -53,7 +53,7 @@ impl Earlier {
         let (quotes, _) = report::entries(outcome, room / 2);
         let told = format!("Question: {question}\nAnswer: {answer}\nIts quotes:\n{quotes}");
         // The names of files are not masked in a result.
-        Some(crate::search::looks::shown_name(told.trim_end()))
+        Some(crate::Masker::default().text(told.trim_end()))
     }
 
     /// The task's `own` files and then those behind the earlier results, so that revoking any hides the new result.

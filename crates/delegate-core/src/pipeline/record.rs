@@ -5,11 +5,13 @@ use std::collections::{BTreeSet, HashSet};
 use super::given::GivenText;
 use super::job::Job;
 use crate::display::{counted, source_name};
-use crate::load::Streamed;
+use crate::load::{Loader, Streamed};
+use crate::sandbox::ListedFile;
+use crate::search::Search;
 use crate::store::{Origin, OriginFile, OriginPart};
 use crate::{
-    Answered, Code, Context, Coverage, Error, ErrorStatus, Exchange, Kind, Outcome, OutcomeStatus, Passage, Result,
-    SkipReason, Span, Unread,
+    Answered, Code, Context, Coverage, Error, ErrorStatus, Exchange, Kind, Outcome, OutcomeStatus, Passage, Problem,
+    Result, Shown, SkipReason, Span, Unread,
 };
 
 /// Below about this many bytes, a lead spends more on a tool call than on reading.
@@ -68,6 +70,10 @@ impl Context {
             Some(search) => search.may_have_missed_text(&job, outcome),
             None => outcome.skipped.iter().any(|skipped| skipped.reason.loses_text()),
         };
+        if !outcome.shown.is_empty() {
+            let files = job.files.iter().chain(search.iter().flat_map(Search::files));
+            outcome.problems.extend(changed_since_shown(&job, files, &origin, &outcome.shown));
+        }
         let Outcome { kind, evidence, items, notes, cause, unread, problems, status, .. } = outcome;
         // Complete means that nothing was missed and every check passed.
         if cause.is_some() || has_lost_a_file || !unread.is_empty() || !problems.is_empty() {
@@ -76,12 +82,36 @@ impl Context {
         if *status == OutcomeStatus::Complete {
             notes.retain(|note| note != UNDECODABLE_NOTE);
         }
-        if job.drops_markup && *kind == Kind::Extract && evidence.is_empty() && items.is_empty() {
+        let has_nothing = *kind == Kind::Extract && evidence.is_empty() && items.is_empty();
+        if job.drops_markup && (has_nothing || search.as_ref().is_some_and(|search| search.has_matches_in_markup(&job)))
+        {
             notes.push("Pages were read as they show. To read their tags and scripts too, set `raw`.".to_owned());
         }
         // Even a way that made its result unaided must not let it outlive a root.
         if origin == Origin::default() { origin_of(&job, [].iter(), Vec::new()) } else { origin }
     }
+}
+
+/// A lead edits by the numbers of shown lines, so it must hear if their file has changed while the worker thought.
+fn changed_since_shown<'a>(
+    job: &Job,
+    files: impl Iterator<Item = &'a ListedFile>,
+    origin: &Origin,
+    shown: &[Shown],
+) -> Vec<Problem> {
+    let mut loader = Loader { max_chars: usize::MAX, ..job.loader.clone() };
+    loader.seen = None;
+    let (mut problems, mut opener) = (Vec::new(), loader.sandbox.opener());
+    for file in files.filter(|file| !loader.is_document(&file.name)) {
+        let Some(span) = shown.iter().find(|span| span.source == file.name) else { continue };
+        let Some(then) = origin.files.iter().rfind(|then| then.name == file.name) else { continue };
+        if !loader.load(&mut opener, file).is_ok_and(|now| OriginFile::digest(now.text()) == then.digest) {
+            let span = Span { source: file.name.clone(), line: span.line, end_line: span.end_line, place: None };
+            let message = "The file changed while the task ran, so what is shown of it may be out of date.";
+            problems.push(Problem::new(message).found_by("shown").on(span));
+        }
+    }
+    problems
 }
 
 fn part_of<E: Exchange>(Answered { exchange, result }: &Answered<E>) -> OriginPart {

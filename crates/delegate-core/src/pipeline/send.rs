@@ -14,8 +14,8 @@ use crate::pace::BackOff;
 use crate::stop::{out_of_time, spawned};
 use crate::store::{Account, Admission, Cached, Key, Request, Reservation, lock};
 use crate::{
-    Assignment, Delegate, Draft, Error, Outcome, Passage, Result, Stop, Task, TaskUsage, Usage, WorkerError,
-    off_runtime,
+    Assignment, Delegate, Draft, Error, KnownSecrets, Outcome, Passage, Result, Stop, Task, TaskUsage, Usage,
+    WorkerError, off_runtime,
 };
 
 /// How often a task looks whether an identical one has finished.
@@ -29,6 +29,8 @@ pub(super) struct Calls {
     pub delegate: Delegate,
     /// Raised at the deadline, or when the task is cancelled.
     pub stop: Stop,
+    /// The secrets that the sources name, which a file's name may repeat.
+    pub known: Mutex<Arc<KnownSecrets>>,
     channels: Vec<Channel>,
     deadline: Option<Instant>,
     reads_cache: bool,
@@ -55,6 +57,7 @@ impl Calls {
         Arc::new(Self {
             delegate: delegate.clone(),
             stop: Stop::default(),
+            known: Mutex::default(),
             channels: crew.map(|(rank, member)| Channel::new(rank, member)).collect(),
             deadline,
             reads_cache: !task.no_cache,
@@ -191,8 +194,10 @@ impl Calls {
     ) -> Result<Result<Draft, WorkerError>> {
         let span = tracing::info_span!("call", worker = channel.name(), is_repair = asked.repair.is_some());
         let (calls, rank, assignment) = (self.clone(), channel.rank, asked.clone());
-        let call =
-            async move { calls.unless_ended(calls.channels[rank].call(assignment, limit, calls.deadline)).await };
+        let known = lock(&self.known).clone();
+        let call = async move {
+            calls.unless_ended(calls.channels[rank].call(assignment, &known, limit, calls.deadline)).await
+        };
         let reply = spawned(call.instrument(span));
         // What the reply's quotes will need is made while the worker is at work.
         if asked.kind.is_reading() && !asked.rows {

@@ -12,6 +12,9 @@ pub const LEFT_OUT_BYTES: usize = 320;
 const CODE_BYTES: usize = 8_000;
 const TEXT_BYTES: usize = 4_000;
 
+/// The most that is spent on listing where matches stand.
+const PLACES_BYTES: usize = 2_000;
+
 /// How much of a reply of `limit` bytes the answer, its quotes and its warnings may take.
 pub fn text_bytes(limit: usize) -> usize {
     if limit == WHOLE { WHOLE } else { limit.min(TEXT_BYTES).max(limit.saturating_sub(CODE_BYTES)) }
@@ -22,6 +25,12 @@ pub fn text_bytes(limit: usize) -> usize {
 /// If they do not fit, the warnings stay, as counts if need be, and the reply says how to get the
 /// rest. It names the command from `saving` if there is room for that.
 pub fn outcome(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> String {
+    let reply = text_and_spans(outcome, limit, saving);
+    let places = searched::places(outcome, limit.saturating_sub(reply.len()).min(PLACES_BYTES));
+    reply + &places
+}
+
+fn text_and_spans(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> String {
     if outcome.shown.is_empty() {
         return text(outcome, if outcome.coverage.each.is_some() { limit } else { text_bytes(limit) }, saving);
     }

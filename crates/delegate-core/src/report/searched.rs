@@ -17,7 +17,7 @@ const PHRASE_BYTES: usize = 120;
 pub(super) fn line(outcome: &Outcome) -> String {
     let Some(searched) = outcome.coverage.searched else { return String::new() };
     let files = counted(searched.files, "file");
-    if outcome.coverage.each.is_some() && searched.sent_chars >= searched.chars {
+    if outcome.coverage.each.is_some() && (searched.sent_chars >= searched.chars || searched.sent_chars == 0) {
         return String::new();
     }
     let (greps, phrases): (Vec<_>, Vec<_>) = outcome.coverage.matches.iter().partition(|matches| matches.grep);
@@ -38,6 +38,35 @@ pub(super) fn line(outcome: &Outcome) -> String {
         text += &format!("Matching lines, counted by us and all read: {}.\n", counts.trim_end_matches("; "));
     }
     text
+}
+
+/// Every place of each pattern with few matches, in at most `room` bytes. A list comes whole or not at all.
+pub(super) fn places(outcome: &Outcome, mut room: usize) -> String {
+    let (greps, phrases): (Vec<_>, Vec<_>) = outcome.coverage.matches.iter().partition(|matches| matches.grep);
+    let mut text = String::new();
+    for matches in phrases.into_iter().chain(greps.into_iter().rev()).filter(|matches| !is_all_copied(matches, outcome))
+    {
+        let of_file = |(name, lines): (&String, &Vec<usize>)| {
+            format!("{name}:{}", Vec::from_iter(lines.iter().map(usize::to_string)).join(","))
+        };
+        let what = if matches.grep { grep_of(matches) } else { format!("of {:?}", shortened(&matches.pattern, 60)) };
+        let files = Vec::from_iter(matches.lines.iter().map(of_file)).join("; ");
+        let line = format!("Every match {what}: {}\n", one_line(&files));
+        if let Some(left) = room.checked_sub(line.len()) {
+            room = left;
+            text += &line;
+        }
+    }
+    text
+}
+
+/// Whether the reply has each listed line as a quote or in a shown span.
+fn is_all_copied(matches: &Matches, outcome: &Outcome) -> bool {
+    let quotes = outcome.evidence.iter().map(|quote| (&quote.source, quote.line..=quote.end_line));
+    let copied: Vec<_> =
+        quotes.chain(outcome.shown.iter().map(|span| (&span.source, span.line..=span.end_line))).collect();
+    let mut places = matches.lines.iter().flat_map(|(name, lines)| lines.iter().map(move |line| (name, line)));
+    places.all(|(name, line)| copied.iter().any(|(source, lines)| *source == name && lines.contains(line)))
 }
 
 /// `of /pattern/ in src`.

@@ -38,7 +38,7 @@ pub(super) fn spans(spans: &[Shown], room: usize) -> String {
         *text = (lines > 0).then(|| written(span, lines));
         left -= text.as_ref().map_or(0, String::len).min(left);
     }
-    let advice = ". Page it with read_result.\n";
+    let advice = ". Read those lines if you need them.\n";
     let left_out =
         shortened(&format!("No room for {}", left_out.join(", ")), LEFT_OUT_BYTES - advice.len()).into_owned();
     [TITLE.to_owned()].into_iter().chain(texts.into_iter().flatten()).chain([left_out + advice]).collect()

@@ -49,9 +49,9 @@ pub fn dry_run(run: &DryRun, limit: usize) -> String {
     let notes = run.notes.iter().map(|note| format!("Note: {note}"));
     let skipped = match limit {
         WHOLE if run.skipped.len() <= FEW_FILES => {
-            run.skipped.iter().flat_map(|file| skipped_by_reason([file].into_iter())).collect()
+            run.skipped.iter().flat_map(|file| skipped_by_reason([file].into_iter(), false)).collect()
         }
-        _ => skipped_by_reason(run.skipped.iter()),
+        _ => skipped_by_reason(run.skipped.iter(), false),
     };
     let skipped = skipped.iter().map(|warning| format!("{}: {}", warning.label, warning.text));
     let mut files: Vec<_> = run.files.iter().collect();

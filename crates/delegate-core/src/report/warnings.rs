@@ -236,7 +236,8 @@ fn add_notes(outcome: &Outcome, warnings: &mut Vec<Warning>) {
         let text = format!("{}.{restore}", counted(outcome.redacted, "secret"));
         warnings.push(Warning::new(Level::Note, "Masked", text).counts_as(outcome.redacted, "masked"));
     }
-    warnings.extend(skipped_by_reason(outcome.skipped.iter().filter(|file| !is_missed(outcome, file))));
+    let harmless = outcome.skipped.iter().filter(|file| !is_missed(outcome, file));
+    warnings.extend(skipped_by_reason(harmless, outcome.coverage.searched.is_some()));
 }
 
 /// A search is complete without a file that it could not read, if that cannot have held the answer.
@@ -245,7 +246,7 @@ fn is_missed(outcome: &Outcome, file: &Skipped) -> bool {
 }
 
 /// One warning for each reason, so that seventy pictures bury nothing.
-pub(super) fn skipped_by_reason<'a>(skipped: impl Iterator<Item = &'a Skipped>) -> Vec<Warning> {
+pub(super) fn skipped_by_reason<'a>(skipped: impl Iterator<Item = &'a Skipped>, is_searched: bool) -> Vec<Warning> {
     let mut groups: Vec<(SkipReason, Vec<&str>)> = Vec::new();
     for file in skipped {
         match groups.iter_mut().find(|(reason, _)| *reason == file.reason) {
@@ -254,7 +255,11 @@ pub(super) fn skipped_by_reason<'a>(skipped: impl Iterator<Item = &'a Skipped>) 
         }
     }
     let warning = |(reason, names): (SkipReason, Vec<&str>)| {
-        let text = first_of(names.iter().map(|name| source_name(name).into_owned()));
+        let text = match names.len() {
+            // Beside an answer from a search, the names of a repository's pictures are no news.
+            count if is_searched && count > 1 && !reason.loses_text() => counted(count, "file"),
+            _ => first_of(names.iter().map(|name| source_name(name).into_owned())),
+        };
         Warning::new(Level::Note, format!("Skipped ({reason})"), text).counts_as(names.len(), "skipped")
     };
     groups.into_iter().map(warning).collect()

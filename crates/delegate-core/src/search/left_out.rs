@@ -15,6 +15,9 @@ use crate::{Answered, Draft, Exchange, Matches, Outcome, OutcomeStatus, Passage,
 /// The most files that one list names.
 const MAX_NAMED: usize = 200;
 
+/// The most matches of one pattern whose lines are listed.
+const MAX_LISTED: usize = 60;
+
 /// The text that was read by a model or, where excerpts were picked, is there for the lead to read.
 pub(super) fn passages_read<E: Exchange>(search: &Search, job: &Job, answers: &[Answered<E>]) -> Vec<Passage> {
     // Segments are sent as text of our own making. Those that failed are known only by the result's `unread`.
@@ -86,6 +89,7 @@ fn count_read(
     failed: &[Unread],
     find: impl Fn(usize, &Passage) -> Vec<Range<usize>>,
 ) -> Matches {
+    let lines = lines_of_few(search, &unread, &find);
     let mut read_count = 0;
     // A file that was sent is counted again as it was then, since it may have changed after the scan.
     for (number, whole) in search.queue.loaded_sources() {
@@ -110,7 +114,28 @@ fn count_read(
     unread.retain(|_, count| *count > 0);
     let (unread_in, more_files) = named(unread.keys().map(|&number| search.corpus.name(number)));
     let found = read_count + unread.values().sum::<usize>();
-    Matches { found, read: read_count, unread_in, more_files, ..Matches::default() }
+    Matches { found, read: read_count, lines, unread_in, more_files, ..Matches::default() }
+}
+
+/// Where the matches stand, unless there are too many to list. `counts` has their number in each source.
+fn lines_of_few(
+    search: &Search,
+    counts: &BTreeMap<usize, usize>,
+    find: impl Fn(usize, &Passage) -> Vec<Range<usize>>,
+) -> BTreeMap<String, Vec<usize>> {
+    let (mut lines, mut opener) = (BTreeMap::<_, Vec<_>>::new(), search.corpus.loader.sandbox.opener());
+    if counts.values().sum::<usize>() > MAX_LISTED {
+        return lines;
+    }
+    for &number in counts.keys() {
+        let sent = search.queue.loaded_sources().find(|(own, _)| *own == number).map(|(_, whole)| whole.clone());
+        let Some(whole) = sent.or_else(|| search.corpus.load(&mut opener, number).ok()) else { return BTreeMap::new() };
+        let own = lines.entry(whole.name().to_owned()).or_default();
+        own.extend(find(number, &whole).into_iter().map(|found| whole.with_range(found).lines().0));
+        own.dedup();
+    }
+    lines.retain(|_, own| !own.is_empty());
+    lines
 }
 
 /// The first of the names, each once, and how many others there are.

@@ -1,10 +1,13 @@
 //! What a way of working needs to let a worker look for itself, or to go through every match or every file.
 
+use std::collections::HashSet;
+
 use super::looks::Sight;
 use super::looks::grep::{matching_lines, shown_part};
 use super::queue::{in_reading_order, sources_of};
 use super::state::MAP_NAME;
 use super::{Aim, Search};
+use crate::aliases::shown_name;
 use crate::display::counted;
 use crate::{Code, Context, Error, Passage, Result};
 
@@ -44,6 +47,15 @@ impl Context {
             self.job.sources = sources_of(&passages);
         }
         Ok(passages)
+    }
+
+    /// The names of the files whose passages rank next and have not been sent, best first.
+    pub fn next_best_files(&self, most: usize) -> Vec<String> {
+        let Some(search) = &self.search else { return Vec::new() };
+        let mut known: HashSet<_> = search.queue.loaded_sources().map(|(number, _)| number).collect();
+        let next =
+            search.queue.waiting_sources().filter(|number| *number < search.corpus.len() && known.insert(*number));
+        next.take(most).map(|number| shown_name(search.corpus.name(number), &search.corpus.loader.known)).collect()
     }
 
     /// Carries out a draft's [`look`](crate::Draft::look) side by side, in about `room` characters together.

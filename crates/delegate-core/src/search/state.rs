@@ -16,6 +16,7 @@ use super::windows::{self, Room};
 use crate::display::{counted, prefix};
 use crate::load::{Census, Corpus, Loader};
 use crate::pipeline::job::Job;
+use crate::sandbox::ListedFile;
 use crate::store::lock;
 use crate::{Assignment, Kind, Looked, Passage, Query, Result, Selected, Selector, Sources, Stage, Stop, mask};
 
@@ -162,6 +163,11 @@ impl Search {
         let passages = vec![Passage::composed(MAP_NAME, self.eyes(job).map(job.part_chars() / 8, true))];
         job.delegate.screen_sources(&job.task, &passages)?;
         Ok(Assignment { kind: Kind::Extract, passages, stage: Stage::Phrases, ..job.blank.clone() })
+    }
+
+    /// The files that it took over from its job.
+    pub fn files(&self) -> &[ListedFile] {
+        &self.corpus.files
     }
 
     /// Whether more passages were selected than were sent.

@@ -2,6 +2,8 @@
 //!
 //! A repository has fixtures in other encodings and archives of data. They must not cast doubt on every answer.
 
+use std::collections::HashMap;
+
 use delegate_search::{Query, Tally, Text, rank};
 use delegate_text::FileType;
 use encoding_rs::WINDOWS_1252;
@@ -26,15 +28,15 @@ impl Search {
         if lost.peek().is_none() || (self.aim != Aim::Answer && self.each_pattern.is_none()) {
             return lost.peek().is_some();
         }
-        let cited =
-            outcome.evidence.iter().map(|quote| &quote.source).chain(outcome.shown.iter().map(|span| &span.source));
-        let mut cited = cited.peekable();
-        let is_about_code = cited.peek().is_some() && cited.all(|source| FileType::of(source).is_code());
+        let quoted = outcome.evidence.iter().map(|quote| &quote.source);
+        let mut cited = quoted
+            .chain(outcome.items.iter().map(|item| &item.source))
+            .chain(outcome.shown.iter().map(|span| &span.source));
+        let is_about_code = cited.any(|source| FileType::of(source).is_code());
         let phrases: Vec<_> = self.counted.iter().map(|phrase| phrase.words.clone()).collect();
-        let words = [std::slice::from_ref(&job.blank.instruction), &phrases[..], job.task.each_match.as_slice()]
-            .concat()
-            .concat();
-        let is_western_question = !WINDOWS_1252.encode(&words).2;
+        let patterns = self.greps.iter().map(|grep| &grep.written).chain(&job.task.each_match).chain(&phrases);
+        let has_foreign_pattern = patterns.into_iter().any(|pattern| WINDOWS_1252.encode(pattern).2);
+        let is_western_question = !has_foreign_pattern && !WINDOWS_1252.encode(&job.blank.instruction).2;
 
         let mut legible = Vec::new();
         for skipped in lost {
@@ -45,14 +47,40 @@ impl Search {
             };
             let is_code = FileType::of(&skipped.source).is_code();
             // Whatever its comments are in, code names things in ASCII.
-            if !bytes.as_ref().is_some_and(is_western) && (!is_about_code || (is_code && bytes.is_none())) {
+            let is_legible = bytes.as_ref().is_some_and(is_western) || (is_about_code && is_code && bytes.is_some());
+            if (!is_legible && (is_code || !is_about_code)) || (has_foreign_pattern && bytes.is_some()) {
                 return true;
             }
             let text = WINDOWS_1252.decode_without_bom_handling(&bytes.unwrap_or_default()).0.into_owned();
-            legible.push((&*skipped.source, text));
+            if self.has_a_match(&text) {
+                return true;
+            }
+            legible.extend((is_code || !is_about_code).then_some((&*skipped.source, text)));
         }
-        legible.iter().any(|(_, text)| self.has_a_match(text))
-            || (self.each_pattern.is_none() && self.competes(&Query::new(&job.blank.instruction, &phrases), &legible))
+        self.each_pattern.is_none() && self.competes(&Query::new(&job.blank.instruction, &phrases), &legible)
+    }
+
+    /// Whether a `grep` would have counted more lines, had the tags and scripts of pages been read. It blocks.
+    pub fn has_matches_in_markup(&self, job: &Job) -> bool {
+        let Some(shelf) = &self.shelf else { return false };
+        let (loader, mut opener) = (&self.corpus.loader, self.corpus.loader.sandbox.opener());
+        let pages: HashMap<_, _> = (self.corpus.files.iter().chain(&job.files))
+            .filter(|file| loader.drops_markup(&file.name))
+            .map(|file| (&*file.name, file))
+            .collect();
+        for grep in &self.greps {
+            for number in shelf.within(grep.within.as_deref()).unwrap_or_default() {
+                let Some(page) = pages.get(self.corpus.name(number)) else { continue };
+                let bytes = loader.plain_bytes(&mut opener, page, MAX_BYTES).unwrap_or_default();
+                let count = |text: &str| grep.pattern.lines_of(text, |_| true).count();
+                let (markup, counted) =
+                    (String::from_utf8_lossy(&bytes), grep.counts.get(&number).map_or(0, |own| *own));
+                if count(&markup) > counted && count(&crate::mask(markup.into_owned()).text) > counted {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     fn undecodable_bytes(&self, job: &Job, skipped: &Skipped) -> Option<Vec<u8>> {

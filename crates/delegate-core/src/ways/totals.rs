@@ -23,6 +23,10 @@ pub(super) fn of_each(rule: &ValueRule, total: usize, noun: &str, outcome: &mut 
     outcome.coverage.each = Some(EachCoverage { total, answered: outcome.items.len() });
     outcome.totals = totals(&outcome.items, matches!(rule, ValueRule::Labels(_)));
     let Outcome { items, totals, .. } = outcome;
+    // Free answers are worth counting only if most repeat, as yes and no do.
+    if matches!(rule, ValueRule::ShortAnswer) && totals.len() * 2 > items.len() + 1 {
+        totals.clear();
+    }
     items.sort_by_cached_key(|item| {
         let names = counted_values(&item.value).into_iter().map(|(field, value)| total_name(field, &value));
         names.filter_map(|name| Some((*totals.get(&name)?, name))).min()

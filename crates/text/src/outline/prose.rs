@@ -11,6 +11,8 @@ const TABLE_LEVEL: usize = 60;
 pub(super) fn read(text: &str, is_markdown: bool, outline: &mut Tree) {
     let has_speakers = is_transcript(text);
     let mut underlines = vec![b'=', b'-'];
+    // Where headings are underlined, an indented tag is part of an example.
+    let mut has_underlines = false;
     let mut fences = Fences::new(is_markdown);
     let mut previous = Line::default();
     let mut lines = lines(text).skip(front_matter_lines(text)).peekable();
@@ -25,12 +27,15 @@ pub(super) fn read(text: &str, is_markdown: bool, outline: &mut Tree) {
         }
         let starts_block = before.is_blank() || underline(before.text.trim()).is_some();
         let mut open = |role, level, title| outline.open(role, level, line.start, line.range_of(title));
-        if let Some(level) = marked_heading(words).filter(|_| line.indent() < 4 || words.starts_with('<')) {
+        if let Some(level) =
+            marked_heading(words).filter(|_| line.indent() < 4 || (words.starts_with('<') && !has_underlines))
+        {
             open(Role::Heading, level, words);
         } else if let Some(mark) = underline(next).filter(|mark| starts_block && (!is_markdown || b"=-".contains(mark)))
             && underline(words).is_none()
             && words.len() < 200
         {
+            has_underlines = true;
             if !underlines.contains(&mark) {
                 underlines.push(mark);
             }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use delegate_text::FileType;
+
 use super::Eyes;
 use crate::display::{counted, one_line, prefix, shortened};
 use crate::report::take_fitting;
@@ -23,6 +25,9 @@ impl Eyes<'_> {
     pub fn map(&self, room: usize, has_samples: bool) -> String {
         let numbers = self.shelf.within(None).unwrap_or_default();
         let mut map = format!("{}: {}.\n", counted(numbers.len(), "source"), self.extensions(&numbers));
+        // The names of its files say enough of what is mostly code.
+        let code_files = numbers.iter().filter(|number| FileType::of(self.shelf.name(**number)).is_code()).count();
+        let has_samples = has_samples && code_files * 3 < numbers.len();
         let sampled = numbers.iter().copied().step_by(numbers.len().div_ceil(SAMPLES).max(1)).filter(|_| has_samples);
         for (number, whole) in self.found_in(&Vec::from_iter(sampled), Some) {
             // The top of a file is often a licence or a cover, in another language than the rest.

@@ -17,7 +17,6 @@ use self::read::Spans;
 pub use self::request::Look;
 pub(super) use self::shelf::Shelf;
 use self::shelf::Unloaded;
-pub(crate) use self::shelf::shown_name;
 pub use self::sight::Sight;
 use super::by_words::ByWords;
 use super::queue::Queue;

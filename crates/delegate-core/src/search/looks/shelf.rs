@@ -10,9 +10,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use globset::GlobBuilder;
 use rayon::prelude::*;
 
+use crate::aliases::shown_name;
 use crate::load::Corpus;
 use crate::sandbox::Opener;
-use crate::{Masker, Passage, Skipped, Stop};
+use crate::{Passage, Skipped, Stop};
 
 /// The most masked text that is kept between looks. Further files are read again each time.
 const MAX_KEPT_BYTES: usize = 128 << 20;
@@ -24,17 +25,12 @@ pub(in crate::search) struct Shelf {
     kept_bytes: AtomicUsize,
 }
 
-/// The name under which a worker knows a source.
-pub(crate) fn shown_name(name: &str) -> String {
-    Masker::default().text(name)
-}
-
 impl Shelf {
     pub fn new(corpus: &Corpus, skipped: &[Skipped]) -> Self {
         let skipped: HashSet<_> = skipped.iter().map(|file| &*file.source).collect();
         let readable = (0..corpus.len()).into_par_iter().filter(|&number| !skipped.contains(corpus.name(number)));
         Self {
-            names: readable.map(|number| (number, shown_name(corpus.name(number)))).collect(),
+            names: readable.map(|number| (number, shown_name(corpus.name(number), &corpus.loader.known))).collect(),
             kept: vec![OnceLock::new(); corpus.len()],
             kept_bytes: AtomicUsize::new(0),
         }

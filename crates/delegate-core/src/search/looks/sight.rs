@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use delegate_text::FileType;
 
-use super::shelf::shown_name;
 use crate::split::MARKER_CHARS;
 use crate::{Block, Passage};
 
@@ -45,7 +44,7 @@ impl Sight {
     pub fn blocks(&self) -> Vec<Block> {
         let mut blocks = vec![Block { is_source: false, name: self.title.clone(), text: self.note.clone() }];
         for of_source in self.passages.chunk_by(|one, next| one.name() == next.name()) {
-            let name = shown_name(of_source[0].name());
+            let name = of_source[0].name().to_owned();
             let block = |text| Block { is_source: true, name: name.clone(), text };
             if self.numbers_prose || FileType::of(&name).is_code() {
                 blocks.push(block(numbered(of_source)));

@@ -4,12 +4,16 @@ use serde_json::{Value, json};
 
 use super::transcript::Transcript;
 use super::{Asking, combine, parts};
+use crate::display::one_line;
 use crate::ways::rounds::is_only_a_bad_reply;
 use crate::{Answered, Context, Draft, Error, ErrorStatus, Look, Outcome, Passage, Result, Round, Sight, Stage};
 
 /// The share of a call that the map takes: alone, and beside passages.
 const LONE_MAP_SHARE: usize = 8;
 const MAP_SHARE: usize = 16;
+
+/// For each this many characters of a call, one further file that ranks well is named.
+const CHARS_FOR_A_NEXT_FILE: usize = 4_000;
 
 /// Sources that could be read whole. The worker first sees only a map of them.
 pub(super) async fn choose(cx: &mut Context, all: &[Passage]) -> Result<Outcome> {
@@ -33,7 +37,11 @@ pub(super) async fn search(cx: &mut Context) -> Result<Outcome> {
     let best = cx.best_passages(cx.part_chars())?;
     let map = cx.map(cx.part_chars() / if best.is_empty() { LONE_MAP_SHARE } else { MAP_SHARE }, best.is_empty())?;
     let mut looking = Looking::new(cx, map, None);
-    let first = looking.next_call(cx, vec![ranked(best)]);
+    let (mut best, next) = (ranked(best), cx.next_best_files(cx.part_chars() / CHARS_FOR_A_NEXT_FILE));
+    if !next.is_empty() {
+        best.note += &format!("\nThese files rank next: {}", one_line(&next.join(", ")));
+    }
+    let first = looking.next_call(cx, vec![best]);
     looking.run(cx, first).await?;
     looking.finish(cx).await
 }

@@ -89,6 +89,7 @@ pub(super) async fn combine(
     counted: &str,
 ) -> Result<Outcome> {
     let (mut findings, mut seen) = (Vec::new(), Vec::new());
+    let has_looked = answers.iter().any(|answered| !answered.exchange.0.rounds.is_empty());
     for (answered, part) in answers.into_iter().zip(&mut cx.origin_mut().parts) {
         let Ok(finding) = answered.result.map(|judged| judged.reply) else { continue };
         seen.extend(answered.exchange.0.passages);
@@ -112,7 +113,8 @@ pub(super) async fn combine(
         cx.screen(&definitions)?;
         outcome.shown = definitions.iter().map(Shown::of).collect();
     }
-    write_answer(cx, findings, counted, &mut outcome);
+    // Only a worker that looks around is shown the numbers of lines.
+    write_answer(cx, findings, counted, if has_looked { &seen } else { &[] }, &mut outcome);
     Ok(outcome)
 }
 
@@ -135,7 +137,7 @@ fn settle_uncertainties(findings: &[Finding], outcome: &mut Outcome) {
     }
 }
 
-fn write_answer(cx: &mut Context, findings: Vec<Finding>, counted: &str, outcome: &mut Outcome) {
+fn write_answer(cx: &mut Context, findings: Vec<Finding>, counted: &str, seen: &[Passage], outcome: &mut Outcome) {
     if findings.is_empty() {
         outcome.answer = nothing_found(outcome);
         return;
@@ -157,7 +159,10 @@ fn write_answer(cx: &mut Context, findings: Vec<Finding>, counted: &str, outcome
     outcome.answer =
         if answers.is_empty() { "The worker gave only these quotes.".to_owned() } else { answers.join("\n\n") };
     outcome.evidence = Located::to_evidence(&quotes);
+    if quotes.is_empty() {
+        outcome.notes.push("The worker gave no quote, so judge its answer by what is shown.".to_owned());
+    }
     cx.origin_mut().anchors =
         Anchor::of_all(&Vec::from_iter(&quotes), |position| outcome.evidence[position].occurrences == 1);
-    support::mark_figures([cx.instruction(), counted], &quotes, outcome);
+    support::mark_figures([cx.instruction(), counted], &quotes, seen, outcome);
 }

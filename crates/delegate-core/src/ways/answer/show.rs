@@ -8,7 +8,7 @@ pub(super) const MAX_SPANS: usize = 40;
 
 /// What a reply adds to a span: for its heading, and for each line's number.
 const HEADING_BYTES: usize = 100;
-const NUMBER_BYTES: usize = 6;
+pub(super) const NUMBER_BYTES: usize = 6;
 
 /// What the worker saw of a span such as `src/a.py:10-40`, and whether that is all of it.
 pub(super) fn seen_of(span: &str, seen: &[Passage]) -> (Vec<Passage>, bool) {

@@ -7,14 +7,14 @@ use delegate_text::sentences;
 use crate::Located;
 use crate::citations;
 use crate::citations::MISCITED;
-use crate::{Figure, Figures, Outcome};
+use crate::{Figure, Figures, Outcome, Passage};
 
 /// A number after one of these says where something stands.
 const PLACE_WORDS: &[&str] = &["line", "lines", "page", "pages", "p.", "pp.", "slide", "quote", "第"];
 
 /// Lists the unsupported figures of `outcome.answer`, and names them at the end of their sentences.
-/// `given` are the instruction and what we counted.
-pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], outcome: &mut Outcome) {
+/// `given` are the instruction and what we counted, and `seen` is what the worker read.
+pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], seen: &[Passage], outcome: &mut Outcome) {
     let claims = claims_of(outcome);
     // Most answers have no figure, and then the quotes need no reading.
     if Figures::default().missing(&claims).is_empty() {
@@ -23,11 +23,11 @@ pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], outcome: &mut O
     let mut given = Figures::of(given.into_iter().chain(outcome.shown.iter().map(|span| &*span.text)));
     outcome.shown.iter().flat_map(|span| [span.line, span.end_line]).for_each(|line| given.add_count(line));
     let mut missing = known_figures(&given, quotes).missing(&claims);
-    missing.retain(|figure| !is_about_the_reply(figure, &claims, outcome));
+    missing.retain(|figure| !is_about_the_reply(figure, &claims, seen, outcome));
     let mut miscited = lacking_where_cited(&given, quotes, &claims, outcome);
     miscited.retain(|figure| {
         let overlaps = |other: &Figure| other.range.start < figure.range.end && figure.range.start < other.range.end;
-        !missing.iter().any(overlaps) && !is_about_the_reply(figure, &claims, outcome)
+        !missing.iter().any(overlaps) && !is_about_the_reply(figure, &claims, seen, outcome)
     });
 
     let (answer, mut marked, mut copied) = (std::mem::take(&mut outcome.answer), String::new(), 0);
@@ -109,13 +109,13 @@ fn claims_of(outcome: &Outcome) -> String {
 }
 
 /// "On line 12" and "three reasons:" are true of the reply itself.
-fn is_about_the_reply(figure: &Figure, claims: &str, outcome: &Outcome) -> bool {
+fn is_about_the_reply(figure: &Figure, claims: &str, seen: &[Passage], outcome: &Outcome) -> bool {
     let is_figure = |count: usize| {
         let mut counted = Figures::default();
         counted.add_count(count);
         counted.missing(&figure.written).is_empty()
     };
-    let before = claims[..figure.range.start].trim_end();
+    let before = before_list(&claims[..figure.range.start]);
     let last_word = before.rsplit([' ', '(']).next().unwrap_or_default().to_lowercase();
     if PLACE_WORDS.contains(&&*last_word) || before.ends_with('第') {
         let mut places =
@@ -124,12 +124,28 @@ fn is_about_the_reply(figure: &Figure, claims: &str, outcome: &Outcome) -> bool 
         let line = figure.written.parse().unwrap_or(0);
         return is_place
             || outcome.shown.iter().any(|span| (span.line..=span.end_line).contains(&line))
+            || (seen.iter().any(|own| (own.lines().0..=own.lines().1).contains(&line)))
             || outcome.evidence.iter().any(|evidence| is_figure(evidence.line) || is_figure(evidence.end_line));
     }
     let rest_of_sentence = claims[figure.range.end..].split(['.', '。', '\n']).next().unwrap_or_default();
     let is_entry = |line: &&str| line.trim_start().starts_with(|c: char| c.is_ascii_digit() || "-*•".contains(c));
     let entries = claims[figure.range.end..].lines().skip(1).filter(is_entry).count();
     rest_of_sentence.contains([':', '：']) && (is_figure(entries) || is_figure(outcome.evidence.len()))
+}
+
+/// The text without the start of a list of numbers that it ends in, such as `12-14, 20 and `.
+fn before_list(mut text: &str) -> &str {
+    loop {
+        let joint = text
+            .trim_end()
+            .rsplit_once(' ')
+            .filter(|(_, word)| word.len() <= 3 && word.chars().all(char::is_alphabetic));
+        let earlier = joint.map_or(text, |(earlier, _)| earlier).trim_end_matches([' ', ',', '-', '–', '、']);
+        if !earlier.ends_with(|c: char| c.is_ascii_digit()) {
+            return text.trim_end();
+        }
+        text = earlier.trim_end_matches(|c: char| c.is_ascii_digit());
+    }
 }
 
 /// Where the sentence of a figure ends, before its stop.

@@ -1,5 +1,6 @@
 //! All that a worker has been shown while it looks around. Every call stands alone, so each gets all of it again.
 
+use super::show::NUMBER_BYTES;
 use crate::{Assignment, Context, Passage, Round, Sight, Stage};
 
 const NO_LONGER_SHOWN: &str = "Its text is no longer shown, to make room. Ask again if you need it.";
@@ -7,6 +8,9 @@ const SHOWN_ABOVE: &str = "You have that text above.";
 
 /// What a reply spends on the answer, the quotes and the warnings beside the code that it shows.
 const USUAL_TEXT_BYTES: usize = 2_500;
+
+/// What a line of code takes, until some have been seen.
+const USUAL_LINE_BYTES: usize = 35;
 
 pub(super) struct Transcript {
     map: Passage,
@@ -23,8 +27,7 @@ impl Transcript {
 
     /// Starts a round. The oldest text gives way to the new if there is no room for both, all but the `quoted`.
     pub fn add(&mut self, cx: &Context, mut round: Round, mut new: Vec<Sight>, quoted: &[Passage]) {
-        let reply_bytes = cx.delegate().settings().reply_bytes;
-        round.show_chars = reply_bytes.saturating_sub(USUAL_TEXT_BYTES).max(reply_bytes / 2) * 4 / 5;
+        round.show_lines = lines_that_fit(cx, self.sights().chain(&new));
         let again = self.rounds.len() * cx.instruction().chars().count();
         let mut chars = again + self.sights().chain(&new).map(Sight::chars).sum::<usize>();
         for old in self.rounds.iter_mut().flat_map(|(_, sights)| sights) {
@@ -76,4 +79,15 @@ impl Transcript {
     fn passages(&self) -> impl Iterator<Item = &Passage> {
         self.sights().flat_map(|sight| &sight.passages)
     }
+}
+
+/// How many lines like those of the sights the lead's reply has room for. A model cannot count characters.
+fn lines_that_fit<'a>(cx: &Context, sights: impl Iterator<Item = &'a Sight>) -> usize {
+    let (mut bytes, mut lines) = (USUAL_LINE_BYTES, 1);
+    for passage in sights.flat_map(|sight| &sight.passages) {
+        bytes += passage.text().len();
+        lines += passage.text().lines().count();
+    }
+    let reply_bytes = cx.delegate().settings().reply_bytes;
+    reply_bytes.saturating_sub(USUAL_TEXT_BYTES).max(reply_bytes / 2) / (bytes / lines + NUMBER_BYTES)
 }

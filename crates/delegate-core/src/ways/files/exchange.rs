@@ -9,7 +9,8 @@ use super::CHECK;
 use crate::ways::quoting::{no_usable_quote, no_verified_evidence};
 use crate::ways::value::ValueRule;
 use crate::{
-    Answered, Assignment, Citation, Code, Draft, Exchange, Located, Locator, Problem, Stage, Verdict, citations, split,
+    Answered, Assignment, Citation, Code, Draft, Exchange, Judged, Located, Locator, Problem, Stage, Verdict,
+    citations, split,
 };
 
 pub(super) struct AboutFile {
@@ -24,10 +25,18 @@ pub(super) struct Stating {
     pub value: Value,
     /// There is at least one.
     pub quotes: Vec<Located>,
+    /// The quote of each field that had an item of its own.
+    pub quote_of_field: BTreeMap<String, Located>,
     pub units: BTreeMap<String, String>,
 }
 
 impl Stating {
+    /// The fields of the schema that have no value.
+    pub fn missing_fields<'a>(&self, asked: &'a Assignment) -> Vec<&'a str> {
+        let fields = asked.schema.iter().filter_map(|schema| schema["properties"].as_object()).flat_map(Map::keys);
+        fields.filter(|field| self.value[field.as_str()].is_null()).map(String::as_str).collect()
+    }
+
     /// As the worker is reminded of it.
     pub fn told(&self) -> String {
         json!({ "value": self.value, "units": self.units }).to_string()
@@ -54,12 +63,27 @@ impl Exchange for AboutFile {
             return problem(format!("Its value was invalid: {}.", self.rule.fault_of(&given)));
         };
         let of_items = draft.items.iter().map(|item| Citation::new(&item.source, &item.quote));
-        let (quotes, rejected) =
-            Locator::new(&self.part.passages).locate_all(&Vec::from_iter(of_items.chain(draft.evidence.clone())));
+        let mut locator = Locator::new(&self.part.passages);
+        let (quotes, rejected) = locator.locate_all(&Vec::from_iter(of_items.clone().chain(draft.evidence.clone())));
         if quotes.is_empty() {
             return Verdict::new(None, [no_usable_quote()]).or_fail(no_verified_evidence(&rejected));
         }
-        Verdict::new(Some(Stating { value, quotes, units: draft.units.clone() }), [])
+        let mut quote_of_field = BTreeMap::new();
+        for (item, quote) in draft.items.iter().zip(locator.locate_each(&Vec::from_iter(of_items))) {
+            let stated: Vec<_> =
+                item.value.as_object().into_iter().flatten().filter(|(_, own)| !own.is_null()).collect();
+            if let ([(field, _)], Ok(quote)) = (&stated[..], quote) {
+                quote_of_field.insert((*field).clone(), quote);
+            }
+        }
+        Verdict::new(Some(Stating { value, quotes, quote_of_field, units: draft.units.clone() }), [])
+    }
+
+    /// A repair that only leaves the value out would pass for a file that has none.
+    fn join(&self, failed: &mut Judged<Option<Stating>>, _: &Assignment, reply: Draft) {
+        if !matches!(value_in(&reply), Ok(None)) {
+            failed.draft = reply;
+        }
     }
 
     /// Each half is only some passages of the file, as if it had been searched.
@@ -82,7 +106,8 @@ impl AboutFile {
 /// The phrases to search on with, if more of a long file is needed.
 pub(super) fn wants_more(Answered { exchange, result }: &Answered<AboutFile>) -> Option<Vec<String>> {
     let judged = result.as_ref().ok().filter(|_| exchange.part.stage == Stage::Searched)?;
-    (judged.reply.is_none() || !judged.draft.search.is_empty()).then(|| judged.draft.search.clone())
+    let lacks_some = judged.reply.as_ref().is_none_or(|stating| !stating.missing_fields(&exchange.part).is_empty());
+    (lacks_some || !judged.draft.search.is_empty()).then(|| judged.draft.search.clone())
 }
 
 struct Conflict;

@@ -24,7 +24,7 @@ pub(super) fn item(
     sent: &[Passage],
     unsupported: &mut Vec<String>,
 ) -> Item {
-    let Stating { value, quotes, units } = stating;
+    let Stating { value, quotes, quote_of_field, units } = stating;
     let mut item = quotes[0].to_item(value.clone());
     let fields: Vec<(Option<&String>, &Value)> = match (rule, value) {
         (ValueRule::Labels(_), _) => Vec::new(),
@@ -35,11 +35,16 @@ pub(super) fn item(
     for (name, value) in fields {
         let unit = name.and_then(|name| units.get(name)).filter(|unit| !unit.is_empty());
         let (texts, known) = (fields_of(value), known_figures(asked.clone(), quotes));
+        let marks_before = item.marks.len();
         for figure in missing(&known, &texts, unit) {
             item.marks.push(format!("{} is not in its quotes", figure.written));
             unsupported.push(figure.written);
         }
-        let (Some(name), Some(quote)) = (name, quotes.iter().find(|quote| states(quote, &texts, unit))) else {
+        let Some(name) = name.filter(|_| !value.is_null()) else { continue };
+        let own = quote_of_field.get(name);
+        let stating = own.into_iter().chain(quotes).find(|quote| states(quote, &texts, unit));
+        let Some(quote) = stating.or(own) else {
+            item.marks.extend((item.marks.len() == marks_before).then(|| format!("no quote states {name}")));
             continue;
         };
         let (mut stated, span) = (Stated::default(), quote.sentence.span());

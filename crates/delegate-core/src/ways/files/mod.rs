@@ -122,10 +122,23 @@ impl File {
 
 fn collect(cx: &mut Context, rule: &ValueRule, mut files: Vec<File>) -> Result<Outcome> {
     let (mut items, mut problems, mut unsupported) = (Vec::new(), Vec::new(), Vec::new());
+    let mut doubts = Vec::new();
     for file in &files {
         let (start, result) =
             (file.sources[0].with_range(0..0).span(), file.answer.as_ref().map(|answered| &answered.result));
         let is_searched = file.answer.as_ref().is_some_and(|answered| answered.exchange.part.stage == Stage::Searched);
+        let is_searched = is_searched && file.sent_chars() < file.chars;
+        let name = file.sources[0].name();
+        let drafts = result.into_iter().flatten().map(|judged| &judged.draft);
+        doubts.extend(drafts.flat_map(|draft| &draft.uncertainties).map(|doubt| format!("{name}: {doubt}")));
+        if let (Some(stating), Some(answered), true) = (file.stating(), &file.answer, is_searched) {
+            let missing = stating.missing_fields(&answered.exchange.part).join(", ");
+            if !missing.is_empty() {
+                let message =
+                    format!("Not found in the passages that rank best: {missing}. The rest of the file was not read.");
+                problems.push(Problem::new(message).found_by(CHECK).on(start.clone()));
+            }
+        }
         match (file.stating(), result) {
             (Some(stating), _) => items.push(fields::item(cx, rule, stating, &file.sent, &mut unsupported)),
             (None, Some(Err(_))) => {}
@@ -144,7 +157,7 @@ fn collect(cx: &mut Context, rule: &ValueRule, mut files: Vec<File>) -> Result<O
     if answers.iter().any(|answered| answered.exchange.part.stage == Stage::Searched) {
         outcome.coverage.searched = Some(Searched { files: files.len(), chars, sent_chars });
     }
-    (outcome.items, outcome.unsupported) = (items, unsupported);
+    (outcome.items, outcome.unsupported, outcome.uncertainties) = (items, unsupported, doubts);
     outcome.problems.extend(problems);
     totals::of_each(rule, files.len(), "file", &mut outcome);
     Ok(outcome)

@@ -215,6 +215,7 @@ impl Log {
         }
         outcome.answer = crate::citations::moved(&outcome.answer, &numbers);
         outcome.evidence = traced;
+        outcome.shown.retain(|span| !self.sheets.contains_key(&span.source));
         outcome.uncited.retain(|item| !self.sheets.contains_key(&item.source));
     }
 }

@@ -9,7 +9,8 @@ use super::batch::{ROWS, RowBatch};
 use super::loaded::Loaded;
 use crate::display::counted;
 use crate::store::Origin;
-use crate::{Answered, Code, Item, Judged, Outcome, Problem, Unread};
+use crate::ways::value::fields_of;
+use crate::{Answered, Code, Figures, Item, Judged, Outcome, Problem, Unread};
 
 /// What the calls so far came to.
 #[derive(Default)]
@@ -62,10 +63,12 @@ impl Given {
     }
 }
 
+/// `asked` is all that the caller wrote, whose figures a value may repeat.
 pub(super) fn collect(
     tables: &[Arc<Loaded>],
     answers: &[Answered<RowBatch>],
     given: &Given,
+    asked: &str,
     outcome: &mut Outcome,
     origin: &mut Origin,
 ) {
@@ -84,13 +87,13 @@ pub(super) fn collect(
             .problems
             .extend(others.map(|problem| problem.clone().on(part.spans.first().cloned().unwrap_or_default())));
     }
-    tables.iter().for_each(|table| add_rows(table, given, outcome));
+    tables.iter().for_each(|table| add_rows(table, given, asked, outcome));
     if given.strays > 0 {
         outcome.notes.push(format!("Dropped {} for rows that were not asked about.", counted(given.strays, "value")));
     }
 }
 
-fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
+fn add_rows(table: &Loaded, given: &Given, asked: &str, outcome: &mut Outcome) {
     let name = table.source.name();
     // Runs of rows without a value: the first, the last, and why their call failed.
     let mut missing: Vec<(usize, usize, Option<Code>)> = Vec::new();
@@ -99,7 +102,12 @@ fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
         if let Ok(value) = value {
             let mut item = Item::new(table.span(number, number), value.clone(), row.quote.clone());
             match &row.matched {
-                Some(line) => item.under = line.under(),
+                Some(line) => {
+                    item.under = line.under();
+                    let invented = figures_not_in(asked, &row.text, value);
+                    item.marks.extend(invented.iter().map(|figure| format!("{figure} is not in the lines round it")));
+                    outcome.unsupported.extend(invented);
+                }
                 None => item.row = Some(number),
             }
             outcome.items.push(item);
@@ -129,4 +137,13 @@ fn add_rows(table: &Loaded, given: &Given, outcome: &mut Outcome) {
     if let Some(line) = table.header_under_title {
         outcome.notes.push(format!("The header of {name} is line {line}. What stands above it was taken for a title."));
     }
+}
+
+fn figures_not_in(asked: &str, shown: &str, value: &Value) -> Vec<String> {
+    let said = fields_of(value).join("; ");
+    // Most values have no figure, and then the lines need no reading.
+    if Figures::default().missing(&said).is_empty() {
+        return Vec::new();
+    }
+    Figures::of([asked, shown]).missing(&said).into_iter().map(|figure| figure.written).collect()
 }

@@ -9,6 +9,9 @@ use crate::{Context, Passage, Result};
 const BEFORE: Margin = Margin { lines: 5, bytes: 400 };
 const AFTER: Margin = Margin { lines: 8, bytes: 600 };
 
+/// The most that is shown of a statement that the line starts, if that is longer.
+const STATEMENT: Margin = Margin { lines: 30, bytes: 2_000 };
+
 /// Few matches take less of a call than this.
 const SHORT_MATCH_CHARS: usize = 100;
 
@@ -49,21 +52,31 @@ fn surroundings(matched: &Passage, room: usize) -> String {
     let text = source.text();
     let own_end = range.start + matched.text().trim_end_matches('\n').len();
     let earliest = text.floor_char_boundary(range.start.saturating_sub(BEFORE.bytes.min(room * 2 / 5)));
-    let latest = text.floor_char_boundary(own_end + AFTER.bytes.min(room * 3 / 5));
+    let after = margin_after(&text[range.start..]);
+    let latest = text.floor_char_boundary(own_end + after.bytes.min(room * 3 / 5));
     let starts = text[earliest..range.start].rmatch_indices('\n').map(|(at, _)| earliest + at + 1);
     let ends = text[own_end..latest].match_indices('\n').map(|(at, _)| own_end + at);
     let start = starts.chain((earliest == 0).then_some(0)).take(BEFORE.lines + 1).last().unwrap_or(earliest);
-    let end = ends.chain((latest == text.len()).then_some(latest)).take(AFTER.lines + 1).last().unwrap_or(latest);
+    let end = ends.chain((latest == text.len()).then_some(latest)).take(after.lines + 1).last().unwrap_or(latest);
 
     let (around, mut shown) = (source.with_range(start..end), String::new());
     if room == 0 {
         return shown;
     }
-    for title in around.context().lines() {
+    for title in matched.context().lines() {
         let _ = write!(shown, "\n  under {title}");
     }
     for (line, number) in around.text().lines().zip(around.lines().0..) {
         let _ = write!(shown, "\n{} {number}| {line}", if number == matched.lines().0 { '>' } else { ' ' });
     }
     shown
+}
+
+/// The margin after the first line of `text`. It has the lines that are indented under that, and the one that closes them.
+fn margin_after(text: &str) -> Margin {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = text[..text.floor_char_boundary(STATEMENT.bytes)].lines();
+    let own_indent = lines.next().map_or(0, indent);
+    let inner = lines.take(STATEMENT.lines).take_while(|line| indent(line) > own_indent).count();
+    if inner < AFTER.lines { AFTER } else { Margin { lines: inner + 1, ..STATEMENT } }
 }

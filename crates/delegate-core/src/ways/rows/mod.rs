@@ -72,7 +72,8 @@ impl Way for Rows {
         answers.retain(|answered| answered.result.is_ok() || !given.has_all(&answered.exchange));
 
         let mut outcome = cx.outcome(&answers)?;
-        collect(&tables, &answers, &given, &mut outcome, cx.origin_mut());
+        let asked = serde_json::json!([task.instruction, task.labels, task.schema]).to_string();
+        collect(&tables, &answers, &given, &asked, &mut outcome, cx.origin_mut());
         let total = tables.iter().map(|table| table.rows.len()).sum();
         match cx.task().each_match {
             Some(_) => totals::of_each(&rule, total, "matching line", &mut outcome),
