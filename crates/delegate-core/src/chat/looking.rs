@@ -20,8 +20,8 @@ To see more, reply {"look": [LOOK, ...]} with up to 8 looks. They run together, 
 
 To answer, reply with these keys.
 - "answer": a few sentences in the language of the instruction, resting on the sources. After each claim put the number of its quote, such as [1]. A change that you propose needs no quote.
-- "evidence": the few quotes that the answer turns on. Each has the source's name and 3 to 12 consecutive words, or part of one line of code, copied exactly, without line numbers. Never paraphrase, translate or use an ellipsis in a quote.
-- "show": if the agent will have to change or study code, the lines that it needs, the most needed first. We copy them, but only lines that you have seen, so read them before you answer. Opening a file costs the agent far more than spare lines do, so use all the room. Give the whole definitions to change, or a wide part of a very long one. Then give the code round them in the same files, and all of a short file. Quote or show another file only if the change cannot be written without it.
+- "evidence": the few quotes that the answer turns on. Each has the source's name and 3 to 12 consecutive words, or up to one line of code, copied exactly, without line numbers. Never paraphrase, translate or use an ellipsis in a quote.
+- "show": if the agent will have to change or study code, the lines that it needs, the most needed first. We copy them, but only lines that you have seen, so read them before you answer. Opening a file costs the agent far more than spare lines do. In this order, and while there is room, give: the whole definitions to change, or a wide part of a very long one; the whole definitions that your quotes stand in; then the rest of each short file that must change, or the imports and declarations at the top of a long one. Leave out unrelated code, and tests unless they must change. Quote another file only if the change depends on it.
 - "uncertainties": what the sources leave open or contradict.
 If the sources hold nothing relevant, reply {"answer": null, "evidence": []}.
 
