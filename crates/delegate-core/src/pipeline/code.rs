@@ -18,7 +18,8 @@ pub(super) struct Code<'a> {
     pub language: Language,
     /// The text without comments and long strings, and with a `0` for each other string.
     pub bare: String,
-    pub comments: Vec<&'a str>,
+    /// The text without comments and long strings, each line in its place.
+    pub uncommented: String,
     /// The whole lines that start outside any comment or string.
     pub lines: Vec<&'a str>,
     /// Whether the text ends inside a comment or a string.
@@ -29,8 +30,9 @@ impl<'a> Code<'a> {
     /// `None` unless `name` is that of a program, a stylesheet or settings.
     pub fn read(name: &str, text: &'a str) -> Option<Self> {
         let (language, comment_marks, long_marks) = (language_of(name)?, comment_marks(name), long_marks(name));
-        let mut code = Self { language, bare: String::new(), comments: vec![], lines: vec![], is_unclosed: false };
-        let (mut rest, mut heredoc_end) = (text, None);
+        let (bare, uncommented, lines) = Default::default();
+        let mut code = Self { language, bare, uncommented, lines, is_unclosed: false };
+        let (mut rest, mut heredoc_end, mut comments) = (text, None, Vec::new());
         while let Some(next) = rest.chars().next() {
             let before = &text[..text.len() - rest.len()];
             if before.is_empty() || before.ends_with('\n') {
@@ -43,12 +45,11 @@ impl<'a> Code<'a> {
             // Neither `$#` nor `https://` starts a comment.
             let starts_word = before.is_empty() || before.ends_with([' ', '\t', '\n', ';']);
             if starts_word && comment_marks.iter().any(|mark| rest.starts_with(mark)) {
-                code.comments.push(first_line(rest));
                 rest = &rest[first_line(rest).len()..];
+                comments.push(before.len()..text.len() - rest.len());
             } else if let Some((open, close)) = long_marks.iter().find(|(open, _)| rest.starts_with(open)) {
-                let (content, after) = code.until(&rest[open.len()..], close);
-                code.comments.push(content);
-                rest = after;
+                rest = code.after(&rest[open.len()..], close);
+                comments.push(before.len()..text.len() - rest.len());
             } else if matches!(next, '"' | '\'' | '`') {
                 code.bare.push('0');
                 rest = code.after_string(&rest[1..], next);
@@ -63,6 +64,13 @@ impl<'a> Code<'a> {
                 rest = &rest[next.len_utf8()..];
             }
         }
+        let mut copied = 0;
+        for comment in comments {
+            code.uncommented += &text[copied..comment.start];
+            copied = comment.end;
+            code.uncommented.extend(text[comment].matches('\n'));
+        }
+        code.uncommented += &text[copied..];
         Some(code)
     }
 
@@ -71,11 +79,10 @@ impl<'a> Code<'a> {
         self.bare.chars().filter(|c| c.is_alphanumeric()).count()
     }
 
-    /// What stands before `close`, and after it.
-    fn until(&mut self, text: &'a str, close: &str) -> (&'a str, &'a str) {
+    fn after(&mut self, text: &'a str, close: &str) -> &'a str {
         let parts = text.split_once(close);
         self.is_unclosed |= parts.is_none();
-        parts.unwrap_or((text, ""))
+        parts.map_or("", |(_, after)| after)
     }
 
     fn after_string(&mut self, content: &'a str, quote: char) -> &'a str {
