@@ -150,6 +150,8 @@ impl<'a> Finder<'a> {
     fn apply_later_rules(&mut self) {
         for (name, kind) in std::mem::take(&mut self.names) {
             self.stated_value(name, kind);
+            self.joined_literals(name, kind);
+            self.default_value(name, kind);
         }
         for (shape, start) in std::mem::take(&mut self.prefixes) {
             self.cut_token(shape, start);

@@ -18,6 +18,7 @@ mod judge;
 mod keys;
 mod known;
 mod lists;
+mod literals;
 mod logins;
 mod looks;
 mod names;

@@ -132,3 +132,43 @@ fn the_frozen_rules_give_what_release_0_1_gave() {
     let masked = Secrets::default().mask_source_again("a", &text, is_same).unwrap();
     assert_eq!(masked.restore(&masked.text), text);
 }
+
+/// Asserts that just the parts between `«` and `»` are masked in the file `name`.
+#[track_caller]
+fn assert_masks(name: &str, marked: &str) {
+    let text = marked.replace(['«', '»'], "");
+    let mut found = text.clone();
+    for secret in Secrets::find(name, &text).ranges().collect::<Vec<_>>().into_iter().rev() {
+        found.insert(secret.end, '»');
+        found.insert(secret.start, '«');
+    }
+    assert_eq!(found, marked);
+}
+
+#[test]
+fn masks_a_literal_in_parentheses_or_in_pieces() {
+    for marked in [
+        "API_KEY = (\n    \"«q7ZtR2mXv9LbK4wNc8HdY3sJf6GpA1eU»\"\n)",
+        "DB_PASSWORD: str = (  # noqa\n    \"«Kestrel42x!»\"\n)",
+        "{\"client_secret\": (\n    \"«q7ZtR2mXv9LbK4wN»\"\n    \"«c8Hd»\"\n), \"user\": \"ann\"}",
+        "TOKEN = (\"«q7ZtR2»\"\n         \"«mXv9Lb»\")",
+        "apiKey = \"«q7ZtR2mXv9LbK4wN»\" +\n   \"«c8HdY3sJf6GpA1eU»\";",
+        "password = \"«Kestrel42x»\"\n\"\"\"Documentation.\"\"\"",
+        "password = (\n    \"Your password is too \"\n    \"short\"\n)",
+        "password = (\"first\", \"second\")",
+    ] {
+        assert_masks("a.py", marked);
+    }
+}
+
+#[test]
+fn masks_the_default_of_a_variable() {
+    for marked in [
+        "DB_PASSWORD=\"${DB_PASSWORD:-«marigold»}\"",
+        "  DB_PASSWORD: ${DB_PASSWORD:-«marigold»}",
+        "PASSWORD=${1:-«marigold»}",
+        "PASSWORD=${PASSWORD:-$OTHER} ${PASSWORD:?missing} ${PASSWORD:-${OTHER}} ${PASSWORD:-changeme}",
+    ] {
+        assert_masks("a.sh", marked);
+    }
+}
