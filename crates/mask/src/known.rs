@@ -7,7 +7,7 @@ use std::ops::{Bound, Range};
 
 use delegate_text::{FileType, has_extension};
 
-use super::looks::{JUDGED_BYTES, head, tail};
+use super::looks::{JUDGED_BYTES, head, run, tail};
 use super::names::{names_a_secret, names_a_service};
 use super::{Secrets, masks_in};
 
@@ -17,6 +17,9 @@ const MIN_PLAIN_BYTES: usize = 6;
 
 /// What joins the words of a longer name.
 const JOINERS: [char; 3] = ['.', '-', '_'];
+
+/// How far above a word the start of its here-document is sought.
+const HEREDOC_BYTES: usize = 2_000;
 
 const FILTER_BITS: u32 = 16;
 
@@ -187,7 +190,7 @@ fn is_word_of_code(text: &str, place: &Range<usize>, source: Source) -> bool {
     let is_in_string = ['"', '\''].iter().any(|quote| before.matches(*quote).count() % 2 == 1);
     let is_in_comment =
         ["//", "/*", "# ", "-- "].iter().any(|mark| before.contains(mark)) || before.trim_start().starts_with("* ");
-    let is_in_name = before.ends_with(JOINERS)
+    let is_in_name = without_lead_in(before).ends_with(JOINERS)
         || after.strip_prefix(JOINERS).is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
     let is_value = is_in_string || is_in_comment || (source == Source::Shell && is_argument(text, place));
     source != Source::Other && (is_in_name || !is_value)
@@ -195,15 +198,36 @@ fn is_word_of_code(text: &str, place: &Range<usize>, source: Source) -> bool {
 
 /// Whether the word at `place` in a shell script neither starts a command nor names a variable, function or path.
 fn is_argument(text: &str, place: &Range<usize>) -> bool {
-    let before = tail(&text[..place.start], JUDGED_BYTES).replace("\\\r\n", " ").replace("\\\n", " ");
+    if is_in_heredoc(&text[..place.start]) {
+        return true;
+    }
+    let before = without_lead_in(tail(&text[..place.start], JUDGED_BYTES)).replace("\\\r\n", " ").replace("\\\n", " ");
     let command = before.rsplit(['\n', '|', ';', '&', '(']).next().unwrap_or_default().trim_start();
     command.ends_with([' ', '\t', '=', ':', '<']) && !text[place.end..].starts_with(['=', '('])
+}
+
+/// Whether `before` ends inside a here-document, whose lines are data.
+fn is_in_heredoc(before: &str) -> bool {
+    let Some((_, opened)) = tail(before, HEREDOC_BYTES).rsplit_once("<<") else { return false };
+    let end = run(opened.trim_start_matches(['-', ' ', '\'', '"', '\\']), "_");
+    let is_word = end.starts_with(char::is_alphabetic) && !before[..before.len() - opened.len()].ends_with("<<<");
+    is_word && opened.contains('\n') && !opened.lines().skip(1).any(|line| line.trim() == end)
+}
+
+/// `before` without what a shell puts right against a value: a short flag such as `-p`, or the hyphen of `${1:-`.
+fn without_lead_in(before: &str) -> &str {
+    match before.as_bytes() {
+        [.., b' ', b'-', flag] if flag.is_ascii_alphabetic() => &before[..before.len() - 2],
+        [.., b':', b'-'] => &before[..before.len() - 1],
+        _ => before,
+    }
 }
 
 /// Whether a value is more than a chance part of a longer word or number. A long mixed value always is.
 fn stands_alone(text: &str, place: &Range<usize>) -> bool {
     let (before, value, after) = (&text[..place.start], &text[place.clone()], &text[place.end..]);
     let is_distinct = value.len() >= 10 && value.contains(char::is_alphabetic) && value.contains(char::is_numeric);
-    let is_joined = super::tokens::is_inside_word(before) || after.starts_with(|c: char| c.is_ascii_alphanumeric());
+    let is_joined = super::tokens::is_inside_word(without_lead_in(before))
+        || after.starts_with(|c: char| c.is_ascii_alphanumeric());
     is_distinct || !is_joined
 }

@@ -172,3 +172,15 @@ fn masks_the_default_of_a_variable() {
         assert_masks("a.sh", marked);
     }
 }
+
+#[test]
+fn follows_a_plain_password_into_a_default_a_flag_and_a_here_document() {
+    for later in [
+        "./login ann \"${1:-«marigold»}\"",
+        "7z a -p«marigold» a.7z",
+        "passwd <<EOF\n«marigold»\nEOF\nmarigold",
+        "ls my-marigold",
+    ] {
+        assert_masks("a.sh", &format!("DB_PASSWORD=«marigold»\n{later}\n"));
+    }
+}
