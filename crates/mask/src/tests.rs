@@ -184,3 +184,11 @@ fn follows_a_plain_password_into_a_default_a_flag_and_a_here_document() {
         assert_masks("a.sh", &format!("DB_PASSWORD=«marigold»\n{later}\n"));
     }
 }
+
+#[test]
+fn a_token_does_not_go_on_in_a_new_comment_heading_or_bullet() {
+    let token = format!("«ghp_{}»", "aB3".repeat(12));
+    for (margin, next) in [("", "# S3 bucket"), ("", "\n## OAuth2 setup"), ("* ", "* IPv6 is off")] {
+        assert_masks("a.md", &format!("{margin}token: {token}\n{next}"));
+    }
+}

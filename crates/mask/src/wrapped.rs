@@ -16,6 +16,9 @@ const TOKEN_SYMBOLS: &str = "_-+/";
 /// A shorter secret was hardly wrapped.
 const MIN_HALF_BYTES: usize = 16;
 
+/// The longest line that mail may have.
+const MAX_LINE_BYTES: usize = 1_000;
+
 impl<'a> Finder<'a> {
     /// Masks the token whose `start` too little follows, if it has its shape once the break in it is taken out.
     pub fn cut_token(&mut self, shape: Shape, start: Range<usize>) {
@@ -83,7 +86,17 @@ impl<'a> Finder<'a> {
         let after = line_end.filter(|end| end.starts_with(['\r', '\n'])).unwrap_or(after);
         let rest = skip(after, &[' ', '\t', '\r', '\n']);
         let gap = &after[..after.len() - rest.len()];
-        if gap.contains('\n') { Some(after_margin(rest)) } else { (gap == " ").then_some(rest) }
+        if gap.contains('\n') {
+            Some(after_margin(rest, self.line_before(first), gap))
+        } else {
+            (gap == " ").then_some(rest)
+        }
+    }
+
+    /// What stands before `part` on its line.
+    fn line_before(&self, part: &str) -> &'a str {
+        let before = tail(&self.text[..self.offset(part)], MAX_LINE_BYTES);
+        before.rsplit('\n').next().unwrap_or(before)
     }
 
     /// The characters after the break that follows `first`, if they are no word, number or setting.
@@ -114,11 +127,15 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// A line without the marks of a quotation or a comment. A single dash stays: it starts the next item of a list.
-fn after_margin(line: &str) -> &str {
-    let line = skip(line, &['>', '#', ' ', '\t']);
-    let comment = strip_any(line, &["// ", "/// ", "//! ", "* ", "-- ", "; ", "% "]);
-    comment.map_or(line, skip_spaces)
+/// A line without the marks of the quotation or comment that it goes on with. A mark that the line `above` lacks
+/// starts something new, and so does a list's dash, or a star that the `gap` does not indent.
+fn after_margin<'a>(line: &'a str, above: &str, gap: &str) -> &'a str {
+    let unquoted = skip(line, &['>', '#', ' ', '\t']);
+    let comment = strip_any(unquoted, &["// ", "/// ", "//! ", "* ", "-- ", "; ", "% "]);
+    let rest = comment.map_or(unquoted, skip_spaces);
+    let is_shared = line[..line.len() - rest.len()].split_whitespace().all(|mark| above.contains(mark));
+    let is_bullet = line.starts_with('*') && gap.ends_with('\n');
+    if is_shared && !is_bullet { rest } else { line }
 }
 
 /// Whether these characters, which may be too few to look random, are no word or number.
