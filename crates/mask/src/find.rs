@@ -11,6 +11,7 @@ use super::looks::{has_digit, is_placeholder, is_stand_in, looks_random};
 use super::names::SecretKind;
 use super::rules::{LATER_PASSWORD_WORDS, Rule};
 use super::starts::{STARTS, Start};
+use super::stated::after_dash;
 use super::tokens::{Shape, is_inside_word};
 use delegate_text::colours;
 use delegate_text::table::Table;
@@ -114,6 +115,7 @@ impl<'a> Finder<'a> {
             Rule::Heading if start.text == "pw " && !is_inside_word(&self.text[..at]) => {
                 self.names.push((&self.text[at..at + "pw".len()], SecretKind::Password));
             }
+            Rule::Heading if start.text == "pin " && after_dash(rest).is_some() => self.pin(at),
             Rule::Heading => {}
             Rule::Token(shape) => {
                 self.note_prefix(start, at);

@@ -165,7 +165,7 @@ fn is_word_and_number(value: &str) -> bool {
 }
 
 /// Such as `Marigold`.
-fn is_proper_noun(value: &str) -> bool {
+pub(super) fn is_proper_noun(value: &str) -> bool {
     value.starts_with(|c: char| c.is_ascii_uppercase()) && is_single_word(&value[1..])
 }
 

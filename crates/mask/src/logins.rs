@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::find::Finder;
+use super::find::{Edition, Finder};
 use super::looks::{JUDGED_BYTES, has_digit, head, is_stand_in, looks_random, run, skip, skip_spaces, strip_any, tail};
 use super::names::{SecretKind, names_a_service};
+use super::stated::after_dash;
 use super::tokens::is_inside_word;
 use super::values::{Link, Slot, opening_quote, until_quote};
 
@@ -72,6 +73,7 @@ impl<'a> Finder<'a> {
     /// `at` is where the word `PIN` stands.
     pub fn pin(&mut self, at: usize) {
         let rest = &self.text[at + "pin".len()..];
+        let rest = after_dash(skip_spaces(rest)).filter(|_| self.edition == Edition::Current).unwrap_or(rest);
         let rest =
             skip(strip_any(rest, &[" is "]).unwrap_or(rest), &[' ', ':', '=', '"', '\'', '：', '码', '是', '为']);
         let number = run(head(rest, 20), "_");

@@ -150,7 +150,7 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("@tcp(|@unix(", Rule::GoAddress),
     (":thin:|:oci:|sqlplus |expdp |impdp ", Rule::OracleLogin),
     (":5432:|:5433:|:6432:|:*:", Rule::PostgresLogin),
-    ("pin:|pin=|pin =|pin\"|pin is |pin：|pin码|pin 码", Rule::Pin),
+    ("pin:|pin=|pin =|pin\"|pin is |pin：|pin→|pin->|pin码|pin 码", Rule::Pin),
     ("identified ", Rule::SqlLogin),
     ("curl |curl.exe ", Rule::Command(&["-u ", "-u", "-U ", "--user ", "--user=", "--proxy-user "])),
     ("mysql|mariadb|7z a |7z x |unrar ", Rule::Command(&["-p"])),

@@ -4,13 +4,15 @@
 //! Release 0.2.0 had none of these rules, so they run after the pass, on the names that it noted.
 
 use super::find::Finder;
-use super::judge::{ORDINARY, SMALL_WORDS, is_expression, is_passphrase, is_reference, is_standard, is_time};
+use super::judge::{
+    ORDINARY, SMALL_WORDS, is_expression, is_passphrase, is_proper_noun, is_reference, is_standard, is_time,
+};
 use super::looks::{
     JUDGED_BYTES, ends_line, has_digit, head, is_placeholder, last_run, run, skip, skip_spaces, strip_any, tail,
 };
 use super::names::{SecretKind, kind_in_words, kind_named_by, names_a_secret, words_of};
 use super::rules::{KEY_WORDS, PASSWORD_WORDS};
-use super::values::{Link, Slot, opening_quote};
+use super::values::{Link, SCHEMES, Slot, opening_quote};
 
 const QUOTES: &[char] = &['"', '\'', '`'];
 const DASHES: &[char] = &['-', '‐', '‑', '‒', '–', '—', '―', '−', '－'];
@@ -36,6 +38,11 @@ enum Tie {
 impl<'a> Finder<'a> {
     /// Looks at what follows `name` once more.
     pub fn stated_value(&mut self, name: &'a str, kind: SecretKind) {
+        // The shaft of an arrow is no part of the name.
+        let name = if self.after(name).starts_with('>') { name.trim_end_matches('-') } else { name };
+        if let Some(token) = strip_any(self.from(name), &["Bearer "]) {
+            self.cut_value(token);
+        }
         if let Some(content) = self.after(name).strip_prefix('>').filter(|_| self.margin(name).ends_with('<')) {
             let slot = Slot { name, kind, link: Link::Firm, is_spaced: false };
             let element = first_line(content).split_once("</").filter(|(value, _)| self.is_chosen(value, slot));
@@ -44,7 +51,11 @@ impl<'a> Finder<'a> {
         let Some((tie, rest)) = tie_after(self.after(name)) else { return };
         let kind = self.kind_with_word_before(name).map_or(kind, |fuller| fuller.max(kind));
         if kind >= SecretKind::Token {
-            self.cut_value(opening_quote(rest).map_or(rest, |(content, _)| content));
+            let value = opening_quote(rest).map_or(rest, |(content, _)| content);
+            self.cut_value(strip_any(value, SCHEMES).unwrap_or(value));
+        }
+        if tie == Tie::Dash && self.points_at_no_value(name, rest) {
+            return;
         }
         // So vague a name needs a random value, which the pass has found unless the tie is new to it.
         if kind < SecretKind::Key && !matches!(tie, Tie::Dash | Tie::Below) {
@@ -68,6 +79,20 @@ impl<'a> Finder<'a> {
             Some((content, quote)) => self.stated_in_quotes(content, quote, tie, slot),
             None => self.stated_bare(rest, tie, slot),
         }
+    }
+
+    /// Whether the arrow between `name` and `rest` is an operator, or leads to the next step of a diagram or a menu.
+    fn points_at_no_value(&self, name: &str, rest: &str) -> bool {
+        let (before, target) = (&self.text[..self.offset(rest)], first_line(rest).trim_end());
+        if before.ends_with("->") || before.trim_end().ends_with("=>") {
+            let is_statement = target.contains([';', ',', '(', ')', '{', '=']) || target.starts_with(QUOTES);
+            return is_statement || !self.is_label(name);
+        }
+        // A label points at its value, but nothing points at a label.
+        let near = tail(before, NEIGHBOURHOOD_BYTES).to_lowercase();
+        let is_target = ["→", "->"].iter().any(|arrow| near.contains(&format!("{arrow} {}", name.to_lowercase())));
+        let is_step = before.trim_end().ends_with("-->") || (is_target && before.trim_end().ends_with(['>', '→']));
+        is_step && is_proper_noun(target)
     }
 
     /// `API key` says more than `key`.
@@ -268,12 +293,12 @@ fn tie_after(after: &str) -> Option<(Tie, &str)> {
 
     let (tie, value) = if let Some(value) = strip_any(rest, &[":", "：", "is:"]) {
         (Tie::Colon, value.strip_prefix("**").filter(|value| value.starts_with(char::is_whitespace)).unwrap_or(value))
+    } else if let Some(value) = after_dash(rest) {
+        (Tie::Dash, value)
     } else if let Some(value) = strip_any(rest, &["=", "＝"]) {
         (Tie::Equals, value)
     } else if let Some(value) = strip_any(rest, &["is ", "will be "]) {
         (Tie::Verb, value)
-    } else if let Some(value) = after_dash(rest) {
-        (Tie::Dash, value)
     } else if rest.starts_with(['\r', '\n']) {
         (Tie::Below, rest)
     } else {
@@ -290,8 +315,11 @@ fn tie_after(after: &str) -> Option<(Tie, &str)> {
 }
 
 /// What follows the dash or the arrow that `text` starts with. A hyphen is one only before a space.
-fn after_dash(text: &str) -> Option<&str> {
-    let rest = strip_any(text, &["->", "-->", "→", "⇒"]).unwrap_or_else(|| skip(text, DASHES));
+pub(super) fn after_dash(text: &str) -> Option<&str> {
+    if let Some(rest) = strip_any(text, &["->", "-->", "=>", "→", "⇒"]) {
+        return Some(rest);
+    }
+    let rest = skip(text, DASHES);
     (rest.len() < text.len() && (!text.starts_with('-') || rest.starts_with(' '))).then_some(rest)
 }
 

@@ -192,3 +192,26 @@ fn a_token_does_not_go_on_in_a_new_comment_heading_or_bullet() {
         assert_masks("a.md", &format!("{margin}token: {token}\n{next}"));
     }
 }
+
+#[test]
+fn an_arrow_points_at_a_value_unless_it_is_code_or_a_step() {
+    for marked in [
+        "Router password => «hollyhock»",
+        "Password->«Tr0ub4dor9»",
+        "PIN → «482913»",
+        "Password → «Marigold»",
+        "Password --> «Tr0ub4dor9»",
+        "Password --> Dashboard",
+        "Settings → Password → Advanced\n\nWrong password → Unauthorized",
+        "Password => Prompt2,",
+        "Password->Length = 0;",
+    ] {
+        assert_masks("a.md", marked);
+    }
+}
+
+#[test]
+fn masks_a_token_that_is_wrapped_soon_after_its_scheme() {
+    assert_masks("a.txt", "> -H \"Authorization: Bearer «q7ZtR2m\n> Xv9LbK4wNc8HdY3sJf6GpA1eU»\"");
+    assert_masks("a.sh", "-H \"Authorization: Basic «q7ZtR2mXv\\\n9LbK4wNc8HdY3sJf6GpA1eU»\" x");
+}

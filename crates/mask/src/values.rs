@@ -26,7 +26,7 @@ pub(super) struct Slot<'a> {
     pub is_spaced: bool,
 }
 
-const SCHEMES: &[&str] = &[
+pub(super) const SCHEMES: &[&str] = &[
     "Bearer ",
     "Basic ",
     "Token ",
