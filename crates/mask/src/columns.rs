@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::continued::{Gap, gap_between, may_have_header, shows_header};
+use super::continued::{Gap, gap_between, may_have_header, next_markdown_row, shows_header};
 use super::find::Finder;
 use super::looks::{JUDGED_BYTES, head, is_placeholder, tail};
 use super::names::{SecretKind, kind_in_words, kind_named_by};
@@ -73,10 +73,19 @@ impl<'a> Finder<'a> {
         let is_in_a_row =
             |at: &usize| rows.get(rows.partition_point(|row| row.end <= *at)).is_some_and(|row| row.contains(at));
         let has_heading = |row: &Row| row.cells.iter().any(|cell| heading(cell, text).is_some());
-        let mut embedded = Embedded::new(name, text);
+        let (mut embedded, mut followed_to) = (Embedded::new(name, text), 0);
         for at in names.into_iter().filter(|at| !is_in_a_row(at)) {
             self.secret_cells(&embedded.in_markup(at));
-            self.secret_cells(embedded.around(at, has_heading).as_slice());
+            let mut parts = Vec::from_iter(embedded.around(at, has_heading));
+            // The reader ends a Markdown table at the next ruler, but its rows may go on there.
+            while let Some(start) = parts.last().and_then(|last| next_markdown_row(last, text))
+                && start > followed_to
+                && let Some(next) = Embedded::new(name, text).around(start, |row| !has_heading(row))
+            {
+                followed_to = start;
+                parts.push(next);
+            }
+            self.secret_cells(&parts);
         }
     }
 

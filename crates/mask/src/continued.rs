@@ -19,6 +19,11 @@ const SPEAKER_NOTES: &str = "[Speaker notes]";
 /// The shortest number that could be a PIN.
 const MIN_PIN_DIGITS: usize = 4;
 
+const MARKDOWN: Layout = Layout::Separated(b'|');
+
+/// Room for a caption or a footer, with the blank lines round it.
+const MAX_GAP_LINES: usize = 6;
+
 /// What stands between two tables. `Bob | Sunflower` reads like a header, so this counts before their cells do.
 pub(super) enum Gap {
     /// A page break, a new slide with no new title, or a caption such as `(continued)`.
@@ -39,8 +44,11 @@ pub(super) fn gap_between(last: &Table, next: &Table, text: &str) -> Gap {
         return Gap::Wide;
     };
     let mut titles = between.lines().filter_map(heading);
+    let is_blank = !between.contains(char::is_alphanumeric);
     match (titles.next(), titles.next()) {
-        (None, _) if !between.contains(char::is_alphanumeric) || between.contains(SPEAKER_NOTES) => Gap::Break,
+        // Markdown has no page breaks, so a header that stands out is as good as a title.
+        _ if is_blank && next.layout == MARKDOWN && shows_header(next, text, |_| false) => Gap::Title,
+        (None, _) if is_blank || between.contains(SPEAKER_NOTES) => Gap::Break,
         (_, None) if between.lines().any(says_continued) => Gap::Break,
         (Some((_, title)), None) if repeats_title(title, &text[..above.end]) => Gap::Break,
         // A page that is read as it is has its titles in tags.
@@ -48,6 +56,18 @@ pub(super) fn gap_between(last: &Table, next: &Table, text: &str) -> Gap {
         (_, None) => Gap::Title,
         (_, Some(_)) => Gap::Wide,
     }
+}
+
+/// Where the next table starts, if `last` is in Markdown and one follows closely.
+pub(super) fn next_markdown_row(last: &Table, text: &str) -> Option<usize> {
+    let mut start = last.rows.last().and_then(extent).filter(|_| last.layout == MARKDOWN)?.end;
+    for _ in 0..MAX_GAP_LINES {
+        start += text[start..].find('\n')? + 1;
+        if text[start..].starts_with('|') {
+            return Some(start);
+        }
+    }
+    None
 }
 
 fn says_continued(line: &str) -> bool {

@@ -215,3 +215,16 @@ fn masks_a_token_that_is_wrapped_soon_after_its_scheme() {
     assert_masks("a.txt", "> -H \"Authorization: Bearer «q7ZtR2m\n> Xv9LbK4wNc8HdY3sJf6GpA1eU»\"");
     assert_masks("a.sh", "-H \"Authorization: Basic «q7ZtR2mXv\\\n9LbK4wNc8HdY3sJf6GpA1eU»\" x");
 }
+
+#[test]
+fn a_markdown_table_goes_on_in_the_next_unless_that_has_a_header() {
+    let first = "| Name | Password |\n|---|---|\n| Ann | «Marigold» |\n\n";
+    for next in [
+        "| Bob | «Sunflower» |\n|---|---|\n| Dee | «Bluebird» |\n",
+        "Table 1 (continued)\n\n| Bob | «Sunflower» |\n|---|---|\n| Dee | «foxglove» |\n",
+        "| Item | Price |\n|---|---|\n| Rope | 12 |\n",
+        "## Rooms\n\n| Room | Status |\n|---|---|\n| Lobby | Closed |\n",
+    ] {
+        assert_masks("a.md", &format!("{first}{next}"));
+    }
+}
