@@ -50,7 +50,7 @@ impl<'a> Code<'a> {
             } else if let Some((open, close)) = long_marks.iter().find(|(open, _)| rest.starts_with(open)) {
                 rest = code.after(&rest[open.len()..], close);
                 comments.push(before.len()..text.len() - rest.len());
-            } else if matches!(next, '"' | '\'' | '`') {
+            } else if matches!(next, '"' | '\'') || (next == '`' && !has_extension(name, &["ps1"])) {
                 code.bare.push('0');
                 rest = code.after_string(&rest[1..], next);
             } else if let Some(escaped) = rest.strip_prefix('\\').and_then(|after| after.chars().next()) {
