@@ -36,7 +36,8 @@ pub(super) fn breaks_code(name: &str, source: &str, draft: &str) -> bool {
     let is_cut = !is_parsed && breaks_off(&after, draft) && !breaks_off(&before, source);
     // And a draft that has the source's end was hardly cut, so there we may as well have misread what it adds.
     let is_sure = after.language == Language::Stylesheet;
-    gains_chatter(&before, &after) || (is_cut && (is_sure || added_tail(source, draft).is_none_or(looks_cut)))
+    let (source, draft) = (source.replace('\r', ""), draft.replace('\r', ""));
+    gains_chatter(&before, &after) || (is_cut && (is_sure || added_tail(&source, &draft).is_none_or(looks_cut)))
 }
 
 /// What follows the source's last lines in the draft. `None` if it has lost them.
@@ -209,7 +210,7 @@ mod tests {
             ("a.sh", "serve\n", "while read l; do :\ndone<list\n", ""),
             ("a.sql", "SELECT 1;\n", "", "GO\n"),
             ("a.ps1", "ls .\n", "<#\nLists the files.\n#>\n", "ls `\n  -Recurse\n"),
-            ("a.bat", "dir\n", "", "echo Don't close this\n"),
+            ("a.bat", "cls\r\ndir\r\n", "", "echo Don't close this\n"),
             ("a.ini", "a = 1\n", "", "; don't change it\n"),
             ("a.lua", "print(1)\n", "--[[\nPrints a number.\n]]\n", ""),
             ("a.pl", "print 1;\n", "", "__END__\n\nPrints a number.\n\n=cut\n"),
@@ -217,7 +218,10 @@ mod tests {
             ("a.yaml", "a: 1\n", "Description: The shop.\n", "{{- if .b }}\nb: 2\n{{- end }}\n"),
             ("tsconfig.json", "{}\n", "// Strict.\n", ""),
         ] {
-            assert!(!breaks_code(name, source, &[before, source, after].concat()), "{name}: {before}{after}");
+            assert!(
+                !breaks_code(name, source, &[before, source, after].concat().replace('\r', "")),
+                "{name}: {before}{after}"
+            );
         }
     }
 
