@@ -11,6 +11,7 @@ use super::looks::{has_digit, is_placeholder, is_stand_in, looks_random};
 use super::names::SecretKind;
 use super::rules::{LATER_PASSWORD_WORDS, Rule};
 use super::starts::{STARTS, Start};
+use super::stated::after_dash;
 use super::tokens::{Shape, is_inside_word};
 use delegate_text::colours;
 use delegate_text::table::Table;
@@ -114,6 +115,7 @@ impl<'a> Finder<'a> {
             Rule::Heading if start.text == "pw " && !is_inside_word(&self.text[..at]) => {
                 self.names.push((&self.text[at..at + "pw".len()], SecretKind::Password));
             }
+            Rule::Heading if start.text == "pin " && after_dash(rest).is_some() => self.pin(at),
             Rule::Heading => {}
             Rule::Token(shape) => {
                 self.note_prefix(start, at);
@@ -150,6 +152,8 @@ impl<'a> Finder<'a> {
     fn apply_later_rules(&mut self) {
         for (name, kind) in std::mem::take(&mut self.names) {
             self.stated_value(name, kind);
+            self.joined_literals(name, kind);
+            self.default_value(name, kind);
         }
         for (shape, start) in std::mem::take(&mut self.prefixes) {
             self.cut_token(shape, start);

@@ -132,3 +132,99 @@ fn the_frozen_rules_give_what_release_0_1_gave() {
     let masked = Secrets::default().mask_source_again("a", &text, is_same).unwrap();
     assert_eq!(masked.restore(&masked.text), text);
 }
+
+/// Asserts that just the parts between `«` and `»` are masked in the file `name`.
+#[track_caller]
+fn assert_masks(name: &str, marked: &str) {
+    let text = marked.replace(['«', '»'], "");
+    let mut found = text.clone();
+    for secret in Secrets::find(name, &text).ranges().collect::<Vec<_>>().into_iter().rev() {
+        found.insert(secret.end, '»');
+        found.insert(secret.start, '«');
+    }
+    assert_eq!(found, marked);
+}
+
+#[test]
+fn masks_a_literal_in_parentheses_or_in_pieces() {
+    for marked in [
+        "API_KEY = (\n    \"«q7ZtR2mXv9LbK4wNc8HdY3sJf6GpA1eU»\"\n)",
+        "DB_PASSWORD: str = (  # noqa\n    \"«Kestrel42x!»\"\n)",
+        "{\"client_secret\": (\n    \"«q7ZtR2mXv9LbK4wN»\"\n    \"«c8Hd»\"\n), \"user\": \"ann\"}",
+        "TOKEN = (\"«q7ZtR2»\"\n         \"«mXv9Lb»\")",
+        "apiKey = \"«q7ZtR2mXv9LbK4wN»\" +\n   \"«c8HdY3sJf6GpA1eU»\";",
+        "password = \"«Kestrel42x»\"\n\"\"\"Documentation.\"\"\"",
+        "password = (\n    \"Your password is too \"\n    \"short\"\n)",
+        "password = (\"first\", \"second\")",
+    ] {
+        assert_masks("a.py", marked);
+    }
+}
+
+#[test]
+fn masks_the_default_of_a_variable() {
+    for marked in [
+        "DB_PASSWORD=\"${DB_PASSWORD:-«marigold»}\"",
+        "  DB_PASSWORD: ${DB_PASSWORD:-«marigold»}",
+        "PASSWORD=${1:-«marigold»}",
+        "PASSWORD=${PASSWORD:-$OTHER} ${PASSWORD:?missing} ${PASSWORD:-${OTHER}} ${PASSWORD:-changeme}",
+    ] {
+        assert_masks("a.sh", marked);
+    }
+}
+
+#[test]
+fn follows_a_plain_password_into_a_default_a_flag_and_a_here_document() {
+    for later in [
+        "./login ann \"${1:-«marigold»}\"",
+        "7z a -p«marigold» a.7z",
+        "passwd <<EOF\n«marigold»\nEOF\nmarigold",
+        "ls my-marigold",
+    ] {
+        assert_masks("a.sh", &format!("DB_PASSWORD=«marigold»\n{later}\n"));
+    }
+}
+
+#[test]
+fn a_token_does_not_go_on_in_a_new_comment_heading_or_bullet() {
+    let token = format!("«ghp_{}»", "aB3".repeat(12));
+    for (margin, next) in [("", "# S3 bucket"), ("", "\n## OAuth2 setup"), ("* ", "* IPv6 is off")] {
+        assert_masks("a.md", &format!("{margin}token: {token}\n{next}"));
+    }
+}
+
+#[test]
+fn an_arrow_points_at_a_value_unless_it_is_code_or_a_step() {
+    for marked in [
+        "Router password => «hollyhock»",
+        "Password->«Tr0ub4dor9»",
+        "PIN → «482913»",
+        "Password → «Marigold»",
+        "Password --> «Tr0ub4dor9»",
+        "Password --> Dashboard",
+        "Settings → Password → Advanced\n\nWrong password → Unauthorized",
+        "Password => Prompt2,",
+        "Password->Length = 0;",
+    ] {
+        assert_masks("a.md", marked);
+    }
+}
+
+#[test]
+fn masks_a_token_that_is_wrapped_soon_after_its_scheme() {
+    assert_masks("a.txt", "> -H \"Authorization: Bearer «q7ZtR2m\n> Xv9LbK4wNc8HdY3sJf6GpA1eU»\"");
+    assert_masks("a.sh", "-H \"Authorization: Basic «q7ZtR2mXv\\\n9LbK4wNc8HdY3sJf6GpA1eU»\" x");
+}
+
+#[test]
+fn a_markdown_table_goes_on_in_the_next_unless_that_has_a_header() {
+    let first = "| Name | Password |\n|---|---|\n| Ann | «Marigold» |\n\n";
+    for next in [
+        "| Bob | «Sunflower» |\n|---|---|\n| Dee | «Bluebird» |\n",
+        "Table 1 (continued)\n\n| Bob | «Sunflower» |\n|---|---|\n| Dee | «foxglove» |\n",
+        "| Item | Price |\n|---|---|\n| Rope | 12 |\n",
+        "## Rooms\n\n| Room | Status |\n|---|---|\n| Lobby | Closed |\n",
+    ] {
+        assert_masks("a.md", &format!("{first}{next}"));
+    }
+}
