@@ -177,6 +177,7 @@ fn each_field_keeps_its_own_quote_and_the_saved_table_keeps_every_doubt() {
         item(json!({ "threads": 8 }), "with 4 threads"),
         item(json!({ "windows": true }), "runs on Windows"),
         item(json!({ "workers": 4 }), "Use 4 workers"),
+        item(json!({ "system": "Linux" }), "runs on Windows"),
     ];
     let steps = json!([
         { "when": "runs on Windows", "reply": { "items": items, "uncertainties": ["No version."] } },
@@ -191,5 +192,9 @@ fn each_field_keeps_its_own_quote_and_the_saved_table_keeps_every_doubt() {
     assert_eq!(result["uncertainties"], json!(["a.md: No version."]));
     home.run(&[&task[..], &["--out", "all.csv"]].concat());
     let table = std::fs::read_to_string(home.project().join("all.csv")).unwrap();
-    assert!(table.contains("8 is not in its quotes") && table.lines().last().unwrap().contains("b.md"), "{table}");
+    assert!(
+        table.contains("8 is not in its quotes; no quote has the value of system")
+            && table.lines().last().unwrap().contains("b.md"),
+        "{table}"
+    );
 }

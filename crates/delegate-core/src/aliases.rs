@@ -35,7 +35,9 @@ impl Aliases {
             if in_passages != name {
                 let source = Arc::new(of_source[0].source.renamed(&in_passages));
                 of_source.iter_mut().for_each(|passage: &mut Passage| passage.source = source.clone());
-                aliases.push(Alias { in_rounds: shown_name(&name, known), name, in_passages });
+                if aliases.iter().all(|alias: &Alias| alias.name != name) {
+                    aliases.push(Alias { in_rounds: shown_name(&name, known), name, in_passages });
+                }
             }
         }
         let Assignment { context, findings, problems, rounds, .. } = assignment;
@@ -54,7 +56,16 @@ impl Aliases {
     /// Has `draft` cite its sources by their real names.
     pub fn take_out_of(&self, draft: &mut Draft) {
         for span in &mut draft.show {
-            let real = self.0.iter().find_map(|alias| Some(alias.name.clone() + span.strip_prefix(&alias.in_rounds)?));
+            let named = |shown: fn(&Alias) -> &String| {
+                let mut real =
+                    self.0.iter().filter_map(|alias| Some(alias.name.clone() + span.strip_prefix(shown(alias))?));
+                (real.next(), real.next())
+            };
+            // In the rounds two files may look the same, and then neither is shown.
+            let real = match named(|alias| &alias.in_rounds) {
+                (None, _) => named(|alias| &alias.in_passages).0,
+                (first, second) => first.filter(|_| second.is_none()),
+            };
             *span = real.unwrap_or_else(|| std::mem::take(span));
         }
         let cited = draft.evidence.iter_mut().map(|citation| &mut citation.source);

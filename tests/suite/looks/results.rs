@@ -139,19 +139,19 @@ async fn only_an_unreadable_file_that_could_hold_a_match_makes_the_result_partia
 }
 
 #[test]
-fn a_match_in_the_script_of_a_page_is_counted_or_pointed_out() {
+fn a_match_in_the_script_of_a_page_is_pointed_out() {
     let home = crate::home();
     home.write("a.py", "track(1)\n");
     home.write("b.html", "<html><body><p>Hello</p><script>\ntrack(2)\n</script></body></html>\n");
     let answer = json!({ "answer": "Once.", "evidence": [{ "source": "a.py", "quote": "track(1)" }] });
     let steps = json!([
-        { "when": "Is it kept?", "reply": { "rows": { "1": "yes", "2": "yes" } } },
+        { "when": "Is it kept?", "reply": { "rows": { "1": "yes" } } },
         { "when": "1 matching line", "reply": answer },
         { "reply": look(json!([{ "grep": "track" }])) },
     ]);
     home.script("", steps);
-    let each = home.json(0, &["run", "Is it kept?", "a.py", "b.html", "--each-match", "track"]);
-    assert_eq!(each["coverage"]["each"], json!({ "total": 2, "answered": 2 }));
+    let each = home.json(4, &["run", "Is it kept?", "a.py", "b.html", "--each-match", "track"]);
+    assert_eq!((&each["coverage"]["each"]["total"], &each["problems"][0]["source"]), (&json!(1), &json!("b.html")));
     let asked = home.json(0, &["run", "Who tracks?", "a.py", "b.html", "--search", "track"]);
     assert!(asked["notes"].to_string().contains("set `raw`"), "{asked}");
 }

@@ -60,7 +60,7 @@ async fn a_span_of_several_definitions_stands_under_what_holds_them_all() {
 #[tokio::test]
 async fn the_numbers_of_lines_that_the_worker_saw_are_no_unsupported_figures() {
     let mut reply = answer(json!([]));
-    reply["answer"] = json!("Change lines 7-9, 11 and 14 [1], and line 500. It drops 13 rows.");
+    reply["answer"] = json!("Change lines 7-9, 11 and 14 [1], and line 500. Line 5 has 13 rows.");
     let outcome = Scene::new([look(json!([{ "read": "src/store.py" }])), reply]).ask().await;
     assert_eq!(outcome.unsupported, ["500", "13"]);
 }
@@ -91,4 +91,16 @@ fn the_digest_of_a_log_is_never_shown_as_its_lines() {
     home.script("", json!([{ "reply": { "answer": "The disk [1].", "evidence": evidence, "show": ["app.log:1-4"] } }]));
     let result = home.json(0, &["run", "What failed?", "app.log"]);
     assert_eq!((&result["evidence"][0]["line"], &result["shown"]), (&json!(3_001), &Value::Null));
+}
+
+#[test]
+fn a_password_in_a_log_s_name_is_not_sent_in_its_digest() {
+    let home = crate::home();
+    let lines: String =
+        (0..3_000).map(|number| format!("2026-03-01 10:00:00 INFO request {number} served\n")).collect();
+    home.write("Kp7wVx2mQa9s.log", lines + "2026-03-01 10:00:01 ERROR refused password=Kp7wVx2mQa9s\n");
+    let evidence = [json!({ "source": "the log", "quote": "ERROR refused" })];
+    let reply = |answer: &str| json!({ "answer": answer, "evidence": evidence });
+    home.script("", json!([{ "when": "Kp7wVx", "reply": reply("Leaked.") }, { "reply": reply("It was refused.") }]));
+    assert_eq!(home.json(0, &["run", "What failed?", "Kp7wVx2mQa9s.log"])["answer"], "It was refused.");
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use delegate_core::display::spreadsheet_cell;
-use delegate_core::{Code, Error, Outcome, Result};
+use delegate_core::{Code, Error, Outcome, OutcomeStatus, Result, Skipped};
 use serde_json::{Map, Value, json};
 
 fn rows(outcome: &Outcome) -> impl Iterator<Item = Value> {
@@ -55,6 +55,9 @@ fn add_doubts(outcome: &Outcome, rows: &mut Vec<Map<String, Value>>) {
     let problems =
         outcome.problems.iter().map(|problem| (&problem.span.source, problem.span.line, problem.message.clone()));
     let unread = outcome.unread.iter().map(|gap| (&gap.source, gap.line, format!("Not read ({}).", gap.reason)));
+    let is_missed = |file: &&Skipped| file.reason.loses_text() && outcome.status == OutcomeStatus::Partial;
+    let skipped = outcome.skipped.iter().filter(is_missed);
+    let unread = unread.chain(skipped.map(|file| (&file.source, 1, format!("Not read ({}).", file.reason))));
     let mut doubts = BTreeMap::<_, Vec<_>>::new();
     problems.chain(unread).for_each(|(source, line, doubt)| doubts.entry((source, line)).or_default().push(doubt));
     for ((source, line), doubts) in doubts {

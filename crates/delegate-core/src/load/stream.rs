@@ -53,9 +53,9 @@ impl Streamed {
     }
 
     /// A source that has `text` in place of all that was read.
-    pub(crate) fn summed_up(self, text: &str) -> Source {
+    pub(crate) fn summed_up(self, text: &str, known: &KnownSecrets) -> Source {
         Unmasked::of_text(&self.name, text, Kind::Extract)
-            .mask(self.name.clone(), self.path.clone(), &KnownSecrets::default())
+            .mask(self.name.clone(), self.path.clone(), known)
             .standing_for(self)
     }
 }

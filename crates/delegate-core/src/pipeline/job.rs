@@ -54,8 +54,6 @@ impl Job {
         stop: &Stop,
     ) -> Result<Self> {
         let earlier = Earlier::of(&delegate, &mut task)?;
-        // A pattern is written for the lines of a file, and a page's tags and scripts may hold matches.
-        task.raw |= task.each_match.is_some();
         let mut loader = delegate.loader(task.kind, task.encoding.as_deref())?.raw(task.raw);
         let folder = task.workspace.as_deref().filter(|path| !path.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let workspace = std::path::absolute(expand_home(folder)).map_err(|error| unreadable(folder, &error))?;

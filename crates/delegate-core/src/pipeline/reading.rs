@@ -119,7 +119,7 @@ impl Context {
 
     /// A source that has `summary` in place of all that was streamed. It must still be [screened](Self::screen).
     pub fn sum_up(&mut self, streamed: &Streamed, summary: &str) -> Passage {
-        let source = Arc::new(streamed.clone().summed_up(summary));
+        let source = Arc::new(streamed.clone().summed_up(summary, &self.job.loader.known));
         self.job.sources.push(source.clone());
         Passage::whole(source)
     }

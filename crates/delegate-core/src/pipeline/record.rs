@@ -74,6 +74,10 @@ impl Context {
             let files = job.files.iter().chain(search.iter().flat_map(Search::files));
             outcome.problems.extend(changed_since_shown(&job, files, &origin, &outcome.shown));
         }
+        let pages =
+            search.iter().filter(|_| job.drops_markup).flat_map(|search| search.pages_with_hidden_matches(&job));
+        let pages: Vec<_> = pages.collect();
+        add_hidden_matches(&pages, outcome);
         let Outcome { kind, evidence, items, notes, cause, unread, problems, status, .. } = outcome;
         // Complete means that nothing was missed and every check passed.
         if cause.is_some() || has_lost_a_file || !unread.is_empty() || !problems.is_empty() {
@@ -83,12 +87,26 @@ impl Context {
             notes.retain(|note| note != UNDECODABLE_NOTE);
         }
         let has_nothing = *kind == Kind::Extract && evidence.is_empty() && items.is_empty();
-        if job.drops_markup && (has_nothing || search.as_ref().is_some_and(|search| search.has_matches_in_markup(&job)))
-        {
+        if job.drops_markup && has_nothing && pages.is_empty() {
             notes.push("Pages were read as they show. To read their tags and scripts too, set `raw`.".to_owned());
         }
         // Even a way that made its result unaided must not let it outlive a root.
         if origin == Origin::default() { origin_of(&job, [].iter(), Vec::new()) } else { origin }
+    }
+}
+
+/// A count of matches is true only of what pages show. A task for every match has then missed some.
+fn add_hidden_matches(pages: &[String], outcome: &mut Outcome) {
+    const ADVICE: &str = "To read them too, set `raw`.";
+    if outcome.coverage.each.is_some() {
+        for page in pages {
+            let span = Span { source: page.clone(), line: 1, end_line: 1, place: None };
+            let problem = Problem::new(format!("Its tags or scripts have further matches. {ADVICE}"));
+            outcome.problems.push(problem.found_by("coverage").on(span));
+        }
+    } else if let Some(first) = pages.first() {
+        let (all, first) = (counted(pages.len(), "page"), source_name(first));
+        outcome.notes.push(format!("Further matches are in the tags or scripts of {all}, such as {first}. {ADVICE}"));
     }
 }
 
@@ -102,7 +120,7 @@ fn changed_since_shown<'a>(
     let mut loader = Loader { max_chars: usize::MAX, ..job.loader.clone() };
     loader.seen = None;
     let (mut problems, mut opener) = (Vec::new(), loader.sandbox.opener());
-    for file in files.filter(|file| !loader.is_document(&file.name)) {
+    for file in files.filter(|file| !loader.is_document(&file.name) || loader.drops_markup(&file.name)) {
         let Some(span) = shown.iter().find(|span| span.source == file.name) else { continue };
         let Some(then) = origin.files.iter().rfind(|then| then.name == file.name) else { continue };
         if !loader.load(&mut opener, file).is_ok_and(|now| OriginFile::digest(now.text()) == then.digest) {

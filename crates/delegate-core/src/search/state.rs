@@ -36,6 +36,8 @@ const MAX_WORKER_PHRASE_BYTES: usize = 200;
 pub(crate) struct Search {
     pub(super) aim: Aim,
     pub(super) corpus: Corpus,
+    /// The files of which the corpus holds only ranges.
+    ranged: Vec<ListedFile>,
     pub(super) census: Census,
     /// The newest first.
     phrases: Vec<String>,
@@ -80,7 +82,7 @@ impl Search {
             return Err(job.no_sources(&[]));
         }
         let held = held.into_iter().map(Passage::whole).collect();
-        Ok(Self::of(job, aim, Corpus { loader, files, held }))
+        Ok(Self { ranged, ..Self::of(job, aim, Corpus { loader, files, held }) })
     }
 
     /// A search of sources that have been read already.
@@ -93,6 +95,7 @@ impl Search {
         let settings = job.delegate.settings();
         Self {
             aim,
+            ranged: Vec::new(),
             census: Census::default(),
             phrases: job.blank.search.iter().filter(|phrase| !phrase.is_empty()).cloned().collect(),
             counted: Vec::new(),
@@ -166,8 +169,8 @@ impl Search {
     }
 
     /// The files that it took over from its job.
-    pub fn files(&self) -> &[ListedFile] {
-        &self.corpus.files
+    pub fn files(&self) -> impl Iterator<Item = &ListedFile> {
+        self.corpus.files.iter().chain(&self.ranged)
     }
 
     /// Whether more passages were selected than were sent.

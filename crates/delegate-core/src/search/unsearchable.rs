@@ -8,8 +8,10 @@ use delegate_search::{Query, Tally, Text, rank};
 use delegate_text::FileType;
 use encoding_rs::WINDOWS_1252;
 
+use super::looks::grep::Grep;
 use super::{Aim, Search};
 use crate::pipeline::job::Job;
+use crate::sandbox::ListedFile;
 use crate::{Outcome, Passage, SkipReason, Skipped};
 
 /// A larger file is not read for this, and counts as missed.
@@ -29,10 +31,11 @@ impl Search {
             return lost.peek().is_some();
         }
         let quoted = outcome.evidence.iter().map(|quote| &quote.source);
-        let mut cited = quoted
+        let cited = quoted
             .chain(outcome.items.iter().map(|item| &item.source))
             .chain(outcome.shown.iter().map(|span| &span.source));
-        let is_about_code = cited.any(|source| FileType::of(source).is_code());
+        let (code, others): (Vec<_>, Vec<_>) = cited.partition(|source| FileType::of(source).is_code());
+        let is_about_code = code.len() > others.len();
         let phrases: Vec<_> = self.counted.iter().map(|phrase| phrase.words.clone()).collect();
         let patterns = self.greps.iter().map(|grep| &grep.written).chain(&job.task.each_match).chain(&phrases);
         let has_foreign_pattern = patterns.into_iter().any(|pattern| WINDOWS_1252.encode(pattern).2);
@@ -60,27 +63,34 @@ impl Search {
         self.each_pattern.is_none() && self.competes(&Query::new(&job.blank.instruction, &phrases), &legible)
     }
 
-    /// Whether a `grep` would have counted more lines, had the tags and scripts of pages been read. It blocks.
-    pub fn has_matches_in_markup(&self, job: &Job) -> bool {
-        let Some(shelf) = &self.shelf else { return false };
+    /// The pages that would have had more matches, had their tags and scripts been read. It blocks.
+    pub fn pages_with_hidden_matches(&self, job: &Job) -> Vec<String> {
         let (loader, mut opener) = (&self.corpus.loader, self.corpus.loader.sandbox.opener());
-        let pages: HashMap<_, _> = (self.corpus.files.iter().chain(&job.files))
-            .filter(|file| loader.drops_markup(&file.name))
-            .map(|file| (&*file.name, file))
-            .collect();
-        for grep in &self.greps {
-            for number in shelf.within(grep.within.as_deref()).unwrap_or_default() {
-                let Some(page) = pages.get(self.corpus.name(number)) else { continue };
-                let bytes = loader.plain_bytes(&mut opener, page, MAX_BYTES).unwrap_or_default();
-                let count = |text: &str| grep.pattern.lines_of(text, |_| true).count();
-                let (markup, counted) =
-                    (String::from_utf8_lossy(&bytes), grep.counts.get(&number).map_or(0, |own| *own));
-                if count(&markup) > counted && count(&crate::mask(markup.into_owned()).text) > counted {
-                    return true;
-                }
+        let scope = |grep: &Grep| self.shelf.as_ref().and_then(|shelf| shelf.within(grep.within.as_deref()).ok());
+        let greps: Vec<_> = self.greps.iter().map(|grep| (&grep.pattern, scope(grep).unwrap_or_default())).collect();
+        let is_page = |file: &&ListedFile| loader.drops_markup(&file.name);
+        let pages: HashMap<_, _> =
+            self.corpus.files.iter().chain(&job.files).filter(is_page).map(|file| (&*file.name, file)).collect();
+        let mut names = Vec::new();
+        for number in 0..self.corpus.len() {
+            let Some(page) = pages.get(self.corpus.name(number)) else { continue };
+            let in_scope = greps.iter().filter(|(_, scope)| scope.binary_search(&number).is_ok());
+            let patterns: Vec<_> = in_scope.map(|(pattern, _)| *pattern).chain(&self.each_pattern).collect();
+            if patterns.is_empty() && self.counted.is_empty() {
+                continue;
+            }
+            let count = |text: &str| {
+                let lines: usize = patterns.iter().map(|pattern| pattern.lines_of(text, |_| true).count()).sum();
+                lines + self.counted.iter().map(|phrase| phrase.find_in(text).len()).sum::<usize>()
+            };
+            let bytes = loader.plain_bytes(&mut opener, page, MAX_BYTES).unwrap_or_default();
+            let markup = String::from_utf8_lossy(&bytes).into_owned();
+            if count(&markup) > 0 {
+                let shown = self.corpus.load(&mut opener, number).map_or(0, |shown| count(shown.text()));
+                names.extend((count(&crate::mask(markup).text) > shown).then(|| page.name.clone()));
             }
         }
-        false
+        names
     }
 
     fn undecodable_bytes(&self, job: &Job, skipped: &Skipped) -> Option<Vec<u8>> {

@@ -136,10 +136,7 @@ fn is_about_the_reply(figure: &Figure, claims: &str, seen: &[Passage], outcome: 
 /// The text without the start of a list of numbers that it ends in, such as `12-14, 20 and `.
 fn before_list(mut text: &str) -> &str {
     loop {
-        let joint = text
-            .trim_end()
-            .rsplit_once(' ')
-            .filter(|(_, word)| word.len() <= 3 && word.chars().all(char::is_alphabetic));
+        let joint = text.trim_end().rsplit_once(' ').filter(|(_, word)| ["and", "or", "to", "through"].contains(word));
         let earlier = joint.map_or(text, |(earlier, _)| earlier).trim_end_matches([' ', ',', '-', '–', '、']);
         if !earlier.ends_with(|c: char| c.is_ascii_digit()) {
             return text.trim_end();

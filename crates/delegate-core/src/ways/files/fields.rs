@@ -7,6 +7,9 @@ use crate::display::shortened;
 use crate::ways::value::{ValueRule, fields_of};
 use crate::{Context, Figure, Figures, Item, Located, Passage, Stated};
 
+/// A longer text is the worker's own wording, which no quote will hold.
+const MAX_COPIED_WORDS: usize = 6;
+
 /// A schema's fields say what to look for in a long file, often better than the instruction does.
 pub(super) fn phrases(cx: &Context) -> Vec<String> {
     let schema = cx.assignment(Vec::new()).schema.unwrap_or_default();
@@ -32,21 +35,26 @@ pub(super) fn item(
         _ => vec![(None, value)],
     };
     let asked = Figures::of([cx.instruction(), quotes[0].words.name()]);
+    let schema = cx.assignment(Vec::new()).schema.unwrap_or_default();
     for (name, value) in fields {
         let unit = name.and_then(|name| units.get(name)).filter(|unit| !unit.is_empty());
-        let (texts, known) = (fields_of(value), known_figures(asked.clone(), quotes));
-        let marks_before = item.marks.len();
-        for figure in missing(&known, &texts, unit) {
+        // A field that came with its own quote must rest on that.
+        let own = name.and_then(|name| quote_of_field.get(name));
+        let quotes = own.map_or(&quotes[..], std::slice::from_ref);
+        let texts = fields_of(value);
+        let invented = missing(&known_figures(asked.clone(), quotes), &texts, unit);
+        for figure in &invented {
             item.marks.push(format!("{} is not in its quotes", figure.written));
-            unsupported.push(figure.written);
+            unsupported.push(figure.written.clone());
         }
         let Some(name) = name.filter(|_| !value.is_null()) else { continue };
-        let own = quote_of_field.get(name);
-        let stating = own.into_iter().chain(quotes).find(|quote| states(quote, &texts, unit));
-        let Some(quote) = stating.or(own) else {
-            item.marks.extend((item.marks.len() == marks_before).then(|| format!("no quote states {name}")));
-            continue;
-        };
+        let stating = quotes.iter().find(|quote| states(quote, &texts, unit));
+        let is_chosen = schema["properties"][name].get("enum").is_some();
+        let is_own_wording = is_chosen || texts.iter().all(|text| text.split_whitespace().count() > MAX_COPIED_WORDS);
+        if stating.is_none() && invented.is_empty() && !(own.is_some() && is_own_wording) {
+            item.marks.push(format!("no quote has the value of {name}"));
+        }
+        let Some(quote) = stating.or(own) else { continue };
         let (mut stated, span) = (Stated::default(), quote.sentence.span());
         (stated.line, stated.place, stated.quote) = (span.line, span.place, quote.sentence.text().to_owned());
         match unit {

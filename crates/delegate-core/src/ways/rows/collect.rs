@@ -145,5 +145,8 @@ fn figures_not_in(asked: &str, shown: &str, value: &Value) -> Vec<String> {
     if Figures::default().missing(&said).is_empty() {
         return Vec::new();
     }
-    Figures::of([asked, shown]).missing(&said).into_iter().map(|figure| figure.written).collect()
+    // An answer in words may point at a line, but the number in the margin is no value of a field.
+    let lines =
+        shown.lines().map(|line| line.split_once("| ").filter(|_| !value.is_string()).map_or(line, |(_, own)| own));
+    Figures::of(lines.chain([asked])).missing(&said).into_iter().map(|figure| figure.written).collect()
 }

@@ -77,6 +77,8 @@ fn margin_after(text: &str) -> Margin {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut lines = text[..text.floor_char_boundary(STATEMENT.bytes)].lines();
     let own_indent = lines.next().map_or(0, indent);
-    let inner = lines.take(STATEMENT.lines).take_while(|line| indent(line) > own_indent).count();
+    let reopens = |line: &str| line.trim_start().starts_with([')', ']', '}']) && line.ends_with(['(', '[', '{']);
+    let goes_on = |line: &&str| indent(line) > own_indent || line.trim().is_empty() || reopens(line);
+    let inner = lines.take(STATEMENT.lines).take_while(goes_on).count();
     if inner < AFTER.lines { AFTER } else { Margin { lines: inner + 1, ..STATEMENT } }
 }
