@@ -60,7 +60,7 @@ async fn a_span_of_several_definitions_stands_under_what_holds_them_all() {
 #[tokio::test]
 async fn the_numbers_of_lines_that_the_worker_saw_are_no_unsupported_figures() {
     let mut reply = answer(json!([]));
-    reply["answer"] = json!("Change lines 7-9, 11 and 14 [1], and line 500. Line 5 has 13 rows.");
+    reply["answer"] = json!("Change lines 7-9, 11 and 14 [1], and line 500. On line 5, 13 rows go.");
     let outcome = Scene::new([look(json!([{ "read": "src/store.py" }])), reply]).ask().await;
     assert_eq!(outcome.unsupported, ["500", "13"]);
 }

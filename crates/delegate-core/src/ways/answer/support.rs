@@ -12,6 +12,8 @@ use crate::{Figure, Figures, Outcome, Passage};
 /// A number after one of these says where something stands.
 const PLACE_WORDS: &[&str] = &["line", "lines", "page", "pages", "p.", "pp.", "slide", "quote", "第"];
 
+const JOINING_WORDS: &[&str] = &["and", "or", "to", "through"];
+
 /// Lists the unsupported figures of `outcome.answer`, and names them at the end of their sentences.
 /// `given` are the instruction and what we counted, and `seen` is what the worker read.
 pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], seen: &[Passage], outcome: &mut Outcome) {
@@ -115,7 +117,12 @@ fn is_about_the_reply(figure: &Figure, claims: &str, seen: &[Passage], outcome: 
         counted.add_count(count);
         counted.missing(&figure.written).is_empty()
     };
-    let before = before_list(&claims[..figure.range.start]);
+    let (before, after) = (&claims[..figure.range.start], claims[figure.range.end..].trim_start());
+    // In "on line 20, 60 seconds pass", the comma goes on with no list.
+    let starts_clause = before.ends_with(", ")
+        && after.starts_with(char::is_alphabetic)
+        && !JOINING_WORDS.iter().any(|word| after.starts_with(word));
+    let before = if starts_clause { before } else { before_list(before) };
     let last_word = before.rsplit([' ', '(']).next().unwrap_or_default().to_lowercase();
     if PLACE_WORDS.contains(&&*last_word) || before.ends_with('第') {
         let mut places =
@@ -136,7 +143,7 @@ fn is_about_the_reply(figure: &Figure, claims: &str, seen: &[Passage], outcome: 
 /// The text without the start of a list of numbers that it ends in, such as `12-14, 20 and `.
 fn before_list(mut text: &str) -> &str {
     loop {
-        let joint = text.trim_end().rsplit_once(' ').filter(|(_, word)| ["and", "or", "to", "through"].contains(word));
+        let joint = text.trim_end().rsplit_once(' ').filter(|(_, word)| JOINING_WORDS.contains(word));
         let earlier = joint.map_or(text, |(earlier, _)| earlier).trim_end_matches([' ', ',', '-', '–', '、']);
         if !earlier.ends_with(|c: char| c.is_ascii_digit()) {
             return text.trim_end();

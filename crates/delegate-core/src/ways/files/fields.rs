@@ -41,7 +41,9 @@ pub(super) fn item(
         // A field that came with its own quote must rest on that.
         let own = name.and_then(|name| quote_of_field.get(name));
         let quotes = own.map_or(&quotes[..], std::slice::from_ref);
-        let texts = fields_of(value);
+        let field = &schema["properties"][name.map_or("", String::as_str)];
+        let is_chosen = field.get("enum").or(field["items"].get("enum")).is_some();
+        let texts = if is_chosen && own.is_some() { Vec::new() } else { fields_of(value) };
         let invented = missing(&known_figures(asked.clone(), quotes), &texts, unit);
         for figure in &invented {
             item.marks.push(format!("{} is not in its quotes", figure.written));
@@ -49,8 +51,7 @@ pub(super) fn item(
         }
         let Some(name) = name.filter(|_| !value.is_null()) else { continue };
         let stating = quotes.iter().find(|quote| states(quote, &texts, unit));
-        let is_chosen = schema["properties"][name].get("enum").is_some();
-        let is_own_wording = is_chosen || texts.iter().all(|text| text.split_whitespace().count() > MAX_COPIED_WORDS);
+        let is_own_wording = texts.iter().all(|text| text.split_whitespace().count() > MAX_COPIED_WORDS);
         if stating.is_none() && invented.is_empty() && !(own.is_some() && is_own_wording) {
             item.marks.push(format!("no quote has the value of {name}"));
         }
