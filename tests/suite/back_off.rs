@@ -73,8 +73,9 @@ fn setup(service: &Arc<Service>, daily_call_limit: u64) -> (Home, Delegate, Task
 #[tokio::test(start_paused = true)]
 async fn every_part_is_read_and_no_refusal_spends_budget() {
     // One at a time; a minute's limit that names no wait; and one that does.
+    // Calls start on threads of their own, so at worst the limit falls by one with each wave of refusals.
     for (capacity, closed_seconds, names_its_wait, most_refusals) in
-        [(1, 0, false, 3), (4, 60, false, 30), (4, 100, true, 4)]
+        [(1, 0, false, 3 + 2 + 1), (4, 60, false, 30), (4, 100, true, 4)]
     {
         let service = Service::new(capacity, closed_seconds, names_its_wait);
         let (_home, delegate, task) = setup(&service, PARTS);
