@@ -239,5 +239,5 @@ scenario("each look is listed as text, and a shown span opens in its source", as
   await region(page, "Looks").getByText('grep "<b>LIMIT"').waitFor();
   await region(page, "Looks").getByText("No line matches.").waitFor();
   await region(page, "Shown").getByRole("button", { name: "src/a.py:4" }).click();
-  await page.locator("mark").getByText("def load").waitFor();
+  await page.locator(".row.pointed", { hasText: "def load" }).waitFor();
 });
