@@ -1,5 +1,6 @@
 //! Fuzz targets. Each panics if its input breaks a promise. `fuzz/run` runs them, and the tests replay `fuzz/seeds`.
 
+mod computing;
 mod counted;
 mod looks;
 
@@ -17,7 +18,7 @@ use delegate_process::JsonLines;
 pub type Target = fn(&[u8]);
 
 /// Every target, by the name of its folder of seeds.
-pub const TARGETS: [(&str, Target); 12] = [
+pub const TARGETS: [(&str, Target); 13] = [
     ("figures", figures),
     ("mask", mask),
     ("formats", formats),
@@ -30,6 +31,7 @@ pub const TARGETS: [(&str, Target); 12] = [
     ("table", counted::table),
     ("search", search),
     ("looks", looks::looks),
+    ("computing", computing::computing),
 ];
 
 /// Runs one task, with no cache and no limit on calls.

@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 
 const SECRET: &str = "Marmot7Quill2024";
 
-/// The first line is what a worker puts into every sort of look, and the rest is a source. No call outgrows its room,
+/// The first line is what a worker puts into some sort of look, and the rest is a source. No call outgrows its room,
 /// the secret is never sent, and each shown span is the source's own text at its lines.
 pub(crate) fn looks(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let Some((words, source)) = text.split_once('\n').filter(|(words, _)| !words.contains(SECRET)) else { return };
     let (words, source) = (words.to_owned(), format!("password: {SECRET}\n\n{source}"));
     let part_chars = 1_000 + bytes.len() % 7 * 1_000;
+    let sort = bytes.len();
     let prompts = Arc::new(Mutex::new(Vec::new()));
     let record = prompts.clone();
     let worker = Mock::answering(move |assignment| {
@@ -22,7 +23,8 @@ pub(crate) fn looks(bytes: &[u8]) {
         let mut draft = Draft::answer("It is there.").cite("text", "password");
         draft.show = vec![words.clone(), format!("text:{words}"), "text".to_owned()];
         if assignment.rounds.len() == 1 {
-            draft.look = all_sorts(&words);
+            // Compiling a pattern is slow under a fuzzer, so each input tries one sort.
+            draft.look = Vec::from_iter(all_sorts(&words).into_iter().cycle().nth(sort));
         }
         Ok(draft)
     });
@@ -50,5 +52,6 @@ fn all_sorts(words: &str) -> Vec<Value> {
         json!({ "read": format!("text:{words}") }),
         json!({ "name": words }),
         json!({ "outline": words }),
+        json!({ "diff": ["text", format!("text:{words}")] }),
     ]
 }

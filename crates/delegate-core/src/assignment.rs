@@ -97,6 +97,13 @@ pub struct Round {
     pub calls_to_read_all: Option<usize>,
     /// About how many lines of [`show`](crate::Draft::show) the lead's reply has room for.
     pub show_lines: usize,
+    /// Whether it describes tables that can be queried.
+    pub has_tables: bool,
+    /// Whether it has the result of a query or a comparison, on which an answer may rest with no quote.
+    pub has_computed: bool,
+    /// The figures that we counted or computed in it.
+    #[serde(skip)]
+    pub figures: String,
 }
 
 /// Some text of a [`Round`].

@@ -40,6 +40,9 @@ pub struct Outcome {
     /// Whole spans that the lead needs in order to act, copied from the sources.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shown: Vec<Shown>,
+    /// The formulas, queries and comparisons behind the answer, with what we found them to give.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub computed: Vec<crate::Computed>,
     /// What the worker asked to see, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub looks: Vec<Looked>,
@@ -48,7 +51,7 @@ pub struct Outcome {
     pub uncited: Vec<Item>,
     /// The worker's quotes that were not accepted.
     pub rejected: Vec<Rejected>,
-    /// Figures in the answer or the items that are in neither the evidence nor the instruction.
+    /// Figures in the answer or the items that no quote and no computation supports.
     pub unsupported: Vec<String>,
     /// What still failed a check after repair. Any makes the result partial.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -84,7 +87,7 @@ pub struct Outcome {
     pub usage: TaskUsage,
 }
 
-fn is_zero(count: &usize) -> bool {
+pub(crate) fn is_zero(count: &usize) -> bool {
     *count == 0
 }
 

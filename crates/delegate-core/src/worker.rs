@@ -125,6 +125,9 @@ pub struct Draft {
     /// Spans for the lead to see whole, such as `src/a.py:10-40`. Only text that the worker was given is shown.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub show: Vec<String>,
+    /// The arithmetic behind the answer's figures, which is then worked out and checked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub compute: Vec<crate::Formula>,
     /// The unit of each field, in the source's words, when one file's facts are asked for.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub units: BTreeMap<String, String>,

@@ -3,9 +3,12 @@
 //! - [`FileType`] says what a file holds, judged by its name.
 //! - [`sentences`], [`outline`] and [`table`] find the structure of a text, and [`cut`] divides a long one.
 //! - [`quotes`] finds a quote in its source, with or without the source's [`markup`].
-//! - [`figures`] compares numbers, dates and times by what they mean.
+//! - [`figures`] compares numbers, dates and times by what they mean, and [`arithmetic`] works out a formula.
+//! - [`changes`] finds what differs between two texts.
 //! - [`display`] keeps untrusted text inert.
 
+pub mod arithmetic;
+pub mod changes;
 pub mod colours;
 pub mod cut;
 pub mod display;

@@ -1,4 +1,4 @@
-// What the worker looked at, and the whole spans that it chose for the lead.
+// What the worker looked at, what we computed for it, and the whole spans that it chose for the lead.
 
 import { h, longList, longTable, section } from "./dom.js";
 import { placeName } from "./format.js";
@@ -22,4 +22,20 @@ export function shownSection({ shown }, choose) {
     span.under && h("span", { class: "muted" }, ` under ${span.under}`),
   ];
   return section("Shown", "whole spans, copied from the sources", longList(shown, row, "lines"));
+}
+
+/** @param {Run} run */
+export function computedSection({ computed }) {
+  if (computed.length === 0) return undefined;
+  const cells = (/** @type {unknown[]} */ row) => row.map((cell) => String(cell ?? ""));
+  const one = (/** @type {Run["computed"][number]} */ own) =>
+    h(
+      "div",
+      {},
+      h("p", {}, h("code", {}, own.sql ?? own.diff?.join(" → ") ?? `${own.formula} = ${own.value}`)),
+      own.rows && longTable(own.columns ?? [], own.rows, cells, 16),
+      own.more_rows ? h("p", { class: "muted" }, `And ${own.more_rows} more.`) : undefined,
+      ...(own.notes ?? []).map((note) => h("p", { class: "muted" }, note)),
+    );
+  return section("Computed", "by delegate, and not by the worker", h("div", {}, ...computed.map(one)));
 }

@@ -3,7 +3,7 @@
 import { partSection, patternSection, searchSection } from "./counts.js";
 import { chip, emptyState, fill, h, longList, projectName } from "./dom.js";
 import { counted, figure, queryString, spoken, when } from "./format.js";
-import { lookSection, shownSection } from "./looks.js";
+import { computedSection, lookSection, shownSection } from "./looks.js";
 import { answerSection, quoteSection } from "./quotes.js";
 import { feed } from "./refresh.js";
 import { rowsPane } from "./rows.js";
@@ -40,6 +40,7 @@ export function runView(backend, id, refreshNow) {
       searchSection(run),
       patternSection(run, choose),
       quoteSection(run, choose),
+      computedSection(run),
       shownSection(run, choose),
       lookSection(run),
       rows?.element,

@@ -156,6 +156,16 @@ interface Run {
   quotes: Quote[];
   shown: (Span & { under?: string })[];
   looks: { look: string; found: string }[];
+  computed: {
+    formula?: string;
+    value?: number;
+    sql?: string;
+    diff?: [string, string];
+    columns?: string[];
+    rows?: unknown[][];
+    more_rows?: number;
+    notes?: string[];
+  }[];
   totals: Record<string, number>;
   patterns: Pattern[];
   matches: Record<string, number>;

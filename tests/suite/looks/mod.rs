@@ -1,7 +1,9 @@
 //! A worker that looks for itself.
 
+mod computing;
 mod method;
 mod property;
+mod queries;
 mod results;
 mod shown;
 

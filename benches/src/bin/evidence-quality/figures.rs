@@ -64,7 +64,7 @@ pub fn measure(file: &str) -> Result<()> {
     Ok(())
 }
 
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
+pub fn list(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 

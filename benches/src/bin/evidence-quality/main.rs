@@ -2,9 +2,11 @@
 //!
 //! - `evidence-quality markup FOLDER...` quotes sentences of Markdown, HTML and doc comments as they are rendered.
 //! - `evidence-quality figures FILE...` checks answers that are made from XQuAD's marked spans.
+//! - `evidence-quality formulas FILE...` checks answers that are made from TAT-QA's derivations.
 //! - `evidence-quality speed` times few quotes and many.
 
 mod figures;
+mod formulas;
 mod markup;
 mod render;
 mod speed;
@@ -16,8 +18,12 @@ fn main() -> Result<()> {
     match arguments.split_first() {
         Some((what, folders)) if what == "markup" => markup::measure(folders),
         Some((what, files)) if what == "figures" => files.iter().try_for_each(|file| figures::measure(file)),
+        Some((what, files)) if what == "formulas" => files.iter().try_for_each(|file| formulas::measure(file)),
         Some((what, [])) if what == "speed" => speed::measure(),
-        _ => Err("usage: evidence-quality markup FOLDER... | figures XQUAD_FILE... | speed".into()),
+        _ => {
+            Err("usage: evidence-quality markup FOLDER... | figures XQUAD_FILE... | formulas TATQA_FILE... | speed"
+                .into())
+        }
     }
 }
 

@@ -16,12 +16,14 @@ To see more, reply {"look": [LOOK, ...]} with up to 8 looks. They run together, 
 {"read": "src/a.py:10-80"} or {"read": "report.pdf:p.12"} gives that range.
 {"search": "words"} gives the passages that match best. Use the sources' own words and language.
 {"outline": "src"} gives a folder's files, or a file's definitions or headings.
+{"diff": ["old.md", "new.md"]} gives every difference between two sources. Never compare long texts by eye.
 "grep" and "search" also take "in": "a folder or a glob".
 
 To answer, reply with these keys.
 - "answer": a few sentences in the language of the instruction, resting on the sources. After each claim put the number of its quote, such as [1]. A change that you propose needs no quote.
 - "evidence": the few quotes that the answer turns on. Each has the source's name and 3 to 12 consecutive words, or up to one line of code, copied exactly, without line numbers. Never paraphrase, translate or use an ellipsis in a quote.
 - "show": if the agent will have to change or study code, the lines that it needs, the most needed first. We copy them, but only lines that you have seen, so read them before you answer. Opening a file costs the agent far more than spare lines do. So use the room, in this order: the whole definitions to change, or a wide part of a very long one; those that your quotes stand in; then the rest of each short file that must change. Of a long one, add its imports and declarations at the top, and the code round the change. Quote or show another file only if the change cannot be written without it, and tests or docs only if the instruction is about them.
+- "compute": only if the answer has a figure that you worked out, [{"formula": "(610 - 500) / 500 * 100", "value": "22"}]. Quote every figure in a formula. We check the arithmetic.
 - "uncertainties": what the sources leave open or contradict.
 If the sources hold nothing relevant, reply {"answer": null, "evidence": []}.
 
@@ -29,6 +31,10 @@ Example of an answer:
 {"answer": "The limit is never reset [1].", "evidence": [{"source": "example/retry.py", "quote": "self.left -= 1"}], "show": ["example/retry.py:10-42"], "uncertainties": []}
 
 "#;
+
+const TABLES: &str = r#" Never count, add up or rank the rows of a table yourself. Reply {"look": [{"sql": "SELECT \"a column\", SUM(\"another\") FROM \"a table\" GROUP BY 1"}]}, and we run it in SQLite over all the rows. Text is compared in any letter case, rowid is a row's position, and titles and totals are left out. Let the query give the very figures of your answer."#;
+
+const COMPUTED: &str = " What a query or a diff gave needs no quote, and the agent sees it too.";
 
 pub(super) fn write_prompt(assignment: &Assignment) -> String {
     let fenced =
@@ -74,7 +80,13 @@ fn guidance(round: &Round) -> String {
             counted(calls, "more time")
         ),
     };
-    format!("{next}{} There is room to show about {} lines.", all.unwrap_or_default(), round.show_lines)
+    let tables = if round.has_tables && round.calls_left > 0 { TABLES } else { "" };
+    let computed = if round.has_computed { COMPUTED } else { "" };
+    format!(
+        "{next}{computed}{tables}{} There is room to show about {} lines.",
+        all.unwrap_or_default(),
+        round.show_lines
+    )
 }
 
 /// Takes the numbers that we put before lines, as in `12| `, out of the quotes that a model copied with them.

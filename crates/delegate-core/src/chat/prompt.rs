@@ -19,6 +19,7 @@ Reply in exactly the form that the task asks for.";
 const READING_FORM: &str = r#"Read the sources, then follow the instruction that comes after them. Reply with one JSON object and nothing else.
 - "answer": a short answer in the language of the instruction, from the sources only. After each claim put the number of its quote, such as [1].
 - "evidence": for each claim, the source's name and 3 to 12 consecutive words copied exactly from it. Never paraphrase, translate or use an ellipsis in a quote.
+- "compute": only if the answer has a figure that you worked out, [{"formula": "(610 - 500) / 500 * 100", "value": "22"}]. Quote every figure in a formula. We check the arithmetic.
 - "uncertainties": what the sources leave open or contradict.
 If the sources hold nothing relevant, reply {"answer": null, "evidence": [], "uncertainties": []}.
 

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::json::JsonInProse;
 use super::{looking, picking, rows, writing};
-use crate::{Assignment, Citation, Code, Draft, DraftItem, Each, Look, Passage, Stage, WorkerError};
+use crate::{Assignment, Citation, Code, Draft, DraftItem, Each, Formula, Look, Passage, Stage, WorkerError};
 
 /// The largest reply that a backend should take in.
 pub const MAX_REPLY_BYTES: usize = 4 << 20;
@@ -224,10 +224,17 @@ fn draft_from(object: &mut Map<String, Value>) -> Draft {
         search: list("search").map(text_of).filter(|phrase| !phrase.is_empty()).collect(),
         look: list("look").collect(),
         show: list("show").map(text_of).filter(|span| !span.is_empty()).collect(),
+        compute: list("compute").filter_map(formula_from).collect(),
         rows,
         units,
         ..Draft::default()
     }
+}
+
+fn formula_from(mut entry: Value) -> Option<Formula> {
+    let mut field = |key: &str| entry.get_mut(key).map(Value::take).map(text_of).unwrap_or_default();
+    let (formula, value) = (field("formula"), field("value"));
+    (!formula.is_empty()).then_some(Formula { formula, value })
 }
 
 fn citation_from(value: Value) -> Citation {

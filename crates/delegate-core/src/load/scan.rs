@@ -1,11 +1,11 @@
 //! Passes over more files than can be held at once.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-use super::{Loader, Unmasked, with_line_ends_for};
+use super::{Loader, Source, Unmasked, with_line_ends_for};
 use crate::sandbox::{ListedFile, Opener};
 use crate::store::lock;
 use crate::{Code, Document, Error, Passage, Result, Skipped, Stop};
@@ -34,6 +34,24 @@ impl Corpus {
             Some(file) => Ok(Passage::whole(self.loader.load(opener, file)?)),
             None => Ok(self.held[number - self.files.len()].clone()),
         }
+    }
+
+    /// The same, read again with its cells. A cell that displays a rounded figure has all of it.
+    pub fn load_cells(&self, number: usize) -> Result<Passage> {
+        let held = number.checked_sub(self.files.len()).map(|position| &self.held[position]);
+        let file = match held.map(|held| (held, held.path())) {
+            None => self.files[number].clone(),
+            Some((held, Some(path))) => ListedFile { name: held.name().to_owned(), ..self.loader.find(path)? },
+            Some((held, None)) => return Ok(held.clone()),
+        };
+        let loader = Loader { wants_cells: true, seen: None, ..self.loader.clone() };
+        let unmasked = loader.unmasked(&mut loader.sandbox.opener(), &file)?;
+        let whole = Arc::new(unmasked.mask_keeping_figures(file.name, file.path.as_path().to_owned(), &loader.known));
+        let range = held.filter(|held| held.source.is_range()).map(Passage::lines);
+        Ok(range.map_or_else(
+            || Passage::whole(whole.clone()),
+            |(first, last)| Passage::whole(Source::part_of(&whole, first..=last)),
+        ))
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Source;
 use crate::display::shortened;
-use crate::table::Layout;
+use crate::table::{Layout, is_figure};
 use crate::{Document, Kind, KnownSecrets, Masked, Place, Secrets, mask, masks_in};
 
 /// About as much as a reader takes of a heading to name a place.
@@ -35,12 +35,27 @@ impl Unmasked {
 
     /// Masks its own secrets, and the `known` ones wherever they recur.
     pub fn mask(self, name: String, path: Option<PathBuf>, known: &KnownSecrets) -> Source {
+        self.mask_cells_too(name, path, known, |_| false)
+    }
+
+    /// The same for computing, where a cell with no secret keeps a figure that its sheet displays otherwise.
+    pub fn mask_keeping_figures(self, name: String, path: PathBuf, known: &KnownSecrets) -> Source {
+        self.mask_cells_too(name, Some(path), known, |value| is_figure(value) || value.parse::<f64>().is_ok())
+    }
+
+    fn mask_cells_too(
+        self,
+        name: String,
+        path: Option<PathBuf>,
+        known: &KnownSecrets,
+        is_kept: fn(&str) -> bool,
+    ) -> Source {
         let Self { mut document, secrets } = self;
         let secrets = secrets.and_recurring(&name, &document.text, known);
         // By its real path, a file has the same masks under every name, and when it is read again later.
         let seed = path.as_deref().map_or(name.as_str().into(), |path| path.to_string_lossy());
         let masked = secrets.mask_source(&seed, std::mem::take(&mut document.text));
-        move_cells(&mut document, &masked);
+        move_cells(&mut document, &masked, is_kept);
         document.text = masked.text;
         mask_places(&mut document, !secrets.is_empty());
         Source::of_masked(name, path, document, secrets)
@@ -60,8 +75,8 @@ pub(crate) fn with_line_feeds(text: &str) -> String {
     text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n")
 }
 
-/// Has the cells point into the masked text. They keep a value only if it is that text without its escapes.
-fn move_cells(document: &mut Document, masked: &Masked) {
+/// Has the cells point into the masked text. They keep a value only if it is that text without its escapes, or `is_kept`.
+fn move_cells(document: &mut Document, masked: &Masked, is_kept: fn(&str) -> bool) {
     for table in &mut document.tables {
         let has_escapes = matches!(table.layout, Layout::Separated(_) | Layout::JsonLines);
         for cell in table.rows.iter_mut().flat_map(|row| &mut row.cells) {
@@ -70,7 +85,7 @@ fn move_cells(document: &mut Document, masked: &Masked) {
             match &mut cell.value {
                 // A key of JSON Lines, which stands on no line.
                 Some(key) if cell.shown.is_empty() => *key = mask(key.to_string()).text.into(),
-                value => drop(value.take_if(|_| is_masked || !has_escapes)),
+                value => drop(value.take_if(|value| is_masked || !(has_escapes || is_kept(value)))),
             }
         }
     }

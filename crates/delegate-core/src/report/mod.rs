@@ -5,6 +5,7 @@
 //! with `:line` where the file is that of the entry above.
 
 mod around;
+mod computed;
 mod entries;
 mod outcome;
 mod page;

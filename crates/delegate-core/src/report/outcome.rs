@@ -1,7 +1,9 @@
 //! The reply to a task, within a number of bytes.
 
 use super::entries::{entries, first_entries};
-use super::{Saving, WHOLE, Warning, searched, shown, take_fitting, warning_lines, warning_list, worker_and_model};
+use super::{
+    Saving, WHOLE, Warning, computed, searched, shown, take_fitting, warning_lines, warning_list, worker_and_model,
+};
 use crate::display::{one_line, prefix, shortened, with_margin};
 use crate::{Outcome, OutcomeStatus};
 
@@ -31,14 +33,21 @@ pub fn outcome(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> Strin
 }
 
 fn text_and_spans(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> String {
-    if outcome.shown.is_empty() {
+    if outcome.shown.is_empty() && outcome.computed.is_empty() {
         return text(outcome, if outcome.coverage.each.is_some() { limit } else { text_bytes(limit) }, saving);
     }
-    let beside_all = limit.saturating_sub(shown::spans(&outcome.shown, WHOLE).len());
+    let beside_all = limit.saturating_sub(copied(outcome, WHOLE).len());
     let text =
         text(outcome, if limit == WHOLE { WHOLE } else { text_bytes(limit).min(beside_all.max(limit / 2)) }, saving);
-    let spans = shown::spans(&outcome.shown, limit - text.len());
-    text + &spans
+    let copied = copied(outcome, limit - text.len());
+    text + &copied
+}
+
+/// What we computed, and the shown spans.
+fn copied(outcome: &Outcome, room: usize) -> String {
+    let computed = computed::all(&outcome.computed, if outcome.shown.is_empty() { room } else { room / 2 });
+    let spans = shown::spans(&outcome.shown, room - computed.len());
+    computed + &spans
 }
 
 fn text(outcome: &Outcome, limit: usize, saving: Option<Saving>) -> String {

@@ -20,6 +20,10 @@ pub(super) fn line(outcome: &Outcome) -> String {
     if outcome.coverage.each.is_some() && (searched.sent_chars >= searched.chars || searched.sent_chars == 0) {
         return String::new();
     }
+    // A query or a comparison covers all of its sources, however little of them the worker read.
+    if outcome.computed.iter().any(|computed| computed.formula.is_none()) && outcome.coverage.matches.is_empty() {
+        return String::new();
+    }
     let (greps, phrases): (Vec<_>, Vec<_>) = outcome.coverage.matches.iter().partition(|matches| matches.grep);
     let is_all_read = |matches: &&Matches| matches.read >= matches.found && !matches.at_least;
     let exact = match phrases.iter().map(|matches| matches.found).sum() {

@@ -72,7 +72,10 @@ fn add<E: Exchange>(search: &Search, job: &Job, answers: &[Answered<E>], outcome
 
 /// Replaces the answer of a search that found nothing.
 fn explain_nothing_found(job: &Job, aim: Aim, outcome: &mut Outcome) {
-    let has_found = !outcome.evidence.is_empty() || !outcome.items.is_empty() || !outcome.shown.is_empty();
+    let has_found = !outcome.evidence.is_empty()
+        || !outcome.items.is_empty()
+        || !outcome.shown.is_empty()
+        || !outcome.computed.is_empty();
     let is_text = aim == Aim::Draft || (aim == Aim::NewText && !job.sources.is_empty());
     let Some(searched) = outcome.coverage.searched.filter(|_| !has_found && !is_text && outcome.cause.is_none()) else {
         return;

@@ -2,14 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::looks::Sight;
 use super::looks::grep::{matching_lines, shown_part};
+use super::looks::{Shelf, Sight};
 use super::queue::{in_reading_order, sources_of};
 use super::state::MAP_NAME;
 use super::{Aim, Search};
 use crate::aliases::shown_name;
 use crate::display::counted;
 use crate::{Code, Context, Error, Passage, Result};
+
+/// Tables are described unasked if one in this many sources is one, each in at least this many characters.
+const SOURCES_FOR_A_TABLE: usize = 10;
+const CHARS_FOR_A_TABLE: usize = 1_500;
 
 impl Context {
     /// Makes the sources ready for [`look`](Self::look). `read` are all of them, if they have been read.
@@ -61,7 +65,51 @@ impl Context {
     /// Carries out a draft's [`look`](crate::Draft::look) side by side, in about `room` characters together.
     /// One that is refused gives a sight that says why.
     pub fn look(&mut self, asked: &[serde_json::Value], room: usize) -> Result<Vec<Sight>> {
-        self.search.as_mut().map_or(Ok(Vec::new()), |search| search.look(&self.job, asked, room))
+        let sights = self.search.as_mut().map_or(Ok(Vec::new()), |search| search.look(&self.job, asked, room));
+        self.count_tables_as_sources();
+        sights
+    }
+
+    /// The columns and the first rows of the tables, in about `room` characters. A few among many other sources are
+    /// left for the worker to ask about.
+    pub fn tables(&mut self, room: usize) -> Result<Option<Sight>> {
+        let Some(search) = &mut self.search else { return Ok(None) };
+        let (sources, eyes) = (search.corpus.len(), search.eyes(&self.job));
+        let files = eyes.table_stems();
+        if files.len() * SOURCES_FOR_A_TABLE < sources {
+            return Ok(None);
+        }
+        let room = room.max(CHARS_FOR_A_TABLE);
+        let count = files.len().min(room / CHARS_FOR_A_TABLE).max(1);
+        let describe =
+            |(number, stem): &(usize, String)| (*number, eyes.describe_tables(*number, stem.clone(), room / count));
+        let texts: Vec<_> = files.iter().take(count).map(describe).collect();
+        let described =
+            Vec::from_iter(texts.into_iter().map(|(number, text)| Passage::composed(search.corpus.name(number), text)));
+        self.screen(&described)?;
+        self.count_tables_as_sources();
+        let mut note: String = described.iter().map(Passage::text).collect();
+        note.extend((count < files.len()).then_some("Outline another file to see its tables."));
+        Ok(Some(Sight::new("tables", note.trim_end(), Vec::new())))
+    }
+
+    /// A result that rests on a table must not outlive its root, or hide what could not be read of it.
+    fn count_tables_as_sources(&mut self) {
+        for table in self.search.iter().flat_map(|search| &search.shelf).flat_map(Shelf::loaded_tables) {
+            if self.job.sources.iter().all(|source| source.name() != table.name()) {
+                self.job.sources.push(table.source);
+            }
+        }
+    }
+
+    /// Counts all the sources that were read as sent, for a worker that gets them whole and may still look.
+    pub fn send_whole(&mut self) {
+        let Some(search) = &mut self.search else { return };
+        search.sent.clone_from(&search.corpus.held);
+        for (number, source) in search.corpus.held.iter().enumerate() {
+            search.queue.take_found(number, source);
+        }
+        search.is_sent_whole = true;
     }
 
     /// Every line of the masked sources that matches, in order. Of a long line it gives the part round the match.

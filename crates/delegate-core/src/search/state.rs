@@ -49,6 +49,8 @@ pub(crate) struct Search {
     pub(super) read: Vec<Passage>,
     /// Whether selected passages were taken, and then found no room in a call.
     pub(super) has_cut: bool,
+    /// Whether the first call has all the sources.
+    pub(super) is_sent_whole: bool,
     /// Whether the queue was filled for the phrases as they are now.
     is_up_to_date: bool,
     may_ask_for_phrases: bool,
@@ -102,6 +104,7 @@ impl Search {
             sent: Vec::new(),
             read: Vec::new(),
             has_cut: false,
+            is_sent_whole: false,
             is_up_to_date: false,
             may_ask_for_phrases: settings.search_calls > 1 && !job.delegate.profile().excerpts_only,
             queue: Queue::new(settings.max_input_chars, settings.max_files),
@@ -182,6 +185,9 @@ impl Search {
     pub fn forecast(&self, job: &Job) -> String {
         let sources = counted(self.corpus.len(), "source");
         let calls = counted(job.delegate.settings().search_calls, "call");
+        if self.is_sent_whole {
+            return format!("The worker may ask for queries or comparisons, in at most {calls}; this shows the first.");
+        }
         format!(
             "{sources} would be searched. Only the best passages and what the worker asks to see are sent, \
              in at most {calls}; this shows the first."

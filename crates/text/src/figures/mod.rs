@@ -2,6 +2,7 @@
 
 mod calendar;
 mod chinese;
+mod day;
 mod digits;
 mod scan;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod words;
 use std::collections::HashSet;
 use std::ops::Range;
 
+pub(crate) use day::days_at_start;
 use units::Unit;
 use value::{Decimal, Mention, Value};
 

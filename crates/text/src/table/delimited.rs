@@ -18,24 +18,30 @@ const SAMPLE_ROWS: usize = 200;
 
 /// The table that all of `text` is, unless that could be read in two ways.
 pub(super) fn read(name: &str, text: &str) -> Result<Table> {
-    let separator = match separators(name, text)[..] {
-        [first, second, ..] => {
-            let cause = format!("its cells may be separated by {:?} or by {:?}", char::from(first), char::from(second));
-            return Err(unusable(name, cause, "Add a first line that names the separator, such as sep=;"));
-        }
-        ref only => only[0],
-    };
+    let separator = only_separator(name, text)?;
     let mut rows = Rows::of_whole(text, separator);
     let table = Table::new(Layout::Separated(separator), rows.by_ref().collect());
-    if let Some(line) = rows.unclosed_quote {
-        let cause = format!("a quotation mark in line {line} opens a cell and does not close it");
-        return Err(unusable(name, cause, "Close it, or put the cell in quotes and double the mark inside."));
+    rows.check_quotes(name)?;
+    table.rows.iter().try_for_each(|row| check_row(name, row, text, separator))?;
+    Ok(table)
+}
+
+pub(super) fn only_separator(name: &str, text: &str) -> Result<u8> {
+    match separators(name, text)[..] {
+        [first, second, ..] => {
+            let cause = format!("its cells may be separated by {:?} or by {:?}", char::from(first), char::from(second));
+            Err(unusable(name, cause, "Add a first line that names the separator, such as sep=;"))
+        }
+        ref only => Ok(only[0]),
     }
-    if let Some(row) = table.rows.iter().find(|row| separator == b'\t' && may_be_several_rows(row, text)) {
+}
+
+pub(super) fn check_row(name: &str, row: &Row, text: &str, separator: u8) -> Result<()> {
+    if separator == b'\t' && may_be_several_rows(row, text) {
         let cause = format!("lines {} to {} may be one row with a cell in quotes, or several", row.line, row.end_line);
         return Err(unusable(name, cause, "Put each cell that holds a quotation mark in quotes, and double the mark."));
     }
-    Ok(table)
+    Ok(())
 }
 
 /// Whether each line of a row has the tabs of a whole row, so that two stray quotation marks may have joined them.
@@ -74,12 +80,19 @@ impl<'a> Rows<'a> {
         Self { text, separator, at, line: 1, unclosed_quote: None }
     }
 
-    fn of_whole(text: &'a str, separator: u8) -> Self {
+    pub fn of_whole(text: &'a str, separator: u8) -> Self {
         let mut rows = Self::new(text, separator, 0);
         if declared_separator(text).is_some() {
             (rows.at, rows.line) = (text.find('\n').map_or(text.len(), |end| end + 1), 2);
         }
         rows
+    }
+
+    /// Fails if a row so far had a quotation mark with no partner.
+    pub fn check_quotes(&self, name: &str) -> Result<()> {
+        let Some(line) = self.unclosed_quote else { return Ok(()) };
+        let cause = format!("a quotation mark in line {line} opens a cell and does not close it");
+        Err(unusable(name, cause, "Close it, or put the cell in quotes and double the mark inside."))
     }
 
     fn row(&mut self) -> Row {

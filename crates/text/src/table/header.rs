@@ -55,6 +55,16 @@ pub(super) fn find(name: &str, rows: &[Row], text: &str) -> Result<usize> {
     Ok(header)
 }
 
+/// In a text, a row that is wider than the header has a separator inside a cell.
+pub(super) fn check_width(name: &str, header: &Row, row: &Row, text: &str) -> Result<()> {
+    let (line, cells) = (row.line, width(row, text));
+    if cells <= header.columns {
+        return Ok(());
+    }
+    let cause = format!("line {line} has {cells} cells, and the header in line {} has {}", header.line, header.columns);
+    Err(unusable(name, cause, "Put quotes round a cell that holds the separator, or name every column."))
+}
+
 /// The columns up to the last that holds something.
 pub(super) fn width(row: &Row, text: &str) -> usize {
     row.filled(text).next_back().map_or(0, |last| last.columns.start + 1)

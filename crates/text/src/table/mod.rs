@@ -1,6 +1,9 @@
 //! A table as cells: the one form that readers and parsers give, and that masking, rows and saving use.
 
 mod aligned;
+mod amount;
+mod column;
+mod data;
 mod delimited;
 mod embedded;
 mod grid;
@@ -10,6 +13,7 @@ mod markup;
 mod records;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod write;
 
 use std::fmt::Display;
@@ -17,6 +21,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::column::{Column, Holds, Typed};
+pub use self::data::Data;
 pub(crate) use self::delimited::header_line;
 pub use self::delimited::whole_text;
 pub use self::embedded::Embedded;

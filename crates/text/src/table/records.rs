@@ -1,6 +1,6 @@
 //! A file that is one table, as a list of records: which row is its header, and which rows are data.
 
-use super::{Cell, Layout, Row, Table, delimited, has_extension, header, is_figure, json, unusable};
+use super::{Cell, Layout, Row, Table, delimited, has_extension, header, is_figure, json, totals, unusable};
 use super::{Result, TableError};
 use crate::FileType;
 
@@ -110,19 +110,9 @@ impl<'a> Records<'a> {
         }
     }
 
-    /// In a text, a row that is wider than the header has a separator inside a cell.
     fn check_widths(&self, name: &str) -> Result<()> {
-        let Row { line: header_line, columns, .. } = self.header;
-        let is_too_wide = |row: &&Row| header::width(row, self.text) > *columns;
-        match self.data().find(is_too_wide).filter(|_| matches!(self.table.layout, Layout::Separated(_))) {
-            None => Ok(()),
-            Some(row) => {
-                let (line, cells) = (row.line, header::width(row, self.text));
-                let cause =
-                    format!("line {line} has {cells} cells, and the header in line {header_line} has {columns}");
-                Err(unusable(name, cause, "Put quotes round a cell that holds the separator, or name every column."))
-            }
-        }
+        let mut rows = self.data().filter(|_| matches!(self.table.layout, Layout::Separated(_)));
+        rows.try_for_each(|row| header::check_width(name, self.header, row, self.text))
     }
 
     fn mark_units_and_totals(&mut self) {
@@ -163,12 +153,8 @@ fn only_table<'a>(name: &str, tables: &'a [Table], chosen: Option<&str>) -> Resu
 }
 
 fn holds_totals(cells: &[&str]) -> bool {
-    const WORDS: [&str; 8] = ["total", "totals", "grand total", "sum", "合计", "总计", "合計", "總計"];
-    let filled: Vec<&str> = cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty()).collect();
-    let [label, figures @ ..] = &filled[..] else { return false };
-    WORDS.contains(&label.trim_end_matches([':', '：']).to_lowercase().as_str())
-        && !figures.is_empty()
-        && figures.iter().all(|cell| is_figure(cell))
+    let mut figures = cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty()).skip(1).peekable();
+    totals::is_only_labelled(cells) && figures.peek().is_some() && figures.all(is_figure)
 }
 
 /// Whether a row has nothing but short words, each over a figure of the `next` row.

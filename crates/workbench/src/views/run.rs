@@ -84,6 +84,7 @@ impl<'a> Run<'a> {
             "quotes": quotes(outcome),
             "shown": outcome.shown,
             "looks": outcome.looks,
+            "computed": outcome.computed,
             "totals": outcome.totals,
             "patterns": outcome.patterns,
             "matches": outcome.matches,

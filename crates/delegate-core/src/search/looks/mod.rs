@@ -2,16 +2,20 @@
 //!
 //! Each look is first done, and then cut to its share of the call. So a small result leaves room for a large one.
 
+mod diff;
 pub(super) mod grep;
 mod map;
 mod read;
 mod request;
 mod shelf;
 mod sight;
+mod sql;
+mod tables;
 
 use rayon::prelude::*;
 use serde_json::Value;
 
+use self::diff::Comparison;
 use self::grep::Grep;
 use self::read::Spans;
 pub use self::request::Look;
@@ -21,10 +25,11 @@ pub use self::sight::Sight;
 use super::by_words::ByWords;
 use super::queue::Queue;
 use super::state::Search;
-use crate::display::{counted, shortened};
+use crate::display::{counted, shortened, source_name};
 use crate::load::Corpus;
 use crate::pipeline::job::Job;
-use crate::{Looked, Passage, Result, Selector, Stop};
+use crate::report::take_fitting;
+use crate::{Computed, Error, Looked, Passage, Result, Selector, Stop};
 
 /// What looks need of a search.
 pub(super) struct Eyes<'a> {
@@ -44,6 +49,11 @@ enum Found {
     Ranked(Spans),
     Folder(Vec<usize>),
     File(Spans),
+    /// The numbers of the sources that hold tables, and their stems.
+    Tables(Vec<(usize, String)>),
+    /// A query's result, and the numbers of the sources that it read.
+    Rows(Computed, Vec<usize>),
+    Changes(Comparison),
 }
 
 /// As much of that as fits.
@@ -52,6 +62,7 @@ struct Seen {
     note: String,
     passages: Spans,
     counts: Vec<usize>,
+    computed: Option<Computed>,
     is_empty: bool,
 }
 
@@ -87,9 +98,12 @@ impl Search {
 
         let mut sights = Vec::new();
         for ((look, found), seen) in asked.iter().zip(found).zip(seen) {
+            let sources = found.sources_of_note();
             let sight = self.take_in(Look::title_of(look), found, seen);
-            let note = Passage::composed(&sight.title, sight.note.clone());
-            job.delegate.screen_sources(&job.task, &[&[note], &sight.passages[..]].concat())?;
+            let names = sources.iter().map(|number| self.corpus.name(*number));
+            let notes =
+                [&*sight.title].into_iter().chain(names).map(|name| Passage::composed(name, sight.note.clone()));
+            job.delegate.screen_sources(&job.task, &Vec::from_iter(notes.chain(sight.passages.iter().cloned())))?;
             let summary = shortened(sight.note.lines().next().unwrap_or_default(), 200).into_owned();
             let looked = Looked { look: sight.title.clone(), found: summary };
             job.options.report_look(&looked);
@@ -106,7 +120,7 @@ impl Search {
 
     /// Counts what a look found among what the task sends.
     fn take_in(&mut self, title: String, found: Found, seen: Seen) -> Sight {
-        let Seen { mut note, mut passages, counts, is_empty } = seen;
+        let Seen { mut note, mut passages, counts, computed, is_empty } = seen;
         let all = passages.len();
         passages.retain(|(number, passage)| self.queue.take_found(*number, passage));
         if passages.len() < all {
@@ -114,19 +128,30 @@ impl Search {
         }
         let passages: Vec<_> = passages.into_iter().map(|(_, passage)| passage).collect();
         self.sent.extend_from_slice(&passages);
-        let numbers_prose = matches!(found, Found::Lines(_) | Found::Spans(_));
+        let numbers_prose = matches!(found, Found::Lines(_) | Found::Spans(_) | Found::Changes(_));
         if let Found::Lines(grep) = found {
             self.greps.retain(|earlier| (&earlier.written, &earlier.within) != (&grep.written, &grep.within));
             self.greps.push(grep);
         }
-        Sight { title, note, passages, counts, is_empty, numbers_prose }
+        Sight { title, note, passages, counts, computed, is_empty, numbers_prose }
     }
 }
 
 impl Found {
+    /// The sources whose text its note has. A policy must see that under their names.
+    fn sources_of_note(&self) -> Vec<usize> {
+        match self {
+            Self::Tables(files) => files.iter().map(|(number, _)| *number).collect(),
+            Self::Rows(_, sources) => sources.clone(),
+            Self::Changes(comparison) => comparison.sources.to_vec(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The most of a call's `room` that one look of this sort may take.
     fn most_of(&self, room: usize) -> usize {
         match self {
+            Self::Changes(_) | Self::Rows(..) | Self::Tables(_) => room,
             Self::Spans(_) => room / 3,
             Self::Lines(_) => room / 5,
             _ => room / 6,
@@ -141,10 +166,17 @@ impl Eyes<'_> {
             Look::Grep { pattern, within, count_by } => Found::Lines(self.grep(&pattern, within, count_by)?),
             Look::Read(source) => Found::Spans(self.read(&source)?),
             Look::Name { name, within } => Found::Spans(self.named(&name, within.as_deref())?),
-            Look::Outline(path) => match self.file(&path) {
-                Ok(file) => Found::File(file),
-                Err(_) => Found::Folder(self.shelf.within(Some(&path))?),
-            },
+            Look::Outline(path) => {
+                let (named, mut tables) = (self.shelf.named(&path), self.table_stems());
+                tables.retain(|(number, _)| named.contains(number));
+                match self.file(&path) {
+                    Ok(_) if !tables.is_empty() => Found::Tables(tables),
+                    Ok(file) => Found::File(file),
+                    Err(_) => Found::Folder(self.shelf.within(Some(&path))?),
+                }
+            }
+            Look::Sql(sql) => self.query(&sql).map(|(computed, sources)| Found::Rows(computed, sources))?,
+            Look::Diff(names) => Found::Changes(self.compare(names)?),
             Look::All => {
                 return Err("This task is searched, and cannot be read whole. Ask for what you need.".to_owned());
             }
@@ -162,6 +194,14 @@ impl Eyes<'_> {
                 counts: vec![numbers.len()],
                 ..note(format!("{}.\n{}", counted(numbers.len(), "file"), self.listing(numbers, room)))
             },
+            Found::Tables(files) => note(
+                files
+                    .iter()
+                    .map(|(number, stem)| self.describe_tables(*number, stem.clone(), room / files.len()))
+                    .collect(),
+            ),
+            Found::Rows(computed, _) => Seen { computed: Some(computed.clone()), ..note(rows_within(computed, room)) },
+            Found::Changes(comparison) => self.show_comparison(comparison, room),
             Found::File(ranges) => {
                 note(ranges.iter().map(|(number, whole)| self.outline(*number, whole, room / ranges.len())).collect())
             }
@@ -184,6 +224,13 @@ impl Eyes<'_> {
         seen
     }
 
+    /// What the worker is told of an error about a source. That names the file, whose name may hold a secret.
+    fn refusal(&self, number: usize, error: &Error) -> String {
+        let (real, shown) = (self.corpus.name(number), self.shelf.name(number));
+        let message = error.message.replace(&*source_name(real), shown).replace(real, shown);
+        format!("{message} {}", error.action)
+    }
+
     fn visit<T: Send>(
         &self,
         numbers: &[usize],
@@ -196,4 +243,13 @@ impl Eyes<'_> {
     pub fn found_in<T: Send>(&self, numbers: &[usize], visit: impl Fn(Passage) -> Option<T> + Sync) -> Vec<(usize, T)> {
         self.visit(numbers, visit).into_iter().filter_map(|(number, found)| Some((number, found.ok()?))).collect()
     }
+}
+
+fn rows_within(computed: &Computed, room: usize) -> String {
+    let count = computed.rows.as_ref().map_or(0, Vec::len) + computed.more_rows;
+    let heading = format!("{}. {}", counted(count, "row"), computed.notes.join(" "));
+    let (table, lines) = take_fitting(computed.lines().map(|line| line + "\n"), room.saturating_sub(heading.len()));
+    let cut =
+        if lines <= count { format!("Only the first {} are shown.", lines.saturating_sub(1)) } else { String::new() };
+    format!("{}\n{table}{cut}", heading.trim_end())
 }

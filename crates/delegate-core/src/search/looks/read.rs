@@ -8,7 +8,7 @@ use delegate_text::outline::may_define;
 use super::shelf::not_a_source;
 use super::sight::{clipped, cost};
 use super::{Eyes, Seen};
-use crate::display::{counted, source_name};
+use crate::display::counted;
 use crate::{Passage, Query, Sources, place};
 
 /// The most files that are parsed to find one name.
@@ -44,11 +44,7 @@ impl Eyes<'_> {
         };
         let mut spans = Vec::new();
         for (number, whole) in self.file(name)? {
-            // The message names the file, whose name may hold a secret.
-            let refusal = |error: crate::Error| {
-                let message = error.message.replace(&*source_name(whole.name()), self.shelf.name(number));
-                format!("{message} {}", error.action)
-            };
+            let refusal = |error| self.refusal(number, &error);
             spans.extend(
                 Some((number, whole.part(range).map_err(refusal)?)).filter(|(_, part)| !part.text().is_empty()),
             );

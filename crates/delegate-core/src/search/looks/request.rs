@@ -2,14 +2,15 @@
 
 use std::fmt;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::display::{one_line, shortened};
 
 const MAX_CHARS: usize = 500;
+const MAX_QUERY_CHARS: usize = 4_000;
 
-const FORMS: &str =
-    r#"A look is one of {"search": WORDS}, {"grep": REGEX}, {"read": SOURCE}, {"name": NAME} and {"outline": PATH}."#;
+const FORMS: &str = r#"A look is one of {"search": WORDS}, {"grep": REGEX}, {"read": SOURCE}, {"name": NAME}, {"outline": PATH}, {"sql": SELECT} and {"diff": [OLD, NEW]}."#;
 
 /// One request of a worker to see more of its task's sources. It can reach nothing else.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +43,10 @@ pub enum Look {
     },
     /// A folder's files, or a file's definitions or headings.
     Outline(String),
+    /// The rows of a query over the tables.
+    Sql(String),
+    /// What differs between an old source and a new one. Each may have a range.
+    Diff([String; 2]),
     /// Stop looking, and read every part.
     All,
 }
@@ -52,11 +57,19 @@ impl Look {
 
     /// The look that a worker wrote, or what to tell it if that is none.
     pub fn parse(value: &Value) -> Result<Self, String> {
-        let text = |key: &str| match value.get(key) {
+        let text_within = |key: &str, most: usize| match value.get(key) {
             None | Some(Value::Null) => Ok(None),
-            Some(Value::String(text)) if text.chars().count() <= MAX_CHARS => Ok(Some(text.clone())),
-            Some(_) => Err(format!("{key:?} takes one text of at most {MAX_CHARS} characters.")),
+            Some(Value::String(text)) if text.chars().count() <= most => Ok(Some(text.clone())),
+            Some(_) => Err(format!("{key:?} takes one text of at most {most} characters.")),
         };
+        let text = |key: &str| text_within(key, MAX_CHARS);
+        if let Some(sql) = text_within("sql", MAX_QUERY_CHARS)?.filter(|sql| !sql.trim().is_empty()) {
+            return Ok(Self::Sql(sql.trim().to_owned()));
+        }
+        if let Some(names) = value.get("diff").filter(|names| !names.is_null()) {
+            let names = <[String; 2]>::deserialize(names).ok().filter(|names| names.concat().len() <= 2 * MAX_CHARS);
+            return names.map(Self::Diff).ok_or_else(|| "\"diff\" takes a list of two sources.".to_owned());
+        }
         let words = |key: &str| text(key).map(|text| Some(text?.trim().to_owned()).filter(|text| !text.is_empty()));
         let within = words("in")?;
         if let Some(pattern) = text("grep")?.filter(|pattern| !pattern.is_empty()) {
@@ -94,6 +107,8 @@ impl fmt::Display for Look {
             Self::Name { name, within } => (format!("name {name}"), within),
             Self::Read(source) => (format!("read {source}"), &None),
             Self::Outline(path) => (format!("outline {path}"), &None),
+            Self::Sql(sql) => (format!("sql {sql}"), &None),
+            Self::Diff([old, new]) => (format!("diff {old} {new}"), &None),
             Self::All => ("all".to_owned(), &None),
         };
         write!(f, "{start}{}", within.as_ref().map(|within| format!(" in {within}")).unwrap_or_default())

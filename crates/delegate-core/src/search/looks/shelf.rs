@@ -3,16 +3,18 @@
 //! A look never opens a path of its own, so it can reach only what the task's listing allowed. It never sees text
 //! before masking either, not even to pass over a file: which files matched would then confirm a guess at a secret.
 
-use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 
+use delegate_text::FileType;
 use globset::GlobBuilder;
 use rayon::prelude::*;
 
 use crate::aliases::shown_name;
 use crate::load::Corpus;
 use crate::sandbox::Opener;
+use crate::store::lock;
 use crate::{Passage, Skipped, Stop};
 
 /// The most masked text that is kept between looks. Further files are read again each time.
@@ -23,6 +25,8 @@ pub(in crate::search) struct Shelf {
     names: Vec<(usize, String)>,
     kept: Vec<OnceLock<Passage>>,
     kept_bytes: AtomicUsize,
+    /// The sources that have been read as tables, by number.
+    tables: Mutex<BTreeMap<usize, Passage>>,
 }
 
 impl Shelf {
@@ -33,6 +37,7 @@ impl Shelf {
             names: readable.map(|number| (number, shown_name(corpus.name(number), &corpus.loader.known))).collect(),
             kept: vec![OnceLock::new(); corpus.len()],
             kept_bytes: AtomicUsize::new(0),
+            tables: Mutex::default(),
         }
     }
 
@@ -49,6 +54,25 @@ impl Shelf {
         let whole = corpus.load(opener, number).ok()?;
         let has_room = self.kept_bytes.fetch_add(whole.text().len(), Ordering::Relaxed) < MAX_KEPT_BYTES;
         Some(if has_room { self.kept[number].get_or_init(|| whole).clone() } else { whole })
+    }
+
+    /// A source whose document has its cells, unless its text is enough to find them.
+    pub fn load_cells(&self, corpus: &Corpus, number: usize) -> crate::Result<Passage> {
+        // Looks run side by side, and must not each read a large workbook.
+        let mut tables = lock(&self.tables);
+        if let Some(loaded) = tables.get(&number) {
+            return Ok(loaded.clone());
+        }
+        let loaded = match (FileType::of(corpus.name(number)), self.kept[number].get()) {
+            (FileType::Delimited, Some(kept)) => kept.clone(),
+            (FileType::Delimited, None) => corpus.load(&mut corpus.loader.sandbox.opener(), number)?,
+            _ => corpus.load_cells(number)?,
+        };
+        Ok(tables.entry(number).or_insert(loaded).clone())
+    }
+
+    pub fn loaded_tables(&self) -> Vec<Passage> {
+        lock(&self.tables).values().cloned().collect()
     }
 
     /// What `visit` finds in each of these sources, on several threads. One that cannot be read gives `Err`.

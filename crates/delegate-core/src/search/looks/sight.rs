@@ -5,7 +5,7 @@ use std::fmt::Write;
 use delegate_text::FileType;
 
 use crate::split::MARKER_CHARS;
-use crate::{Block, Passage};
+use crate::{Block, Computed, Passage};
 
 /// What a line's number takes.
 pub(super) const NUMBER_CHARS: usize = 6;
@@ -22,6 +22,8 @@ pub struct Sight {
     pub passages: Vec<Passage>,
     /// The figures that we counted for it, which an answer may give without a quote.
     pub counts: Vec<usize>,
+    /// The result of a query or a comparison.
+    pub computed: Option<Computed>,
     /// Whether it was refused, or found nothing.
     pub is_empty: bool,
     /// Whether prose gets line numbers too, as code always does.

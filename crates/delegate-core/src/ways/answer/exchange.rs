@@ -36,8 +36,11 @@ impl Exchange for Asking {
             let failure = no_verified_evidence(&finding.rejected);
             return Verdict::new(finding, [no_usable_quote()]).or_fail(failure);
         }
-        let problem = quotes_beside_the_answer(&self.0, draft, &finding.evidence);
-        Verdict::new(finding, problem)
+        // A figure that was worked out stands in no sentence.
+        let is_worked_out = !draft.compute.is_empty() || self.0.rounds.iter().any(|round| round.has_computed);
+        let beside = (!is_worked_out).then(|| quotes_beside_the_answer(&self.0, draft, &finding.evidence)).flatten();
+        let problems = Vec::from_iter(finding.sums.problems.iter().cloned().chain(beside));
+        Verdict::new(finding, problems)
     }
 
     fn ask_again(&self, failed: &Judged<Finding>, retry: Retry) -> Assignment {
@@ -46,9 +49,11 @@ impl Exchange for Asking {
         }
         // Without its rounds, the request does not speak of looks at all.
         if has_failed(failed, LOOKS) {
-            return self.0.with_passages(self.0.passages.clone());
+            // The results of queries stand only in the rounds.
+            let has_computed = self.0.rounds.iter().any(|round| round.has_computed);
+            return if has_computed { self.0.clone() } else { self.0.with_passages(self.0.passages.clone()) };
         }
-        let may_pick = has_failed(failed, QUOTES) || has_failed(failed, BEARING);
+        let may_pick = (has_failed(failed, QUOTES) || has_failed(failed, BEARING)) && failed.draft.compute.is_empty();
         let picking = may_pick.then(|| repair::request(&self.0, &failed.draft)).flatten();
         picking.unwrap_or_else(|| with_rejected(&self.0, &failed.reply.rejected))
     }

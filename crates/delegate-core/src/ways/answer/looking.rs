@@ -1,16 +1,20 @@
 //! A question that is too large for one call. The worker looks around, or has everything read.
 
+use delegate_text::FileType;
 use serde_json::{Value, json};
 
 use super::transcript::Transcript;
 use super::{Asking, combine, parts};
 use crate::display::one_line;
 use crate::ways::rounds::is_only_a_bad_reply;
-use crate::{Answered, Context, Draft, Error, ErrorStatus, Look, Outcome, Passage, Result, Round, Sight, Stage};
+use crate::{
+    Answered, Computed, Context, Draft, Error, ErrorStatus, Look, Outcome, Passage, Result, Round, Sight, Stage,
+};
 
 /// The share of a call that the map takes: alone, and beside passages.
 const LONE_MAP_SHARE: usize = 8;
 const MAP_SHARE: usize = 16;
+const TABLES_SHARE: usize = 2;
 
 /// For each this many characters of a call, one further file that ranks well is named.
 const CHARS_FOR_A_NEXT_FILE: usize = 4_000;
@@ -21,7 +25,8 @@ pub(super) async fn choose(cx: &mut Context, all: &[Passage]) -> Result<Outcome>
     let parts = parts(cx, all);
     let map = cx.map(cx.part_chars() / LONE_MAP_SHARE, true)?;
     let mut looking = Looking::new(cx, map, Some(parts.len()));
-    let first = looking.next_call(cx, Vec::new());
+    let tables = cx.tables(cx.part_chars() / TABLES_SHARE)?;
+    let first = looking.next_call(cx, Vec::from_iter(tables));
     cx.expect_merge();
     cx.expect_after_a_choice(Asking(first.0.clone()), parts).await?;
     if looking.run(cx, first).await? == End::ReadAll {
@@ -33,16 +38,35 @@ pub(super) async fn choose(cx: &mut Context, all: &[Passage]) -> Result<Outcome>
 
 /// Sources that are searched. The worker first sees a map and the passages that rank best.
 pub(super) async fn search(cx: &mut Context) -> Result<Outcome> {
+    let has_only_tables = cx.given().is_empty() && cx.files().iter().all(|file| FileType::of(&file.name).is_table());
     cx.start_looking(None)?;
-    let best = cx.best_passages(cx.part_chars())?;
+    // Some rows of a table say little of all of it.
+    let best = cx.best_passages(cx.part_chars() / if has_only_tables { LONE_MAP_SHARE } else { 1 })?;
     let map = cx.map(cx.part_chars() / if best.is_empty() { LONE_MAP_SHARE } else { MAP_SHARE }, best.is_empty())?;
     let mut looking = Looking::new(cx, map, None);
     let (mut best, next) = (ranked(best), cx.next_best_files(cx.part_chars() / CHARS_FOR_A_NEXT_FILE));
     if !next.is_empty() {
         best.note += &format!("\nThese files rank next: {}", one_line(&next.join(", ")));
     }
-    let first = looking.next_call(cx, vec![best]);
+    let tables = cx.tables(cx.part_chars() / TABLES_SHARE)?;
+    let first = looking.next_call(cx, tables.into_iter().chain([best]).collect());
     looking.run(cx, first).await?;
+    looking.finish(cx).await
+}
+
+/// Sources that fit one call, and that we should still query or compare for the worker.
+pub(super) async fn beside_all(cx: &mut Context, all: &[Passage]) -> Result<Outcome> {
+    cx.start_looking(Some(all))?;
+    cx.send_whole();
+    let map = cx.map(cx.part_chars() / MAP_SHARE, false)?;
+    let mut looking = Looking::new(cx, map, None);
+    let (tables, all) =
+        (cx.tables(cx.part_chars() / LONE_MAP_SHARE)?, Sight::new("the sources", "All of them.", all.to_vec()));
+    let first = looking.next_call(cx, tables.into_iter().chain([all]).collect());
+    looking.run(cx, first).await?;
+    if looking.calls_made == 1 {
+        cx.stop_looking();
+    }
     looking.finish(cx).await
 }
 
@@ -66,8 +90,8 @@ struct Looking {
     answers: Vec<Answered<Asking>>,
     calls_made: usize,
     calls_to_read_all: Option<usize>,
-    /// What we counted for the worker.
-    counts: Vec<usize>,
+    /// What its queries and comparisons gave.
+    computed: Vec<Computed>,
     /// Why the looking ended early, if something had been found by then.
     cut_short: Option<Error>,
 }
@@ -75,7 +99,14 @@ struct Looking {
 impl Looking {
     fn new(cx: &Context, map: Passage, calls_to_read_all: Option<usize>) -> Self {
         let transcript = Transcript::new(map, cx.part_chars());
-        Self { transcript, answers: Vec::new(), calls_made: 0, calls_to_read_all, counts: Vec::new(), cut_short: None }
+        Self {
+            transcript,
+            answers: Vec::new(),
+            calls_made: 0,
+            calls_to_read_all,
+            computed: Vec::new(),
+            cut_short: None,
+        }
     }
 
     async fn run(&mut self, cx: &mut Context, mut call: Asking) -> Result<End> {
@@ -134,7 +165,10 @@ impl Looking {
         if !wanted.looks.is_empty() {
             let searches = wanted.phrases.iter().map(|phrase| json!({ "search": phrase }));
             sights = cx.look(&Vec::from_iter(wanted.looks.into_iter().chain(searches)), room)?;
-            self.counts.extend(sights.iter().flat_map(|sight| &sight.counts));
+            for computed in sights.iter().flat_map(|sight| &sight.computed) {
+                self.computed.retain(|earlier| earlier != computed);
+                self.computed.push(computed.clone());
+            }
         } else if !wanted.has_answer || !wanted.phrases.is_empty() || cx.has_unsent_matches() {
             cx.search_also_for(&wanted.phrases);
             sights.extend(Some(cx.best_passages(room)?).filter(|best| !best.is_empty()).map(ranked));
@@ -197,8 +231,8 @@ impl Looking {
     async fn finish(self, cx: &mut Context) -> Result<Outcome> {
         let mut outcome = cx.outcome(&self.answers)?;
         outcome.cause = outcome.cause.or(self.cut_short);
-        let counted: Vec<_> = self.counts.iter().map(usize::to_string).collect();
-        combine(cx, self.answers, outcome, &counted.join("; ")).await
+        outcome.computed = self.computed;
+        combine(cx, self.answers, outcome, &self.transcript.figures()).await
     }
 }
 

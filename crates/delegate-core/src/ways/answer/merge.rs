@@ -87,6 +87,9 @@ fn described(finding: &Finding) -> String {
     if !titles.is_empty() {
         text += &format!("\nIts quotes stand under: {}", shortened(&titles.join("; "), MAX_TITLES_BYTES));
     }
+    for formula in finding.sums.computed.iter().flat_map(|computed| &computed.formula) {
+        text += &format!("\nIt computed: {formula}");
+    }
     if !finding.uncertainties.is_empty() {
         text += &format!("\nUncertain: {}", finding.uncertainties.join(" "));
     }

@@ -3,6 +3,7 @@
 
 mod beside;
 mod claim;
+mod compute;
 mod exchange;
 mod finding;
 mod looking;
@@ -13,6 +14,8 @@ mod support;
 mod transcript;
 
 use async_trait::async_trait;
+use delegate_text::FileType;
+use delegate_text::changes::Words;
 
 pub(super) use self::exchange::Asking;
 use self::finding::Finding;
@@ -42,6 +45,7 @@ impl Way for Question {
         }
         match cx.read_within(usize::MAX)? {
             Some(passages) if may_look(cx) && !fits_one_call(cx, &passages) => looking::choose(cx, &passages).await,
+            Some(passages) if may_look(cx) && needs_computing(&passages) => looking::beside_all(cx, &passages).await,
             Some(passages) => read(cx, &passages).await,
             None => search(cx).await,
         }
@@ -55,6 +59,16 @@ fn may_look(cx: &Context) -> bool {
 fn fits_one_call(cx: &Context, passages: &[Passage]) -> bool {
     let bytes = passages.iter().map(|passage| passage.name().len() + passage.text().len() + split::MARKER_CHARS);
     bytes.sum::<usize>() <= cx.part_chars() || parts(cx, passages).len() <= 1
+}
+
+/// Whether there are rows to add up, or two versions of a text to compare. A model does neither reliably.
+fn needs_computing(passages: &[Passage]) -> bool {
+    let are_versions = |old: &Passage, new: &Passage| {
+        let (shorter, longer) = (old.text().len().min(new.text().len()), old.text().len().max(new.text().len()));
+        shorter * 2 > longer && Words::of(old.name(), old.text()).is_a_version_of(&Words::of(old.name(), new.text()))
+    };
+    passages.iter().any(|passage| FileType::of(passage.name()).is_table())
+        || matches!(passages, [old, new] if are_versions(old, new))
 }
 
 /// Answers from all of these passages.
@@ -159,10 +173,12 @@ fn write_answer(cx: &mut Context, findings: Vec<Finding>, counted: &str, seen: &
     outcome.answer =
         if answers.is_empty() { "The worker gave only these quotes.".to_owned() } else { answers.join("\n\n") };
     outcome.evidence = Located::to_evidence(&quotes);
-    if quotes.is_empty() {
+    outcome.computed.extend(findings.iter().flat_map(|finding| finding.sums.computed.iter().cloned()));
+    if quotes.is_empty() && outcome.computed.is_empty() {
         outcome.notes.push("The worker gave no quote, so judge its answer by what is shown.".to_owned());
     }
     cx.origin_mut().anchors =
         Anchor::of_all(&Vec::from_iter(&quotes), |position| outcome.evidence[position].occurrences == 1);
-    support::mark_figures([cx.instruction(), counted], &quotes, seen, outcome);
+    let worked_out: String = findings.iter().map(|finding| &*finding.sums.figures).collect();
+    support::mark_figures([counted, &worked_out], &quotes, seen, outcome);
 }

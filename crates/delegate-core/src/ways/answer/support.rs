@@ -15,7 +15,7 @@ const PLACE_WORDS: &[&str] = &["line", "lines", "page", "pages", "p.", "pp.", "s
 const JOINING_WORDS: &[&str] = &["and", "or", "to", "through"];
 
 /// Lists the unsupported figures of `outcome.answer`, and names them at the end of their sentences.
-/// `given` are the instruction and what we counted, and `seen` is what the worker read.
+/// `given` are what we counted and what we worked out, and `seen` is what the worker read.
 pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], seen: &[Passage], outcome: &mut Outcome) {
     let claims = claims_of(outcome);
     // Most answers have no figure, and then the quotes need no reading.
@@ -83,6 +83,8 @@ fn known_figures<'a>(given: &Figures, quotes: impl IntoIterator<Item = &'a Locat
     let mut known = given.clone();
     for quote in quotes {
         quote.sentence.add_figures_to(&mut known);
+        // A report is often dated only by its name.
+        known.add(&quote.sentence.name().replace('_', " "));
     }
     known
 }

@@ -1,9 +1,11 @@
 //! All that a worker has been shown while it looks around. Every call stands alone, so each gets all of it again.
 
+use super::compute::figures_of;
 use super::show::NUMBER_BYTES;
 use crate::{Assignment, Context, Passage, Round, Sight, Stage};
 
 const NO_LONGER_SHOWN: &str = "Its text is no longer shown, to make room. Ask again if you need it.";
+const TABLES: &str = "tables";
 const SHOWN_ABOVE: &str = "You have that text above.";
 
 /// What a reply spends on the answer, the quotes and the warnings beside the code that it shows.
@@ -28,10 +30,15 @@ impl Transcript {
     /// Starts a round. The oldest text gives way to the new if there is no room for both, all but the `quoted`.
     pub fn add(&mut self, cx: &Context, mut round: Round, mut new: Vec<Sight>, quoted: &[Passage]) {
         round.show_lines = lines_that_fit(cx, self.sights().chain(&new));
+        round.has_tables = new.iter().any(|sight| sight.title == TABLES);
+        round.has_computed = new.iter().any(|sight| sight.computed.is_some());
+        round.figures.extend(new.iter().flat_map(|sight| &sight.counts).map(|count| format!("{count}; ")));
+        round.figures.extend(new.iter().flat_map(|sight| &sight.computed).map(figures_of));
         let again = self.rounds.len() * cx.instruction().chars().count();
         let mut chars = again + self.sights().chain(&new).map(Sight::chars).sum::<usize>();
         for old in self.rounds.iter_mut().flat_map(|(_, sights)| sights) {
-            if chars > self.room && !old.note.ends_with(NO_LONGER_SHOWN) {
+            // Without the columns of its tables, the worker could write no query.
+            if chars > self.room && old.title != TABLES && !old.note.ends_with(NO_LONGER_SHOWN) {
                 chars -= old.chars();
                 let summary = old.note.lines().next().unwrap_or_default();
                 *old = Sight::new(&old.title, format!("{summary}\n{NO_LONGER_SHOWN}"), Vec::new());
@@ -60,7 +67,7 @@ impl Transcript {
     /// The next call. Until there are passages, the map stands in for them, for a worker that reads no rounds.
     pub fn assignment(&self, cx: &Context) -> Assignment {
         let passages = Passage::joined(self.passages());
-        let is_only_a_map = passages.is_empty();
+        let is_only_a_map = passages.is_empty() && !self.rounds.iter().any(|(round, _)| round.has_computed);
         let mut assignment = cx.assignment(if is_only_a_map { vec![self.map.clone()] } else { passages });
         assignment.stage = if is_only_a_map { Stage::Phrases } else { Stage::Searched };
         let mut map = Some(Sight::new("map of the sources", self.map.text(), Vec::new()));
@@ -70,6 +77,11 @@ impl Transcript {
             assignment.rounds.push(round);
         }
         assignment
+    }
+
+    /// The figures that we have counted or computed for the worker.
+    pub fn figures(&self) -> String {
+        self.rounds.iter().map(|(round, _)| &*round.figures).collect()
     }
 
     fn sights(&self) -> impl Iterator<Item = &Sight> {
