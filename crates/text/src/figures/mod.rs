@@ -1,8 +1,11 @@
 //! Compares figures by what they mean, not by how they are written.
 
+mod brackets;
 mod calendar;
 mod chinese;
 mod digits;
+mod names;
+mod scales;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -11,9 +14,12 @@ mod units;
 mod value;
 mod words;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use brackets::Brackets;
+use names::PartOf;
+pub(crate) use scales::statement as stated_scale;
 use units::Unit;
 use value::{Decimal, Mention, Value};
 
@@ -37,8 +43,10 @@ const UNIT_REACH: usize = 6_000;
 #[derive(Clone, Debug, Default)]
 pub struct Figures {
     known: HashSet<Value>,
-    /// Each unit that a known number came with.
-    units: HashSet<(Decimal, Unit)>,
+    /// Each way in which a known number was written.
+    uses: HashMap<Decimal, Vec<(Unit, Brackets)>>,
+    /// The letters of each name with digits, such as the "gpt" of GPT-4.
+    names: HashSet<String>,
 }
 
 /// A figure as it stands in a text.
@@ -63,24 +71,46 @@ impl Figures {
 
     /// Adds the figures of one more text.
     pub fn add(&mut self, text: &str) {
+        scan::each_figure(text, |mention, _| self.add_mention(mention));
+    }
+
+    fn add_mention(&mut self, mention: Mention) {
+        for number in mention.readings.iter().chain(&mention.implies).filter_map(Value::number) {
+            self.add_number(number, mention.unit_of(number), mention.brackets);
+        }
+        if let Some(PartOf::Name(letters, _)) = mention.part_of {
+            self.names.insert(letters);
+        }
+        self.known.extend(mention.readings.into_iter().chain(mention.implies));
+    }
+
+    fn add_number(&mut self, number: Decimal, unit: Unit, brackets: Brackets) {
+        let used = (unit, if number.is_negative() { Brackets::None } else { brackets });
+        let uses = self.uses.entry(number).or_default();
+        if !uses.contains(&used) {
+            uses.push(used);
+        }
+        self.known.insert(Value::Number(number));
+    }
+
+    /// Adds what only another spelling of a known text shows. It may have lost a number's unit or its cell.
+    fn add_respelled(&mut self, text: &str) {
         scan::each_figure(text, |mention, _| {
-            let numbers = mention.readings.iter().chain(&mention.implies).filter_map(Value::number);
-            self.units.extend(numbers.map(|number| (number, mention.unit_of(number))));
-            self.known.extend(mention.readings.into_iter().chain(mention.implies));
+            if !self.has_reading(&mention) {
+                self.add_mention(mention);
+            }
         });
     }
 
     /// Adds the figures of `text` in the units that `heading` states, such as "(in millions)" or "单位：万元".
     fn add_in_units_of(&mut self, text: &str, heading: &str) {
-        let powers = words::stated_scales(heading);
-        if powers.is_empty() {
-            return;
+        for (power, _) in scales::stated(heading) {
+            scan::each_figure(text, |mention, _| {
+                for number in mention.numbers().into_iter().filter(|_| mention.unit != Unit::PERCENT) {
+                    self.add_number(number.scaled(power), mention.unit, mention.brackets);
+                }
+            });
         }
-        scan::each_figure(text, |mention, _| {
-            for number in mention.readings.iter().filter_map(Value::number) {
-                self.known.extend(powers.iter().map(|power| Value::Number(number.scaled(*power))));
-            }
-        });
     }
 
     /// Adds the figures of a quote, as it is written and as it reads. `source` is the text of the file `name`.
@@ -89,16 +119,21 @@ impl Figures {
         let plain = as_read(text, Dialect::of(name));
         self.add(without_cue_names(text).as_deref().unwrap_or(text));
         if plain != text {
-            self.add(&plain);
+            self.add_respelled(&plain);
         }
-        if has_extension(name, &["csv"]) {
-            self.add(&text.replace([',', ';'], "\t"));
+        let cells = has_extension(name, &["csv"]).then(|| text.replace([',', ';'], "\t"));
+        if let Some(cells) = &cells {
+            self.add_respelled(cells);
         }
 
         // A table says its unit and the years of its columns once, above its rows.
-        if is_row(text) {
+        if cells.is_some() || is_row(text) {
             let above = &source[source.floor_char_boundary(quote.start.saturating_sub(UNIT_REACH))..quote.start];
-            self.add_in_units_of(text, above);
+            // A unit further up is another table's.
+            let nearest = scales::stated(above).into_iter().map(|(_, word)| word.start).max();
+            let heading = nearest.map_or("", |at| &above[above[..at].rfind('\n').unwrap_or(0)..]);
+            self.add_in_units_of(text, heading);
+            self.add_in_units_of(text, text);
             if let Some(years) = above.lines().rev().find(|line| words::names_years(line)) {
                 self.add(years);
             }
@@ -136,6 +171,11 @@ impl Figures {
                 if self.has_reading(&mention) {
                     range = range.start.min(mention.bytes_with_unit.start)..mention.bytes_with_unit.end;
                 }
+                if let Some(PartOf::Name(letters, start)) = &mention.part_of
+                    && self.names.contains(letters)
+                {
+                    range.start = *start;
+                }
                 figures.push(Figure { written: text[range.clone()].to_owned(), range });
             }
         });
@@ -147,14 +187,22 @@ impl Figures {
     }
 
     fn supports(&self, mention: &Mention) -> bool {
-        let fits = |reading: &Value| reading.number().is_none_or(|number| self.allows(number, mention.unit_of(number)));
+        match &mention.part_of {
+            Some(PartOf::Place) => return true,
+            // A name needs no support, unless it may be a slip for a known one: GPT-5 for GPT-4.
+            Some(PartOf::Name(letters, _)) if !self.names.contains(letters) => return true,
+            _ => {}
+        }
+        let fits = |reading: &Value| reading.number().is_none_or(|number| self.allows(number, mention));
         mention.readings.iter().any(|reading| self.known.contains(reading) && fits(reading)) || self.has_pieces(mention)
     }
 
-    /// Whether `number` may be in `unit`, which it may unless it only ever came with others.
-    fn allows(&self, number: Decimal, unit: Unit) -> bool {
-        let mut known = Unit::ALL.into_iter().filter(|known| self.units.contains(&(number, *known))).peekable();
-        unit == Unit::Unsaid || known.peek().is_none() || known.any(|known| known.goes_with(unit))
+    /// Whether a known number may be what `mention` says, which it may unless it only ever had another unit or sign.
+    fn allows(&self, number: Decimal, mention: &Mention) -> bool {
+        let fits = |(unit, brackets): &(Unit, Brackets)| {
+            unit.goes_with(mention.unit_of(number)) && brackets.allow(mention.called)
+        };
+        self.uses.get(&number).is_none_or(|uses| uses.iter().any(fits))
     }
 
     fn loosely_supports(&self, mention: &Mention) -> bool {
@@ -184,10 +232,16 @@ impl Claims {
         scan::each_figure(text, |mention, _| claims.extend(Some(mention).filter(|mention| mention.is_claim)));
         Self(claims)
     }
+
+    /// Whether there is nothing to check, not even a name with digits.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 }
 
-/// Whether a line of `text` ends in a number, as a table's row does and a sentence does not.
+/// Whether a line of `text` has cells or ends in a number, as a table's row does and a sentence does not.
 fn is_row(text: &str) -> bool {
-    text.lines()
-        .any(|line| line.trim_end_matches([' ', '|', ')', '%', '\t', '—']).ends_with(|c: char| c.is_ascii_digit()))
+    let ends_in_number =
+        |line: &str| line.trim_end_matches([' ', ')', '%', '—']).ends_with(|c: char| c.is_ascii_digit());
+    text.lines().any(|line| line.trim().contains(['\t', '|']) || ends_in_number(line))
 }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::brackets::{Brackets, Called};
 use super::text::{Text, is_letter};
 use super::units::{CURRENCY_SIGNS, Unit};
 use super::value::{Decimal, Mention, Value};
-use super::{calendar, chinese, digits, words};
+use super::{calendar, chinese, digits, names, units, words};
 
 const RANGE_WORDS: &[&str] = &["-", "—", "~", "～", "to", "and", "or", "through", "到", "至", "和", "或", "、"];
 const MINUS_WORDS: &[&str] = &["minus ", "negative ", "负", "負", "零下"];
@@ -40,7 +41,10 @@ const FALL_WORDS: &[&str] = &[
     "亏损",
 ];
 
-/// How many characters before a number such a word may end.
+/// Nothing but its words tells "Profit (546)" from "Purchases (546)".
+const PROFIT_WORDS: &[&str] = &["profit", "profits", "net income", "operating income", "surplus", "利润", "盈利"];
+
+/// How many characters before a number a word for a fall may end.
 const FALL_REACH: usize = 16;
 
 /// Calls `each` with every figure of `original`, and where it stands in bytes.
@@ -48,9 +52,10 @@ pub(super) fn each_figure(original: &str, mut each: impl FnMut(Mention, Range<us
     let text = Text::new(original);
     let mut previous: Option<Mention> = None;
     let mut spaced: Option<Mention> = None;
-    let mut at = 0;
+    let (mut at, mut called) = (0, Called::Nothing);
     while at < text.len() {
         let Some(mut mention) = figure_at(&text, at) else {
+            called = called_at(&text, at).unwrap_or(called);
             at = if is_letter(text.at(at)) { text.run(at, is_letter) } else { at + 1 };
             continue;
         };
@@ -60,8 +65,14 @@ pub(super) fn each_figure(original: &str, mut each: impl FnMut(Mention, Range<us
         at = mention.range.end;
 
         mention.has_digits = mention.range.clone().any(|at| text.at(at).is_ascii_digit());
-        let (unit, with_unit) = Unit::of(&text, &mention);
-        (mention.unit, mention.bytes_with_unit) = (unit, text.bytes(&with_unit));
+        let with_unit = units::read(&text, &mut mention);
+        mention.bytes_with_unit = text.bytes(&with_unit);
+        let is_before_fall = text.take_any(text.past_space(with_unit.end), FALL_WORDS).is_some();
+        mention.called = if is_before_fall { Called::Loss } else { called };
+        mention.part_of = names::part_of(&text, &mention);
+        if let Some(previous) = previous.as_mut().filter(|previous| is_repeated(&text, previous, &mention)) {
+            previous.unit = mention.unit;
+        }
         mention.is_claim &= !is_list_marker(&text, &mention.range);
         match previous.as_mut().filter(|previous| is_range(&text, previous, &mention)) {
             Some(previous) => share_across_range(previous, &mut mention),
@@ -96,6 +107,23 @@ fn figure_at(text: &Text, at: usize) -> Option<Mention> {
     }
 }
 
+/// What amounts are called from `at` on, if that changes there.
+fn called_at(text: &Text, at: usize) -> Option<Called> {
+    if !text.at(at).is_alphabetic() {
+        ".;。；\n".contains(text.at(at)).then_some(Called::Nothing)
+    } else if text.take_any(at, FALL_WORDS).is_some() {
+        Some(Called::Loss)
+    } else {
+        text.take_any(at, PROFIT_WORDS).map(|_| Called::Profit)
+    }
+}
+
+/// Whether a number is given twice, as in "thirty (30) days".
+fn is_repeated(text: &Text, first: &Mention, second: &Mention) -> bool {
+    text.take(text.past_space(first.range.end), "(") == Some(second.range.start)
+        && first.readings.first() == second.readings.first()
+}
+
 fn is_list_marker(text: &Text, range: &Range<usize>) -> bool {
     let is_marker = range.len() <= 2 && text.take_any(range.end, &[". ", ") ", "、"]).is_some();
     is_marker && (0..range.start).rev().map(|at| text.at(at)).find(|c| !" \t(#*".contains(*c)).is_none_or(|c| c == '\n')
@@ -112,11 +140,14 @@ fn is_range(text: &Text, first: &Mention, second: &Mention) -> bool {
     !is_sign && second.range.start == start + usize::from(CURRENCY_SIGNS.contains(text.at(start)))
 }
 
-/// In "5 to 10 million" and "3-5 March", one end says what both are.
+/// In "5 to 10 million", "5-10 mg" and "3-5 March", one end says what both are.
 fn share_across_range(first: &mut Mention, second: &mut Mention) {
     if first.scale == 0 && second.scale != 0 {
         let scaled = first.numbers().into_iter().map(|number| Value::Number(number.scaled(second.scale)));
         first.readings.extend(scaled);
+    }
+    if first.unit == Unit::Unsaid && first.letter.is_none() && matches!(second.unit, Unit::OneOf(_)) {
+        first.unit = second.unit;
     }
     share_month(first, second);
     share_month(second, first);
@@ -157,6 +188,9 @@ fn read_sign(text: &Text, mention: &mut Mention) {
     }
     // Accounts put a negative amount in brackets.
     let is_bracketed = text.before(start) == '(' && text.take_any(mention.range.end, &[")", "%)"]).is_some();
+    if is_bracketed {
+        mention.brackets = Brackets::around(text, &mention.range);
+    }
     if is_bracketed || follows_fall(text, start) {
         mention.readings.extend(mention.numbers().into_iter().map(Decimal::negated).map(Value::Number));
     }

@@ -94,6 +94,88 @@ fn a_figure_is_compared_as_a_whole() {
 }
 
 #[test]
+fn a_unit_has_many_names() {
+    for same in [
+        &["30 days", "a 30-day term", "30天", "三十天", "thirty (30) days", "**30** days", "30 business days", "30"][..],
+        &["€5", "5 euros", "EUR 5", "5 €", "5欧元", "EUR5"],
+        &["$5m", "US$5 million", "5M dollars", "500万美元", "USD 5,000,000"],
+        &["¥8", "8元", "RMB 8", "人民币8元"],
+        &["512 MB", "512MiB", "512 megabytes", "512M"],
+        &["5 pounds", "£5"],
+        &["5 pounds", "5 lbs", "5磅"],
+    ] {
+        for (claim, support) in same.iter().flat_map(|claim| same.iter().map(move |support| (claim, support))) {
+            assert_eq!(missing(claim, support), [""; 0], "{claim} from {support}");
+        }
+    }
+}
+
+#[test]
+fn a_number_in_another_unit_is_no_support() {
+    for (claim, support) in [
+        ("30 months", "30 days"),
+        ("30-month", "thirty (30) days"),
+        ("30个月", "30天"),
+        ("三年", "3 months"),
+        ("5 g", "5mg"),
+        ("5 g", "5-10 mg"),
+        ("5克", "5毫克"),
+        ("2 GB", "2 MB"),
+        ("$5", "5 €"),
+        ("$5M", "€5 million"),
+        ("5万美元", "5万元"),
+        ("CAD 5", "US$5"),
+    ] {
+        assert_eq!(missing(claim, support), [claim], "{support}");
+    }
+}
+
+#[test]
+fn brackets_in_a_row_are_a_loss_or_an_outflow() {
+    let supports = |name: &str, row: &str, claim: &str| {
+        let (mut known, source) = (Figures::default(), format!("(in millions)\n{row}"));
+        known.add_quote(name, &source, source.len() - row.len()..source.len());
+        known.missing(claim).is_empty()
+    };
+    let mixed = [
+        ("a.pdf", "Result\t$1,200\t$(546)\tAudited"),
+        ("a.md", "| Result | **(546)** | 1,200 |"),
+        ("a.csv", "Result,\"1,200\",(546)"),
+        ("a.txt", "Result    1,200    (546)"),
+    ];
+    let outflows = [("a.txt", "Purchases (546)"), ("a.pdf", "Purchases\t12\t(546)\t(300)\t82%")];
+    for (name, row) in mixed.iter().chain(&outflows) {
+        for right in ["-546", "(546)", "a loss of 546", "The loss for the whole year was $546 million", "a 546 loss"] {
+            assert!(supports(name, row, right), "{right} from {row}");
+        }
+        for wrong in ["a profit of 546", "No loss. The profit for the year was 546 million", "盈利546"] {
+            assert!(!supports(name, row, wrong), "{wrong} from {row}");
+        }
+        assert_eq!(supports(name, row, "It spent 546."), row.starts_with("Purchases"), "{row}");
+    }
+    assert!(supports("a.md", "The profit (546) was a record.", "a profit of 546"));
+    assert!(supports("a.md", "| Women | 120 (54.6) | 100 |", "54.6%"));
+}
+
+#[test]
+fn names_and_places_are_no_figures() {
+    let names = "utf-8, SHA-256, x86_64, ISO-8859-1, H.264, base64, conftest.py:21, src/a.rs:10:15 and b.go:3-9";
+    assert_eq!(missing(names, "Nothing."), [""; 0]);
+    assert_eq!(missing("GPT-5 or gpt4", "GPT-4"), ["GPT-5"]);
+    assert_eq!(missing("mid-2019, Q3, RMB500, v2, example.com:8080", ""), ["2019", "3", "500", "2", "8080"]);
+    assert_eq!(missing("line 21, 256 bits", "conftest.py:21: SHA-256"), [""; 0]);
+    assert!(!Claims::of("GPT-5").is_empty());
+}
+
+#[test]
+fn a_row_is_in_the_nearest_unit() {
+    let (mut known, source) = (Figures::default(), "(in millions)\nSales\t7\n\nEUR thousand\nRent\t€12");
+    known.add_quote("a.txt", source, source.find("Rent").unwrap()..source.len());
+    let missing = known.missing("€12,000, not €12 million or $12,000");
+    assert_eq!(Vec::from_iter(missing.iter().map(|figure| &*figure.written)), ["12 million", "$12,000"]);
+}
+
+#[test]
 fn a_table_states_its_unit_once() {
     let mut known = Figures::default();
     known.add_in_units_of("Purchases (1,577)", "Cash flows (Millions)");

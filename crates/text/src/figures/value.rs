@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::brackets::{Brackets, Called};
+use super::names::PartOf;
 use super::units::Unit;
 
 /// An exact number, without idle zeros, so that 1,200.50 equals 1200.5.
@@ -35,6 +37,10 @@ impl Decimal {
 
     pub fn negated(self) -> Self {
         Self { digits: -self.digits, ..self }
+    }
+
+    pub fn is_negative(self) -> bool {
+        self.digits < 0
     }
 
     pub fn floor(self) -> Self {
@@ -98,7 +104,12 @@ pub(super) struct Mention {
     /// The power of ten that a word such as "million" gave it.
     pub scale: i32,
     pub unit: Unit,
+    /// What the letter of "$5m" may mean if it is no scale. That is the unit of the 5, and not of the 5,000,000.
+    pub letter: Option<Unit>,
     pub bytes_with_unit: Range<usize>,
+    pub brackets: Brackets,
+    pub called: Called,
+    pub part_of: Option<PartOf>,
     /// Words such as "one" and "first" support a figure, but are too common to need support.
     pub is_claim: bool,
     pub has_digits: bool,
@@ -116,8 +127,8 @@ impl Mention {
 
     /// The unit of one of its numbers.
     pub fn unit_of(&self, number: Decimal) -> Unit {
-        let is_unscaled = || self.readings.first().and_then(Value::number) == Some(number);
-        if matches!(self.unit, Unit::Letter(_)) && !is_unscaled() { Unit::Unsaid } else { self.unit }
+        let first = self.readings.first().and_then(Value::number);
+        self.letter.filter(|_| first == Some(number) || first == Some(number.negated())).unwrap_or(self.unit)
     }
 
     pub fn numbers(&self) -> Vec<Decimal> {

@@ -1,6 +1,5 @@
 //! Numbers and scales that are written in words.
 
-use super::chinese::is_chinese_numeral;
 use super::text::{Text, is_letter};
 use super::units::letter_scale;
 use super::value::{Decimal, Mention, Value};
@@ -222,22 +221,6 @@ pub(super) fn read_scale(text: &Text, mention: &mut Mention) {
     mention.in_any_language = vec![Value::Number(first)];
     mention.in_pieces.clear();
     (mention.scale, mention.range.end) = (power, end);
-}
-
-/// The powers of ten that a table's heading gives to its numbers.
-pub(super) fn stated_scales(heading: &str) -> Vec<i32> {
-    const STATEMENTS: [(i32, &[&str]); 5] = [
-        (3, &["thousands", "000s", "'000", "千元"]),
-        (4, &["万元", "万美元", "万股"]),
-        (6, &["millions", "$ million", "$m", "€m", "£m", "百万"]),
-        (8, &["亿元", "亿美元"]),
-        (9, &["billions", "$ billion", "$bn"]),
-    ];
-    let heading = heading.to_lowercase();
-    let follows_number =
-        |at: usize| heading[..at].trim_end().ends_with(|c: char| c.is_numeric() || is_chinese_numeral(c));
-    let is_stated = |word: &&str| heading.match_indices(*word).any(|(at, _)| !follows_number(at));
-    STATEMENTS.iter().filter(|(_, words)| words.iter().any(is_stated)).map(|(power, _)| *power).collect()
 }
 
 /// Whether a line heads columns with years, and has no amounts.
