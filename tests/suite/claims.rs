@@ -42,6 +42,29 @@ async fn every_quote_of_struck_text_says_so() {
 }
 
 #[tokio::test]
+async fn the_last_row_of_a_long_table_has_its_unit_and_years() {
+    let rows = "| Other | 1 | 2 |\n".repeat(500);
+    let source =
+        format!("(in thousands)\n\n| | Year | |\n|-|-|-|\n| | 2019 | 2018 |\n{rows}| Result | $(546) | $800 |\n");
+    let answer = "It lost $546,000 in 2019 [1]. It made €800,000 in 2018 [1]. That is a profit of 546 [1].";
+    let outcome = answered(&source, answer, &["Result | $(546)"]).await;
+    assert_eq!(outcome.evidence[0].under.as_deref(), Some("(in thousands) > | | Year | | > | | 2019 | 2018 |"));
+    assert_eq!(outcome.unsupported, ["€800,000", "546"]);
+}
+
+#[tokio::test]
+async fn a_quote_of_a_piped_diff_is_its_line_in_the_changed_file() {
+    let diff =
+        "--- a/src/a.py\n+++ b/src/a.py\n@@ -42 +42 @@ def load():\n-    wait(5)  # Slow. Not safe\n+    wait(9)\n";
+    let draft = Draft::answer("It waited 5 at src/a.py:42 [1].").cite("text", "Not safe");
+    let rig = Rig::new(Mock::answering(move |_| Ok(draft.clone())));
+    let outcome = rig.delegate.run(&delegate_core::Task::new(Kind::Extract, "What changed?").text(diff)).await.unwrap();
+    let entry = "text:4 [1] (removed; under src/a.py:42 > def load) -    wait(5)  # Slow. Not safe\n";
+    assert!(report::outcome(&outcome, 4_000, None).contains(entry), "{outcome:?}");
+    assert_eq!(outcome.unsupported, [""; 0]);
+}
+
+#[tokio::test]
 async fn a_cues_number_supports_no_figure() {
     let source = "6\n00:00:01,000 --> 00:00:02,000\nWe ship\n\n7\n00:00:02,000 --> 00:00:03,000\nnine crates.\n";
     assert_eq!(answered(source, "They ship 7 crates [1].", &["We ship nine crates"]).await.unsupported, ["7"]);
@@ -75,7 +98,7 @@ async fn a_figure_must_be_in_the_quote_that_its_sentence_cites() {
 
 #[tokio::test]
 async fn a_heading_and_a_tables_unit_support_figures() {
-    let source = "## 1.45.0\n(in millions)\n\n| | 2018 | 2017 |\n|---|---|---|\n| Purchases | (1,577) | 1,373 |\n";
+    let source = "## 1.45.0\n(in millions)\n\n| | 2018 | 2017 |\n|---|---|---|\n| Purchases | (1,577) | (1,373) |\n";
     let outcome = answered(source, "In 1.45.0, $1,577 million in 2018, on line 6.", &["Purchases (1,577)"]).await;
     assert_eq!(outcome.unsupported, [""; 0]);
 }

@@ -53,7 +53,8 @@ impl Passage {
     }
 
     /// What the passage stands under, such as `Terms > 3.2 Notice`, a speaker or a table's header.
-    /// It ends in `struck out` or `commented out` if the passage is.
+    /// In a diff, that is the changed file with its line, and the function.
+    /// It ends in `struck out`, `commented out` or `removed` if the passage is.
     pub fn under(&self) -> Option<String> {
         let Self { source, range } = self.in_whole();
         source.outline().under(source.text(), &range)
@@ -98,14 +99,25 @@ impl Passage {
 
     /// The whole sentences, or lines, of the source that hold this passage.
     pub(crate) fn sentences(&self) -> Self {
-        self.with_range(quotes::widen(self.source.text(), self.range.clone(), self.is_line_based()))
+        let Self { source, range } = self.in_whole();
+        // The name of a piped diff does not show what it is.
+        let is_line_based = self.is_line_based() || source.outline().is_in_hunk(range.start);
+        self.with_range(quotes::widen(self.source.text(), self.range.clone(), is_line_based))
     }
 
     /// Adds the figures of this passage, and of what it stands under.
     pub fn add_figures_to(&self, figures: &mut Figures) {
         let Self { source, range } = self.in_whole();
-        figures.add_quote(source.name(), source.text(), range);
+        figures.add_quote(source.name(), source.text(), range.clone());
         figures.add(&self.under().unwrap_or_default());
+
+        // `under` cuts a wide header short, and a long table's unit stands far above its last rows.
+        let head = source.outline().table_head(range.start);
+        if !head.is_empty() {
+            let head: String = head.into_iter().flat_map(|title| [&source.text()[title], "\t\n"]).collect();
+            figures.add(&head);
+            figures.add_quote(source.name(), &(head.clone() + self.text()), head.len()..head.len() + range.len());
+        }
     }
 
     /// Its bytes in the text of its source.

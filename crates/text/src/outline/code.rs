@@ -46,7 +46,7 @@ fn key(line: &str) -> Option<&str> {
 }
 
 /// "fn retry" in `pub fn retry(times: u32) {`.
-fn title_of_block<'a>(line: &'a str, next: Option<&Line>) -> Option<&'a str> {
+pub(super) fn title_of_block<'a>(line: &'a str, next: Option<&Line>) -> Option<&'a str> {
     let (found, words) = (definition(line)?, line.trim_end());
     let has_block = match found.defined {
         Defined::BareFunction => words.ends_with(['{', ',', '(']) || next.is_some_and(|next| next.text.trim() == "{"),

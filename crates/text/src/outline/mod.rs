@@ -3,6 +3,7 @@
 mod clauses;
 mod code;
 mod definitions;
+mod diff;
 mod entries;
 #[cfg(feature = "grammars")]
 mod grammar;
@@ -10,6 +11,7 @@ mod lists;
 mod prose;
 mod records;
 mod speakers;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod withdrawn;
@@ -20,10 +22,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::clauses::numbered_level;
 pub use self::definitions::{Defined, Definition, definition};
+use self::diff::Diff;
 pub use self::entries::{Entry, may_define};
 pub(crate) use self::records::record_indent;
 pub use self::records::{object_around, record_around};
 pub(crate) use self::speakers::speaker;
+use self::tables::Heads;
 use self::withdrawn::Withdrawn;
 pub use self::withdrawn::titles_and_label;
 use crate::display::{prefix, shortened};
@@ -45,6 +49,8 @@ enum Role {
     Definition,
     Speaker,
     TableHeader,
+    /// Such as "(in thousands)", in or above a table.
+    TableUnit,
     /// The words before a list, which end in a colon.
     LeadIn,
 }
@@ -77,6 +83,8 @@ pub struct Outline {
     titles: Tree,
     /// Apart from the titles, since a reader's outline has no lists, and a list may run over numbered clauses.
     lists: Tree,
+    heads: Heads,
+    diff: Diff,
     withdrawn: Withdrawn,
     /// Where it can read the code, it knows the definitions better than `titles` does.
     #[cfg(feature = "grammars")]
@@ -140,6 +148,14 @@ impl Outline {
     /// The outline of the file `name`: the `sections` that its reader gave, or else those that its text shows.
     pub fn of(name: &str, text: &str, sections: &[Section]) -> Self {
         let (mut outline, file_type) = (Self::default(), FileType::of(name));
+        // A diff may be piped in or saved under any name. Its lines are another file's, and hold no headings of its own.
+        if sections.is_empty()
+            && matches!(file_type, FileType::Prose | FileType::Log | FileType::OtherLines)
+            && let Some((diff, mut titles)) = Diff::read(text)
+        {
+            titles.close(0, text.len());
+            return Self { diff, titles, ..outline };
+        }
         #[cfg(feature = "grammars")]
         if sections.is_empty() {
             outline.grammar = grammar::Grammar::of(name, text);
@@ -165,30 +181,48 @@ impl Outline {
         }
         titles.close(0, text.len());
         lists.close(0, text.len());
+        outline.heads = Heads::of(name, text, &outline.titles.sections);
         outline
     }
 
     /// What a range of `text` stands under, such as `Terms > 3.2 Notice`, a speaker or a table's header.
-    /// It ends in `struck out` or `commented out` if the range is.
+    /// In a diff, that is the changed file with its line, and the function.
+    /// It ends in `struck out`, `commented out` or `removed` if the range is.
     pub fn under(&self, text: &str, range: &Range<usize>) -> Option<String> {
         let mut titles = Vec::new();
-        for section in self.parsed_path(text, range.start).unwrap_or_else(|| self.path(range.start)) {
+        let mut path = self.parsed_path(text, range.start).unwrap_or_else(|| self.path(range.start));
+        if self.is_in_hunk(range.start) {
+            // That is the `+++` line, which the hunk's own titles replace.
+            path.pop();
+        }
+        for section in path {
             let title = prefix(&text[section.title.clone()], MAX_CONTEXT_HEADER_BYTES);
             let is_quoted = range.start < section.title.end && section.title.start < range.end;
             let with_single_spaces =
                 |blanks: &[char]| Vec::from_iter(title.split(blanks).filter(|word| !word.is_empty())).join(" ");
             let (title, max_bytes) = match section.role {
-                Role::Heading | Role::TableHeader if is_quoted => continue,
+                Role::Heading | Role::TableHeader | Role::TableUnit if is_quoted => continue,
                 // Tabs tell a header's columns apart.
                 Role::TableHeader => (with_single_spaces(&[' ']), MAX_HEADER_BYTES),
                 Role::Definition => (with_single_spaces(&[' ', '\t', '\r', '\n']), MAX_TITLE_BYTES),
                 Role::LeadIn => (as_read(title, Dialect::Prose), MAX_HEADER_BYTES),
-                Role::Heading | Role::Speaker => (as_read(title, Dialect::Prose), MAX_TITLE_BYTES),
+                Role::Heading | Role::Speaker | Role::TableUnit => (as_read(title, Dialect::Prose), MAX_TITLE_BYTES),
             };
             titles.extend((!title.is_empty()).then(|| shortened(&title, max_bytes).into_owned()));
         }
+        titles.extend(self.diff.titles(text, range));
         titles.extend(self.withdrawn.label(range).map(str::to_owned));
         (!titles.is_empty()).then(|| titles.join(" > "))
+    }
+
+    /// Whether `at` is in a line that a diff adds, removes or keeps.
+    pub fn is_in_hunk(&self, at: usize) -> bool {
+        self.diff.has_line_at(at)
+    }
+
+    /// The header's lines and the unit of the table that holds `at`, however long they are. Empty outside a table.
+    pub fn table_head(&self, at: usize) -> Vec<Range<usize>> {
+        self.heads.titles(at).into_iter().flatten().map(|(_, title)| title).collect()
     }
 
     /// The titles above `at` that a reader who starts there needs, the outermost first.
@@ -216,6 +250,15 @@ impl Outline {
     /// The sections that hold `at`, the outermost first.
     fn path(&self, at: usize) -> Vec<Node> {
         let mut path = self.titles.path(at);
+        if let Some(head) = self.heads.titles(at) {
+            path.retain(|section| section.role != Role::TableHeader);
+            for (role, title) in head {
+                // The unit may be part of a heading or of the header.
+                if !path.iter().any(|section| section.title.contains(&title.start)) {
+                    path.push(Node { role, extent: title.clone(), title, level: 0, parent: None });
+                }
+            }
+        }
         for list in self.lists.path(at) {
             // A heading or a speaker may itself end in a colon.
             let is_title = |section: &Node| {
@@ -233,10 +276,14 @@ impl Outline {
 impl Tree {
     fn copy(&mut self, text: &str, sections: &[Section]) {
         let lines: Vec<_> = lines(text).collect();
-        for section in sections {
+        for (position, section) in sections.iter().enumerate() {
             let Some(line) = lines.get(section.line.wrapping_sub(1)) else { continue };
             let end = lines.get(section.end_line).map_or(text.len(), |next| next.start);
-            let is_table = line.text.starts_with('|') || line.text.contains(" | ") || line.text.trim().contains('\t');
+            let is_table = line.text.starts_with('|') || line.text.contains(" | ") || line.text.contains('\t');
+            // A header's first line may be a single cell. A heading has an empty line or a section below it.
+            let is_above_row = lines.get(section.line).is_some_and(|next| next.text.contains('\t'))
+                && sections.get(position + 1).is_none_or(|next| next.line != section.line + 1);
+            let is_table = is_table || is_above_row;
             let role = if is_table { Role::TableHeader } else { Role::Heading };
             let parent = self.innermost_at(line.start);
             self.sections.push(Node { role, title: line.trimmed(), extent: line.start..end, level: 0, parent });

@@ -101,6 +101,68 @@ fn a_readers_outline_is_used_as_it_is() {
 }
 
 #[test]
+fn a_row_stands_under_its_unit_and_every_line_of_its_header() {
+    for (name, text, expected) in [
+        (
+            "a.md",
+            "# Sales\nAll figures are in thousands.\n\n| | 2019 |\n|-|-|\n| HERE | 5 |",
+            "Sales > All figures are in thousands > | | 2019 |",
+        ),
+        ("a.md", "# Sales (€m)\n| | 2019 |\n|-|-|\n| HERE | 5 |", "Sales (€m) > | | 2019 |"),
+        ("a.md", "Millions of people came.\n\n| A | B |\n|-|-|\n| HERE | 5 |", "| A | B |"),
+        ("a.md", "(in millions)\n# Staff\n| A | B |\n|-|-|\n| HERE | 5 |", "Staff > | A | B |"),
+        ("a.md", "(in millions)\n\n| A | B |\n|-|-|\n| a | 5 |\n\n| C | D |\n|-|-|\n| HERE | 5 |", "| C | D |"),
+        (
+            "a.md",
+            "| | Year | |\n|-|-|-|\n| Item | 2019 | 2018 |\n| Assets: | | |\n| HERE | 5 | 6 |",
+            "| | Year | | > | Item | 2019 | 2018 |",
+        ),
+        ("a.md", "| Name | Pay |\n|-|-|\n| Ann | none |\n| HERE | 5 |", "| Name | Pay |"),
+        ("a.md", "| | 2019 |\n|-|-|\n| a | 5 |\n| | 2018 |\n| HERE | 6 |", "| | 2018 |"),
+        ("a.csv", "单位：万元,,\n项目,2023,2024\nHERE,5,6", "单位：万元 > 项目,2023,2024"),
+        ("a.csv", ",2019,2018\n,$’000,$’000\nHERE,\"1,200\",6", ",2019,2018 > ,$’000,$’000"),
+        ("a.csv", "Item,May,June\nRent,2000,2000\nHERE,5,6", "Item,May,June"),
+    ] {
+        assert_eq!(under(name, text, "HERE").unwrap_or_default(), expected);
+    }
+}
+
+#[test]
+fn a_pages_table_has_its_head_above_it_and_goes_on_after_a_label() {
+    let text = "It was as follows (in millions):\n\nYear ended 31 May\n\t2018\t2019\nCash\t5\t6\n\nEquity:\n\n\
+                Stock\t7\t8\nHERE\t9\t1\n";
+    let sections = [(4, 5), (9, 10)].map(|(line, end_line)| Section { line, end_line });
+    let (outline, at) = (Outline::of("a.pdf", text, &sections), text.find("HERE").unwrap());
+    let head = ["(in millions)", "Year ended 31 May", "2018\t2019"];
+    assert_eq!(outline.under(text, &(at..at + 4)), Some(head.join(" > ")));
+    assert_eq!(Vec::from_iter(outline.titles_above(text, at).into_iter().map(|title| &text[title])), head);
+}
+
+#[test]
+fn a_line_of_a_diff_names_its_file_line_and_function() {
+    let text = "commit 1a2b3c4d5e\n\n    Read less\n\ndiff --git a/src/a.py b/src/a.py\n--- a/src/a.py\n+++ b/src/a.py\n\
+                @@ -40,5 +41,5 @@ def load(path):\n     # kept\n-    old()\n+    new()\n\n def save():\n     write()\n\
+                --- a/q.sql\n+++ /dev/null\n@@ -1,2 +0,0 @@\n--- note\n-SELECT\n\\ No newline at end of file\n\
+                commit 9f8e7d6c5b\n\n    Add notes\n\n\
+                --- /dev/null\n+++ \"b/\\344\\270\\255.md\"\n@@ -0,0 +1 @@ Intro\n+Hello";
+    for name in ["text", "a.diff", "history.log"] {
+        for (words, expected) in [
+            ("Read less", "commit 1a2b3c4"),
+            ("kept", "commit 1a2b3c4 > src/a.py:41 > def load"),
+            ("old()", "commit 1a2b3c4 > src/a.py:41 > def load > removed"),
+            ("new()", "commit 1a2b3c4 > src/a.py:42 > def load"),
+            ("old()\n+    new()", "commit 1a2b3c4 > src/a.py:41 > def load > partly removed"),
+            ("write()", "commit 1a2b3c4 > src/a.py:45 > def save"),
+            ("SELECT", "commit 1a2b3c4 > q.sql:2 > removed"),
+            ("Add notes", "commit 9f8e7d6"),
+            ("Hello", "commit 9f8e7d6 > 中.md:1"),
+        ] {
+            assert_eq!(under(name, text, words).unwrap_or_default(), expected);
+        }
+    }
+}
+
+#[test]
 fn a_record_is_found_from_any_of_its_lines() {
     for (text, record) in [
         (
@@ -121,7 +183,7 @@ proptest! {
 
     #[test]
     fn context_is_always_text_from_above(
-        text in "([-#=|:：{}()\\[\\]<>* \n\n\n.,aA1中第条]|fn |~~|<!--|-->|`|/\\*|\\*/|- |1:00|Ann: |Bo: |---|Part |\u{A0}){0,60}",
+        text in "([-#=|:：{}()\\[\\]<>* \n\n\n.,aA1中第条]|fn |~~|<!--|-->|`|/\\*|\\*/|- |1:00|Ann: |Bo: |---|Part |\t|2019|millions|\n--- a\n\\+\\+\\+ b.c\n@@ -1,2 \\+1,2 @@|\u{A0}){0,60}",
         name in prop::sample::select(vec!["a.md", "a.txt", "a.csv", "a.c", "a.rs", "a.py", "a.yaml", "a.toml"]),
     ) {
         let outline = Outline::of(name, &text, &[]);

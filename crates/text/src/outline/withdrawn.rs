@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::diff::REMOVED;
 use crate::has_extension;
 
 const STRUCK: [&str; 2] = ["struck out", "partly struck out"];
@@ -65,7 +66,7 @@ impl Withdrawn {
 /// Parts what a quote stands under into its titles and a label such as "struck out".
 pub fn titles_and_label(under: &str) -> (&str, Option<&str>) {
     let (titles, last) = under.rsplit_once(" > ").unwrap_or(("", under));
-    if STRUCK.contains(&last) || COMMENTED.contains(&last) { (titles, Some(last)) } else { (under, None) }
+    if [STRUCK, COMMENTED, REMOVED].as_flattened().contains(&last) { (titles, Some(last)) } else { (under, None) }
 }
 
 /// Each method reads the mark at `at`, and returns where the scan goes on.
