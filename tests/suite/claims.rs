@@ -44,10 +44,11 @@ async fn every_quote_of_struck_text_says_so() {
 #[tokio::test]
 async fn the_last_row_of_a_long_table_has_its_unit_and_years() {
     let rows = "| Other | 1 | 2 |\n".repeat(500);
-    let source =
-        format!("(in thousands)\n\n| | Year | |\n|-|-|-|\n| | 2019 | 2018 |\n{rows}| Result | $(546) | $800 |\n");
+    let source = format!(
+        "(in thousands)\n\n| | Year | |\n|-|-|-|\n| | 2019 | 2018 |\n{rows}| Acme Inc. Result | $(546) | $800 |\n"
+    );
     let answer = "It lost $546,000 in 2019 [1]. It made €800,000 in 2018 [1]. That is a profit of 546 [1].";
-    let outcome = answered(&source, answer, &["Result | $(546)"]).await;
+    let outcome = answered(&source, answer, &["Acme Inc"]).await;
     assert_eq!(outcome.evidence[0].under.as_deref(), Some("(in thousands) > | | Year | | > | | 2019 | 2018 |"));
     assert_eq!(outcome.unsupported, ["€800,000", "546"]);
 }

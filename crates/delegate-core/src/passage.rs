@@ -100,8 +100,7 @@ impl Passage {
     /// The whole sentences, or lines, of the source that hold this passage.
     pub(crate) fn sentences(&self) -> Self {
         let Self { source, range } = self.in_whole();
-        // The name of a piped diff does not show what it is.
-        let is_line_based = self.is_line_based() || source.outline().is_in_hunk(range.start);
+        let is_line_based = self.is_line_based() || source.outline().is_line_based_at(range.start);
         self.with_range(quotes::widen(self.source.text(), self.range.clone(), is_line_based))
     }
 
@@ -114,7 +113,7 @@ impl Passage {
         // `under` cuts a wide header short, and a long table's unit stands far above its last rows.
         let head = source.outline().table_head(range.start);
         if !head.is_empty() {
-            let head: String = head.into_iter().flat_map(|title| [&source.text()[title], "\t\n"]).collect();
+            let head: String = head.into_iter().flat_map(|title| [&source.text()[title], "\t"]).collect();
             figures.add(&head);
             figures.add_quote(source.name(), &(head.clone() + self.text()), head.len()..head.len() + range.len());
         }

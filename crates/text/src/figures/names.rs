@@ -47,9 +47,11 @@ fn is_place(text: &Text, start: usize) -> bool {
 fn name(text: &Text, mention: &Mention) -> Option<PartOf> {
     let digits = mention.range.start;
     let number = *mention.numbers().first()?;
-    // "RMB500", "sub-10ms" and "mid-2019" are figures.
+    // "RMB500", "sub-10ms", "mid-2019" and "mid-18th" are figures.
     let is_year = number.as_u32().is_some_and(|number| (1900..2100).contains(&number));
-    if is_year || mention.scale != 0 || mention.letter.is_some() || matches!(mention.unit, Unit::OneOf(_)) {
+    let is_ordinal = text.take_any(mention.range.end, &["st", "nd", "rd", "th"]).is_some();
+    let is_amount = mention.scale != 0 || mention.letter.is_some() || matches!(mention.unit, Unit::OneOf(_));
+    if is_year || is_ordinal || is_amount {
         return None;
     }
     let mut start = run_back(text, digits, |c| is_letter(c) || c.is_ascii_digit() || "-_".contains(c));

@@ -20,7 +20,7 @@ pub(super) fn stated(heading: &str) -> Vec<(i32, Range<usize>)> {
     let (heading, mut stated) = (heading.to_ascii_lowercase(), Vec::new());
     for (power, alone, after_currency) in STATEMENTS {
         for (at, word) in alone.iter().flat_map(|word| heading.match_indices(word)) {
-            let before = heading[..at].trim_end_matches([' ', ',']);
+            let before = heading[..at].trim_end_matches(' ');
             // "5万元" is an amount, and "2019 $'000" a heading.
             if !before.ends_with(|c: char| c.is_numeric() || is_chinese_numeral(c)) {
                 stated.push((power, at..at + word.len()));
@@ -48,10 +48,15 @@ pub(crate) fn statement(line: &str) -> Option<Range<usize>> {
         }
         let is_end = |c: char| ",;|\t\"，；。".contains(c);
         let start = before.trim_end_matches(|c| !is_end(c)).len();
-        let start = before.rfind(". ").map_or(start, |stop| start.max(stop + 2));
-        let rest = after.split(is_end).next().unwrap_or_default().split(". ").next().unwrap_or_default();
-        let rest = rest.trim_end_matches([' ', '.', ':', '：', '*', '_']);
+        let start = stops(before).last().map_or(start, |stop| start.max(stop + 2));
+        let rest = after.split(is_end).next().unwrap_or_default();
+        let rest = rest[..stops(rest).next().unwrap_or(rest.len())].trim_end_matches([' ', '.', ':', '：', '*', '_']);
         let counts_other_things = rest.starts_with(" of ") && !ends_in_currency(&rest.to_ascii_lowercase());
         (!counts_other_things).then(|| word.start - before[start..].trim_start().len()..word.end + rest.len())
     })
+}
+
+/// Where sentences end, which they do not after "U.S.".
+fn stops(text: &str) -> impl Iterator<Item = usize> {
+    text.match_indices(". ").map(|(at, _)| at).filter(|at| !text[..*at].ends_with(char::is_uppercase))
 }

@@ -164,6 +164,7 @@ fn names_and_places_are_no_figures() {
     assert_eq!(missing("GPT-5 or gpt4", "GPT-4"), ["GPT-5"]);
     assert_eq!(missing("mid-2019, Q3, RMB500, v2, example.com:8080", ""), ["2019", "3", "500", "2", "8080"]);
     assert_eq!(missing("line 21, 256 bits", "conftest.py:21: SHA-256"), [""; 0]);
+    assert_eq!(missing("mid-12th century, sub-10ms", ""), ["12", "10"]);
     assert!(!Claims::of("GPT-5").is_empty());
 }
 

@@ -58,7 +58,9 @@ impl Diff {
     fn read_hunk<'a>(&mut self, hunk: Hunk, lines: &mut std::iter::Peekable<impl Iterator<Item = Line<'a>>>) {
         let (Hunk { mut old, mut new, function }, file) = (hunk, self.files.len() - 1);
         let is_code = FileType::of(&self.files[file][1]).is_code();
-        let mut open = Vec::from_iter(function.filter(|_| is_code).map(|title| (0, title)));
+        // A function may be renamed, so each side has its own.
+        let mut open_in_old = Vec::from_iter(function.filter(|_| is_code).map(|title| (0, title)));
+        let mut open_in_new = open_in_old.clone();
         // An editor may have trimmed the space of an empty line.
         while !(old.is_empty() && new.is_empty())
             && let Some(line) =
@@ -71,12 +73,16 @@ impl Diff {
                 _ => old.next().and(new.next()),
             };
             let Some(number) = number else { continue };
-            if is_code && !line.text.is_empty() {
-                follow_definitions(Line { start: line.start + 1, text: &line.text[1..] }, &mut open);
+            for (open, other_side) in [(&mut open_in_old, '+'), (&mut open_in_new, '-')] {
+                if is_code && !line.text.is_empty() && !line.text.starts_with(other_side) {
+                    follow_definitions(Line { start: line.start + 1, text: &line.text[1..] }, open);
+                }
             }
+            let is_removed = line.text.starts_with('-');
+            let open = if is_removed { &open_in_old } else { &open_in_new };
             let extent = line.start..lines.peek().map_or(usize::MAX, |next| next.start);
             let function = open.last().map(|(_, title)| title.clone());
-            self.lines.push(Changed { extent, file, number, is_removed: line.text.starts_with('-'), function });
+            self.lines.push(Changed { extent, file, number, is_removed, function });
         }
     }
 

@@ -166,7 +166,9 @@ impl Outline {
             _ if !sections.is_empty() => titles.copy(text, sections),
             _ if is_prose => prose::read(text, file_type == FileType::Markdown, titles),
             FileType::Delimited => {
-                if let Some(header) = table::header_line(name, text).and_then(|line| lines(text).nth(line - 1)) {
+                let line =
+                    table::header_line(name, text).or_else(|| tables::starts_with_header(name, text).then_some(1));
+                if let Some(header) = line.and_then(|line| lines(text).nth(line - 1)) {
                     titles.open(Role::TableHeader, 0, header.start, header.trimmed());
                 }
             }
@@ -191,7 +193,7 @@ impl Outline {
     pub fn under(&self, text: &str, range: &Range<usize>) -> Option<String> {
         let mut titles = Vec::new();
         let mut path = self.parsed_path(text, range.start).unwrap_or_else(|| self.path(range.start));
-        if self.is_in_hunk(range.start) {
+        if self.diff.has_line_at(range.start) {
             // That is the `+++` line, which the hunk's own titles replace.
             path.pop();
         }
@@ -215,9 +217,9 @@ impl Outline {
         (!titles.is_empty()).then(|| titles.join(" > "))
     }
 
-    /// Whether `at` is in a line that a diff adds, removes or keeps.
-    pub fn is_in_hunk(&self, at: usize) -> bool {
-        self.diff.has_line_at(at)
+    /// Whether `at` is in a diff's hunk or a table of amounts, where a quote is a line and not a sentence.
+    pub fn is_line_based_at(&self, at: usize) -> bool {
+        self.diff.has_line_at(at) || self.heads.has_amounts_at(at)
     }
 
     /// The header's lines and the unit of the table that holds `at`, however long they are. Empty outside a table.

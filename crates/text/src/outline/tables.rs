@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Line, Node, Role, lines};
 use crate::figures::stated_scale;
-use crate::table::{is_figure, whole_text};
+use crate::table::{self, is_figure, whole_text};
 use crate::{FileType, has_extension};
 
 /// The most lines that a header takes, with the labels below it, or that interrupt a table.
@@ -25,14 +25,14 @@ struct Head {
     extent: Range<usize>,
     header: Vec<Range<usize>>,
     unit: Option<Range<usize>>,
-    /// How many cells its first row of amounts has.
+    /// How many cells its first row of amounts has, or 0.
     width: usize,
 }
 
 /// A line with its cells.
 struct Row<'a> {
     line: Line<'a>,
-    cells: Vec<String>,
+    cells: Vec<&'a str>,
 }
 
 impl Heads {
@@ -47,12 +47,12 @@ impl Heads {
             let top: Vec<_> = rows.by_ref().take(MAX_HEAD_LINES).collect();
             let Some(first) = top.first() else { continue };
 
-            // A PDF has no mark for a table's end, so a label between two rows makes two tables of one.
-            let goes_on =
-                has_extension(name, &["pdf"]) && !first.names_columns() && has_only_labels(&text[floor..start]);
-            let head = match heads.last().filter(|last| goes_on && last.width == first.cells.len()) {
+            // A PDF marks neither a header nor a table's end, so a label between two rows makes two tables of one.
+            let is_headless = has_extension(name, &["pdf"]) && !first.filled().any(is_name_or_year);
+            let goes_on = |last: &&Head| last.width == first.cells.len() && has_only_labels(&text[floor..start]);
+            let head = match heads.last().filter(|last| is_headless && goes_on(last)) {
                 Some(last) => last.clone(),
-                None => Head::starting(&top, &lines_above(text, floor..start)),
+                None => Head::starting(name, &top, &lines_above(text, floor..start), is_headless),
             };
             let header_end = head.header.last().map_or(start, |last| last.end);
             heads.push(Head { extent: start..end, ..head });
@@ -63,22 +63,31 @@ impl Heads {
         Self(heads)
     }
 
+    /// Whether `at` is in a table that has amounts.
+    pub fn has_amounts_at(&self, at: usize) -> bool {
+        self.at(at).is_some_and(|head| head.width > 0)
+    }
+
+    fn at(&self, at: usize) -> Option<&Head> {
+        self.0[..self.0.partition_point(|head| head.extent.start <= at)].last().filter(|head| at < head.extent.end)
+    }
+
     /// The header's lines and then the unit for the row at `at`, if that is in a table.
     pub fn titles(&self, at: usize) -> Option<impl Iterator<Item = (Role, Range<usize>)>> {
-        let head = self.0[..self.0.partition_point(|head| head.extent.start <= at)].last()?;
+        let head = self.at(at)?;
         let header = head.header.iter().map(|line| (Role::TableHeader, line.clone()));
-        (at < head.extent.end).then(|| header.chain(head.unit.clone().map(|unit| (Role::TableUnit, unit))))
+        Some(header.chain(head.unit.clone().map(|unit| (Role::TableUnit, unit))))
     }
 }
 
 impl Head {
     /// The head of the table that starts with `rows`. `above` are the lines before it, the nearest first.
-    fn starting(rows: &[Row], above: &[Line]) -> Self {
-        let (mut header, mut last) = (vec![rows[0].line], &rows[0]);
+    fn starting(name: &str, rows: &[Row], above: &[Line], is_headless: bool) -> Self {
+        let (mut header, mut last) = (Vec::from_iter((!is_headless).then_some(rows[0].line)), &rows[0]);
         let data = rows.iter().skip(1).position(Row::has_amount).map(|position| position + 1);
         let mut unit = None;
         // Only amounts show where a header ends. In a table of words, it is the first line.
-        for row in data.filter(|_| !rows[0].has_amount()).map_or(&[][..], |data| &rows[1..data]) {
+        for row in data.filter(|_| !is_headless && !rows[0].has_amount()).map_or(&[][..], |data| &rows[1..data]) {
             let leaves_columns_unnamed = data.is_some_and(|data| last.filled().count() < rows[data].filled().count());
             if row.names_columns()
                 && (leaves_columns_unnamed || row.cells[0].is_empty() || unit_in(&row.line).is_some())
@@ -89,12 +98,16 @@ impl Head {
                 unit = unit.or_else(|| unit_in(&row.line));
             }
         }
-        // A page sets "Year ended 31 March" over the years, outside the table.
-        let is_over_columns = |line: &&Line| {
-            let is_period = line.text.contains(char::is_numeric) && is_label(line.text);
-            (is_period || line.text.contains('\t')) && !line.text.starts_with('#') && !Row::of("", **line).has_amount()
-        };
-        header.splice(..0, Vec::from_iter(above.iter().take_while(is_over_columns)).into_iter().rev().copied());
+        // A line such as "Year ended 31 March" spans the columns, so readers take it for a title or a paragraph.
+        for row in above.iter().map(|line| Row::of(name, *line)) {
+            let is_title = is_label(row.cells[0]) && row.cells[0].contains(char::is_alphanumeric);
+            let is_part =
+                row.names_columns() || (is_title && !row.has_amount() && !row.line.text.ends_with([':', '：']));
+            if !is_part || row.line.text.starts_with('#') {
+                break;
+            }
+            header.insert(0, row.line);
+        }
 
         let unit = header.iter().find_map(unit_in).or(unit).or_else(|| unit_above(above));
         let width = data.map_or(0, |data| rows[data].cells.len());
@@ -133,24 +146,23 @@ fn add_later_heads<'a>(rows: impl Iterator<Item = Row<'a>>, heads: &mut Vec<Head
 
 impl<'a> Row<'a> {
     fn of(name: &str, line: Line<'a>) -> Self {
-        let (text, mut cells) = (line.text, Vec::new());
-        if FileType::of(name) == FileType::Delimited && !text.contains('\t') {
-            let tables = whole_text(name, text);
-            let row = tables.first().and_then(|table| table.rows.first());
-            cells.extend(row.into_iter().flat_map(|row| row.values(text)).map(|cell| cell.trim().to_owned()));
-        } else if text.contains('\t') {
-            cells.extend(text.split('\t').map(|cell| cell.trim().to_owned()));
-        } else {
-            let inside = text.trim().strip_prefix('|').unwrap_or(text);
-            cells.extend(inside.split('|').map(|cell| cell.trim().to_owned()));
-        }
-        cells.resize(cells.len().max(1), String::new());
+        let mut cells: Vec<_> = match line.text {
+            text if text.contains('\t') => text.split('\t').collect(),
+            text if FileType::of(name) == FileType::Delimited => {
+                let row = whole_text(name, text).into_iter().next().and_then(|table| table.rows.into_iter().next());
+                let shown = |row: &table::Row, column| row.cell(column).map_or("", |cell| cell.shown_in(text));
+                row.iter().flat_map(|row| (0..row.columns).map(|column| shown(row, column))).collect()
+            }
+            text => text.trim().strip_prefix('|').unwrap_or(text).split('|').collect(),
+        };
+        cells.iter_mut().for_each(|cell| *cell = cell.trim());
+        cells.resize(cells.len().max(1), "");
         Self { line, cells }
     }
 
     /// The cells that hold something, after the row's label.
     fn filled(&self) -> impl Iterator<Item = &str> {
-        self.cells[1..].iter().map(String::as_str).filter(|cell| !cell.is_empty())
+        self.cells[1..].iter().copied().filter(|cell| !cell.is_empty())
     }
 
     fn has_amount(&self) -> bool {
@@ -167,6 +179,17 @@ impl<'a> Row<'a> {
 fn has_year(cell: &str) -> bool {
     let is_year = |digits: &str| digits.len() == 4 && (digits.starts_with("19") || digits.starts_with("20"));
     cell.split(|c: char| !c.is_ascii_digit()).any(is_year)
+}
+
+fn is_name_or_year(cell: &str) -> bool {
+    cell.contains(char::is_alphabetic) || has_year(cell)
+}
+
+/// Whether a file of cells starts with a header that is too untidy to read rows by, but still says what they hold.
+pub(super) fn starts_with_header(name: &str, text: &str) -> bool {
+    let rows = Vec::from_iter(lines(text).take(MAX_HEAD_LINES).map(|line| Row::of(name, line)));
+    let is_header = |row: &Row| row.names_columns() && (row.cells[0].is_empty() || unit_in(&row.line).is_some());
+    rows.first().is_some_and(is_header) && rows.iter().any(Row::has_amount)
 }
 
 fn unit_in(line: &Line) -> Option<Range<usize>> {
@@ -194,8 +217,10 @@ fn is_label(line: &str) -> bool {
     line.len() <= MAX_LABEL_BYTES && !line.trim_end().ends_with(['.', '。'])
 }
 
+/// A long label wraps onto its row, and so ends in no mark at all.
 fn has_only_labels(text: &str) -> bool {
+    let wraps = |line: &str| !line.ends_with(['.', ':', '。', '：']) && !line.contains(". ");
+    let is_within = |line: &str| (is_label(line) || wraps(line)) && stated_scale(line).is_none();
     let mut lines = text.lines().filter(|line| !line.is_empty());
-    lines.by_ref().take(MAX_HEAD_LINES).all(|line| is_label(line) && stated_scale(line).is_none())
-        && lines.next().is_none()
+    lines.by_ref().take(MAX_HEAD_LINES).all(is_within) && lines.next().is_none()
 }

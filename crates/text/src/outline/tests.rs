@@ -119,8 +119,15 @@ fn a_row_stands_under_its_unit_and_every_line_of_its_header() {
         ),
         ("a.md", "| Name | Pay |\n|-|-|\n| Ann | none |\n| HERE | 5 |", "| Name | Pay |"),
         ("a.md", "| | 2019 |\n|-|-|\n| a | 5 |\n| | 2018 |\n| HERE | 6 |", "| | 2018 |"),
-        ("a.csv", "单位：万元,,\n项目,2023,2024\nHERE,5,6", "单位：万元 > 项目,2023,2024"),
+        ("a.csv", "单位：万元,,\n项目,2023,2024\nHERE,5,6", "单位：万元,, > 项目,2023,2024"),
         ("a.csv", ",2019,2018\n,$’000,$’000\nHERE,\"1,200\",6", ",2019,2018 > ,$’000,$’000"),
+        ("a.csv", ",,Year,\n,2019,2018,2017\nHERE,5,6,7", ",,Year, > ,2019,2018,2017"),
+        ("a.csv", "(€m),2019,,2018,\nHERE,5,1%,6,2%", "(€m),2019,,2018,"),
+        (
+            "a.md",
+            "| | 2019 |\n|-|-|\n| In thousands of U.S. dollars | |\n| HERE | 5 |",
+            "| | 2019 | > In thousands of U.S. dollars",
+        ),
         ("a.csv", "Item,May,June\nRent,2000,2000\nHERE,5,6", "Item,May,June"),
     ] {
         assert_eq!(under(name, text, "HERE").unwrap_or_default(), expected);
@@ -160,6 +167,13 @@ fn a_line_of_a_diff_names_its_file_line_and_function() {
             assert_eq!(under(name, text, words).unwrap_or_default(), expected);
         }
     }
+}
+
+#[test]
+fn a_removed_line_has_the_old_name_of_its_function() {
+    let text = "--- a.py\n+++ a.py\n@@ -1,3 +1,2 @@\n-def old():\n+def new():\n     kept()\n-    gone()\n";
+    assert_eq!(under("text", text, "kept").as_deref(), Some("a.py:2 > def new"));
+    assert_eq!(under("text", text, "gone").as_deref(), Some("a.py:3 > def old > removed"));
 }
 
 #[test]
