@@ -58,7 +58,7 @@ impl Computed {
 
     /// The header and then each row, each as one line.
     pub fn lines(&self) -> impl Iterator<Item = String> {
-        let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), |text| text.replace('|', "\\|"));
         let rows = self.rows.iter().flatten().map(move |row| Vec::from_iter(row.iter().map(cell)));
         let lines = [self.columns.clone()].into_iter().chain(rows);
         lines.map(|cells| crate::display::one_line(&cells.join(" | ")).into_owned())

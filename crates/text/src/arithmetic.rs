@@ -9,7 +9,16 @@ pub struct Worked {
     /// It is finite.
     pub value: f64,
     /// In order.
-    pub operands: Vec<String>,
+    pub operands: Vec<Operand>,
+}
+
+/// One number of a formula.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Operand {
+    /// Its digits and its decimal point.
+    pub written: String,
+    /// Whether it multiplies or divides, or stands in a power.
+    pub is_factor: bool,
 }
 
 /// Numbers, `+ - * / ^`, brackets and `%` are understood. `Err` says what else is there.
@@ -17,7 +26,7 @@ pub fn work_out(formula: &str) -> Result<Worked, String> {
     if formula.chars().count() > MAX_CHARS {
         return Err(format!("it is over {MAX_CHARS} characters"));
     }
-    let mut reader = Reader { rest: formula, operands: Vec::new() };
+    let mut reader = Reader { rest: formula, operands: Vec::new(), follows_factor_sign: false };
     let value = reader.sum()?;
     match reader.rest.trim_start() {
         "" if value.is_finite() => Ok(Worked { value, operands: reader.operands }),
@@ -28,7 +37,8 @@ pub fn work_out(formula: &str) -> Result<Worked, String> {
 
 struct Reader<'a> {
     rest: &'a str,
-    operands: Vec<String>,
+    operands: Vec<Operand>,
+    follows_factor_sign: bool,
 }
 
 impl Reader<'_> {
@@ -86,8 +96,9 @@ impl Reader<'_> {
             whole.split(',').skip(1).all(|group| group.len() == 3) && !self.rest[whole.len()..end].contains(',');
         let written = self.rest[..end].replace(',', "");
         let value = written.parse().ok().filter(|_| has_only_thousands).ok_or_else(|| self.unexpected())?;
-        self.operands.push(written);
         self.rest = &self.rest[end..];
+        let is_factor = self.follows_factor_sign || self.rest.trim_start().starts_with(['*', '×']);
+        self.operands.push(Operand { written, is_factor });
         Ok(value)
     }
 
@@ -95,7 +106,9 @@ impl Reader<'_> {
     fn take(&mut self, signs: &str) -> bool {
         self.rest = self.rest.trim_start();
         let rest = self.rest.strip_prefix(|c| signs.contains(c));
-        self.rest = rest.unwrap_or(self.rest);
+        if let Some(rest) = rest {
+            (self.rest, self.follows_factor_sign) = (rest, signs.contains(['*', '/', '^']));
+        }
         rest.is_some()
     }
 
@@ -121,7 +134,9 @@ mod tests {
         ] {
             assert_eq!(work_out(formula).unwrap().value, value, "{formula}");
         }
-        assert_eq!(work_out("(1,200.50 - 3) / 2").unwrap().operands, ["1200.50", "3", "2"]);
+        let operands = work_out("(1,200.50 - 3) / 2").unwrap().operands;
+        let operands = Vec::from_iter(operands.iter().map(|operand| (&*operand.written, operand.is_factor)));
+        assert_eq!(operands, [("1200.50", false), ("3", false), ("2", true)]);
     }
 
     #[test]

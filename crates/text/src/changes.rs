@@ -35,27 +35,43 @@ pub struct Words<'a> {
 impl<'a> Words<'a> {
     /// In code, every sign counts, and so does the indentation of each line.
     pub fn of(name: &str, text: &'a str) -> Self {
-        let (is_code, mut own) = (FileType::of(name).is_code(), Self { words: Vec::new(), places: Vec::new() });
+        let (file_type, mut own) = (FileType::of(name), Self { words: Vec::new(), places: Vec::new() });
         let mut at = 0;
         while let Some(first) = text[at..].chars().next() {
-            let (before, rest) = (&text[..at], &text[at..]);
+            let (before, rest) = text.split_at(at);
             let run = |belongs: fn(char) -> bool| rest.find(|c| !belongs(c)).unwrap_or(rest.len());
-            let is_indentation = is_code && before.ends_with('\n') && matches!(first, ' ' | '\t');
-            let length = match first {
-                _ if is_indentation => run(|c| matches!(c, ' ' | '\t')),
-                _ if is_in_word(first) => run(is_in_word),
-                '-' | '=' if !is_code => run(|c| matches!(c, '-' | '=')),
-                _ => first.len_utf8(),
+            let starts_line = before.is_empty() || before.ends_with('\n');
+            let (length, counts) = match first {
+                ' ' | '\t' if starts_line && file_type.is_code() => {
+                    let length = run(|c| matches!(c, ' ' | '\t'));
+                    (length, !rest[length..].starts_with(['\n', '\r']))
+                }
+                // A value that moves to the next column is a change.
+                '\t' => (1, file_type == FileType::Delimited),
+                _ if first.is_whitespace() => (first.len_utf8(), false),
+                _ if is_in_word(first) => (word_length(rest), true),
+                _ if file_type.is_code() => (first.len_utf8(), true),
+                _ if starts_line && is_rule(rest) => (run(|c| c != '\n'), false),
+                '*' | '_' | '#' => {
+                    let length = rest.len() - rest.trim_start_matches(first).len();
+                    (length, !is_markup(before, &rest[..length], &rest[length..]))
+                }
+                _ => (first.len_utf8(), !is_markup(before, &rest[..first.len_utf8()], &rest[first.len_utf8()..])),
             };
-            let (word, after) = rest.split_at(length);
-            let is_blank = first.is_whitespace() && !(is_indentation && !after.starts_with(['\n', '\r']));
-            if !is_blank && (is_code || !is_markup(before, word, after)) {
-                own.words.push(if is_code { word } else { plain(word) });
+            if counts {
+                own.words.push(if file_type.is_code() { &rest[..length] } else { plain(&rest[..length]) });
                 own.places.push(at..at + length);
             }
             at += length;
         }
         own
+    }
+
+    /// Has these bytes of the text compared as `word`, such as a rounded cell as its true value.
+    pub fn read_as(&mut self, bytes: Range<usize>, word: &'a str) {
+        let first = self.places.partition_point(|place| place.start < bytes.start);
+        let count = self.places[first..].iter().take_while(|place| place.end <= bytes.end).count();
+        self.words[first..first + count].fill(word);
     }
 
     /// Whether most of the shorter text stands in the other too.
@@ -78,25 +94,7 @@ impl<'a> Words<'a> {
                 _ => changes.push(Change { old, new }),
             }
         }
-        let in_bytes = |Change { old, new: added }| {
-            let (before, after) = self.rest_of_figure(&old);
-            let widened = |words: Range<usize>| words.start.saturating_sub(before)..words.end + after;
-            Change { old: self.bytes(widened(old)), new: new.bytes(widened(added)) }
-        };
-        changes.into_iter().map(in_bytes).collect()
-    }
-
-    /// How many words before and after these belong to the same figure, so that no change reads "500 to 700" for 1,500.
-    fn rest_of_figure(&self, words: &Range<usize>) -> (usize, usize) {
-        let is_digits = |at: usize| self.words[at].bytes().all(|byte| byte.is_ascii_digit());
-        let is_joint = |at: usize| {
-            let touches = |left: usize| self.places[left].end == self.places[left + 1].start;
-            at > 0 && at + 1 < self.words.len() && ",.:-/".contains(self.words[at]) && touches(at - 1) && touches(at)
-        };
-        let before = (1..words.start).rev().step_by(2).take_while(|&at| is_joint(at) && is_digits(at - 1)).count();
-        let after =
-            (words.end..self.words.len()).step_by(2).take_while(|&at| is_joint(at) && is_digits(at + 1)).count();
-        (2 * before, 2 * after)
+        changes.into_iter().map(|change| Change { old: self.bytes(change.old), new: new.bytes(change.new) }).collect()
     }
 
     fn bytes(&self, words: Range<usize>) -> Range<usize> {
@@ -110,13 +108,31 @@ fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() && !is_unspaced(c)
 }
 
-/// Whether a sign only gives the text its form. A minus before a figure and a `>` inside a line do not.
+/// A figure such as `1,500.00` or `14:05` is one word.
+fn word_length(text: &str) -> usize {
+    let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    let goes_on =
+        |at: usize, c: char| is_in_word(c) || (matches!(c, ',' | '.' | ':') && is_digit(at - 1) && is_digit(at + 1));
+    text.char_indices().find(|&(at, c)| !goes_on(at, c)).map_or(text.len(), |(at, _)| at)
+}
+
+/// Whether the first line only underlines a heading, or a table's header.
+fn is_rule(text: &str) -> bool {
+    let line = text.lines().next().unwrap_or_default();
+    line.chars().all(|c| "-=|: ".contains(c)) && (line.contains("---") || line.contains("===") || line.contains("-:"))
+}
+
+/// Whether a sign only gives the text its form. One that stands alone inside a line, or before a figure, may mean something.
 fn is_markup(before: &str, sign: &str, after: &str) -> bool {
-    let starts_line = || before.trim_end_matches([' ', '\t', '>']).chars().next_back().is_none_or(|c| c == '\n');
-    match sign {
-        "*" | "_" | "`" | "#" | "|" | "\\" | "•" | "\u{AD}" | "\u{200B}" => true,
-        "-" | "+" | ">" => after.starts_with(char::is_whitespace) && starts_line(),
-        _ => sign.len() > 2 && sign.starts_with(['-', '=']),
+    let starts_line = before.trim_end_matches([' ', '\t', '>']).chars().next_back().is_none_or(|c| c == '\n');
+    let is_spaced = after.starts_with(char::is_whitespace);
+    match sign.chars().next() {
+        Some('*' | '_') => starts_line || !(is_spaced && before.ends_with(' ')),
+        Some('#') => starts_line,
+        Some('-' | '+' | '>') => {
+            starts_line && is_spaced && !after.trim_start_matches(' ').starts_with(|c: char| c.is_ascii_digit())
+        }
+        other => matches!(other, Some('`' | '\\' | '•' | '\u{AD}' | '\u{200B}')),
     }
 }
 
@@ -124,7 +140,7 @@ fn plain(word: &str) -> &str {
     match word {
         "‘" | "’" => "'",
         "“" | "”" => "\"",
-        "‐" | "‑" | "–" | "—" | "−" | "--" => "-",
+        "‐" | "‑" | "–" | "—" | "−" => "-",
         _ => word,
     }
 }
@@ -152,6 +168,9 @@ mod tests {
             ("It grew by 5%.", "It grew by -5%.", ("", "-")),
             ("Keep it > 5.", "Keep it < 5.", (">", "<")),
             ("押金三十日内退还。", "押金六十日内退还。", ("三", "六")),
+            ("| Rent | 500 | |", "| Rent | | 500 |", ("500 | |", "| 500 |")),
+            ("It is 5 * 3.", "It is 5 3.", ("*", "")),
+            ("Up to 1,000 euros.", "Up to 1.000 euros.", ("1,000", "1.000")),
             ("All of it.", "", ("All of it.", "")),
         ] {
             assert_eq!(changes("a.md", old, new), [expected]);

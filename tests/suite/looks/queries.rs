@@ -174,3 +174,26 @@ proptest! {
         prop_assert!(notes.contains(&format!(": {others} cell")), "{}", notes);
     }
 }
+
+#[tokio::test]
+async fn a_sum_is_not_doubled_by_a_row_that_sums_up_without_saying_total() {
+    for last in ["合　计,35", ",35", "Total,35\nAverage,17.5"] {
+        assert_eq!(
+            rows(&format!("Item,Cost\na,10\nb,25\n{last}\n"), "SELECT SUM(Cost) FROM sales").await.0,
+            json!([[35]]),
+            "{last}"
+        );
+    }
+}
+
+#[test]
+fn a_merged_cell_is_added_once_and_labels_each_of_its_rows() {
+    let home = crate::home();
+    home.write("sales.xlsx", xlsx(&[("One", &rows_of("Item|Year|Postage\na|2023|10\nb|^|^\nc|2024|5"))]));
+    let sql = "SELECT Year, COUNT(*), SUM(Postage) FROM sales GROUP BY 1";
+    home.script("", json!([{ "reply": look(json!([{ "sql": sql }])) }, { "reply": { "answer": "See the rows." } }]));
+    assert_eq!(
+        home.json(0, &["run", "Postage?", "sales.xlsx"])["computed"][0]["rows"],
+        json!([[2023, 2, 10], [2024, 1, 5]])
+    );
+}

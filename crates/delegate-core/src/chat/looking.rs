@@ -71,7 +71,11 @@ fn guidance(round: &Round) -> String {
     });
     let next = match round.calls_left {
         0 => "This is the last call, so answer now, from what you have seen.".to_owned(),
-        calls if round.blocks.iter().all(|block| !block.is_source) && round.calls_to_read_all.is_some() => {
+        calls
+            if !round.has_computed
+                && round.blocks.iter().all(|block| !block.is_source)
+                && round.calls_to_read_all.is_some() =>
+        {
             format!("Choose what to look at. You may look {}.", counted(calls, "time"))
         }
         calls => format!(

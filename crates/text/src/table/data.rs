@@ -4,9 +4,9 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use super::column::{Column, Typed};
+use super::column::{Column, Holds, Typed};
 use super::delimited::{self, Rows};
-use super::{Layout, Records, Result, Row, Table, header, totals, unusable};
+use super::{Layout, Records, Result, Row, Table, header, is_figure, totals, unusable};
 
 /// Columns are typed by at least this many rows, and at most twice as many, from all over the table.
 const SAMPLE_ROWS: usize = 500;
@@ -21,6 +21,8 @@ pub struct Data<'a> {
     pub left_out: Vec<usize>,
     /// The lines that are labelled as totals, and are kept because they are no sum of the others.
     pub doubtful: Vec<usize>,
+    /// The lines that may be the header of a further table.
+    pub further_headers: Vec<usize>,
     text: &'a str,
     rows: Source<'a>,
     header: Row,
@@ -57,8 +59,17 @@ impl<'a> Data<'a> {
         let first_data_line = records.data().next().map_or(0, |row| row.line);
         let left_out = records.units_and_totals().map(|row| row.line).filter(|line| *line < first_data_line).collect();
         let header = records.header.clone();
-        let mut data =
-            Self { columns: Vec::new(), row_count: 0, left_out, doubtful: Vec::new(), text, rows, header, lines };
+        let mut data = Self {
+            columns: Vec::new(),
+            row_count: 0,
+            left_out,
+            doubtful: Vec::new(),
+            further_headers: Vec::new(),
+            text,
+            rows,
+            header,
+            lines,
+        };
         let survey = data.survey(name)?;
         let mut names = records.column_names();
         names.resize(names.len().max(survey.width), String::new());
@@ -76,6 +87,9 @@ impl<'a> Data<'a> {
         data.left_out.extend(totals);
         data.left_out.sort_unstable();
         data.doubtful = doubtful;
+        if data.columns.iter().any(|column| column.holds == Holds::Numbers) {
+            data.further_headers = survey.headers;
+        }
         Ok(data)
     }
 
@@ -95,6 +109,17 @@ impl<'a> Data<'a> {
             visit(values);
             Ok(())
         });
+    }
+
+    /// The lines in which a column only repeats a cell that is merged over several rows.
+    pub fn repeats_in(&self, column: usize) -> Vec<usize> {
+        let Source::Cells(table) = self.rows else { return Vec::new() };
+        table
+            .rows
+            .iter()
+            .filter(|row| row.cell(column).is_some_and(|cell| cell.is_repeat))
+            .map(|row| row.line)
+            .collect()
     }
 
     /// The number in each column of a row, and 0 where there is none.
@@ -145,9 +170,12 @@ impl<'a> Data<'a> {
             } else if !is_alone {
                 survey.notes.clear();
             }
-            if totals::is_labelled(values) {
-                survey.labelled.push(row.line);
-            } else if survey.rows % stride == 0 && survey.notes.is_empty() {
+            if row.empty_rows_above > 0 && survey.rows > 0 && !is_alone && !values.iter().any(|cell| is_figure(cell)) {
+                survey.headers.push(row.line);
+            }
+            let is_labelled = totals::is_labelled(values);
+            survey.labelled.extend(is_labelled.then_some(row.line));
+            if survey.rows % stride == 0 && survey.notes.is_empty() && (!is_labelled || totals::has_no_label(values)) {
                 survey.sample.push(row.clone());
             }
             if survey.sample.len() == 2 * SAMPLE_ROWS {
@@ -172,6 +200,8 @@ struct Survey {
     /// The lines of the rows that are labelled as totals, and of the notes at the end.
     labelled: Vec<usize>,
     notes: Vec<usize>,
+    /// The lines with only words that follow an empty row.
+    headers: Vec<usize>,
 }
 
 /// Each name on one line. An empty one becomes `column 3`, and a repeated one `Name 2`.

@@ -1,5 +1,8 @@
 //! The `diff` look: we find every difference between two sources, and the worker says which matter.
 
+use std::ops::Range;
+
+use delegate_text::FileType;
 use delegate_text::changes::Words;
 use serde_json::{Value, json};
 
@@ -7,7 +10,7 @@ use super::read::Spans;
 use super::sight::cost;
 use super::{Eyes, Seen};
 use crate::display::{counted, shortened};
-use crate::{Computed, Passage};
+use crate::{Computed, Passage, Span, masks_in};
 
 /// The most differences that a result keeps, and the most of each side's words.
 const MAX_ROWS: usize = 300;
@@ -22,6 +25,9 @@ pub(super) struct Comparison {
     names: [String; 2],
     /// The old and the new words of each difference.
     changes: Vec<[Passage; 2]>,
+    /// Both sources with their cells, if they are workbooks.
+    cells: Vec<Passage>,
+    has_masks: bool,
 }
 
 impl Eyes<'_> {
@@ -31,20 +37,28 @@ impl Eyes<'_> {
             _ => Err(format!("The task has several ranges of {name:?}. Name one.")),
         };
         let ((old_number, old), (new_number, new)) = (one(&names[0])?, one(&names[1])?);
-        let changes = Words::of(old.name(), old.text()).changes_to(&Words::of(old.name(), new.text()));
-        let part = |whole: &Passage, bytes: std::ops::Range<usize>| {
+        let is_workbook = |number: &usize| FileType::of(self.shelf.name(*number)) == FileType::Workbook;
+        let mut cells = Vec::new();
+        for number in Some([old_number, new_number]).filter(|both| both.iter().all(is_workbook)).into_iter().flatten() {
+            cells.push(self.shelf.load_cells(self.corpus, number).map_err(|error| self.refusal(number, &error))?);
+        }
+        let changes = words_of(old.name(), &old, cells.first()).changes_to(&words_of(old.name(), &new, cells.get(1)));
+        let has_masks = [&old, &new].iter().any(|side| masks_in(side.text()).next().is_some());
+        let part = |whole: &Passage, bytes: Range<usize>| {
             whole.with_range(whole.range.start + bytes.start..whole.range.start + bytes.end)
         };
         let changes = changes.into_iter().map(|change| [part(&old, change.old), part(&new, change.new)]).collect();
-        Ok(Comparison { sources: [old_number, new_number], names, changes })
+        Ok(Comparison { sources: [old_number, new_number], names, changes, cells, has_masks })
     }
 
     /// The differences that fit, each as a line of the note and as its sentences in both sources.
-    pub(super) fn show_comparison(&self, Comparison { sources, names, changes }: &Comparison, mut room: usize) -> Seen {
+    pub(super) fn show_comparison(&self, comparison: &Comparison, mut room: usize) -> Seen {
+        let Comparison { sources, names, changes, cells, has_masks } = comparison;
         let columns = ["old line", "new line", "old words", "new words"].map(str::to_owned).to_vec();
-        let rows = Some(changes.iter().take(MAX_ROWS).map(row).collect());
+        let rows = Some(changes.iter().take(MAX_ROWS).map(|change| row(change, cells)).collect());
         let more_rows = changes.len().saturating_sub(MAX_ROWS);
         let mut computed = Computed { diff: Some(names.clone()), columns, rows, more_rows, ..Computed::default() };
+        computed.notes.extend(has_masks.then(|| "Masked secrets were not compared.".to_owned()));
 
         let (mut lines, mut sides) = (computed.lines(), [Spans::new(), Spans::new()]);
         let (mut table, mut taken) = (lines.next().unwrap_or_default(), 0);
@@ -71,14 +85,35 @@ impl Eyes<'_> {
     }
 }
 
-fn row([old, new]: &[Passage; 2]) -> Vec<Value> {
-    let line = |side: &Passage| {
-        side.span().place.map_or(json!(side.lines().0), |place| json!(format!("{} ({place})", side.lines().0)))
+/// A mask has another number in each file, and a cell may display less than its value.
+fn words_of<'a>(name: &str, source: &'a Passage, cells: Option<&'a Passage>) -> Words<'a> {
+    let (mut words, bytes) = (Words::of(name, source.text()), source.in_whole().range);
+    for (shown, value) in true_values(cells).filter(|(shown, _)| bytes.contains(&shown.start)) {
+        words.read_as(shown.start - bytes.start..shown.end - bytes.start, value);
+    }
+    masks_in(source.text()).for_each(|mask| words.read_as(mask, "REDACTED"));
+    words
+}
+
+fn true_values(cells: Option<&Passage>) -> impl Iterator<Item = (&Range<usize>, &str)> {
+    let rows = cells.into_iter().flat_map(|own| &own.document().tables).flat_map(|table| &table.rows);
+    rows.flat_map(|row| &row.cells).filter_map(|cell| Some((&cell.shown, cell.value.as_deref()?)))
+}
+
+fn row(change: &[Passage; 2], cells: &[Passage]) -> Vec<Value> {
+    let line = |side: &Passage| match side.span() {
+        Span { line, place: Some(place), .. } => json!(format!("{line} ({place})")),
+        Span { line, .. } => json!(line),
     };
-    let words = |side: &Passage| {
-        json!(shortened(&Vec::from_iter(side.text().split_whitespace().take(WORDS_BYTES)).join(" "), WORDS_BYTES))
+    let words = |(position, side): (usize, &Passage)| {
+        let bytes = side.in_whole().range;
+        let is_its_cell =
+            |shown: &Range<usize>| shown.start <= bytes.start && bytes.end <= shown.end && !bytes.is_empty();
+        let value = true_values(cells.get(position)).find(|(shown, _)| is_its_cell(shown));
+        let text = value.map_or(side.text(), |(_, value)| value);
+        json!(shortened(&Vec::from_iter(text.split_whitespace().take(WORDS_BYTES)).join(" "), WORDS_BYTES))
     };
-    vec![line(old), line(new), words(old), words(new)]
+    change.iter().map(line).chain(change.iter().enumerate().map(words)).collect()
 }
 
 /// One side of a difference in its whole sentences. Where nothing stands, it is the sentence that ends there or goes on.

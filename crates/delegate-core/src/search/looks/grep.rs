@@ -136,7 +136,7 @@ impl Eyes<'_> {
         for (turn, number, line) in candidates {
             let marker = if turn == 0 { line.name().len() + MARKER_CHARS } else { 0 };
             let cost = marker + line.text().chars().count() + line.context().chars().count() + 2 * NUMBER_CHARS;
-            let Some(left) = room.checked_sub(cost) else { break };
+            let Some(left) = room.checked_sub(cost).or(taken.is_empty().then_some(0)) else { break };
             room = left;
             taken.push((number, line));
         }

@@ -32,7 +32,6 @@ const STEPS_BETWEEN_CHECKS: i32 = 10_000;
 struct Uses {
     /// Each table and column, in lower case. `COUNT(*)` reads a column with no name.
     columns: BTreeSet<(String, String)>,
-    adds_up: bool,
 }
 
 impl Eyes<'_> {
@@ -57,10 +56,20 @@ impl Eyes<'_> {
                 "The query takes too much time or memory. Make it simpler.".to_owned()
             }
             Some(ErrorCode::AuthorizationForStatementDenied) => "Only one SELECT can be run.".to_owned(),
-            _ if error.to_string().starts_with("no such table") => format!("{error}.{faults} The tables are: {known}"),
+            _ if error.to_string().starts_with("no such table") && !faults.is_empty() => faults.trim().to_owned(),
+            _ if error.to_string().starts_with("no such table") => format!("{error}. The tables are: {known}"),
             _ => shortened(&error.to_string(), 300).into_owned(),
         };
 
+        if lower.replace(' ', "").contains(")/count(")
+            && !lower.contains(".0")
+            && !lower.contains("real")
+            && !lower.contains("float")
+        {
+            return Err(
+                "SQLite drops the fraction where it divides two counts. Write 1.0 * before the first.".to_owned()
+            );
+        }
         let mut database = open().map_err(explain)?;
         tables.iter().try_for_each(|(_, name, data)| create(&database, name, data)).map_err(explain)?;
         let uses = uses_of(&mut database, sql).map_err(explain)?;
@@ -70,9 +79,10 @@ impl Eyes<'_> {
             *computed.over.entry(name.clone()).or_default() += data.row_count;
             sources.push(*number);
         }
-        if sources.is_empty() {
+        let reads_no_cell = uses.columns.iter().all(|(_, column)| column.is_empty()) && !lower.contains("count");
+        if sources.is_empty() || reads_no_cell {
             // Its rows would be the worker's own figures, and pass for ours.
-            return Err(format!("A query must read one of the tables: {known}"));
+            return Err(format!("A query must read a column of one of the tables: {known}"));
         }
         run(&mut database, sql, self.stop, &mut computed).map_err(explain)?;
         Ok((computed, sources))
@@ -120,10 +130,7 @@ fn uses_of(database: &mut Connection, sql: &str) -> rusqlite::Result<Uses> {
             AuthAction::Read { table_name, column_name } => {
                 lock(&noted).columns.insert((table_name.to_lowercase(), column_name.to_lowercase()));
             }
-            AuthAction::Function { function_name } => {
-                lock(&noted).adds_up |= ["sum", "avg", "total"].contains(&function_name)
-            }
-            AuthAction::Select | AuthAction::Recursive => {}
+            AuthAction::Select | AuthAction::Recursive | AuthAction::Function { .. } => {}
             _ => return Authorization::Deny,
         }
         Authorization::Allow
@@ -139,16 +146,24 @@ struct Others {
     count: usize,
     /// The line and the text of the first.
     first: (usize, String),
+    /// The lines that only repeat a merged cell, if the column is added up.
+    repeats: Vec<usize>,
 }
 
 /// Puts in the columns that are used, and says what a reader of the result must know of them.
 fn fill(database: &Connection, table: &str, data: &Data, uses: &Uses, sql: &str) -> rusqlite::Result<Vec<String>> {
-    let (as_text, mut names, mut wanted) = (Column::default(), vec!["rowid".to_owned()], Vec::new());
+    let (mut names, mut wanted) = (vec!["rowid".to_owned()], Vec::new());
     for (position, column) in data.columns.iter().enumerate() {
-        let both = [Some((column.name.clone(), column)), name_as_typed(column).map(|name| (name, &as_text))];
-        for (name, read_as) in both.into_iter().flatten().filter(|(name, _)| uses.has_column(table, name, sql)) {
-            names.push(quoted(&name));
-            wanted.push((position, read_as, Others::default()));
+        let as_text = |name: String| {
+            let mut as_text = Column::default();
+            as_text.name = name;
+            as_text
+        };
+        let both = [Some(column.clone()), name_as_typed(column).map(as_text)];
+        for column in both.into_iter().flatten().filter(|column| uses.has_column(table, &column.name, sql)) {
+            names.push(quoted(&column.name));
+            let repeats = if is_added_up(&column.name, sql) { data.repeats_in(position) } else { Vec::new() };
+            wanted.push((position, column, Others { repeats, ..Others::default() }));
         }
     }
     // A statement needs some column, even if the query only counts rows.
@@ -163,7 +178,7 @@ fn fill(database: &Connection, table: &str, data: &Data, uses: &Uses, sql: &str)
         let mut add_row = || {
             for ((position, column, others), parameter) in wanted.iter_mut().zip(1usize..) {
                 let cell = cells.get(*position).unwrap_or(&"");
-                let typed = column.read(cell);
+                let typed = if others.repeats.binary_search(&line).is_ok() { Typed::Empty } else { column.read(cell) };
                 if typed == Typed::Other {
                     others.count += 1;
                     if others.count == 1 {
@@ -186,18 +201,33 @@ fn fill(database: &Connection, table: &str, data: &Data, uses: &Uses, sql: &str)
         }
     });
     result?;
-    let of_columns = wanted.iter().filter_map(|(_, column, others)| column_note(column, others, uses.adds_up));
+    let of_columns =
+        wanted.iter().filter_map(|(_, column, others)| column_note(column, others, is_added_up(&column.name, sql)));
     Ok(of_columns.chain(row_notes(table, data)).collect())
 }
 
-fn column_note(column: &Column, Others { count, first: (line, cell) }: &Others, adds_up: bool) -> Option<String> {
-    let (name, unit) = (quoted(&column.name), &column.unit);
+/// Whether a column stands right in a sum or an average of the query, which is in lower case.
+fn is_added_up(column: &str, sql: &str) -> bool {
+    let bare = |text: &str| text.replace([' ', '"', '`', '[', ']'], "");
+    let (column, sql) = (bare(&column.to_lowercase()) + ")", bare(sql));
+    let mut sums = ["sum(", "avg(", "total("].into_iter().flat_map(|function| sql.split(function).skip(1));
+    sums.any(|inside| {
+        inside.starts_with(&column)
+            || inside.split_once('.').is_some_and(|(table, own)| !table.contains(')') && own.starts_with(&column))
+    })
+}
+
+fn column_note(column: &Column, others: &Others, adds_up: bool) -> Option<String> {
+    let (name, unit, Others { count, first: (line, cell), repeats }) = (quoted(&column.name), &column.unit, others);
+    if *count == 0 && !repeats.is_empty() {
+        return Some(format!("A cell of {name} that is merged over several rows counts only in the first."));
+    }
     let what = match column.holds {
         Holds::UnclearDates => {
             return Some(format!("{name} stays text: no date in it tells whether the day or the month comes first."));
         }
-        Holds::Text if column.is_mixed && adds_up => {
-            return Some(format!("{name} is mostly text, so a sum of it would be wrong."));
+        Holds::Text | Holds::Dates if adds_up => {
+            return Some(format!("{name} holds no numbers, so its sum or average is wrong."));
         }
         Holds::Numbers if unit.is_empty() => "no number".to_owned(),
         Holds::Numbers => format!("no number in {unit}"),
@@ -215,6 +245,7 @@ fn row_notes(table: &str, data: &Data) -> Vec<String> {
     };
     let notes = [
         note(&data.left_out, "Left out as totals, units or notes"),
+        note(&data.further_headers, "Kept as data, though it may start another table"),
         note(&data.doubtful, "Kept as data, since it is no sum of the others"),
     ];
     notes.into_iter().flatten().collect()

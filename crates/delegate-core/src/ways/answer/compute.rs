@@ -1,6 +1,6 @@
 //! The worker writes a formula, and we work it out. Its figures must come from the quotes.
 
-use delegate_text::arithmetic::{Worked, work_out};
+use delegate_text::arithmetic::{Operand, Worked, work_out};
 use serde_json::Value;
 
 use crate::display::shortened;
@@ -11,8 +11,8 @@ const CHECK: &str = "compute";
 
 const MAX_FORMULAS: usize = 40;
 
-/// Beside powers of ten and the count of a formula's own operands, these need no quote. They turn one period into another.
-const CONSTANTS: [f64; 10] = [0.0, 2.0, 4.0, 7.0, 12.0, 24.0, 52.0, 60.0, 360.0, 365.0];
+/// Beside powers of ten and the count of a formula's own operands, these need no quote as a factor. They turn one period into another.
+const CONSTANTS: [f64; 9] = [2.0, 4.0, 7.0, 12.0, 24.0, 52.0, 60.0, 360.0, 365.0];
 
 /// The powers of ten of the words that a table or a sentence gives its figures in.
 const SCALES: [i32; 5] = [3, 4, 6, 8, 9];
@@ -55,7 +55,7 @@ impl Sums {
         let mut computed = Computed::default();
         (computed.formula, computed.value) = (Some(formula.clone()), Computed::number(value));
         let (mut scales, mut has_a_quoted_one) = (Vec::new(), false);
-        for operand in &operands {
+        for Operand { written: operand, is_factor } in &operands {
             let number: f64 = operand.parse().unwrap_or_default();
             let own_scales = SCALES.into_iter().filter(|power| has(known, &shifted(number, *power).to_string()));
             let scale_count = scales.len();
@@ -63,7 +63,8 @@ impl Sums {
             let is_quoted =
                 scales.len() > scale_count || has(known, operand) || has(known, &format!("{}%", shifted(number, 2)));
             has_a_quoted_one |= is_quoted;
-            if is_quoted || is_constant(number, operands.len()) {
+            // A dash in a table is 0, and a ratio less 1 is a rate of growth.
+            if is_quoted || ["0", "1"].contains(&&**operand) || (*is_factor && is_constant(number, operands.len())) {
                 continue;
             }
             if !has(asked, operand) && !has(asked, &format!("{}%", shifted(number, 2))) {
@@ -79,7 +80,7 @@ impl Sums {
         let figures: String = [0].into_iter().chain(scales).map(|power| ways_to_write(shifted(value, power))).collect();
         known.add(&figures);
         self.figures += &figures;
-        self.figures.extend(operands.iter().map(|operand| format!("{operand}; ")));
+        self.figures.extend(operands.iter().map(|operand| format!("{}; ", operand.written)));
         let fault =
             (!agrees(value, stated)).then(|| format!("gives {}, and not {}", computed.value, shortened(stated, 40)));
         self.computed.push(computed);
@@ -108,7 +109,8 @@ fn agrees(value: f64, stated: &str) -> bool {
     let (number, unit) = stated.split_at(end);
     let number = number.trim_start_matches(|c: char| c.is_alphabetic() || " ≈~=".contains(c));
     let Ok(Worked { value: own, operands }) = work_out(number) else { return stated.is_empty() };
-    let decimals = operands.last().and_then(|last| last.split_once('.')).map_or(0, |(_, fraction)| fraction.len());
+    let decimals =
+        operands.last().and_then(|last| last.written.split_once('.')).map_or(0, |(_, fraction)| fraction.len());
     let is_near = |value: f64| (value - own).abs() <= 0.500_001 * 10f64.powi(-(decimals as i32)) + own.abs() * 1e-12;
     is_near(value) || (unit.contains('%') && is_near(value * 100.0))
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use delegate_text::figures::Claims;
 use delegate_text::sentences;
 
 use crate::Located;
@@ -19,7 +20,7 @@ const JOINING_WORDS: &[&str] = &["and", "or", "to", "through"];
 pub(super) fn mark_figures(given: [&str; 2], quotes: &[Located], seen: &[Passage], outcome: &mut Outcome) {
     let claims = claims_of(outcome);
     // Most answers have no figure, and then the quotes need no reading.
-    if Figures::default().missing(&claims).is_empty() {
+    if Claims::of(&claims).is_empty() {
         return;
     }
     let mut given = Figures::of(given.into_iter().chain(outcome.shown.iter().map(|span| &*span.text)));
@@ -139,7 +140,10 @@ fn is_about_the_reply(figure: &Figure, claims: &str, seen: &[Passage], outcome: 
     let rest_of_sentence = claims[figure.range.end..].split(['.', '。', '\n']).next().unwrap_or_default();
     let is_entry = |line: &&str| line.trim_start().starts_with(|c: char| c.is_ascii_digit() || "-*•".contains(c));
     let entries = claims[figure.range.end..].lines().skip(1).filter(is_entry).count();
-    rest_of_sentence.contains([':', '：']) && (is_figure(entries) || is_figure(outcome.evidence.len()))
+    let counts_the_quotes = is_figure(outcome.evidence.len());
+    // With so many quotes, their number is no coincidence.
+    (rest_of_sentence.contains([':', '：']) && (is_figure(entries) || counts_the_quotes))
+        || (counts_the_quotes && outcome.evidence.len() > 12)
 }
 
 /// The text without the start of a list of numbers that it ends in, such as `12-14, 20 and `.
