@@ -9,10 +9,13 @@ pub fn log(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let lines: Vec<&str> = text.lines().collect();
     let question = lines.first().copied().unwrap_or_default();
-    is_log(&text, question);
+    is_log(&text);
     let (mut folder, mut watch) = (Folder::default(), Watch::new(&[], question));
     lines.iter().for_each(|line| folder.push(line));
     watch.scan(&text, 1);
+    for last in folder.ending(&text, 1) {
+        assert!(lines[last.line.number - 1].contains(&last.line.text));
+    }
     let (digest, matches) = (folder.finish(), watch.finish());
 
     let counted = digest.patterns.iter().map(|pattern| pattern.count).sum::<usize>() + digest.unfolded;
@@ -23,7 +26,7 @@ pub fn log(bytes: &[u8]) {
     for line in of_patterns.chain(of_blocks).chain(matches.iter().flat_map(|matches| &matches.lines)) {
         assert!(lines[line.number - 1].starts_with(&line.text));
     }
-    digest.ranked(question);
+    digest.ranked();
 }
 
 /// Any text is refused with a reason, or each of its rows is answered or named and the table can be written.

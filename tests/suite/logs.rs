@@ -250,3 +250,61 @@ async fn when_the_model_fails_the_digest_is_still_given() {
     assert_eq!(outcome.status, OutcomeStatus::Partial);
     assert_evidence_is_from(&log, &outcome);
 }
+
+#[tokio::test]
+async fn each_distinct_failure_is_named_before_a_second_example_whatever_the_question() {
+    let name = |number: usize| number.to_string().bytes().map(|digit| char::from(digit + 49)).collect::<String>();
+    let mut run = "rootdir: /shop\n".to_owned() + &"test_a.py::test_group_by PASSED\n".repeat(50);
+    for test in 0..256 {
+        let cause = match test {
+            120..124 => "TimeoutError: no reply",
+            124..127 => "ValueError: odd price",
+            _ => "KeyError: 'qty'",
+        };
+        let name = name(test);
+        run += &format!("____ test_{name} ____\n\n>       buy_{name}()\nE       {cause}\n\n");
+    }
+    let home = home();
+    for instruction in ["Group by cause", "What is the root cause?"] {
+        let task = Task::new(Kind::Extract, instruction).text(run.clone() + "==== 256 failed, 50 passed ====\n");
+        let reply = report::outcome(&unaided(&home).run(&task).await.unwrap(), 4_000, None);
+        for (count, cause) in [("> 249× test_", "KeyError"), ("> 4× test_", "Timeout"), ("> 3× test_", "odd price")]
+        {
+            assert!(reply.lines().any(|line| line.starts_with(count) && line.contains(cause)), "{reply}");
+        }
+        assert!(["256 failed", "no total", "Not shown"].iter().all(|words| reply.contains(words)), "{reply}");
+        assert!(!["rootdir", "test_group_by", "Cut to fit"].iter().any(|words| reply.contains(words)), "{reply}");
+    }
+}
+
+#[tokio::test]
+async fn stray_bytes_do_not_stop_the_counting_but_another_encoding_is_refused() {
+    let (home, log) = (home(), logins(200).into_bytes());
+    home.configure("excerpt", "");
+    let damaged = [
+        [&log[..3_000], b"\xFF", &log[3_000..]].concat(),
+        [&log[..], &"坏".as_bytes()[..2]].concat(),
+        [&[0; 100][..], &log].concat(),
+        [&vec![0; 100_000], &log[..]].concat(),
+    ];
+    for bytes in damaged {
+        assert_eq!(home.run_with_input(&["--json", "run", QUESTION], &bytes).json()["patterns"][0]["count"], 52);
+        let rig = Rig::new(recorder().0);
+        rig.write("a.log", bytes);
+        let outcome = rig.delegate.run(&question(&rig.home, "a.log")).await.unwrap();
+        assert_eq!((outcome.patterns[0].count, outcome.status), (52, OutcomeStatus::Complete));
+    }
+    home.write("gbk.log", b"09:00:01 \xB5\xC7\xC2\xBC 1 \xCA\xA7\xB0\xDC\n".repeat(30));
+    assert_eq!(unaided(&home).run(&question(&home, "gbk.log")).await.unwrap_err().code, Code::Undecodable);
+}
+
+#[tokio::test]
+async fn a_git_history_saved_as_a_log_is_read_as_text() {
+    let home = home();
+    let commit = |n: usize| {
+        format!("commit {n:040x}\nAuthor: Ann\nDate:   Tue Mar 3 09:00:01 2026\n\n    Mend what went wrong\n\n")
+    };
+    home.write("git.log", (0..40).map(commit).collect::<String>());
+    let outcome = unaided(&home).run(&question(&home, "git.log")).await.unwrap();
+    assert!(outcome.patterns.is_empty() && !outcome.evidence.is_empty(), "{outcome:?}");
+}

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use delegate_core::load::{PlainText, is_gzip, max_bytes};
+use delegate_core::load::{PlainText, is_gzip, is_log, max_bytes};
 use delegate_core::{Code, Error, Kind, Result, Settings, Task};
 use same_file::Handle;
 
@@ -54,7 +54,8 @@ pub fn attach(mut task: Task, max_chars: usize) -> Result<Task> {
         Error::refused(Code::Unreadable, format!("{NAME} could not be read: {error}."), "Check it and try again.")
     })?;
     let is_too_large = bytes.len() as u64 > limit;
-    if (is_too_large || is_gzip(&bytes)) && task.is_question() {
+    let is_damaged_log = || (bytes.contains(&0) || str::from_utf8(&bytes).is_err()) && is_log(&bytes);
+    if (is_too_large || is_gzip(&bytes) || is_damaged_log()) && task.is_question() {
         return Ok(task.piped(Cursor::new(bytes).chain(io::stdin())));
     }
     if is_too_large {

@@ -30,7 +30,7 @@ pub(crate) use self::scan::{Census, Corpus};
 use self::seen::Seen;
 pub(crate) use self::source::Source;
 pub(crate) use self::stream::Bytes;
-pub use self::stream::{Stream, Streamed, is_gzip};
+pub use self::stream::{Stream, Streamed, is_gzip, is_log};
 pub(crate) use self::unmasked::{Unmasked, with_line_ends_for, with_line_feeds};
 use crate::sandbox::{ListedFile, Opener, Sandbox, unreadable};
 use crate::{Code, Document, Error, Kind, KnownSecrets, Reader, Result};

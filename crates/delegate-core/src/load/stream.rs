@@ -3,6 +3,7 @@
 use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use delegate_text::colours::without_colours;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use flate2::read::MultiGzDecoder;
 use xxhash_rust::xxh3::Xxh3;
@@ -29,6 +30,8 @@ pub struct Streamed {
     pub name: String,
     /// How many characters have been read.
     pub chars: usize,
+    /// Whether some bytes were no text, and were replaced. It cannot then be loaded whole.
+    pub has_stray_bytes: bool,
     path: Option<PathBuf>,
     pub(super) redacted: usize,
     hasher: Xxh3,
@@ -108,7 +111,8 @@ impl Loader {
             opened.seek(SeekFrom::Start(SAMPLE_BYTES.max(size - SAMPLE_BYTES / 2) & !1)).ok()?;
             opened.take(SAMPLE_BYTES).read_to_end(&mut bytes).ok()?;
         }
-        Some(UTF_8.decode(&bytes).0.into_owned()).filter(|sample| !sample.chars().take(1_000).any(|c| c == '\0'))
+        let sample = UTF_8.decode(&bytes).0;
+        is_mostly_text(&sample, &['\0']).then(|| sample.replace('\0', ""))
     }
 }
 
@@ -150,6 +154,7 @@ impl Stream {
             self.read.redacted += masks_in(&text).count().saturating_sub(masks_in(&block).count());
         }
         self.read.add(&text);
+        self.read.has_stray_bytes = self.blocks.has_stray_bytes;
         let head = self.head.get_or_insert_with(|| {
             block.split_inclusive('\n').take(HEAD_LINES).filter(|line| line.len() < MARGIN_BYTES).collect()
         });
@@ -171,6 +176,18 @@ fn unpacked(name: &str, mut bytes: Bytes) -> Result<Bytes> {
 /// Whether `bytes` start as a gzip file does.
 pub fn is_gzip(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0x1F, 0x8B])
+}
+
+/// Whether `bytes` read as a log, once any that are no text are replaced.
+pub fn is_log(bytes: &[u8]) -> bool {
+    let end = &bytes[bytes.len().saturating_sub(2 * SAMPLE_BYTES as usize)..];
+    delegate_search::logs::is_log(&without_colours(&String::from_utf8_lossy(end).replace('\0', "")))
+}
+
+/// A crash or a full disk leaves a few runs of `strays`. A binary file or another encoding has more than it has lines.
+fn is_mostly_text(text: &str, strays: &[char]) -> bool {
+    let runs = text.split(strays).filter(|between| !between.is_empty()).count().saturating_sub(1);
+    runs < text.lines().count().max(1)
 }
 
 pub(super) fn is_packed_log(name: &str) -> bool {
@@ -199,14 +216,23 @@ struct Blocks {
     /// The byte-order mark, which each block gets so that it is decoded as the first was.
     mark: Vec<u8>,
     encoding: &'static Encoding,
+    is_first: bool,
+    has_stray_bytes: bool,
 }
 
 impl Blocks {
     fn new(name: &str, bytes: Bytes, plain: PlainText) -> Result<Self> {
         let (bytes, pending, mark) = (unpacked(name, bytes)?, Vec::new(), Vec::new());
-        let mut blocks = Self { name: name.to_owned(), bytes, plain, pending, mark, encoding: UTF_8 };
+        let encoding = Encoding::for_label(plain.encoding().as_bytes()).unwrap_or(UTF_8);
+        let name = name.to_owned();
+        let mut blocks = Self { name, bytes, plain, pending, mark, encoding, is_first: true, has_stray_bytes: false };
         blocks.fill(super::HEAD_BYTES)?;
-        plain.check_head(name, &blocks.pending)?;
+        // A log that was emptied while it was open starts with zeros, as many as it had bytes.
+        while blocks.pending.len() >= super::HEAD_BYTES && blocks.pending.iter().all(|&byte| byte == 0) {
+            blocks.pending.clear();
+            blocks.has_stray_bytes = true;
+            blocks.fill(BLOCK_BYTES)?;
+        }
         if let Some((encoding, length)) = Encoding::for_bom(&blocks.pending) {
             (blocks.encoding, blocks.mark) = (encoding, blocks.pending.drain(..length).collect());
         }
@@ -236,14 +262,26 @@ impl Blocks {
         if end == 0 {
             return Ok(None);
         }
-        let mut bytes = [&self.mark, &self.pending[..end]].concat();
+        let text = self.decode(end)?;
         self.pending.drain(..end);
-        // A crash can leave zeros in a log. At the start of a block they would pass for a binary file.
-        if self.encoding == UTF_8 {
-            bytes.iter_mut().take(super::HEAD_BYTES).filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
-        }
-        let text = self.plain.decode(&self.name, bytes)?.0;
+        self.is_first = false;
         Ok(Some(if text.contains('\r') { with_line_feeds(&text) } else { text }))
+    }
+
+    /// The pending bytes up to `end` as text. Only the first block can show that the file is none.
+    fn decode(&mut self, end: usize) -> Result<String> {
+        let bytes = || [&self.mark, &self.pending[..end]].concat();
+        let (text, refusal) = match self.plain.decode(&self.name, bytes()) {
+            Ok((text, _)) if !text.contains('\0') => return Ok(text),
+            Ok((text, _)) => (text, None),
+            Err(refusal) => (self.encoding.decode(&bytes()).0.into_owned(), Some(refusal)),
+        };
+        let is_text = || is_mostly_text(&text, &['\0', char::REPLACEMENT_CHARACTER]) && text.contains('\n');
+        if let Some(refusal) = refusal.filter(|_| self.is_first && !is_text()) {
+            return Err(refusal);
+        }
+        self.has_stray_bytes = true;
+        Ok(text.replace('\0', ""))
     }
 
     /// Where the last `character` ends. The very last is passed over: it may be the first half of a CRLF.

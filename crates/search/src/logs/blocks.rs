@@ -5,7 +5,7 @@ use super::header::Header;
 use super::severity::Severity;
 use super::{chain, hash_of};
 
-/// How many different blocks are kept of errors, and as many again of warnings.
+/// How many different blocks are kept of each severity.
 const MOST_BLOCKS: usize = 100;
 /// Frames say little, so an excerpt has only one for each this many bytes of its room.
 const BYTES_FOR_A_FRAME: usize = 250;
@@ -19,8 +19,10 @@ const LONGEST_BLOCK: usize = 5_000;
 pub struct Block {
     /// The worst of its lines.
     pub severity: Severity,
-    /// How many blocks of the log differ from it only in their digits.
+    /// How many blocks of the log differ from it only in their digits. For a failed test, how many have its cause.
     pub count: usize,
+    /// Whether it is the output of a failed test.
+    pub is_test: bool,
     /// The number of its last line.
     pub end: usize,
     /// Its most telling lines, in order, each with how telling it is.
@@ -51,7 +53,7 @@ impl Block {
             .or_else(|| telling().rfind(starting("Caused by")))
             .or_else(|| telling().find(starting("E ")))
             .or_else(|| telling().rfind(|line| line.text.contains("Error: ") || line.text.contains("Exception: ")))
-            .or_else(|| telling().find(|line| !starting(">")(line) && !starting("-->")(line)))
+            .or_else(|| telling().find(|line| !is_quoted_code(&line.text)))
     }
 
     /// Whether `line` lies within it.
@@ -77,6 +79,14 @@ impl Block {
         }
         chosen.sort_by_key(|line| line.number);
         chosen
+    }
+
+    /// A hash of the cause and of what is compared under it, without the test's name or its code.
+    fn key_of_cause(&self) -> Option<u64> {
+        let cause = self.cause()?;
+        let under = self.lines.iter().skip_while(|(_, line)| line.number <= cause.number).take(2);
+        let under = under.filter(|(_, line)| starts_a_cause(line.text.trim_start()) && !is_quoted_code(&line.text));
+        Some(under.map(|(_, line)| key_of(&line.text)).fold(key_of(&cause.text), chain))
     }
 
     fn keep(&mut self, weight: u8, number: usize, text: &str) {
@@ -219,15 +229,23 @@ impl Blocks {
         if !std::mem::take(&mut self.is_open) || self.block.lines.is_empty() {
             return;
         }
-        let block = Block { count: 1, ..std::mem::take(&mut self.block) };
+        let is_test = matches!(self.extent, Extent::Section | Extent::Bullet);
+        let mut block = Block { count: 1, is_test, ..std::mem::take(&mut self.block) };
+        if is_test {
+            block.key = block.key_of_cause().unwrap_or(block.key);
+        }
         if let Some(known) = self.kept.iter_mut().find(|known| known.key == block.key) {
             known.count += 1;
             return;
         }
-        let is_alike = |known: &Block| (known.severity > Severity::Warning) == (block.severity > Severity::Warning);
+        let is_alike = |known: &Block| (known.severity, known.is_test) == (block.severity, block.is_test);
         if self.kept.iter().filter(|known| is_alike(known)).count() < MOST_BLOCKS {
             self.kept.push(block);
         }
+    }
+
+    pub fn has_failed_test(&self) -> bool {
+        self.kept.iter().any(|block| block.is_test)
     }
 
     pub fn finish(mut self) -> Vec<Block> {
@@ -252,6 +270,11 @@ fn heading(text: &str) -> Option<Extent> {
 /// A line of source code under its number.
 fn is_code(text: &str) -> bool {
     text.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(" |")
+}
+
+/// The line of code that a tool points at, or its place.
+fn is_quoted_code(text: &str) -> bool {
+    text.trim_start().starts_with('>') || text.trim_start().starts_with("-->")
 }
 
 fn is_frame(text: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Tells a log or a command's output from other text.
 
 use super::Folder;
+use super::ending::is_failed_exit;
 use super::header::Header;
 
 /// Whether `name` is that of a log, also a rotated or compressed one such as `app.log.2.gz`.
@@ -30,44 +31,47 @@ fn extension_of(file: &str) -> Option<&str> {
 /// Whether `sample`, which is a text or its start and end, reads as a log or as a tool's output.
 ///
 /// A transcript has times too, and a manual may show an error. So times count only with levels or
-/// with lines that repeat, and errors only outside prose. A `question` about a failure lowers the bar.
-pub fn is_log(sample: &str, question: &str) -> bool {
+/// with lines that repeat, and errors only outside prose.
+pub fn is_log(sample: &str) -> bool {
+    if is_history(sample) {
+        return false;
+    }
     let (mut lines, mut timed, mut levelled, mut prose) = (0, 0, 0, 0);
-    let has_records = sample.contains("level");
     for line in sample.lines().filter(|line| !line.trim().is_empty()) {
         let header = Header::of(line);
-        let is_record =
-            has_records && ((line.starts_with('{') && line.contains("\"level\"")) || line.contains(" level="));
         lines += 1;
-        timed += usize::from(header.message > 0 || is_record);
-        levelled += usize::from(header.level.is_some() || is_record);
+        timed += usize::from(header.message > 0 || header.level.is_some());
+        levelled += usize::from(header.level.is_some());
         prose += usize::from(header.message == 0 && is_prose(line));
     }
-    let is_report = |line: &str| is_tool_report(line[Header::of(line).time_end.unwrap_or(0)..].trim());
+    let is_report =
+        |line: &str| is_failed_exit(line) || is_tool_report(line[Header::of(line).time_end.unwrap_or(0)..].trim());
     let has_little_prose = prose * 5 <= lines;
     if (timed >= 3 && levelled * 5 >= lines) || (has_little_prose && sample.lines().any(is_report)) {
         return true;
     }
-    let question = question.to_lowercase();
-    let asks_why = FAILURE_WORDS.iter().any(|word| question.contains(word));
-    let is_timed = timed * 2 >= lines;
-    if lines < 20 || !has_little_prose || !(is_timed || asks_why) {
+    if lines < 20 || !has_little_prose || timed * 2 < lines {
         return false;
     }
     let mut folder = Folder::default();
     sample.lines().for_each(|line| folder.push(line));
-    let has_trouble = folder.troubled() > 0;
-    folder.finish().patterns.len() * 2 <= lines && (is_timed || has_trouble)
+    folder.finish().patterns.len() * 2 <= lines
 }
 
-/// Whether a question asks what went wrong, or speaks of logs.
-pub fn is_about_logs(question: &str) -> bool {
-    let question = question.to_lowercase();
-    FAILURE_WORDS.iter().chain(&["日志"]).any(|word| question.contains(word))
-        || question.split(|c: char| !c.is_ascii_alphabetic()).any(|word| matches!(word, "log" | "logs"))
+/// Whether `sample` is what `git log` prints, in full or with `--oneline`. Each of its lines says something new.
+pub fn is_history(sample: &str) -> bool {
+    let starts_with_hash = |line: &str| {
+        let word = line.split(' ').next().unwrap_or_default();
+        (7..=64).contains(&word.len()) && word.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    };
+    let lines: Vec<_> = sample.lines().take(20).map(|line| line.trim_start_matches(['*', '|', ' '])).collect();
+    if let Some(hash) = lines.first().and_then(|first| first.strip_prefix("commit ")) {
+        return starts_with_hash(hash);
+    }
+    // A log may start each line with a time in seconds, or with a request's id and then a header.
+    lines.iter().all(|line| starts_with_hash(line) && Header::of(line).message == 0 && !Header::of(line).is_record())
+        && lines.iter().any(|line| line.bytes().take(7).any(|byte| byte.is_ascii_alphabetic()))
 }
-
-const FAILURE_WORDS: [&str; 8] = ["fail", "error", "wrong", "crash", "broke", "失败", "错", "异常"];
 
 /// Whether a compiler, a test runner or a build tool wrote `line`.
 fn is_tool_report(line: &str) -> bool {

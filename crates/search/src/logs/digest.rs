@@ -14,8 +14,20 @@ pub struct Digest {
     pub patterns: Vec<Pattern>,
     /// Its stack traces, diagnostics and failed tests, in order.
     pub blocks: Vec<Block>,
-    /// The IP addresses that stand on the most lines with a warning or worse.
+    /// How many lines state trouble. `None` if most lines state no level or status, so that no total can be known.
+    pub levels: Option<Levels>,
+    /// The IP addresses that stand on the most lines that state a warning or worse.
     pub addresses: Vec<Counted>,
+}
+
+/// How many lines state trouble by their own level or status.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Levels {
+    /// Errors and worse, and statuses from 500.
+    pub failures: usize,
+    /// Warnings, and statuses from 400 to 499.
+    pub warnings: usize,
 }
 
 impl Digest {

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::blocks::Blocks;
-use super::digest::Digest;
+use super::digest::{Digest, Levels, Line};
+use super::ending::{self, LastLine};
 use super::header::Header;
 use super::rules::Rules;
 use super::severity::Severity;
 use super::shape::{Shape, Slot};
+use super::stated;
 use super::stencil::Stencils;
 use super::tally::Tally;
 use super::tokens::{self, Token, VALUE};
@@ -16,7 +18,7 @@ use super::{Hasher, chain};
 
 /// A longer line is folded and quoted by its start.
 const LONGEST_LINE: usize = 2_000;
-/// With this much in shapes, only a severe line may start another. That may take half as much again.
+/// With this much in shapes, only a worse line may start another: each severity from a warning up has a quarter more.
 const SHAPE_BYTES: usize = 20 << 20;
 /// With this much in counted values, the rarest of the largest fields are dropped.
 const VALUE_BYTES: usize = 32 << 20;
@@ -37,8 +39,12 @@ pub struct Folder {
     blocks: Blocks,
     addresses: Tally,
     lines: usize,
-    troubled: usize,
+    census: Census,
+    /// Set by the line that names the columns of a W3C log.
+    status_column: Option<usize>,
     unfolded: usize,
+    /// The severity of the last line that found no room, and whether it stated that.
+    left_out: (Severity, bool),
     shape_bytes: usize,
     shapes_when_merged: usize,
     bytes_since_tidying: usize,
@@ -49,20 +55,55 @@ pub struct Folder {
     slots: Vec<Slot>,
 }
 
+/// What sort of lines a log has. A line that continues a block, such as a stack frame, is in neither `own` nor its parts.
+#[derive(Default)]
+struct Census {
+    own: usize,
+    timed: usize,
+    records: usize,
+    stating: usize,
+    levels: Levels,
+    /// Lines that state a failure or read like one.
+    suspects: usize,
+}
+
+impl Census {
+    fn count(&mut self, header: &Header, severity: Severity, is_stated: bool, is_in_block: bool) {
+        self.suspects += usize::from(severity >= Severity::Error);
+        self.levels.failures += usize::from(is_stated && severity >= Severity::Error);
+        self.levels.warnings += usize::from(is_stated && severity == Severity::Warning);
+        if !is_in_block {
+            self.own += 1;
+            self.timed += usize::from(header.message > 0);
+            self.records += usize::from(header.is_record());
+            self.stating += usize::from(is_stated);
+        }
+    }
+
+    fn is_most(&self, lines: usize) -> bool {
+        lines * 2 > self.own
+    }
+}
+
 impl Folder {
     /// Takes the next line, without its line end. Empty lines count too, to keep the numbering.
-    pub fn push(&mut self, line: &str) {
+    pub fn push(&mut self, whole: &str) {
         self.lines += 1;
-        let line = start_of(line);
+        let line = start_of(whole);
         if line.is_empty() {
             return self.blocks.push_empty();
         }
-        let (index, header) = match self.stencils.find(line, &mut self.slots) {
+        let late_level = late_level(whole);
+        let (index, header) = match self.stencils.find(line, late_level, &mut self.slots) {
             Some((index, header)) => (Some(index), header),
-            None => self.study(line),
+            None => self.study(line, late_level),
         };
-        let severity = index.map_or(Severity::Plain, |index| self.shapes[index].severity);
+        let (severity, is_stated) = match index {
+            Some(index) => (self.shapes[index].severity, self.shapes[index].is_stated),
+            None => self.left_out,
+        };
         let is_in_block = self.blocks.push(self.lines, line, &header, severity);
+        self.census.count(&header, severity, is_stated, is_in_block);
         match index.map(|index| &mut self.shapes[index]) {
             Some(shape) => {
                 shape.count_line(self.lines, line, &header, &self.slots);
@@ -70,8 +111,7 @@ impl Folder {
             }
             None => self.unfolded += 1,
         }
-        if severity >= Severity::Warning {
-            self.troubled += 1;
+        if is_stated && severity >= Severity::Warning {
             self.count_addresses(line, &header);
         }
         self.bytes_since_tidying += line.len() + 16 * self.slots.len();
@@ -83,6 +123,7 @@ impl Folder {
     /// Says that the next line is the first of another file, and so continues no block.
     pub fn start_file(&mut self) {
         self.blocks.close();
+        self.name_columns(None);
     }
 
     /// How many lines it has taken.
@@ -90,9 +131,40 @@ impl Folder {
         self.lines
     }
 
-    /// How many of those are warnings or worse.
-    pub fn troubled(&self) -> usize {
-        self.troubled
+    /// How many of those state trouble.
+    pub fn levels(&self) -> Levels {
+        self.census.levels
+    }
+
+    /// How many state a failure or read like one. This is a guess, and no total to report.
+    pub fn suspects(&self) -> usize {
+        self.census.suspects
+    }
+
+    /// The lines of `end` that most likely say why a run failed, likeliest first. `end` holds the last lines of a log,
+    /// from the number `first_line` on. It gives none for a run that went well, or for a service's log.
+    pub fn ending(&mut self, end: &str, first_line: usize) -> Vec<LastLine> {
+        self.blocks.close();
+        let census = &self.census;
+        let has_failed = || {
+            (census.suspects > 0 && !census.is_most(census.timed))
+                || self.blocks.has_failed_test()
+                || end.lines().any(ending::is_failed_exit)
+        };
+        if census.is_most(census.records) || !has_failed() {
+            return Vec::new();
+        }
+        let (mut lines, mut follows) = (Vec::new(), 0);
+        for ((text, pattern), number) in end.lines().zip(self.patterns_of(end.lines())).zip(first_line..) {
+            // A progress bar draws over what it wrote before.
+            let shown = start_of(text.rsplit('\r').next().unwrap_or(text));
+            if !shown.is_empty() {
+                let severity = pattern.map_or(Severity::Plain, |index| self.shapes[index].severity);
+                lines.push(LastLine { line: Line::new(number, shown), follows, pattern, severity });
+                follows = number;
+            }
+        }
+        ending::best_first(lines)
     }
 
     /// The digest of all lines so far.
@@ -105,6 +177,7 @@ impl Folder {
             unfolded: self.unfolded,
             patterns: self.shapes.into_iter().map(Shape::into_pattern).collect(),
             blocks: self.blocks.finish(),
+            levels: self.census.is_most(self.census.stating).then_some(self.census.levels),
             addresses: addresses.take(ADDRESSES_SHOWN).collect(),
         }
     }
@@ -112,12 +185,35 @@ impl Folder {
     /// For lines that were pushed, the position of each one's pattern in the digest.
     pub fn patterns_of<'a>(&mut self, lines: impl IntoIterator<Item = &'a str>) -> Vec<Option<usize>> {
         self.merge();
-        lines.into_iter().map(start_of).map(|line| self.find(line, &Header::of(line)).ok()).collect()
+        let pattern_of = |whole| {
+            let header = self.header_of(start_of(whole), late_level(whole));
+            self.find(start_of(whole), &header).ok()
+        };
+        lines.into_iter().map(pattern_of).collect()
+    }
+
+    fn header_of(&self, line: &str, late_level: Option<Severity>) -> Header {
+        let mut header = Header::of(line);
+        if let Some(column) = self.status_column {
+            header.stated.status_at = stated::number_in_column(line, column);
+            header.level = header.stated.severity(line);
+        }
+        header.level = late_level.or(header.level);
+        header
+    }
+
+    fn name_columns(&mut self, status_column: Option<usize>) {
+        if std::mem::replace(&mut self.status_column, status_column) != status_column {
+            self.stencils.forget();
+        }
     }
 
     /// Finds or starts the shape of a line that is like none that is remembered, and finds its values.
-    fn study(&mut self, line: &str) -> (Option<usize>, Header) {
-        let header = Header::of(line);
+    fn study(&mut self, line: &str, late_level: Option<Severity>) -> (Option<usize>, Header) {
+        if let Some(column) = stated::status_column(line) {
+            self.name_columns(column);
+        }
+        let header = self.header_of(line, late_level);
         let index = self.find(line, &header).map_or_else(|key| self.add_shape(key, line, &header), Some);
         Slot::find_all(line, &self.tokens, &mut self.slots);
         if let Some(index) = index.filter(|_| !self.digits_matter) {
@@ -156,8 +252,9 @@ impl Folder {
             return self.find(line, header).map_or_else(|key| self.add_shape(key, line, header), Some);
         }
         let shape = Shape::new(seed_of(header), self.lines, line, header, &self.tokens);
-        let room = if shape.severity >= Severity::Error { SHAPE_BYTES * 3 / 2 } else { SHAPE_BYTES };
-        if self.shape_bytes > room {
+        let quarters = (shape.severity as usize).saturating_sub(Severity::Plain as usize);
+        if self.shape_bytes > SHAPE_BYTES + quarters * SHAPE_BYTES / 4 {
+            self.left_out = (shape.severity, shape.is_stated);
             return None;
         }
         self.shape_bytes += shape.bytes();
@@ -168,8 +265,7 @@ impl Folder {
 
     /// Counts each address once for the line.
     fn count_addresses(&mut self, line: &str, header: &Header) {
-        let values =
-            self.slots.iter().filter(|slot| slot.may_be_address).map(|slot| slot.value(line).trim_start_matches('/'));
+        let values = self.slots.iter().filter_map(|slot| slot.address(line));
         let values = header
             .origin
             .clone()
@@ -243,6 +339,11 @@ impl Folder {
 
 fn start_of(line: &str) -> &str {
     line[..line.floor_char_boundary(LONGEST_LINE)].trim_ascii_end()
+}
+
+/// The level of a line that is folded only by its start. In JSON it may come after a long message.
+fn late_level(whole: &str) -> Option<Severity> {
+    (whole.len() > LONGEST_LINE).then(|| Header::of(whole).level)?
 }
 
 /// One message at two levels of trouble is two patterns.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::severity::{Severity, level, names_an_exception};
+use super::stated::Stated;
 use super::tokens::is_address;
 
 /// A header has its time or its level within this many chunks.
@@ -15,7 +16,9 @@ const MOST_CHUNKS: usize = 10;
 pub(super) struct Header {
     /// Where the time of day ends, if the header has one.
     pub time_end: Option<usize>,
+    /// What the line's own level or status says, in the header or in a field.
     pub level: Option<Severity>,
+    pub stated: Stated,
     /// The host or client that the header names.
     pub origin: Option<Range<usize>>,
     /// Where the message starts.
@@ -24,6 +27,19 @@ pub(super) struct Header {
 
 impl Header {
     pub fn of(line: &str) -> Self {
+        let mut header = Self::at_start(line);
+        header.stated = Stated::in_fields(line, header.message);
+        header.stated.word = header.level.or(header.stated.word);
+        header.level = header.stated.severity(line);
+        header
+    }
+
+    /// Whether a logger wrote the line. A bare time may be one that a CI service put before a tool's output.
+    pub fn is_record(&self) -> bool {
+        self.level.is_some() || self.origin.is_some()
+    }
+
+    fn at_start(line: &str) -> Self {
         let mut header = Self::default();
         // A header has a colon in its time, or starts with numbers.
         let start = &line.as_bytes()[..line.len().min(100)];
@@ -77,7 +93,9 @@ impl Header {
     /// The same header with each position mapped by `to`.
     pub fn moved(&self, to: impl Fn(usize) -> usize) -> Self {
         let origin = self.origin.as_ref().map(|origin| to(origin.start)..to(origin.end));
-        Self { time_end: self.time_end.map(&to), level: self.level, origin, message: to(self.message) }
+        let Stated { word, level_at, status_at } = self.stated;
+        let stated = Stated { word, level_at: level_at.map(&to), status_at: status_at.map(&to) };
+        Self { time_end: self.time_end.map(&to), level: self.level, stated, origin, message: to(self.message) }
     }
 
     /// Passes over a logger's name, or syslog's `host program[7]:`.

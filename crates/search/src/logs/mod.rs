@@ -18,11 +18,13 @@
 //! Each line loses its header (`header`) and is cut into words and values (`tokens`). Lines with the
 //! same words have one shape (`shape`). Where many shapes differ in one word, that word is a value
 //! too (`rules`). A line like an earlier one skips those steps (`stencil`).
-//! Beside that, `blocks` keeps stack traces and failed tests together.
+//! Beside that, `blocks` keeps stack traces and failed tests together, and `ending` weighs the last lines of a
+//! failed run.
 
 mod blocks;
 mod detect;
 mod digest;
+mod ending;
 mod fold;
 mod header;
 mod outline;
@@ -30,6 +32,7 @@ mod rank;
 mod rules;
 mod severity;
 mod shape;
+mod stated;
 mod stencil;
 mod tally;
 #[cfg(test)]
@@ -38,8 +41,9 @@ mod tokens;
 mod watch;
 
 pub use blocks::Block;
-pub use detect::{is_about_logs, is_log, is_log_name, may_be_log};
-pub use digest::{Digest, Field, Line, Pattern};
+pub use detect::{is_history, is_log, is_log_name, may_be_log};
+pub use digest::{Digest, Field, Levels, Line, Pattern};
+pub use ending::LastLine;
 pub use fold::Folder;
 pub use rank::Finding;
 pub use severity::Severity;

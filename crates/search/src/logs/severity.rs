@@ -1,4 +1,4 @@
-//! How bad a line is, from its level and its words.
+//! How bad a line is, from its level or else from its words.
 
 /// How bad a line is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,9 +50,6 @@ pub(super) fn of_word(word: &str) -> Severity {
         | b"cannot" | b"couldn" | b"timeout" | b"timed" | b"unexpected" | b"unexpectedly" | b"unreachable"
         | b"unavailable" | b"unauthorized" | b"forbidden" | b"missing" | b"killed" | b"exceeded" | b"broken"
         | b"lost" | b"bad" | b"undefined" | b"err" | b"retrying" => Severity::Warning,
-        // Only an HTTP status is a word with digits.
-        [b'5', _, _] => Severity::Error,
-        [b'4', _, _] => Severity::Warning,
         _ if matches!(word, "PASS" | "PASSED" | "SKIPPED" | "XFAIL") => Severity::Routine,
         _ if names_an_exception(word) => Severity::Error,
         _ => Severity::Plain,
@@ -76,11 +73,13 @@ fn of_wide_word(word: &str) -> Severity {
     }
 }
 
-/// The severity of a message with these words, under the level that its header gives.
-pub(super) fn of_message(header_level: Option<Severity>, words: &[&str]) -> Severity {
-    let keyed = words.windows(2).find(|pair| matches!(pair[0], "level" | "severity" | "levelname" | "lvl"));
-    let leading = words.first().filter(|&&word| word != "I");
-    let stated = header_level.or_else(|| level(keyed?[1])).or_else(|| level(leading?));
+/// The level that a message starts with, as in `warning: unused import`.
+pub(super) fn leading_level(words: &[&str]) -> Option<Severity> {
+    level(words.first().filter(|&&word| word != "I")?)
+}
+
+/// A guess at the severity of a message that states none. It puts lines in order, and no total rests on it.
+pub(super) fn of_words(words: &[&str]) -> Severity {
     let (mut worst, mut passed) = (Severity::Plain, words.first() == Some(&"ok"));
     passed |= words.first() == Some(&"test") && matches!(words.last(), Some(&"ok" | &"ignored"));
     for word in words {
@@ -88,14 +87,7 @@ pub(super) fn of_message(header_level: Option<Severity>, words: &[&str]) -> Seve
         worst = worst.max(severity);
         passed |= severity == Severity::Routine;
     }
-    match stated {
-        Some(level) if level >= Severity::Warning => level,
-        // The logger took it lightly, so its words can make it a warning at most.
-        Some(_) if worst >= Severity::Error => Severity::Warning,
-        Some(level) => level,
-        None if passed && !words.iter().any(|word| word.starts_with("FAIL")) => Severity::Routine,
-        None => worst,
-    }
+    if passed && !words.iter().any(|word| word.starts_with("FAIL")) { Severity::Routine } else { worst }
 }
 
 pub(super) fn names_an_exception(word: &str) -> bool {

@@ -6,7 +6,7 @@ use super::digest::{Field, Line, Pattern};
 use super::header::Header;
 use super::severity::{self, Severity};
 use super::tally::Tally;
-use super::tokens::{Token, VALUE, may_be_address};
+use super::tokens::{Token, VALUE, address_in};
 
 /// Of values that follow each other, this many are counted. A list of any length is one pattern.
 const FIELDS_IN_A_RUN: usize = 6;
@@ -17,6 +17,8 @@ pub(super) struct Shape {
     pub seed: u64,
     pub parts: Vec<Part>,
     pub severity: Severity,
+    /// Whether the lines state that severity. Otherwise it is a guess from their words.
+    pub is_stated: bool,
     pub count: usize,
     /// How many of the lines stood inside a block.
     pub in_blocks: usize,
@@ -44,7 +46,7 @@ pub(super) struct Slot {
     field: u8,
     start: u32,
     end: u32,
-    pub may_be_address: bool,
+    may_be_address: bool,
 }
 
 impl Slot {
@@ -54,7 +56,7 @@ impl Slot {
         let runs = tokens.chunk_by(|a, b| a.word == VALUE && b.word == VALUE).zip(0..);
         for (run, part) in runs.filter(|(run, _)| run[0].word == VALUE) {
             for (Token { span, .. }, field) in run.iter().take(FIELDS_IN_A_RUN).zip(0..) {
-                let may_be_address = may_be_address(line[span.clone()].trim_start_matches('/'));
+                let may_be_address = address_in(line, span.clone()).is_some();
                 slots.push(Self { part, field, start: span.start as u32, end: span.end as u32, may_be_address });
             }
         }
@@ -63,6 +65,10 @@ impl Slot {
     /// The same slot with each position mapped by `to`.
     pub fn moved(self, to: impl Fn(usize) -> usize) -> Self {
         Self { start: to(self.start as usize) as u32, end: to(self.end as usize) as u32, ..self }
+    }
+
+    pub fn address(self, line: &str) -> Option<&str> {
+        self.may_be_address.then(|| Some(&line[address_in(line, self.start as usize..self.end as usize)?]))?
     }
 
     #[inline]
@@ -80,14 +86,18 @@ impl Shape {
             let mut fields = Vec::new();
             match word {
                 VALUE => fields.push((Some(span.clone()), Tally::default())),
+                // A field's name, as in `errors=0`, reports nothing.
+                _ if line[span.end..].starts_with('=') || line[span.end..].starts_with("\":") => {}
                 _ => words.push(&line[span.clone()]),
             }
             push_part(&mut parts, Part { word, span, fields });
         }
+        let stated = header.level.or_else(|| severity::leading_level(&words));
         Self {
             seed,
             parts,
-            severity: severity::of_message(header.level, &words),
+            severity: stated.unwrap_or_else(|| severity::of_words(&words)),
+            is_stated: stated.is_some(),
             count: 0,
             in_blocks: 0,
             first: Line { number, text: line.to_owned() },

@@ -104,11 +104,8 @@ pub(super) fn cut(line: &str, from: usize, tokens: &mut Vec<Token>) -> bool {
 fn push(line: &str, span: Range<usize>, classes: u8, tokens: &mut Vec<Token>) -> bool {
     let (text, bytes) = (&line[span.clone()], line.as_bytes());
     if classes & DIGIT != 0 {
-        // A 4xx or 5xx status in an access log is a word, so that it is not folded in with the successes.
-        let is_status = follows_a_request(&bytes[..span.start]);
-        let is_failure = is_status && text.len() == 3 && text.starts_with(['4', '5']);
-        tokens.push(Token { span, word: if is_failure { hash_of(text.as_bytes()) } else { VALUE } });
-        return is_status;
+        tokens.push(Token { span, word: VALUE });
+        return false;
     }
     let mut is_count = false;
     if let Some(number) = tokens.last_mut().filter(|last| last.word == VALUE && last.span.end + 1 == span.start)
@@ -158,10 +155,6 @@ fn counts_trouble(word: &str, rest: &str) -> bool {
     matches!(word, "errors" | "failures" | "warnings") || (word == "failed" && rest.starts_with([',', ';']))
 }
 
-fn follows_a_request(before: &[u8]) -> bool {
-    before.ends_with(b"\" ") && before[before.len().saturating_sub(11)..].windows(5).any(|window| window == b"HTTP/")
-}
-
 /// Whether `value` is an IPv4 or IPv6 address.
 pub(super) fn is_address(value: &str) -> bool {
     value.parse::<std::net::IpAddr>().is_ok()
@@ -173,4 +166,16 @@ pub(super) fn may_be_address(value: &str) -> bool {
     value.len() >= 7
         && value.bytes().all(|byte| byte.is_ascii_hexdigit() || matches!(byte, b'.' | b':'))
         && (marks() >= 3 || value.contains("::"))
+}
+
+/// What may be an address in a value: all of it, a URL's host, or the end of `name/address` before a port.
+pub(super) fn address_in(line: &str, span: Range<usize>) -> Option<Range<usize>> {
+    let value = &line[span.clone()];
+    let host = match line[span.end..].starts_with(':') && !value.starts_with('/') {
+        true => value.rsplit(['/', '@']).next()?,
+        false => value.trim_start_matches('/'),
+    };
+    let start = span.end - host.len();
+    let host = if host.len() < value.len() { host.split('/').next()? } else { host };
+    may_be_address(host).then_some(start..start + host.len())
 }

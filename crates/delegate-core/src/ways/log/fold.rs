@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::time::Instant;
 
-use delegate_search::logs::{Digest, Folder, Line, Matches, Watch};
+use delegate_search::logs::{Digest, Folder, LastLine, Line, Matches, Watch};
 use delegate_text::colours::without_colours;
 
 use crate::display::prefix;
@@ -12,6 +12,8 @@ use crate::sandbox::ListedFile;
 use crate::{Code, Context, Result, mask};
 
 const LAST_LINES: usize = 8;
+/// How much of the end of a failed run is weighed.
+const END_BYTES: usize = 256 << 10;
 
 /// One of the logs.
 pub(super) struct Log {
@@ -20,7 +22,7 @@ pub(super) struct Log {
     /// The lines of the logs before it. The digest numbers the lines of all logs in one run.
     pub lines_before: usize,
     pub lines: usize,
-    /// How many of its lines are warnings or worse.
+    /// How many of its lines state a warning or worse.
     pub troubled: usize,
     pub last_lines: Vec<Line>,
     /// Why the rest of it was not read.
@@ -31,13 +33,22 @@ pub(super) struct Folded {
     pub logs: Vec<Log>,
     pub digest: Digest,
     pub matches: Vec<Matches>,
+    /// If the logs are a failed run: the lines that most likely say why, likeliest first.
+    pub ending: Vec<LastLine>,
 }
 
 impl Folded {
     /// Reads `files` and the task's own text. When `until` comes, it gives what it has.
     pub fn of(cx: &mut Context, files: &[ListedFile], until: Option<Instant>) -> Result<Self> {
         let watch = Watch::new(&cx.assignment(Vec::new()).search, cx.instruction());
-        let mut folding = Folding { until, folder: Folder::default(), watch, logs: Vec::new() };
+        let mut folding = Folding {
+            until,
+            folder: Folder::default(),
+            watch,
+            logs: Vec::new(),
+            end: End::default(),
+            failed_end: None,
+        };
         for file in files {
             if let Some(stream) = cx.stream(file)? {
                 folding.stream(cx, stream)?;
@@ -46,25 +57,27 @@ impl Folded {
         for source in cx.given() {
             let mut log = folding.start(source.name());
             folding.push(&mut log, source.text());
-            folding.logs.push(Log { read: Streamed::of(&source), ..log });
+            folding.finish(Log { read: Streamed::of(&source), ..log });
         }
         if let Some(stream) = cx.stream_piped()? {
             folding.stream(cx, stream)?;
         }
-        let Folding { folder, watch, logs, .. } = folding;
-        let mut folded = Self { logs, digest: folder.finish(), matches: watch.finish() };
+        let Folding { mut folder, watch, logs, failed_end, .. } = folding;
+        let ending = failed_end.map(|end| folder.ending(&end.text, end.first_line)).unwrap_or_default();
+        let mut folded = Self { logs, digest: folder.finish(), matches: watch.finish(), ending };
         folded.mask_earlier_lines(cx);
         Ok(folded)
     }
 
     /// A log is read only once, and a value may stand in it long before the line that shows it to be a secret.
     fn mask_earlier_lines(&mut self, cx: &Context) {
-        let Self { logs, digest, matches } = self;
+        let Self { logs, digest, matches, ending } = self;
         let mask_known = |text: &mut String| cx.mask_again(text);
         digest.change_texts(mask_known);
         matches.iter_mut().for_each(|matches| mask_known(&mut matches.phrase));
         let matching_lines = matches.iter_mut().flat_map(|matches| &mut matches.lines);
         matching_lines
+            .chain(ending.iter_mut().map(|last| &mut last.line))
             .chain(logs.iter_mut().flat_map(|log| &mut log.last_lines))
             .for_each(|line| mask_known(&mut line.text));
     }
@@ -81,9 +94,44 @@ struct Folding {
     folder: Folder,
     watch: Watch,
     logs: Vec<Log>,
+    /// Of the log that is being read.
+    end: End,
+    /// Of the last log that has a failure, or else of the first.
+    failed_end: Option<End>,
+}
+
+/// The last lines of a log.
+#[derive(Default)]
+struct End {
+    text: String,
+    first_line: usize,
+    has_failure: bool,
+}
+
+impl End {
+    /// Adds a block, whose last line has the number `last_line`, and drops the lines that are now too far back.
+    fn push(&mut self, block: &str, last_line: usize) {
+        self.text =
+            [last_lines(&self.text, END_BYTES.saturating_sub(block.len())), last_lines(block, END_BYTES)].concat();
+        self.first_line = last_line + 1 - self.text.lines().count();
+    }
+}
+
+/// The whole lines within the last `bytes` of `text`.
+fn last_lines(text: &str, bytes: usize) -> &str {
+    let Some(cut) = text.len().checked_sub(bytes + 1) else { return text };
+    text[text.ceil_char_boundary(cut)..].split_once('\n').map_or("", |(_, lines)| lines)
 }
 
 impl Folding {
+    fn finish(&mut self, log: Log) {
+        let end = std::mem::take(&mut self.end);
+        if end.has_failure || self.failed_end.is_none() {
+            self.failed_end = Some(end);
+        }
+        self.logs.push(log);
+    }
+
     fn start(&mut self, name: &str) -> Log {
         self.folder.start_file();
         let (name, read, lines_before) = (name.to_owned(), Streamed::default(), self.folder.lines());
@@ -103,7 +151,7 @@ impl Folding {
                 Err(error) => log.broke_off = Some(error.code),
             }
         }
-        self.logs.push(Log { read: stream.read, ..log });
+        self.finish(Log { read: stream.read, ..log });
         Ok(())
     }
 
@@ -113,11 +161,14 @@ impl Folding {
             Cow::Owned(plain) => Cow::Owned(mask(plain).text),
             block => block,
         };
-        let troubled = self.folder.troubled();
+        let (levels, suspects) = (self.folder.levels(), self.folder.suspects());
         self.watch.scan(&block, self.folder.lines() + 1);
         block.lines().for_each(|line| self.folder.push(line));
         log.lines = self.folder.lines() - log.lines_before;
-        log.troubled += self.folder.troubled() - troubled;
+        let now = self.folder.levels();
+        log.troubled += now.failures + now.warnings - levels.failures - levels.warnings;
+        self.end.push(&block, self.folder.lines());
+        self.end.has_failure |= self.folder.suspects() > suspects;
         let last = block.lines().rev().zip((1..=self.folder.lines()).rev()).filter(|(text, _)| !text.trim().is_empty());
         log.last_lines = last.take(LAST_LINES).map(|(text, number)| Line::new(number, prefix(text, 400))).collect();
     }

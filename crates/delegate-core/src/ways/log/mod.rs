@@ -20,6 +20,7 @@ use delegate_search::logs::Finding;
 use self::fold::Folded;
 use self::sheets::Sheet;
 use self::sort::Sorted;
+use crate::display::counted;
 use crate::ways::answer::{self, Asking, Question};
 use crate::{Code, Context, Evidence, Outcome, Passage, Result, Searched, Span, Task, Unread, Way, mask};
 
@@ -93,10 +94,11 @@ impl Log {
         if folded.digest.patterns.is_empty() {
             return Ok((None, cx.read()?));
         }
-        let ranked = folded.digest.ranked(cx.instruction());
+        let ranked = folded.digest.ranked();
         let mut chars: usize = folded.logs.iter().map(|log| log.read.chars).sum();
         let room = cx.part_chars() * 9 / 10;
-        let is_sent_whole = has_model && chars <= room * 5 / 6 && !cx.task().is_piped() && cx.task().search.is_empty();
+        let may_load = !cx.task().is_piped() && !folded.logs.iter().any(|log| log.read.has_stray_bytes);
+        let is_sent_whole = has_model && chars <= room * 5 / 6 && may_load && cx.task().search.is_empty();
 
         let (mut passages, mut sheets) = (Vec::new(), HashMap::new());
         if is_sent_whole {
@@ -142,8 +144,7 @@ impl Log {
 
     fn finish(&self, cx: &mut Context, sent_chars: usize, outcome: &mut Outcome) {
         let folded = &self.folded;
-        let ranked = folded.digest.ranked(cx.instruction());
-        let named = || folded.matches.iter().filter(|matches| matches.is_named);
+        let ranked = folded.digest.ranked();
         if cx.delegate().profile().excerpts_only {
             unaided::answer(folded, &ranked, cx.delegate().settings().text_bytes(), outcome);
             (outcome.coverage.parts, outcome.coverage.read) = (1, 1);
@@ -157,11 +158,19 @@ impl Log {
             if !self.sheets.is_empty() {
                 cx.origin_mut().anchors.clear();
             }
-            outcome.notes.extend(named().map(|matches| format!("Counted: {}", wording::matching(matches))));
+            outcome
+                .notes
+                .extend(folded.matches.iter().map(|matches| format!("Counted: {}", wording::matching(matches))));
             if !self.is_sent_whole {
                 outcome.coverage.searched = Some(Searched { files: cx.sources().len(), chars: self.chars, sent_chars });
                 let lines = folded.digest.lines;
-                outcome.notes.push(format!("We counted all {lines} lines. The model saw the counts and chosen lines."));
+                let but = match self.sheets.values().map(|sheet| sheet.left_out).sum() {
+                    0 => String::new(),
+                    left_out => format!(", but not {}", counted(left_out, "further pattern")),
+                };
+                outcome
+                    .notes
+                    .push(format!("We counted all {lines} lines. The model saw the counts and chosen lines{but}."));
             }
         }
         let patterns = ranked.iter().filter_map(|finding| match finding {
@@ -169,7 +178,7 @@ impl Log {
             Finding::Block(_) => None,
         });
         outcome.patterns = patterns.take(PATTERNS_IN_RESULT).collect();
-        outcome.matches = named().map(|matches| (matches.phrase.clone(), matches.count)).collect();
+        outcome.matches = folded.matches.iter().map(|matches| (matches.phrase.clone(), matches.count)).collect();
 
         // A sheet's own lines mean nothing to a reader, so what concerns one concerns its whole log.
         let spans = outcome.problems.iter_mut().map(|problem| &mut problem.span);
@@ -187,6 +196,9 @@ impl Log {
         }
         for log in &folded.logs {
             let rest = Span { source: log.name.clone(), line: log.lines + 1, end_line: log.lines + 1, place: None };
+            if log.read.has_stray_bytes {
+                outcome.notes.push(format!("Some bytes of {} are not text in its `encoding`.", log.name));
+            }
             if let Some(reason) = log.broke_off {
                 outcome.unread.push(Unread::new(rest, reason));
                 outcome.notes.push(format!("{} was counted only as far as line {}.", log.name, log.lines));

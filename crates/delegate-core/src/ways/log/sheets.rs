@@ -19,6 +19,8 @@ pub(super) struct Sheet {
     pub text: String,
     /// For each line of the text, the log's line that it is or that it speaks of.
     pub lines: Vec<Option<Line>>,
+    /// How many patterns and blocks did not fit.
+    pub left_out: usize,
 }
 
 /// A line of ours, and the log's lines under it.
@@ -52,7 +54,7 @@ pub(super) fn write(folded: &Folded, ranked: &[Finding], bytes: usize, counts_on
         add(Entry { said, lines: best.into_iter().collect() });
     }
     let share = bytes / 3 / folded.matches.len().max(1);
-    for matches in folded.matches.iter().filter(|matches| matches.is_named || !counts_only) {
+    for matches in &folded.matches {
         let mut used = 0;
         let fits = |line: &&Line| {
             used += line.text.len().min(LINE_BYTES) + 1;
@@ -62,9 +64,8 @@ pub(super) fn write(folded: &Folded, ranked: &[Finding], bytes: usize, counts_on
         lines.extend(matches.lines.last().filter(|_| lines.len() < matches.lines.len()));
         add(Entry { said: matching(matches), lines });
     }
-    if let Some(log) = folded.logs.last().filter(|_| !counts_only) {
-        let lines = log.last_lines.iter().rev().filter(|line| line.text.len() < bytes / 100).collect();
-        add(Entry { said: "The log ends so:".to_owned(), lines });
+    if !counts_only {
+        add(ending(folded, bytes));
     }
     let mut left_out = 0;
     for finding in ranked {
@@ -88,8 +89,30 @@ pub(super) fn write(folded: &Folded, ranked: &[Finding], bytes: usize, counts_on
     }
     if left_out > 0 {
         sheets[0].say(&format!("{left_out} more patterns did not fit."), None);
+        sheets[0].left_out = left_out;
     }
     sheets
+}
+
+/// What led up to the end of a failed run, or else the last few lines.
+fn ending(folded: &Folded, bytes: usize) -> Entry<'_> {
+    let (mut lines, mut used) = (Vec::new(), 0);
+    for last in &folded.ending {
+        used += last.line.text.len().min(LINE_BYTES) + 1;
+        if used > bytes / 3 {
+            break;
+        }
+        lines.push(&last.line);
+    }
+    if !lines.is_empty() {
+        lines.sort_by_key(|line| line.number);
+        return Entry { said: "Chosen lines from the end of the run, in order:".to_owned(), lines };
+    }
+    let last_lines = folded.logs.last().into_iter().flat_map(|log| log.last_lines.iter().rev());
+    Entry {
+        said: "The log ends so:".to_owned(),
+        lines: last_lines.filter(|line| line.text.len() < bytes / 100).collect(),
+    }
 }
 
 impl Sheet {

@@ -17,24 +17,22 @@ pub(super) struct Sorted {
     pub others: Vec<ListedFile>,
 }
 
-/// `None` unless logs make up nine tenths of the sources, or a tenth if the question is about failures or logs.
+/// `None` unless logs make up half of the sources, or nine tenths if the rest is too much to read.
 pub(super) fn sort(cx: &Context) -> Option<Sorted> {
     if cx.task().is_piped() {
         return Some(Sorted { logs: cx.files().to_vec(), others: Vec::new() });
     }
-    let question = cx.instruction();
     let given = cx.given();
     let given = || given.iter().map(|source| source.text());
     let total =
         cx.files().iter().map(|file| file.bytes).sum::<u64>() + given().map(|text| text.len() as u64).sum::<u64>();
-    if total == 0 || !cx.task().builds_on.is_empty() || !given().all(|text| is_log_text(text, question)) {
+    if total == 0 || !cx.task().builds_on.is_empty() || !given().all(is_log_text) {
         return None;
     }
     // With phrases, only a little may be sent that does not match them.
     let readable =
         if cx.task().search.is_empty() { cx.delegate().settings().max_input_chars / 2 } else { cx.part_chars() };
-    let beside = if logs::is_about_logs(question) { (total / 10 * 9).min(readable as u64) } else { 0 };
-    let most_other_bytes = beside.max(total / 10);
+    let most_other_bytes = (total / 2).min(readable as u64).max(total / 10);
 
     let is_plain = |file: &ListedFile| !cx.loader().is_document(&file.name) && !cx.loader().has_range(file);
     let is_possible = |file: &ListedFile| logs::may_be_log(&file.name) && is_plain(file);
@@ -44,8 +42,10 @@ pub(super) fn sort(cx: &Context) -> Option<Sorted> {
         if other_bytes > most_other_bytes {
             return None;
         }
-        let is_log =
-            |sample: String| logs::is_log_name(&file.name) || logs::is_log(&without_colours(&sample), question);
+        let is_log = |sample: String| {
+            let sample = without_colours(&sample);
+            if logs::is_log_name(&file.name) { !logs::is_history(&sample) } else { logs::is_log(&sample) }
+        };
         if !is_possible(file) {
             sorted.others.push(file.clone());
         } else if cx.loader().sample(file).is_some_and(is_log) {
@@ -66,8 +66,8 @@ pub(super) fn sort(cx: &Context) -> Option<Sorted> {
     may_fold.then(|| Sorted { logs: cx.files().to_vec(), others: Vec::new() })
 }
 
-fn is_log_text(text: &str, question: &str) -> bool {
+fn is_log_text(text: &str) -> bool {
     let (head, rest) = text.split_at(prefix(text, SAMPLE_BYTES).len());
     let tail = &rest[rest.floor_char_boundary(rest.len().saturating_sub(SAMPLE_BYTES / 2))..];
-    logs::is_log(&without_colours(&[head, tail].concat()), question)
+    logs::is_log(&without_colours(&[head, tail].concat()))
 }

@@ -19,22 +19,34 @@ pub(super) struct Detail {
 impl Folded {
     /// The size of the logs, and where their trouble comes from.
     pub fn overview(&self) -> Vec<String> {
-        let troubled: usize = self.logs.iter().map(|log| log.troubled).sum();
         let (lines, patterns) = (counted(self.digest.lines, "line"), counted(self.digest.patterns.len(), "pattern"));
-        let mut overview = vec![format!("{lines} in {patterns}; {troubled} with a warning or a failure.")];
-        if self.logs.len() > 1 {
-            let mut logs: Vec<_> = self.logs.iter().collect();
-            logs.sort_by_key(|log| std::cmp::Reverse(log.troubled));
-            let worst = logs.iter().take(4).map(|log| format!("{} ×{}", log.name, log.troubled));
-            overview.push(format!("Those lines by log, of {}: {}.", logs.len(), worst.collect::<Vec<_>>().join(", ")));
-        }
-        if !self.digest.addresses.is_empty() {
-            overview.push(format!("Those lines by address: {}.", list(&self.digest.addresses)));
+        let mut overview = vec![format!("{lines} in {patterns}")];
+        match self.digest.levels {
+            Some(levels) => {
+                let (failures, warnings) = (counted(levels.failures, "failure"), counted(levels.warnings, "warning"));
+                let _ = write!(overview[0], "; by their own level or status, {failures} and {warnings}.");
+                overview.extend(self.origins_of_trouble());
+            }
+            None => overview[0].push_str(". Most state no level, so failures have no total."),
         }
         if self.digest.unfolded > 0 {
             overview.push(format!("{} too varied to fold.", counted(self.digest.unfolded, "further line")));
         }
         overview
+    }
+
+    fn origins_of_trouble(&self) -> Vec<String> {
+        let mut origins = Vec::new();
+        if self.logs.len() > 1 {
+            let mut logs: Vec<_> = self.logs.iter().collect();
+            logs.sort_by_key(|log| std::cmp::Reverse(log.troubled));
+            let worst = logs.iter().take(4).map(|log| format!("{} ×{}", log.name, log.troubled));
+            origins.push(format!("Those lines by log, of {}: {}.", logs.len(), worst.collect::<Vec<_>>().join(", ")));
+        }
+        if !self.digest.addresses.is_empty() {
+            origins.push(format!("Those lines by address: {}.", list(&self.digest.addresses)));
+        }
+        origins
     }
 
     /// A pattern's count, extent and commonest values, on one line.
