@@ -109,6 +109,7 @@ async fn a_model_gets_our_counts_in_one_call_and_its_quotes_are_the_logs_own_lin
         let outcome = rig.delegate.run(&question(&rig.home, "a.log")).await.unwrap();
         assert_eq!((outcome.usage.calls, &outcome.unsupported[..]), (1, &["4321".to_owned()][..]));
         assert_eq!((outcome.evidence[0].source.as_str(), outcome.evidence[0].line), ("a.log", 1));
+        assert!(outcome.notes.iter().any(|note| note.starts_with("Counted: ") && note.contains(&format!("×{count}"))));
         assert_evidence_is_from(&log, &outcome);
         assert_eq!(outcome.coverage.searched.map(|searched| searched.chars), (lines > 300).then_some(log.len()));
     }
@@ -307,4 +308,65 @@ async fn a_git_history_saved_as_a_log_is_read_as_text() {
     home.write("git.log", (0..40).map(commit).collect::<String>());
     let outcome = unaided(&home).run(&question(&home, "git.log")).await.unwrap();
     assert!(outcome.patterns.is_empty() && !outcome.evidence.is_empty(), "{outcome:?}");
+}
+
+/// An error each 100 lines, and 3,000 lines an hour from 10:00 on.
+fn hours(count: usize) -> String {
+    let line = |line: usize| {
+        let (hour, minute) = (10 + line / 3_000, line % 3_000 / 50);
+        let message = if line % 100 == 7 { "ERROR Query timed out" } else { "INFO Served a page of the catalogue" };
+        format!("2026-03-01 {hour}:{minute:02}:00 {message} on db{}\n", line % 3)
+    };
+    (0..count * 3_000).map(line).collect()
+}
+
+/// A worker that asks for `looks` once, and then gives `answer` with a quote of the last source.
+fn looker(looks: serde_json::Value, answer: &'static str, quote: &'static str) -> Mock {
+    model(move |sources, _| match sources.last().unwrap().0 {
+        name if name.starts_with("(look") => {
+            json!({"answer": answer, "evidence": [{"source": name, "quote": quote}]}).to_string()
+        }
+        _ => json!({"look": looks}).to_string(),
+    })
+}
+
+#[tokio::test]
+async fn a_worker_counts_a_time_window_with_a_look_and_the_reply_states_the_count() {
+    let log = hours(8);
+    assert!(log.len() > 1 << 20);
+    let looks = json!([{"outline": "a.log"}, {"read": "a.log:1-2"}, {"grep": " 17:.* ERROR .* (db.)", "count_by": 1}]);
+    for way in ["file", "piped", "text"] {
+        // There are 240 errors in all, which is a count of the digest and no support for this claim.
+        let rig = Rig::new(looker(looks.clone(), "There were 30 [1]. Or 240.", "30 matching lines"));
+        rig.write("a.log", &log);
+        let task = Task::new(Kind::Extract, "How many errors in the last hour?").workspace(rig.home.project());
+        let task = match way {
+            "file" => task.file("a.log"),
+            "piped" => task.piped(std::io::Cursor::new(gzip(&log))),
+            _ => task.text(log.clone()),
+        };
+        let outcome = rig.delegate.run(&task).await.unwrap();
+        let reply = report::outcome(&outcome, 4_000, None);
+        assert!(reply.contains("by group 1: 30 lines; db0 ×10, db1 ×10, db2 ×10."), "{way}: {reply}");
+        assert_eq!((outcome.usage.calls, &outcome.unsupported[..]), (2, &["240".to_owned()][..]), "{reply}");
+        assert_eq!(
+            (outcome.evidence[0].line, outcome.looks.len(), outcome.status),
+            (21_008, 3, OutcomeStatus::Complete)
+        );
+        assert_evidence_is_from(&log, &outcome);
+    }
+}
+
+#[tokio::test]
+async fn a_look_cannot_confirm_a_secret_that_a_later_block_gave_away() {
+    let secret = ["Zq8vT3", "mKp9Lx2Rw7"].concat();
+    let log = format!("2026-03-01 09:00:00 INFO Using {secret}\n{}password={secret}\n", hours(8));
+    for is_piped in [false, true] {
+        let rig = Rig::new(looker(json!([{"grep": "Zq8v|REDACTED"}]), "None [1].", "0 matching lines"));
+        rig.write("a.log", &log);
+        let task = Task::new(Kind::Extract, QUESTION).workspace(rig.home.project());
+        let task = if is_piped { task.piped(std::io::Cursor::new(log.clone())) } else { task.file("a.log") };
+        let outcome = rig.delegate.run(&task).await.unwrap();
+        assert_eq!((outcome.looks[0].found.as_str(), outcome.answer.starts_with("None")), ("0 matching lines.", true));
+    }
 }

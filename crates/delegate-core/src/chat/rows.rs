@@ -33,7 +33,7 @@ pub(super) fn guidance(assignment: &Assignment) -> String {
 
 pub(super) const COUNTS: &str = " A program read every line of the log and wrote the lines that start with \"# \". \
     There, \"12×\" or \"×12\" means 12 lines, and <*> stands for a value that varies. Those counts are exact: \
-    use them, and never count lines yourself. The other lines are the log's own. Quote those.";
+    use them, and never count lines yourself. The other lines are the log's own. For a count, quote the line that has it.";
 
 /// The rows to which `reply` gives two different values. A JSON parser would keep the last in silence.
 pub(super) fn contested(reply: &str) -> Vec<String> {

@@ -16,6 +16,7 @@ use async_trait::async_trait;
 
 pub(super) use self::exchange::Asking;
 use self::finding::Finding;
+pub(super) use self::transcript::Transcript;
 use crate::Located;
 use crate::citations;
 use crate::ways::quoting::nothing_found;

@@ -12,7 +12,7 @@ const USUAL_TEXT_BYTES: usize = 2_500;
 /// What a line of code takes, until some have been seen.
 const USUAL_LINE_BYTES: usize = 35;
 
-pub(super) struct Transcript {
+pub(in crate::ways) struct Transcript {
     map: Passage,
     /// Each round with no blocks yet, and the sights that make them.
     rounds: Vec<(Round, Vec<Sight>)>,

@@ -1,15 +1,15 @@
 //! Folds a task's logs into one digest.
 
-use std::borrow::Cow;
 use std::time::Instant;
 
 use delegate_search::logs::{Digest, Folder, LastLine, Line, Matches, Watch};
-use delegate_text::colours::without_colours;
 
+use super::again::{Again, plain};
+use super::looking::Looking;
 use crate::display::prefix;
 use crate::load::{Stream, Streamed};
 use crate::sandbox::ListedFile;
-use crate::{Code, Context, Result, mask};
+use crate::{Code, Context, Result};
 
 const LAST_LINES: usize = 8;
 /// How much of the end of a failed run is weighed.
@@ -19,6 +19,7 @@ const END_BYTES: usize = 256 << 10;
 pub(super) struct Log {
     pub name: String,
     pub read: Streamed,
+    pub again: Again,
     /// The lines of the logs before it. The digest numbers the lines of all logs in one run.
     pub lines_before: usize,
     pub lines: usize,
@@ -51,16 +52,17 @@ impl Folded {
         };
         for file in files {
             if let Some(stream) = cx.stream(file)? {
-                folding.stream(cx, stream)?;
+                folding.stream(cx, stream, Again::File(file.clone()))?;
             }
         }
-        for source in cx.given() {
-            let mut log = folding.start(source.name());
+        for (position, source) in cx.given().into_iter().enumerate() {
+            let mut log = folding.start(source.name(), Again::Given(position));
             folding.push(&mut log, source.text());
             folding.finish(Log { read: Streamed::of(&source), ..log });
         }
         if let Some(stream) = cx.stream_piped()? {
-            folding.stream(cx, stream)?;
+            let again = if Looking::is_possible(cx) { Again::spool() } else { Again::Nowhere };
+            folding.stream(cx, stream, again)?;
         }
         let Folding { mut folder, watch, logs, failed_end, .. } = folding;
         let ending = failed_end.map(|end| folder.ending(&end.text, end.first_line)).unwrap_or_default();
@@ -132,14 +134,14 @@ impl Folding {
         self.logs.push(log);
     }
 
-    fn start(&mut self, name: &str) -> Log {
+    fn start(&mut self, name: &str, again: Again) -> Log {
         self.folder.start_file();
         let (name, read, lines_before) = (name.to_owned(), Streamed::default(), self.folder.lines());
-        Log { name, read, lines_before, lines: 0, troubled: 0, last_lines: Vec::new(), broke_off: None }
+        Log { name, read, again, lines_before, lines: 0, troubled: 0, last_lines: Vec::new(), broke_off: None }
     }
 
-    fn stream(&mut self, cx: &mut Context, mut stream: Stream) -> Result<()> {
-        let mut log = self.start(&stream.read.name);
+    fn stream(&mut self, cx: &mut Context, mut stream: Stream, again: Again) -> Result<()> {
+        let mut log = self.start(&stream.read.name, again);
         while log.broke_off.is_none() {
             cx.stop().check()?;
             match cx.next_block(&mut stream) {
@@ -156,11 +158,8 @@ impl Folding {
     }
 
     fn push(&mut self, log: &mut Log, block: &str) {
-        let block = match without_colours(block) {
-            // A colour code may have stood in the middle of a secret.
-            Cow::Owned(plain) => Cow::Owned(mask(plain).text),
-            block => block,
-        };
+        let block = plain(block);
+        log.again.keep(&block);
         let (levels, suspects) = (self.folder.levels(), self.folder.suspects());
         self.watch.scan(&block, self.folder.lines() + 1);
         block.lines().for_each(|line| self.folder.push(line));

@@ -1,11 +1,14 @@
 //! A question about logs or a command's output. We fold every line into patterns and count them.
 //!
 //! With no model, that digest is the answer. A model gets the digest and the lines that matter, or
-//! the digest and the whole of a small log. Its reply is checked as any answer is, and
+//! the digest and the whole of a small log, and may count more with looks. Its reply is checked as any answer is, and
 //! whatever it quoted of the digest is traced back to the log's own lines. Files beside the logs are
 //! read as usual.
 
+mod again;
 mod fold;
+mod looking;
+mod looks;
 mod sheets;
 mod sort;
 mod unaided;
@@ -18,6 +21,7 @@ use async_trait::async_trait;
 use delegate_search::logs::Finding;
 
 use self::fold::Folded;
+use self::looking::Looking;
 use self::sheets::Sheet;
 use self::sort::Sorted;
 use crate::display::counted;
@@ -55,16 +59,31 @@ impl Way for Logs {
             }
             read => read?,
         };
-        let Some(log) = log else { return answer::read(cx, &passages).await };
+        let Some(mut log) = log else { return answer::read(cx, &passages).await };
 
-        let parts = log.parts(cx, passages);
+        let mut parts = log.parts(cx, passages);
         let sent = parts.iter().flat_map(|part| &part.0.passages);
-        let sent_chars = sent.map(|passage| passage.text().chars().count()).sum();
+        let mut sent_chars = sent.map(|passage| passage.text().chars().count()).sum();
+        let may_look = Looking::is_possible(cx) && !log.sheets.is_empty();
+        let mut looking = parts.first_mut().filter(|_| may_look).map(|first| Looking::start(cx, first));
         cx.expect_merge();
-        let answers = cx.ask_all(parts).await?;
+        let mut answers = cx.ask_all(parts).await?;
+        if let Some(looking) = &mut looking {
+            looking.run(cx, &log.folded, &mut answers).await?;
+        }
+
         let mut outcome = cx.outcome_even_if_failed(&answers);
+        // Only a count that the reply states may support a figure. Any other must be quoted, and is then stated too.
+        let mut figures: Vec<_> = log.folded.matches.iter().map(|matches| matches.count.to_string()).collect();
+        if let Some(Looking { sheets, looks, stated, figures: of_looks, .. }) = looking {
+            sent_chars += sheets.iter().map(|(_, sheet)| sheet.text.chars().count()).sum::<usize>();
+            log.sheets.extend(sheets);
+            figures.extend(of_looks);
+            outcome.looks = looks;
+            outcome.notes.extend(stated.iter().map(|count| format!("Counted: {count}")));
+        }
         if !answers.is_empty() {
-            outcome = answer::combine(cx, answers, outcome, &wording::figures_in(&log.folded)).await?;
+            outcome = answer::combine(cx, answers, outcome, &figures.join("; ")).await?;
         }
         log.finish(cx, sent_chars, &mut outcome);
         Ok(outcome)
@@ -187,8 +206,9 @@ impl Log {
                 (span.line, span.end_line) = (1, log.lines);
             }
         }
-        cx.origin_mut().parts.iter_mut().for_each(|part| part.spans.retain(|span| span.source != COUNTS_NAME));
-        outcome.unread.retain(|unread| unread.source != COUNTS_NAME);
+        let is_ours = |name: &str| self.sheets.contains_key(name) && !folded.logs.iter().any(|log| log.name == name);
+        cx.origin_mut().parts.iter_mut().for_each(|part| part.spans.retain(|span| !is_ours(&span.source)));
+        outcome.unread.retain(|unread| !is_ours(&unread.source));
         for unread in outcome.unread.iter_mut().filter(|_| !self.is_sent_whole) {
             if let Some(log) = folded.logs.iter().find(|log| log.name == unread.source) {
                 (unread.line, unread.end_line) = (1, log.lines);
@@ -206,7 +226,7 @@ impl Log {
         }
     }
 
-    /// Replaces quotes of the sheets with the log's own lines.
+    /// Replaces quotes of the sheets with the log's own lines, and states the counts that were quoted.
     fn trace_back(&self, outcome: &mut Outcome) {
         let folded = &self.folded;
         let mut traced: Vec<Evidence> = Vec::new();
@@ -217,6 +237,12 @@ impl Log {
                 numbers.push(Some(traced.len()));
                 continue;
             };
+            for count in (evidence.line..=evidence.end_line).filter_map(|line| sheet.counts.get(&line)) {
+                let note = format!("Counted: {count}");
+                if !outcome.notes.contains(&note) {
+                    outcome.notes.push(note);
+                }
+            }
             let lines = sheet.lines.iter().take(evidence.end_line).skip(evidence.line - 1).flatten();
             let first = folded.to_evidence(lines.clone().take(1), 600).pop();
             traced.extend(folded.to_evidence(lines.filter(|line| seen.insert(line.number)), 600));

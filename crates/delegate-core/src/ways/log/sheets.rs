@@ -1,6 +1,6 @@
 //! What a model is given in place of logs: for each, a sheet of our counts and of the lines that matter.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use delegate_search::logs::{Finding, Line};
 
@@ -19,6 +19,8 @@ pub(super) struct Sheet {
     pub text: String,
     /// For each line of the text, the log's line that it is or that it speaks of.
     pub lines: Vec<Option<Line>>,
+    /// The lines of the text that give a count, by their numbers. The reply states any that the worker quotes.
+    pub counts: HashMap<usize, String>,
     /// How many patterns and blocks did not fit.
     pub left_out: usize,
 }
@@ -26,7 +28,18 @@ pub(super) struct Sheet {
 /// A line of ours, and the log's lines under it.
 struct Entry<'a> {
     said: String,
+    is_count: bool,
     lines: Vec<&'a Line>,
+}
+
+impl<'a> Entry<'a> {
+    fn count(said: String, lines: Vec<&'a Line>) -> Self {
+        Self { said, is_count: true, lines }
+    }
+
+    fn label(said: String, lines: Vec<&'a Line>) -> Self {
+        Self { said, is_count: false, lines }
+    }
 }
 
 /// One sheet for each log, together within `bytes`. With `counts_only`, one sheet that quotes no line.
@@ -34,14 +47,20 @@ pub(super) fn write(folded: &Folded, ranked: &[Finding], bytes: usize, counts_on
     let mut sheets: Vec<Sheet> = folded.logs.iter().map(|_| Sheet::default()).collect();
     let mut room = bytes;
     let mut seen = HashSet::new();
-    let mut add = |Entry { said, lines }: Entry| {
+    let mut add = |Entry { said, is_count, lines }: Entry| {
         let quoted: Vec<&Line> =
             lines.iter().copied().filter(|line| !counts_only && !seen.contains(&line.number)).collect();
         let size = said.len() + 3 + quoted.iter().map(|line| line.text.len().min(LINE_BYTES) + 1).sum::<usize>();
         let Some(left) = room.checked_sub(size) else { return false };
         room = left;
         let sheet_of = |line: Option<&Line>| line.filter(|_| !counts_only).map_or(0, |line| folded.find(line).0);
-        sheets[sheet_of(lines.first().copied())].say(&said, lines.first().copied());
+        let about = lines.first().copied();
+        let sheet = &mut sheets[sheet_of(about)];
+        if is_count {
+            sheet.say_count(&said, about)
+        } else {
+            sheet.say(&said, about)
+        }
         for line in quoted {
             seen.insert(line.number);
             sheets[sheet_of(Some(line))].push(prefix(&line.text, LINE_BYTES), Some(line));
@@ -51,7 +70,7 @@ pub(super) fn write(folded: &Folded, ranked: &[Finding], bytes: usize, counts_on
 
     let best = ranked.first().and_then(|finding| finding.first());
     for said in folded.overview() {
-        add(Entry { said, lines: best.into_iter().collect() });
+        add(Entry::count(said, best.into_iter().collect()));
     }
     let share = bytes / 3 / folded.matches.len().max(1);
     for matches in &folded.matches {
@@ -62,7 +81,7 @@ pub(super) fn write(folded: &Folded, ranked: &[Finding], bytes: usize, counts_on
         };
         let mut lines: Vec<&Line> = matches.lines.iter().take_while(fits).collect();
         lines.extend(matches.lines.last().filter(|_| lines.len() < matches.lines.len()));
-        add(Entry { said: matching(matches), lines });
+        add(Entry::label(matching(matches), lines));
     }
     if !counts_only {
         add(ending(folded, bytes));
@@ -72,18 +91,16 @@ pub(super) fn write(folded: &Folded, ranked: &[Finding], bytes: usize, counts_on
         let entry = match *finding {
             _ if left_out > 20 => None,
             Finding::Pattern(pattern) if pattern.count == 1 && counts_only => continue,
-            Finding::Pattern(pattern) if pattern.count == 1 => Some(Entry {
-                said: format!("Once, at {}:", folded.place_of(&pattern.first)),
-                lines: vec![&pattern.first],
-            }),
+            Finding::Pattern(pattern) if pattern.count == 1 => {
+                Some(Entry::label(format!("Once, at {}:", folded.place_of(&pattern.first)), vec![&pattern.first]))
+            }
             Finding::Pattern(pattern) => {
-                Some(Entry { said: folded.describe(pattern, DETAIL), lines: vec![&pattern.first, &pattern.last] })
+                Some(Entry::count(folded.describe(pattern, DETAIL), vec![&pattern.first, &pattern.last]))
             }
             Finding::Block(_) if counts_only => continue,
-            Finding::Block(block) => block.first().map(|first| Entry {
-                said: format!("{}× lines like these, first at {}:", block.count, folded.place_of(first)),
-                lines: block.excerpt(BLOCK_BYTES.min(bytes / 6)),
-            }),
+            Finding::Block(block) => {
+                Some(Entry::count(folded.describe_block(block), block.excerpt(BLOCK_BYTES.min(bytes / 6))))
+            }
         };
         left_out += usize::from(!entry.is_some_and(&mut add));
     }
@@ -106,21 +123,23 @@ fn ending(folded: &Folded, bytes: usize) -> Entry<'_> {
     }
     if !lines.is_empty() {
         lines.sort_by_key(|line| line.number);
-        return Entry { said: "Chosen lines from the end of the run, in order:".to_owned(), lines };
+        return Entry::label("Chosen lines from the end of the run, in order:".to_owned(), lines);
     }
     let last_lines = folded.logs.last().into_iter().flat_map(|log| log.last_lines.iter().rev());
-    Entry {
-        said: "The log ends so:".to_owned(),
-        lines: last_lines.filter(|line| line.text.len() < bytes / 100).collect(),
-    }
+    Entry::label("The log ends so:".to_owned(), last_lines.filter(|line| line.text.len() < bytes / 100).collect())
 }
 
 impl Sheet {
-    fn say(&mut self, said: &str, about: Option<&Line>) {
+    pub fn say_count(&mut self, said: &str, about: Option<&Line>) {
+        self.say(said, about);
+        self.counts.insert(self.lines.len(), said.to_owned());
+    }
+
+    pub fn say(&mut self, said: &str, about: Option<&Line>) {
         self.push(&format!("{OURS}{said}"), about);
     }
 
-    fn push(&mut self, text: &str, line: Option<&Line>) {
+    pub fn push(&mut self, text: &str, line: Option<&Line>) {
         // A progress bar redraws its line with these, and a phrase may hold one.
         self.text.push_str(&text.replace(['\r', '\n'], " "));
         self.text.push('\n');

@@ -11,7 +11,7 @@ use delegate_search::logs::{Block, Finding, LastLine, Line, Matches, Pattern, Se
 use super::fold::Folded;
 use super::wording::{Detail, matching};
 use crate::Outcome;
-use crate::display::{counted, shortened};
+use crate::display::counted;
 
 const DETAIL: Detail = Detail { pattern_bytes: 160, fields: 3, values: 3 };
 /// In a run, the lines round a failure say more than its values do.
@@ -172,11 +172,7 @@ impl<'a> Reply<'a> {
     }
 
     fn add_block(&mut self, block: &'a Block) -> bool {
-        let Some(first) = block.first() else { return false };
-        let plain = |line: &Line| shortened(line.text.trim_matches([' ', '\t', '_', '-', '●']), 160).into_owned();
-        let cause = block.cause().map(|cause| format!(" → {}", plain(cause))).unwrap_or_default();
-        let said = format!("{}× {}{cause} ({})", block.count, plain(first), self.folded.place_of(first));
-        let fits = self.add(Some(said), Vec::new());
+        let fits = self.add(Some(self.folded.describe_block(block)), Vec::new());
         self.blocks.extend(fits.then_some(block));
         fits
     }

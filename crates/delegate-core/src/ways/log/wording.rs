@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use delegate_search::logs::{self, Counted, Field, Line, Matches};
+use delegate_search::logs::{self, Block, Counted, Field, Line, Matches};
 
 use super::fold::Folded;
 use crate::display::{counted, shortened};
@@ -75,6 +75,14 @@ impl Folded {
         text
     }
 
+    /// A block's count, first line and cause, on one line.
+    pub fn describe_block(&self, block: &Block) -> String {
+        let Some(first) = block.first() else { return String::new() };
+        let plain = |line: &Line| shortened(line.text.trim_matches([' ', '\t', '_', '-', '●']), 160).into_owned();
+        let cause = block.cause().map(|cause| format!(" → {}", plain(cause))).unwrap_or_default();
+        format!("{}× {}{cause} ({})", block.count, plain(first), self.place_of(first))
+    }
+
     pub fn place_of(&self, line: &Line) -> String {
         let (log, number) = self.find(line);
         place(&self.logs[log].name, number, number)
@@ -131,23 +139,6 @@ impl Folded {
 
 pub(super) fn matching(matches: &Matches) -> String {
     format!("{} with \"{}\".", counted(matches.count, "line"), shortened(&matches.phrase, 100))
-}
-
-/// Every count and counted value. Line numbers and times are left out, or nearly any small number would pass.
-pub(super) fn figures_in(folded: &Folded) -> String {
-    let mut figures = folded.overview();
-    figures.extend(folded.matches.iter().map(matching));
-    figures.extend(folded.digest.blocks.iter().map(|block| block.count.to_string()));
-    for logs::Pattern { count, fields, .. } in
-        folded.digest.patterns.iter().filter(|pattern| pattern.count > 1).take(2_000)
-    {
-        figures.push(count.to_string());
-        for field in fields.iter().filter(|field| is_telling(field, *count)) {
-            figures.extend(field.distinct.map(|distinct| distinct.to_string()));
-            figures.extend(field.values.iter().flat_map(|counted| [counted.value.clone(), counted.count.to_string()]));
-        }
-    }
-    figures.join("; ")
 }
 
 /// Ids and ports are nearly all different, so their commonest value says nothing.
