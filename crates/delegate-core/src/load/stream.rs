@@ -271,13 +271,12 @@ impl Blocks {
     /// The pending bytes up to `end` as text. Only the first block can show that the file is none.
     fn decode(&mut self, end: usize) -> Result<String> {
         let bytes = || [&self.mark, &self.pending[..end]].concat();
-        let (text, refusal) = match self.plain.decode(&self.name, bytes()) {
-            Ok((text, _)) if !text.contains('\0') => return Ok(text),
-            Ok((text, _)) => (text, None),
-            Err(refusal) => (self.encoding.decode(&bytes()).0.into_owned(), Some(refusal)),
+        let refusal = match self.plain.decode(&self.name, bytes()) {
+            Ok((text, _)) => return Ok(text),
+            Err(refusal) => refusal,
         };
-        let is_text = || is_mostly_text(&text, &['\0', char::REPLACEMENT_CHARACTER]) && text.contains('\n');
-        if let Some(refusal) = refusal.filter(|_| self.is_first && !is_text()) {
+        let text = self.encoding.decode(&bytes()).0.into_owned();
+        if self.is_first && !(text.contains('\n') && is_mostly_text(&text, &['\0', char::REPLACEMENT_CHARACTER])) {
             return Err(refusal);
         }
         self.has_stray_bytes = true;
