@@ -50,12 +50,23 @@ pub fn is_log(sample: &str) -> bool {
     if (timed >= 3 && levelled * 5 >= lines) || (has_little_prose && sample.lines().any(is_report)) {
         return true;
     }
-    if lines < 20 || !has_little_prose || timed * 2 < lines {
+    let is_timed = timed * 2 >= lines;
+    if lines < 20 || !has_little_prose || (!is_timed && is_data(sample)) {
         return false;
     }
     let mut folder = Folder::default();
     sample.lines().for_each(|line| folder.push(line));
-    folder.finish().patterns.len() * 2 <= lines
+    let has_failure = folder.suspects() > 0;
+    let patterns = folder.finish().patterns.len();
+    // Code repeats itself too, though less than a tool's output does.
+    if is_timed { patterns * 2 <= lines } else { has_failure && patterns * 5 <= lines }
+}
+
+/// Whether `sample` starts as JSON or XML does, or with rows that all have one separator.
+fn is_data(sample: &str) -> bool {
+    let has_columns = |separator| sample.lines().take(20).all(|line| line.contains(separator));
+    ["{", "[{", "[\n", "<"].iter().any(|start| sample.starts_with(start))
+        || [',', ';', '\t', '|'].into_iter().any(has_columns)
 }
 
 /// Whether `sample` is what `git log` prints, in full or with `--oneline`. Each of its lines says something new.

@@ -42,24 +42,40 @@ pub(super) fn is_failed_exit(line: &str) -> bool {
     line.contains("xit") && EXIT.as_ref().is_some_and(|exit| exit.is_match(line))
 }
 
-/// The weightiest of `lines`, weightiest first.
+/// Whether `line` has a place such as `a.py:12` or `a.ts(12`. Linters and test runners report with no word of failure.
+fn points_at_code(line: &str) -> bool {
+    static PLACE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\.[A-Za-z]+[:(][0-9]").ok());
+    PLACE.as_ref().is_some_and(|place| place.is_match(line))
+}
+
+/// The weightiest of `lines`, weightiest first, without those that are routine, such as passed tests.
 pub(super) fn best_first(lines: Vec<LastLine>) -> Vec<LastLine> {
     let weights = weights(&lines);
     let mut weighed: Vec<_> = weights.into_iter().zip(lines).collect();
+    weighed.retain(|(_, line)| line.severity != Severity::Routine);
     weighed.sort_by(|(one, _), (other, _)| other.total_cmp(one));
     weighed.into_iter().take(LINES_KEPT).map(|(_, line)| line).collect()
 }
 
 fn weights(lines: &[LastLine]) -> Vec<f32> {
     let (mut own, mut errors) = (Vec::new(), Vec::new());
+    let mut to_come = HashMap::new();
+    for line in lines {
+        *to_come.entry(line.pattern).or_insert(0.0) += 1.0;
+    }
     for (line, (distance, share)) in lines.iter().zip(distances_to_exits(lines)) {
+        // An error that comes again is explained by the lines round its last example.
+        let examples = to_come.entry(line.pattern).or_insert(1.0);
         let badness = match line.severity {
             Severity::Error | Severity::Fatal => 1.0,
+            Severity::Routine => 0.0,
+            _ if points_at_code(&line.line.text) => 0.5,
             Severity::Warning => 0.25,
-            Severity::Plain | Severity::Routine => 0.0,
+            Severity::Plain => 0.0,
         };
         own.push(share * 0.5 / (1.0 + distance / LINE_REACH));
-        errors.push(share * badness / (1.0 + distance / ERROR_REACH));
+        errors.push(share * badness / (1.0 + distance / ERROR_REACH) / *examples);
+        *examples -= 1.0;
     }
     let (mut after, mut before) = (errors.clone(), errors);
     for at in 1..lines.len() {
@@ -68,10 +84,9 @@ fn weights(lines: &[LastLine]) -> Vec<f32> {
     for at in (1..lines.len()).rev() {
         before[at - 1] = before[at - 1].max(before[at] * FADE_BEFORE);
     }
-    let weight = |at: usize| {
-        let weight = own[at] + after[at].max(before[at]);
-        if lines[at].severity == Severity::Routine { weight / 10.0 } else { weight }
-    };
+    // A long line takes the room of several short ones.
+    let weight =
+        |at: usize| (own[at] + after[at].max(before[at])) / (lines[at].line.text.len() as f32 + 20.0).powf(0.25);
     (0..lines.len()).map(weight).collect()
 }
 

@@ -30,6 +30,9 @@ impl Header {
         let mut header = Self::at_start(line);
         header.stated = Stated::in_fields(line, header.message);
         header.stated.word = header.level.or(header.stated.word);
+        if header.message == 0 && header.stated.word.is_none() {
+            header.stated.word = level_in_columns(line);
+        }
         header.level = header.stated.severity(line);
         header
     }
@@ -116,6 +119,16 @@ impl Header {
             self.message = second.end;
         }
     }
+}
+
+/// A level in capitals behind several ids or times, in a header of a form that is not known.
+fn level_in_columns(line: &str) -> Option<Severity> {
+    let has_digit = |chunk: &str| chunk.bytes().any(|byte| byte.is_ascii_digit());
+    let mut chunks = line.split(' ').take(MOST_CHUNKS);
+    if chunks.by_ref().take(3).filter(|chunk| has_digit(chunk)).count() < 2 {
+        return None;
+    }
+    chunks.filter(|chunk| chunk.len() >= 4 && chunk.bytes().all(|byte| byte.is_ascii_uppercase())).find_map(level)
 }
 
 fn next_chunk(line: &str, from: usize) -> Option<Range<usize>> {

@@ -28,6 +28,14 @@ impl<'a> Finding<'a> {
         }
     }
 
+    /// The pattern, if it is one.
+    pub fn pattern(self) -> Option<&'a Pattern> {
+        match self {
+            Self::Pattern(pattern) => Some(pattern),
+            Self::Block(_) => None,
+        }
+    }
+
     /// How bad it is.
     pub fn severity(self) -> Severity {
         match self {

@@ -31,14 +31,18 @@ impl Stated {
 
     /// Takes in one field, whose value starts at `at`. An earlier field wins.
     fn take(&mut self, key: &str, line: &str, at: usize, may_be_number: bool) {
+        let is_level = match key {
+            "level" | "Level" | "LEVEL" | "severity" | "levelname" | "lvl" => true,
+            "status" | "statusCode" | "StatusCode" | "status_code" => false,
+            _ => return,
+        };
         let at = at + usize::from(line[at..].starts_with('"'));
         let is_number = line[at..].starts_with(|c: char| c.is_ascii_digit());
-        let is = |names: &[&str]| names.iter().any(|name| key.eq_ignore_ascii_case(name));
-        if is(&["level", "severity", "levelname", "lvl"]) {
+        if is_level {
             let word = line[at..].split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
             self.word = self.word.or(level(word));
             self.level_at = self.level_at.or((is_number && may_be_number).then_some(at));
-        } else if is_number && is(&["status", "statusCode", "status_code"]) {
+        } else if is_number {
             self.status_at.get_or_insert(at);
         }
     }

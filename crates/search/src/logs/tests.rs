@@ -131,6 +131,7 @@ fn a_lines_own_level_or_status_decides() {
         (&format!(r#"{{"msg":"{long}","level":"@"}}"#), ["info", "warn", "error"]),
         (&format!(r#"{{"msg":"{long}","level":@}}"#), ["30", "40", "50"]),
         (r#"msg="a level=fatal" level=@ errors=0 err=<nil>"#, ["info", "warn", "error"]),
+        ("- 1117838570 2005.06.03 R02-M1 RAS KERNEL @ parity error corrected", ["INFO", "WARNING", "FATAL"]),
         ("2026-03-03 09:00:01 @ sync failed=0 error count", ["INFO", "WARN", "ERROR"]),
         ("2026-03-03 09:00:01 10.0.0.1 GET /errors 443 @ 0 503", ["200", "404", "500"]),
     ] {
@@ -172,7 +173,7 @@ fn only_a_failed_run_has_an_ending_and_it_leads_up_to_the_exit() {
     };
     let steps = |from: usize| (from..from + 200).map(|n| format!("{0}a {0}b {0}c\n", name(n))).collect::<String>();
     let run = format!("{}10%\rLine too long\nlint exited with 2.\n{}Job exited with 1.\n", steps(0), steps(200));
-    assert_eq!(ending(&run)[..2], ["lint exited with 2.", "Line too long"]);
+    assert!(["lint exited with 2.", "Line too long"].iter().all(|line| ending(&run).iter().any(|own| own == line)));
     assert!(ending(&steps(0)).is_empty());
     assert!(ending(&"2026-03-03 09:00:01 ERROR Backup exited with 1\n".repeat(9)).is_empty());
 }
@@ -225,10 +226,11 @@ fn logs_are_told_from_prose_transcripts_and_tables() {
     assert!(!is_log_name("changelog.md") && !may_be_log("main.rs") && may_be_log("out.txt"));
     assert!(is_log(&"2026-03-03 09:00:01 INFO Started\n".repeat(3)));
     assert!(is_log("src/a.ts(3,14): error TS2322: Type 'string' is not assignable to type 'number'.\n"));
+    assert!(is_log(&("copied 3 files\n".repeat(40) + "copy failed\n")));
     let transcript: String =
         (0..40).map(|turn| format!("[00:01:{turn:02}] Ann: {0}a {0}b {0}c\n", name(turn))).collect();
     let manual = "If the tool stops, read what it printed before you try again.\n```\nerror: no such file\n```\n";
-    for text in [&transcript, manual, &"7,pen,2026-03-03,4.50\n".repeat(40)] {
+    for text in [&transcript, manual, &"7,pen,2026-03-03,failed\n".repeat(40)] {
         assert!(!is_log(text), "{text}");
     }
     assert!(

@@ -13,7 +13,7 @@ use crate::{Code, Context, Result};
 
 const LAST_LINES: usize = 8;
 /// How much of the end of a failed run is weighed.
-const END_BYTES: usize = 256 << 10;
+const END_BYTES: usize = 512 << 10;
 
 /// One of the logs.
 pub(super) struct Log {

@@ -78,7 +78,7 @@ impl Looking {
     fn next_call(&mut self, cx: &Context, sights: Vec<Sight>) -> Asking {
         self.calls_left -= 1;
         let mut round = Round::default();
-        round.calls_left = self.calls_left;
+        (round.calls_left, round.calls_to_read_all) = (self.calls_left, None);
         self.transcript.add(cx, round, sights, &[]);
         let mut assignment = self.transcript.assignment(cx);
         assignment.has_counts = true;

@@ -18,7 +18,6 @@ use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use async_trait::async_trait;
-use delegate_search::logs::Finding;
 
 use self::fold::Folded;
 use self::looking::Looking;
@@ -192,10 +191,7 @@ impl Log {
                     .push(format!("We counted all {lines} lines. The model saw the counts and chosen lines{but}."));
             }
         }
-        let patterns = ranked.iter().filter_map(|finding| match finding {
-            Finding::Pattern(pattern) => Some(folded.to_pattern(pattern)),
-            Finding::Block(_) => None,
-        });
+        let patterns = ranked.iter().filter_map(|finding| finding.pattern()).map(|pattern| folded.to_pattern(pattern));
         outcome.patterns = patterns.take(PATTERNS_IN_RESULT).collect();
         outcome.matches = folded.matches.iter().map(|matches| (matches.phrase.clone(), matches.count)).collect();
 

@@ -107,7 +107,12 @@ impl<'a> Reply<'a> {
             Finding::Block(block) => Reverse((block.is_test, if block.is_test { block.count } else { block.end })),
             Finding::Pattern(pattern) => Reverse((false, pattern.last.number)),
         });
-        self.add_ending(self.room * 2 / 5, false);
+        self.add_ending(self.room / 3, false);
+        // A failure that is quoted needs no line of ours, unless it is the commonest and so worth a count.
+        let commonest = failures.iter().filter_map(|finding| finding.pattern()).map(|pattern| pattern.count).max();
+        failures.retain(|finding| {
+            finding.pattern().is_none_or(|it| Some(it.count) == commonest || !self.patterns.contains(&it.first.number))
+        });
         left_out.extend(self.add_each(&failures));
         self.add_excerpts(|block| block.is_test);
         self.add_ending(0, true);
@@ -172,7 +177,10 @@ impl<'a> Reply<'a> {
     }
 
     fn add_block(&mut self, block: &'a Block) -> bool {
-        let fits = self.add(Some(self.folded.describe_block(block)), Vec::new());
+        let fits = match block.count {
+            1 if !block.is_test && !self.folded.ending.is_empty() => self.add(None, block.excerpt(LINE_BYTES)),
+            _ => self.add(Some(self.folded.describe_block(block)), Vec::new()),
+        };
         self.blocks.extend(fits.then_some(block));
         fits
     }
