@@ -19,6 +19,7 @@ use delegate_text::changes::Words;
 
 pub(super) use self::exchange::Asking;
 use self::finding::Finding;
+pub(super) use self::transcript::Transcript;
 use crate::Located;
 use crate::citations;
 use crate::ways::quoting::nothing_found;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use delegate_search::logs::{self, Counted, Field, Line, Matches};
+use delegate_search::logs::{self, Block, Counted, Field, Line, Matches};
 
 use super::fold::Folded;
 use crate::display::{counted, shortened};
@@ -19,22 +19,34 @@ pub(super) struct Detail {
 impl Folded {
     /// The size of the logs, and where their trouble comes from.
     pub fn overview(&self) -> Vec<String> {
-        let troubled: usize = self.logs.iter().map(|log| log.troubled).sum();
         let (lines, patterns) = (counted(self.digest.lines, "line"), counted(self.digest.patterns.len(), "pattern"));
-        let mut overview = vec![format!("{lines} in {patterns}; {troubled} with a warning or a failure.")];
-        if self.logs.len() > 1 {
-            let mut logs: Vec<_> = self.logs.iter().collect();
-            logs.sort_by_key(|log| std::cmp::Reverse(log.troubled));
-            let worst = logs.iter().take(4).map(|log| format!("{} ×{}", log.name, log.troubled));
-            overview.push(format!("Those lines by log, of {}: {}.", logs.len(), worst.collect::<Vec<_>>().join(", ")));
-        }
-        if !self.digest.addresses.is_empty() {
-            overview.push(format!("Those lines by address: {}.", list(&self.digest.addresses)));
+        let mut overview = vec![format!("{lines} in {patterns}")];
+        match self.digest.levels {
+            Some(levels) => {
+                let (failures, warnings) = (counted(levels.failures, "failure"), counted(levels.warnings, "warning"));
+                let _ = write!(overview[0], "; by their own level or status, {failures} and {warnings}.");
+                overview.extend(self.origins_of_trouble());
+            }
+            None => overview[0].push_str(". Most state no level, so failures have no total."),
         }
         if self.digest.unfolded > 0 {
             overview.push(format!("{} too varied to fold.", counted(self.digest.unfolded, "further line")));
         }
         overview
+    }
+
+    fn origins_of_trouble(&self) -> Vec<String> {
+        let mut origins = Vec::new();
+        if self.logs.len() > 1 {
+            let mut logs: Vec<_> = self.logs.iter().collect();
+            logs.sort_by_key(|log| std::cmp::Reverse(log.troubled));
+            let worst = logs.iter().take(4).map(|log| format!("{} ×{}", log.name, log.troubled));
+            origins.push(format!("Those lines by log, of {}: {}.", logs.len(), worst.collect::<Vec<_>>().join(", ")));
+        }
+        if !self.digest.addresses.is_empty() {
+            origins.push(format!("Those lines by address: {}.", list(&self.digest.addresses)));
+        }
+        origins
     }
 
     /// A pattern's count, extent and commonest values, on one line.
@@ -61,6 +73,14 @@ impl Folded {
             }
         }
         text
+    }
+
+    /// A block's count, first line and cause, on one line.
+    pub fn describe_block(&self, block: &Block) -> String {
+        let Some(first) = block.first() else { return String::new() };
+        let plain = |line: &Line| shortened(line.text.trim_matches([' ', '\t', '_', '-', '●']), 160).into_owned();
+        let cause = block.cause().map(|cause| format!(" → {}", plain(cause))).unwrap_or_default();
+        format!("{}× {}{cause} ({})", block.count, plain(first), self.place_of(first))
     }
 
     pub fn place_of(&self, line: &Line) -> String {
@@ -119,23 +139,6 @@ impl Folded {
 
 pub(super) fn matching(matches: &Matches) -> String {
     format!("{} with \"{}\".", counted(matches.count, "line"), shortened(&matches.phrase, 100))
-}
-
-/// Every count and counted value. Line numbers and times are left out, or nearly any small number would pass.
-pub(super) fn figures_in(folded: &Folded) -> String {
-    let mut figures = folded.overview();
-    figures.extend(folded.matches.iter().map(matching));
-    figures.extend(folded.digest.blocks.iter().map(|block| block.count.to_string()));
-    for logs::Pattern { count, fields, .. } in
-        folded.digest.patterns.iter().filter(|pattern| pattern.count > 1).take(2_000)
-    {
-        figures.push(count.to_string());
-        for field in fields.iter().filter(|field| is_telling(field, *count)) {
-            figures.extend(field.distinct.map(|distinct| distinct.to_string()));
-            figures.extend(field.values.iter().flat_map(|counted| [counted.value.clone(), counted.count.to_string()]));
-        }
-    }
-    figures.join("; ")
 }
 
 /// Ids and ports are nearly all different, so their commonest value says nothing.
