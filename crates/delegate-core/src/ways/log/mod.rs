@@ -1,11 +1,14 @@
 //! A question about logs or a command's output. We fold every line into patterns and count them.
 //!
 //! With no model, that digest is the answer. A model gets the digest and the lines that matter, or
-//! the digest and the whole of a small log. Its reply is checked as any answer is, and
+//! the digest and the whole of a small log, and may count more with looks. Its reply is checked as any answer is, and
 //! whatever it quoted of the digest is traced back to the log's own lines. Files beside the logs are
 //! read as usual.
 
+mod again;
 mod fold;
+mod looking;
+mod looks;
 mod sheets;
 mod sort;
 mod unaided;
@@ -15,11 +18,12 @@ use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use async_trait::async_trait;
-use delegate_search::logs::Finding;
 
 use self::fold::Folded;
+use self::looking::Looking;
 use self::sheets::Sheet;
 use self::sort::Sorted;
+use crate::display::counted;
 use crate::ways::answer::{self, Asking, Question};
 use crate::{Code, Context, Evidence, Outcome, Passage, Result, Searched, Span, Task, Unread, Way, mask};
 
@@ -54,16 +58,31 @@ impl Way for Logs {
             }
             read => read?,
         };
-        let Some(log) = log else { return answer::read(cx, &passages).await };
+        let Some(mut log) = log else { return answer::read(cx, &passages).await };
 
-        let parts = log.parts(cx, passages);
+        let mut parts = log.parts(cx, passages);
         let sent = parts.iter().flat_map(|part| &part.0.passages);
-        let sent_chars = sent.map(|passage| passage.text().chars().count()).sum();
+        let mut sent_chars = sent.map(|passage| passage.text().chars().count()).sum();
+        let may_look = Looking::is_possible(cx) && !log.sheets.is_empty();
+        let mut looking = parts.first_mut().filter(|_| may_look).map(|first| Looking::start(cx, first));
         cx.expect_merge();
-        let answers = cx.ask_all(parts).await?;
+        let mut answers = cx.ask_all(parts).await?;
+        if let Some(looking) = &mut looking {
+            looking.run(cx, &log.folded, &mut answers).await?;
+        }
+
         let mut outcome = cx.outcome_even_if_failed(&answers);
+        // Only a count that the reply states may support a figure. Any other must be quoted, and is then stated too.
+        let mut figures: Vec<_> = log.folded.matches.iter().map(|matches| matches.count.to_string()).collect();
+        if let Some(Looking { sheets, looks, stated, figures: of_looks, .. }) = looking {
+            sent_chars += sheets.iter().map(|(_, sheet)| sheet.text.chars().count()).sum::<usize>();
+            log.sheets.extend(sheets);
+            figures.extend(of_looks);
+            outcome.looks = looks;
+            outcome.notes.extend(stated.iter().map(|count| format!("Counted: {count}")));
+        }
         if !answers.is_empty() {
-            outcome = answer::combine(cx, answers, outcome, &wording::figures_in(&log.folded)).await?;
+            outcome = answer::combine(cx, answers, outcome, &figures.join("; ")).await?;
         }
         log.finish(cx, sent_chars, &mut outcome);
         Ok(outcome)
@@ -93,10 +112,11 @@ impl Log {
         if folded.digest.patterns.is_empty() {
             return Ok((None, cx.read()?));
         }
-        let ranked = folded.digest.ranked(cx.instruction());
+        let ranked = folded.digest.ranked();
         let mut chars: usize = folded.logs.iter().map(|log| log.read.chars).sum();
         let room = cx.part_chars() * 9 / 10;
-        let is_sent_whole = has_model && chars <= room * 5 / 6 && !cx.task().is_piped() && cx.task().search.is_empty();
+        let may_load = !cx.task().is_piped() && !folded.logs.iter().any(|log| log.read.has_stray_bytes);
+        let is_sent_whole = has_model && chars <= room * 5 / 6 && may_load && cx.task().search.is_empty();
 
         let (mut passages, mut sheets) = (Vec::new(), HashMap::new());
         if is_sent_whole {
@@ -142,8 +162,7 @@ impl Log {
 
     fn finish(&self, cx: &mut Context, sent_chars: usize, outcome: &mut Outcome) {
         let folded = &self.folded;
-        let ranked = folded.digest.ranked(cx.instruction());
-        let named = || folded.matches.iter().filter(|matches| matches.is_named);
+        let ranked = folded.digest.ranked();
         if cx.delegate().profile().excerpts_only {
             unaided::answer(folded, &ranked, cx.delegate().settings().text_bytes(), outcome);
             (outcome.coverage.parts, outcome.coverage.read) = (1, 1);
@@ -157,19 +176,24 @@ impl Log {
             if !self.sheets.is_empty() {
                 cx.origin_mut().anchors.clear();
             }
-            outcome.notes.extend(named().map(|matches| format!("Counted: {}", wording::matching(matches))));
+            outcome
+                .notes
+                .extend(folded.matches.iter().map(|matches| format!("Counted: {}", wording::matching(matches))));
             if !self.is_sent_whole {
                 outcome.coverage.searched = Some(Searched { files: cx.sources().len(), chars: self.chars, sent_chars });
                 let lines = folded.digest.lines;
-                outcome.notes.push(format!("We counted all {lines} lines. The model saw the counts and chosen lines."));
+                let but = match self.sheets.values().map(|sheet| sheet.left_out).sum() {
+                    0 => String::new(),
+                    left_out => format!(", but not {}", counted(left_out, "further pattern")),
+                };
+                outcome
+                    .notes
+                    .push(format!("We counted all {lines} lines. The model saw the counts and chosen lines{but}."));
             }
         }
-        let patterns = ranked.iter().filter_map(|finding| match finding {
-            Finding::Pattern(pattern) => Some(folded.to_pattern(pattern)),
-            Finding::Block(_) => None,
-        });
+        let patterns = ranked.iter().filter_map(|finding| finding.pattern()).map(|pattern| folded.to_pattern(pattern));
         outcome.patterns = patterns.take(PATTERNS_IN_RESULT).collect();
-        outcome.matches = named().map(|matches| (matches.phrase.clone(), matches.count)).collect();
+        outcome.matches = folded.matches.iter().map(|matches| (matches.phrase.clone(), matches.count)).collect();
 
         // A sheet's own lines mean nothing to a reader, so what concerns one concerns its whole log.
         let spans = outcome.problems.iter_mut().map(|problem| &mut problem.span);
@@ -178,8 +202,9 @@ impl Log {
                 (span.line, span.end_line) = (1, log.lines);
             }
         }
-        cx.origin_mut().parts.iter_mut().for_each(|part| part.spans.retain(|span| span.source != COUNTS_NAME));
-        outcome.unread.retain(|unread| unread.source != COUNTS_NAME);
+        let is_ours = |name: &str| self.sheets.contains_key(name) && !folded.logs.iter().any(|log| log.name == name);
+        cx.origin_mut().parts.iter_mut().for_each(|part| part.spans.retain(|span| !is_ours(&span.source)));
+        outcome.unread.retain(|unread| !is_ours(&unread.source));
         for unread in outcome.unread.iter_mut().filter(|_| !self.is_sent_whole) {
             if let Some(log) = folded.logs.iter().find(|log| log.name == unread.source) {
                 (unread.line, unread.end_line) = (1, log.lines);
@@ -187,6 +212,9 @@ impl Log {
         }
         for log in &folded.logs {
             let rest = Span { source: log.name.clone(), line: log.lines + 1, end_line: log.lines + 1, place: None };
+            if log.read.has_stray_bytes {
+                outcome.notes.push(format!("Some bytes of {} are not text in its `encoding`.", log.name));
+            }
             if let Some(reason) = log.broke_off {
                 outcome.unread.push(Unread::new(rest, reason));
                 outcome.notes.push(format!("{} was counted only as far as line {}.", log.name, log.lines));
@@ -194,7 +222,7 @@ impl Log {
         }
     }
 
-    /// Replaces quotes of the sheets with the log's own lines.
+    /// Replaces quotes of the sheets with the log's own lines, and states the counts that were quoted.
     fn trace_back(&self, outcome: &mut Outcome) {
         let folded = &self.folded;
         let mut traced: Vec<Evidence> = Vec::new();
@@ -205,6 +233,12 @@ impl Log {
                 numbers.push(Some(traced.len()));
                 continue;
             };
+            for count in (evidence.line..=evidence.end_line).filter_map(|line| sheet.counts.get(&line)) {
+                let note = format!("Counted: {count}");
+                if !outcome.notes.contains(&note) {
+                    outcome.notes.push(note);
+                }
+            }
             let lines = sheet.lines.iter().take(evidence.end_line).skip(evidence.line - 1).flatten();
             let first = folded.to_evidence(lines.clone().take(1), 600).pop();
             traced.extend(folded.to_evidence(lines.filter(|line| seen.insert(line.number)), 600));
