@@ -47,7 +47,7 @@ impl<'a> Words<'a> {
                     (length, !rest[length..].starts_with(['\n', '\r']))
                 }
                 // A value that moves to the next column is a change.
-                '\t' => (1, file_type == FileType::Delimited),
+                '\t' => (1, file_type.is_table()),
                 _ if first.is_whitespace() => (first.len_utf8(), false),
                 _ if is_in_word(first) => (word_length(rest), true),
                 _ if file_type.is_code() => (first.len_utf8(), true),
@@ -74,10 +74,10 @@ impl<'a> Words<'a> {
         self.words[first..first + count].fill(word);
     }
 
-    /// Whether most of the shorter text stands in the other too.
+    /// Whether a good part of the shorter text stands in the other too.
     pub fn is_a_version_of(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|text| HashSet::<_>::from_iter(text.words.windows(RUN_WORDS)));
-        own.intersection(&others).count() * 2 > own.len().min(others.len())
+        own.intersection(&others).count() * 5 > own.len().min(others.len())
     }
 
     /// What turns this text into the `new` one, in order.

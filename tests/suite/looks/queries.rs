@@ -186,11 +186,17 @@ async fn a_sum_is_not_doubled_by_a_row_that_sums_up_without_saying_total() {
     }
 }
 
+#[tokio::test]
+async fn a_row_with_no_label_amid_the_others_is_kept_even_if_it_is_their_sum() {
+    let (rows, notes) = rows("Buyer,Count\nAnn,1\nBob,1\n,2\nCy,4\n", "SELECT SUM(Count) FROM sales").await;
+    assert!(rows == json!([[8]]) && notes.contains("may be a total"), "{rows} {notes}");
+}
+
 #[test]
 fn a_merged_cell_is_added_once_and_labels_each_of_its_rows() {
     let home = crate::home();
     home.write("sales.xlsx", xlsx(&[("One", &rows_of("Item|Year|Postage\na|2023|10\nb|^|^\nc|2024|5"))]));
-    let sql = "SELECT Year, COUNT(*), SUM(Postage) FROM sales GROUP BY 1";
+    let sql = "SELECT Year, COUNT(*), SUM(\"Postage:once\") FROM sales GROUP BY 1";
     home.script("", json!([{ "reply": look(json!([{ "sql": sql }])) }, { "reply": { "answer": "See the rows." } }]));
     assert_eq!(
         home.json(0, &["run", "Postage?", "sales.xlsx"])["computed"][0]["rows"],

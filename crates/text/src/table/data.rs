@@ -19,7 +19,7 @@ pub struct Data<'a> {
     pub row_count: usize,
     /// The lines below the header that are no data: units, totals and notes.
     pub left_out: Vec<usize>,
-    /// The lines that are labelled as totals, and are kept because they are no sum of the others.
+    /// The lines that are kept, though their label or their figures suggest a total.
     pub doubtful: Vec<usize>,
     /// The lines that may be the header of a further table.
     pub further_headers: Vec<usize>,

@@ -49,10 +49,10 @@ pub(super) fn among(data: &Data, labelled: &[usize]) -> (Vec<usize>, Vec<usize>)
     let zeros = vec![0.0; data.columns.len()];
     let (mut of_all, mut of_group, mut last_line) = (zeros.clone(), zeros.clone(), 0);
     let (mut rows, mut rows_in_group) = (0.0, 0);
+    let mut unlabelled = Vec::new();
     data.each_row(|line, cells| {
         let (numbers, is_labelled) = (data.numbers_in(cells), labelled.binary_search(&line).is_ok());
-        // With no label, a row that equals the one above it is no sum.
-        let may_be_sum = is_labelled && (rows_in_group != 1 || !has_no_label(cells));
+        let is_a_sum = is_labelled && (is_sum(&numbers, &of_group) || is_sum(&numbers, &of_all));
         let is_average = || {
             let is_called_so =
                 cells.iter().take(2).any(|cell| AVERAGES.iter().any(|label| cell.to_lowercase().contains(label)));
@@ -60,13 +60,13 @@ pub(super) fn among(data: &Data, labelled: &[usize]) -> (Vec<usize>, Vec<usize>)
         };
         let follows_totals = totals.last() == Some(&last_line);
         last_line = line;
-        if (may_be_sum && (is_sum(&numbers, &of_group) || is_sum(&numbers, &of_all)))
-            || (follows_totals && is_average())
-        {
+        if (is_a_sum && !has_no_label(cells)) || (follows_totals && is_average()) {
             totals.push(line);
             (of_group, rows_in_group) = (zeros.clone(), 0);
             return;
         }
+        // With no label, a row that equals the one above it is no sum.
+        unlabelled.extend((is_a_sum && rows_in_group != 1).then_some(line));
         add(&mut of_all, &numbers);
         add(&mut of_group, &numbers);
         (rows, rows_in_group) = (rows + 1.0, rows_in_group + 1);
@@ -74,7 +74,9 @@ pub(super) fn among(data: &Data, labelled: &[usize]) -> (Vec<usize>, Vec<usize>)
             others.push((line, numbers, is_only_labelled(cells)));
         }
     });
-    let mut doubtful = Vec::new();
+    // Amid the rows, small numbers add up by chance too.
+    totals.extend(unlabelled.pop_if(|line| *line == last_line));
+    let mut doubtful = unlabelled;
     for (line, numbers, is_only_labelled) in others {
         // The total of all may stand first. A last one may be of rows that were left out.
         let of_others = Vec::from_iter(of_all.iter().zip(&numbers).map(|(sum, own)| sum - own));

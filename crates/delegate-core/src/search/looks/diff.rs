@@ -110,7 +110,7 @@ fn row(change: &[Passage; 2], cells: &[Passage]) -> Vec<Value> {
         let is_its_cell =
             |shown: &Range<usize>| shown.start <= bytes.start && bytes.end <= shown.end && !bytes.is_empty();
         let value = true_values(cells.get(position)).find(|(shown, _)| is_its_cell(shown));
-        let text = value.map_or(side.text(), |(_, value)| value);
+        let text = value.map_or(side.text(), |(_, value)| value).replace('\t', " ⇥ ");
         json!(shortened(&Vec::from_iter(text.split_whitespace().take(WORDS_BYTES)).join(" "), WORDS_BYTES))
     };
     change.iter().map(line).chain(change.iter().enumerate().map(words)).collect()

@@ -12,7 +12,7 @@ use rusqlite::{Connection, ErrorCode};
 use serde_json::Value;
 
 use super::Eyes;
-use super::tables::{NamedTable, name_as_typed, quoted};
+use super::tables::{NamedTable, Stored, name_once, quoted, stored_columns};
 use crate::display::{counted, shortened};
 use crate::store::lock;
 use crate::table::{Column, Data, Holds, Typed};
@@ -112,12 +112,14 @@ fn open() -> rusqlite::Result<Connection> {
 
 /// Numbers are never integers, whose division would drop the fraction. Ranges of one file share a table.
 fn create(database: &Connection, name: &str, data: &Data) -> rusqlite::Result<()> {
-    let text = |name: &str| format!("{} TEXT COLLATE NOCASE", quoted(name));
-    let own = |column: &Column| {
-        if column.holds == Holds::Numbers { format!("{} REAL", quoted(&column.name)) } else { text(&column.name) }
+    let declared = |Stored { column, .. }: &Stored| {
+        format!(
+            "{} {}",
+            quoted(&column.name),
+            if column.holds == Holds::Numbers { "REAL" } else { "TEXT COLLATE NOCASE" }
+        )
     };
-    let as_typed = data.columns.iter().filter_map(name_as_typed).map(|name| text(&name));
-    let columns = Vec::from_iter(data.columns.iter().map(own).chain(as_typed)).join(", ");
+    let columns = Vec::from_iter(stored_columns(data).iter().map(declared)).join(", ");
     database.execute_batch(&format!("CREATE TABLE IF NOT EXISTS {} ({columns})", quoted(name)))
 }
 
@@ -146,39 +148,22 @@ struct Others {
     count: usize,
     /// The line and the text of the first.
     first: (usize, String),
-    /// The lines that only repeat a merged cell, if the column is added up.
-    repeats: Vec<usize>,
 }
 
 /// Puts in the columns that are used, and says what a reader of the result must know of them.
 fn fill(database: &Connection, table: &str, data: &Data, uses: &Uses, sql: &str) -> rusqlite::Result<Vec<String>> {
-    let (mut names, mut wanted) = (vec!["rowid".to_owned()], Vec::new());
-    for (position, column) in data.columns.iter().enumerate() {
-        let as_text = |name: String| {
-            let mut as_text = Column::default();
-            as_text.name = name;
-            as_text
-        };
-        let both = [Some(column.clone()), name_as_typed(column).map(as_text)];
-        for column in both.into_iter().flatten().filter(|column| uses.has_column(table, &column.name, sql)) {
-            names.push(quoted(&column.name));
-            let repeats = if is_added_up(&column.name, sql) { data.repeats_in(position) } else { Vec::new() };
-            wanted.push((position, column, Others { repeats, ..Others::default() }));
-        }
-    }
-    // A statement needs some column, even if the query only counts rows.
-    let (names, values) = if wanted.is_empty() {
-        (names.concat(), "NULL".to_owned())
-    } else {
-        (names[1..].join(", "), vec!["?"; wanted.len()].join(", "))
-    };
+    let used = stored_columns(data).into_iter().filter(|stored| uses.has_column(table, &stored.column.name, sql));
+    let mut wanted: Vec<_> = used.map(|stored| (stored, Others::default())).collect();
+    // With `rowid`, a query that only counts rows has a column too.
+    let names: String = wanted.iter().map(|(stored, _)| format!(", {}", quoted(&stored.column.name))).collect();
+    let (names, values) = (format!("_rowid_{names}"), format!("NULL{}", ", ?".repeat(wanted.len())));
     let mut insert = database.prepare(&format!("INSERT INTO {} ({names}) VALUES ({values})", quoted(table)))?;
     let mut result = Ok(0);
     data.each_row(|line, cells| {
         let mut add_row = || {
-            for ((position, column, others), parameter) in wanted.iter_mut().zip(1usize..) {
+            for ((Stored { position, column, empty_in }, others), parameter) in wanted.iter_mut().zip(1usize..) {
                 let cell = cells.get(*position).unwrap_or(&"");
-                let typed = if others.repeats.binary_search(&line).is_ok() { Typed::Empty } else { column.read(cell) };
+                let typed = if empty_in.binary_search(&line).is_ok() { Typed::Empty } else { column.read(cell) };
                 if typed == Typed::Other {
                     others.count += 1;
                     if others.count == 1 {
@@ -201,9 +186,14 @@ fn fill(database: &Connection, table: &str, data: &Data, uses: &Uses, sql: &str)
         }
     });
     result?;
-    let of_columns =
-        wanted.iter().filter_map(|(_, column, others)| column_note(column, others, is_added_up(&column.name, sql)));
-    Ok(of_columns.chain(row_notes(table, data)).collect())
+    let mut notes = Vec::new();
+    for (Stored { position, column, empty_in }, others) in &wanted {
+        notes.extend(column_note(column, others, is_added_up(&column.name, sql)));
+        if empty_in.is_empty() && name_once(data, *position).is_some() {
+            notes.push(format!("A cell of {} that is merged over several rows counts in each.", quoted(&column.name)));
+        }
+    }
+    Ok([notes, row_notes(table, data)].concat())
 }
 
 /// Whether a column stands right in a sum or an average of the query, which is in lower case.
@@ -218,10 +208,7 @@ fn is_added_up(column: &str, sql: &str) -> bool {
 }
 
 fn column_note(column: &Column, others: &Others, adds_up: bool) -> Option<String> {
-    let (name, unit, Others { count, first: (line, cell), repeats }) = (quoted(&column.name), &column.unit, others);
-    if *count == 0 && !repeats.is_empty() {
-        return Some(format!("A cell of {name} that is merged over several rows counts only in the first."));
-    }
+    let (name, unit, Others { count, first: (line, cell) }) = (quoted(&column.name), &column.unit, others);
     let what = match column.holds {
         Holds::UnclearDates => {
             return Some(format!("{name} stays text: no date in it tells whether the day or the month comes first."));
@@ -246,7 +233,7 @@ fn row_notes(table: &str, data: &Data) -> Vec<String> {
     let notes = [
         note(&data.left_out, "Left out as totals, units or notes"),
         note(&data.further_headers, "Kept as data, though it may start another table"),
-        note(&data.doubtful, "Kept as data, since it is no sum of the others"),
+        note(&data.doubtful, "Kept as data, though it may be a total"),
     ];
     notes.into_iter().flatten().collect()
 }

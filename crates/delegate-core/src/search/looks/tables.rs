@@ -34,9 +34,45 @@ pub(super) struct NamedTable<'a> {
     pub data: Result<Data<'a>, String>,
 }
 
+/// A column of the database.
+pub(super) struct Stored {
+    /// The position of the table's column that it has.
+    pub position: usize,
+    /// Its name, and how it reads a cell.
+    pub column: Column,
+    /// The lines in which it is NULL, because they only repeat a merged cell.
+    pub empty_in: Vec<usize>,
+}
+
+/// A table's columns, and then the other readings that some of them need.
+pub(super) fn stored_columns(data: &Data) -> Vec<Stored> {
+    let plain =
+        |(position, column): (usize, &Column)| Stored { position, column: column.clone(), empty_in: Vec::new() };
+    let mut stored: Vec<_> = data.columns.iter().enumerate().map(plain).collect();
+    for (position, column) in data.columns.iter().enumerate() {
+        if let Some(name) = name_as_typed(column) {
+            let mut as_text = Column::default();
+            as_text.name = name;
+            stored.push(Stored { position, column: as_text, empty_in: Vec::new() });
+        }
+        if let Some(name) = name_once(data, position) {
+            let mut once = column.clone();
+            once.name = name;
+            stored.push(Stored { position, column: once, empty_in: data.repeats_in(position) });
+        }
+    }
+    stored
+}
+
 /// The name of the column that has a mixed column's cells as they were typed.
-pub(super) fn name_as_typed(column: &Column) -> Option<String> {
+fn name_as_typed(column: &Column) -> Option<String> {
     (column.is_mixed && matches!(column.holds, Holds::Numbers | Holds::Dates)).then(|| format!("{}:text", column.name))
+}
+
+/// The name of the column that has each merged number once. A merged year holds for each row, but merged postage does not.
+pub(super) fn name_once(data: &Data, position: usize) -> Option<String> {
+    let column = &data.columns[position];
+    (column.holds == Holds::Numbers && !data.repeats_in(position).is_empty()).then(|| format!("{}:once", column.name))
 }
 
 pub(super) fn quoted(name: &str) -> String {
@@ -140,6 +176,13 @@ fn description(data: &Data, room: usize) -> String {
     let mut columns: String = columns.collect();
     if columns.len() > room * 3 / 4 {
         columns = data.columns.iter().map(|column| column_line(column, &[], count)).collect();
+    }
+    for name in (0..data.columns.len()).filter_map(|position| name_once(data, position)) {
+        let _ = writeln!(
+            columns,
+            "{} has a cell that is merged over several rows only in the first: add up this one.",
+            quoted(&name)
+        );
     }
     format!("{columns}Its first rows:\n{rows}")
 }

@@ -66,7 +66,7 @@ fn fits_one_call(cx: &Context, passages: &[Passage]) -> bool {
 fn needs_computing(passages: &[Passage]) -> bool {
     let are_versions = |old: &Passage, new: &Passage| {
         let (shorter, longer) = (old.text().len().min(new.text().len()), old.text().len().max(new.text().len()));
-        shorter * 2 > longer && Words::of(old.name(), old.text()).is_a_version_of(&Words::of(old.name(), new.text()))
+        shorter * 5 > longer && Words::of(old.name(), old.text()).is_a_version_of(&Words::of(old.name(), new.text()))
     };
     passages.iter().any(|passage| FileType::of(passage.name()).is_table())
         || matches!(passages, [old, new] if are_versions(old, new))

@@ -77,6 +77,9 @@ impl Way for Logs {
         if let Some(Looking { sheets, looks, stated, figures: of_looks, .. }) = looking {
             sent_chars += sheets.iter().map(|(_, sheet)| sheet.text.chars().count()).sum::<usize>();
             log.sheets.extend(sheets);
+            // A pattern spells its time window in a way of its own, so the question's times may be repeated.
+            let times = cx.instruction().split_whitespace().filter(|word| word.contains(':') && !of_looks.is_empty());
+            figures.extend(times.map(str::to_owned));
             figures.extend(of_looks);
             outcome.looks = looks;
             outcome.notes.extend(stated.iter().map(|count| format!("Counted: {count}")));
