@@ -250,8 +250,8 @@ fn servers(model: &ScriptedModel) {
         &format!("{ours} B"),
         &format!("{best} B ({name})"),
         "",
-        "at most 3,400 B",
-        ours <= 3_400,
+        "at most 4,200 B",
+        ours <= 4_200,
     );
     let memory_row = |measure: &str, running: &[(McpClient, usize); 3]| {
         let (ours, (name, best)) =

@@ -10,7 +10,11 @@ const AVERAGES: [&str; 3] = ["average", "mean", "平均"];
 const TOLERANCE: f64 = 0.005;
 
 fn is_label(word: &str) -> bool {
-    LABELS.iter().any(|label| word.eq_ignore_ascii_case(label) || (!label.is_ascii() && word.ends_with(label)))
+    if word.is_ascii() {
+        LABELS.iter().any(|label| word.eq_ignore_ascii_case(label))
+    } else {
+        LABELS.iter().any(|label| !label.is_ascii() && word.ends_with(label))
+    }
 }
 
 /// Whether one of a row's first cells starts or ends with a word such as "total", or the row has no label at all.

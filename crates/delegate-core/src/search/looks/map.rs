@@ -51,12 +51,22 @@ impl Eyes<'_> {
         let names: Vec<_> = numbers.iter().map(|number| self.shelf.name(*number)).collect();
         let depth_of = |name: &&str| name.matches('/').count();
         let depths = names.iter().map(depth_of).min().unwrap_or(0)..=names.iter().map(depth_of).max().unwrap_or(0);
-        let mut lines = Vec::new();
-        for (depth, names_files) in depths.rev().flat_map(|depth| [(depth, true), (depth, false)]) {
-            lines = folder_lines(&names, depth, names_files);
-            if lines.iter().map(String::len).sum::<usize>() <= room && (names_files || lines.len() > 1) {
-                return lines.concat();
+        let fits = |lines: &[String]| lines.iter().map(String::len).sum::<usize>() <= room;
+        let (mut lines, mut deepest_fitting) = (Vec::new(), None);
+        for depth in depths {
+            let with_counts = folder_lines(&names, depth, false);
+            if lines.is_empty() {
+                lines.clone_from(&with_counts);
             }
+            let with_names = Some(folder_lines(&names, depth, true)).filter(|own| fits(own));
+            // A deeper listing only grows.
+            if with_names.is_none() && !fits(&with_counts) {
+                break;
+            }
+            deepest_fitting = with_names.or(Some(with_counts).filter(|own| own.len() > 1)).or(deepest_fitting);
+        }
+        if let Some(fitting) = deepest_fitting {
+            return fitting.concat();
         }
         // One large folder says more by some of its names than by their number.
         if lines.len() == 1 {
