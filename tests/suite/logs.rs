@@ -370,3 +370,18 @@ async fn a_look_cannot_confirm_a_secret_that_a_later_block_gave_away() {
         assert_eq!((outcome.looks[0].found.as_str(), outcome.answer.starts_with("None")), ("0 matching lines.", true));
     }
 }
+
+#[test]
+fn a_status_after_a_colon_counts_and_the_failure_is_quoted_first() {
+    let home = crate::home();
+    let line = |number: usize| {
+        let outcome = if number == 250 { "upstream gave up, status: 503" } else { "served status: 200" };
+        format!("2026-03-01 10:00:00 INFO request {number} {outcome}\n")
+    };
+    home.configure("excerpt", "").write("app.log", String::from_iter((1..=300).map(line)));
+    let result = home.json(0, &["run", "Why?", "app.log"]);
+    assert!(
+        result["answer"].as_str().unwrap().contains("1 failure") && result["evidence"][0]["line"] == 250,
+        "{result}"
+    );
+}

@@ -77,7 +77,7 @@ async fn a_cell_that_is_no_number_is_counted_and_never_taken_for_zero() {
 #[tokio::test]
 async fn totals_and_notes_are_no_data_but_a_company_called_total_is() {
     let table = "Oil\n\nFirm,Sales\nShell,10\nTotal,7\nEni,3\nEurope total,20\nExxon,9\nGrand total,29\nSource: us\n";
-    let (rows, notes) = rows(&table, "SELECT SUM(Sales), COUNT(*) FROM sales").await;
+    let (rows, notes) = rows(table, "SELECT SUM(Sales), COUNT(*) FROM sales").await;
     assert_eq!(rows, json!([[29, 4]]), "{notes}");
     assert!(notes.contains("3 rows of \"sales\", in line 7, 9, 10.") && notes.contains("Kept as data"), "{notes}");
 }
@@ -131,12 +131,12 @@ fn each_sheet_is_a_table() {
 fn typed(cents: i64, style: u8, has_comma: bool) -> String {
     let (whole, fraction) = (cents.abs() / 100, cents.abs() % 100);
     let (thousands, point) = if has_comma { ('.', ',') } else { (',', '.') };
-    let grouped = if whole < 1_000 || style % 2 == 0 {
+    let grouped = if whole < 1_000 || style.is_multiple_of(2) {
         whole.to_string()
     } else {
         format!("{}{thousands}{:03}", whole / 1_000, whole % 1_000)
     };
-    let size = format!("{}{grouped}{point}{fraction:02}", if style % 3 == 0 { "€" } else { "" });
+    let size = format!("{}{grouped}{point}{fraction:02}", if style.is_multiple_of(3) { "€" } else { "" });
     match (cents < 0, style / 6) {
         (false, _) => format!(" {size}"),
         (true, 0) => format!("({size})"),

@@ -1,5 +1,9 @@
 //! Finds the level and the HTTP status that a line states in a field: in JSON, as `key=value`, or after a request.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::severity::{Severity, level};
 
 /// What a line states. Numbers are kept as places, so that it holds for any line that differs only in its digits.
@@ -97,6 +101,10 @@ fn in_pairs(line: &str, from: usize) -> Stated {
             let start = before.iter().rposition(|&byte| matches!(byte, b' ' | b'\t' | b'=')).map_or(0, |gap| gap + 1);
             stated.take(&line[start..at], line, at + 1, false);
         }
+    }
+    static IN_WORDS: LazyLock<Finder> = LazyLock::new(|| Finder::new(" status: "));
+    if let Some(at) = IN_WORDS.find(&line.as_bytes()[from..]) {
+        stated.take("status", line, from + at + IN_WORDS.needle().len(), false);
     }
     stated
 }

@@ -248,8 +248,7 @@ fn run(database: &mut Connection, sql: &str, stop: &Stop, computed: &mut Compute
     database.progress_handler(STEPS_BETWEEN_CHECKS, Some(must_end))?;
 
     let mut statement = database.prepare(sql)?;
-    computed.columns =
-        statement.column_names().into_iter().map(|name| shortened(name, CELL_BYTES).into_owned()).collect();
+    computed.columns = statement.column_names().map(|name| shortened(name, CELL_BYTES).into_owned()).collect();
     let (mut found, mut rows) = (statement.raw_query(), Vec::new());
     while let Some(row) = found.next()? {
         if rows.len() < MAX_ROWS {

@@ -117,6 +117,9 @@ impl Looking {
         if values.len() > VALUES_STATED {
             let _ = write!(found, " ({})", values_in_all(count, values.len()));
         }
+        if values.iter().map(|(_, matches)| matches).sum::<usize>() > count.total {
+            found += " (values are counted by match, and some lines have several)";
+        }
         self.stated.push(format!("{title}: {found}."));
         self.figures.push(found);
     }

@@ -82,7 +82,8 @@ impl Way for Logs {
             figures.extend(times.map(str::to_owned));
             figures.extend(of_looks);
             outcome.looks = looks;
-            outcome.notes.extend(stated.iter().map(|count| format!("Counted: {count}")));
+            let scope = if log.files.others.is_empty() { "" } else { " in the logs, and in no other file" };
+            outcome.notes.extend(stated.iter().map(|count| format!("Counted{scope}: {count}")));
         }
         if !answers.is_empty() {
             outcome = answer::combine(cx, answers, outcome, &figures.join("; ")).await?;

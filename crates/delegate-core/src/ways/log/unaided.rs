@@ -61,10 +61,22 @@ pub(super) fn answer(folded: &Folded, ranked: &[Finding], reply_bytes: usize, ou
     let left_out = if folded.ending.is_empty() { reply.add_log(ranked) } else { reply.add_failed_run(ranked) };
     reply.say_what_is_left_out(&left_out);
     if !beside.is_empty() {
-        reply.answer.push("The evidence ends with the best matches in the files that are no logs.".to_owned());
+        reply
+            .answer
+            .push("The evidence ends with the best matches in the files that are no logs, and not counted.".to_owned());
     }
     outcome.answer = reply.answer.join("\n");
     outcome.evidence = folded.to_evidence(&reply.lines_to_quote(), LINE_BYTES);
+    // A failed run is read from top to bottom. Of any other log, what was most needed comes first.
+    if folded.ending.is_empty() {
+        let places: Vec<_> = reply.quoted.iter().map(|line| folded.find(line)).collect();
+        outcome.evidence.sort_by_cached_key(|quote| {
+            let is_in_it = |(log, line): &(usize, usize)| {
+                folded.logs[*log].name == quote.source && (quote.line..=quote.end_line).contains(line)
+            };
+            places.iter().position(is_in_it)
+        });
+    }
     outcome.evidence.extend(beside);
 }
 
