@@ -56,6 +56,11 @@ impl Computed {
         if value.fract() == 0.0 && value.abs() < 1e15 { (value as i64).into() } else { value.into() }
     }
 
+    /// How many rows or differences there are, kept or not.
+    pub fn row_count(&self) -> usize {
+        self.rows.as_ref().map_or(0, Vec::len) + self.more_rows
+    }
+
     /// The header and then each row, each as one line.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), |text| text.replace('|', "\\|"));

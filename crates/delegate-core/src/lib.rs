@@ -96,7 +96,7 @@ pub use progress::{Progress, RunOptions};
 pub use reader::{Document, Gap, Reader};
 pub use schema::Schema;
 pub use search::Aim;
-pub use search::looks::{Look, Sight};
+pub use search::looks::{Look, Sight, outside_masks};
 pub use selector::{Query, Selected, Selector};
 pub use settings::{Paths, Settings};
 pub use stop::{Stop, off_runtime};

@@ -22,7 +22,7 @@ pub(super) fn all(computed: &[Computed], mut room: usize) -> String {
 }
 
 fn one(computed: &Computed, room: usize) -> String {
-    let count = computed.rows.as_ref().map_or(0, Vec::len) + computed.more_rows;
+    let count = computed.row_count();
     let title = match computed {
         Computed { formula: Some(formula), value, .. } => format!("Computed by us: {formula} = {value}"),
         Computed { diff: Some([old, new]), .. } => {

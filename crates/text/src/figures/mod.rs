@@ -22,6 +22,7 @@ use brackets::Brackets;
 pub(crate) use day::days_at_start;
 use names::PartOf;
 pub(crate) use scales::statement as stated_scale;
+pub(crate) use units::CURRENCY_SIGNS;
 use units::Unit;
 use value::{Decimal, Mention, Value};
 

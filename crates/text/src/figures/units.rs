@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::text::{Text, is_letter};
 use super::value::{Mention, Value};
 
-pub(super) const CURRENCY_SIGNS: &str = "$€£¥￥₹₩";
+pub(crate) const CURRENCY_SIGNS: &str = "$€£¥￥₹₩";
 
 /// The names of each currency, which may stand on either side of an amount. `_` is a space.
 const CURRENCIES: [&str; 13] = [

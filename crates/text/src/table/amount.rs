@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-const CURRENCY_SIGNS: &str = "$€£¥￥₹₩";
+use crate::figures::CURRENCY_SIGNS;
+
 const MINUS_SIGNS: [char; 4] = ['-', '−', '–', '－'];
 const SCALES: [(&str, i32); 8] =
     [("thousand", 3), ("million", 6), ("billion", 9), ("k", 3), ("万", 4), ("萬", 4), ("亿", 8), ("億", 8)];

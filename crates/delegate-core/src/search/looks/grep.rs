@@ -37,16 +37,21 @@ pub(in crate::search) struct Grep {
     values: Option<Vec<(String, usize)>>,
 }
 
-/// The matching lines of masked text. A match inside a mask is none, or it would tell which files were masked.
+/// The matching lines of masked text.
 pub(in crate::search) fn matching_lines<'a>(
     pattern: &'a LinePattern,
     whole: &'a Passage,
 ) -> impl Iterator<Item = MatchingLine> + 'a {
-    let masks: Vec<_> = if whole.source.redacted() > 0 { masks_in(whole.text()).collect() } else { Vec::new() };
-    pattern.lines_of(whole.text(), move |found: &Range<usize>| {
+    pattern.lines_of(whole.text(), outside_masks(if whole.source.redacted() > 0 { whole.text() } else { "" }))
+}
+
+/// Tells whether a match in `text` reaches beyond any one mask. A `grep` counts no other, or it would tell which files were masked.
+pub fn outside_masks(text: &str) -> impl Fn(&Range<usize>) -> bool + use<> {
+    let masks: Vec<_> = masks_in(text).collect();
+    move |found| {
         let next = masks.get(masks.partition_point(|mask| mask.end <= found.start));
         next.is_none_or(|mask| found.start < mask.start || mask.end < found.end || found.is_empty())
-    })
+    }
 }
 
 /// A matching line or, if it is long, the part of it round its match.

@@ -17,6 +17,7 @@ use serde_json::Value;
 
 use self::diff::Comparison;
 use self::grep::Grep;
+pub use self::grep::outside_masks;
 use self::read::Spans;
 pub use self::request::Look;
 pub(super) use self::shelf::Shelf;
@@ -246,7 +247,7 @@ impl Eyes<'_> {
 }
 
 fn rows_within(computed: &Computed, room: usize) -> String {
-    let count = computed.rows.as_ref().map_or(0, Vec::len) + computed.more_rows;
+    let count = computed.row_count();
     let heading = format!("{}. {}", counted(count, "row"), computed.notes.join(" "));
     let (table, lines) = take_fitting(computed.lines().map(|line| line + "\n"), room.saturating_sub(heading.len()));
     let cut =

@@ -90,7 +90,7 @@ impl Look {
     }
 
     /// A few words for whatever a worker wrote as a look.
-    pub(super) fn title_of(value: &Value) -> String {
+    pub fn title_of(value: &Value) -> String {
         let title = Self::parse(value).map_or_else(|_| value.to_string(), |look| look.to_string());
         shortened(&one_line(&title), 300).into_owned()
     }

@@ -138,7 +138,7 @@ fn ways_to_write(value: f64) -> String {
 /// The figures that an answer may take from a query or a comparison.
 pub(super) fn figures_of(computed: &Computed) -> String {
     let rows = computed.rows.as_deref().unwrap_or_default();
-    let counts = computed.over.values().copied().chain([rows.len() + computed.more_rows]);
+    let counts = computed.over.values().copied().chain([computed.row_count()]);
     let mut figures: String = counts.map(|count| format!("{count}; ")).collect();
     for cell in rows.iter().flatten() {
         figures += &match cell {

@@ -53,7 +53,7 @@ impl Way for Question {
     }
 }
 
-fn may_look(cx: &Context) -> bool {
+pub(super) fn may_look(cx: &Context) -> bool {
     !cx.delegate().profile().excerpts_only && cx.delegate().settings().search_calls > 1
 }
 

@@ -5,10 +5,10 @@ use std::time::Instant;
 use delegate_search::logs::{Digest, Folder, LastLine, Line, Matches, Watch};
 
 use super::again::{Again, plain};
-use super::looking::Looking;
 use crate::display::prefix;
 use crate::load::{Stream, Streamed};
 use crate::sandbox::ListedFile;
+use crate::ways::answer::may_look;
 use crate::{Code, Context, Result};
 
 const LAST_LINES: usize = 8;
@@ -61,7 +61,7 @@ impl Folded {
             folding.finish(Log { read: Streamed::of(&source), ..log });
         }
         if let Some(stream) = cx.stream_piped()? {
-            let again = if Looking::is_possible(cx) { Again::spool() } else { Again::Nowhere };
+            let again = if may_look(cx) { Again::spool() } else { Again::Nowhere };
             folding.stream(cx, stream, again)?;
         }
         let Folding { mut folder, watch, logs, failed_end, .. } = folding;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::fold::Folded;
 use super::looks::{self, Count};
 use super::sheets::Sheet;
-use crate::display::{counted, one_line, shortened};
+use crate::display::{counted, shortened};
 use crate::ways::answer::{Asking, Transcript};
 use crate::{Answered, Context, Look, Looked, Passage, Result, Round, Sight};
 
@@ -35,10 +35,6 @@ pub(super) struct Looking {
 }
 
 impl Looking {
-    pub fn is_possible(cx: &Context) -> bool {
-        !cx.delegate().profile().excerpts_only && cx.delegate().settings().search_calls > 1
-    }
-
     /// Turns `first` into a call after which the worker may look.
     pub fn start(cx: &Context, first: &mut Asking) -> Self {
         let sight = Sight::new("the logs", "What we read and counted.", std::mem::take(&mut first.0.passages));
@@ -86,8 +82,7 @@ impl Looking {
     }
 
     fn take_in(&mut self, folded: &Folded, look: &Value, found: Result<Count, String>, room: usize) -> Sight {
-        let title = Look::parse(look).map_or_else(|_| look.to_string(), |look| look.to_string());
-        let title = shortened(&one_line(&title), 300).into_owned();
+        let title = Look::title_of(look);
         let (mut note, mut passages) = (String::new(), Vec::new());
         match found {
             Err(why) => note = why,

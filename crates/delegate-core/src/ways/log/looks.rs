@@ -1,7 +1,7 @@
 //! Carries out a worker's looks in logs of any size, all in one pass.
 
 use std::collections::HashMap;
-use std::ops::{ControlFlow, Range, RangeInclusive};
+use std::ops::{ControlFlow, RangeInclusive};
 use std::time::Instant;
 
 use delegate_search::LinePattern;
@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::fold::Folded;
 use crate::display::{counted, prefix};
-use crate::{Context, Look, masks_in};
+use crate::{Context, Look, outside_masks};
 
 const LINES_KEPT: usize = 200;
 const LINE_BYTES: usize = 600;
@@ -110,14 +110,8 @@ impl Count {
                 return wanted.for_each(|(text, number)| found(number, text));
             }
         };
-        // A match inside a mask is none.
-        let masks: Vec<_> = masks_in(block).collect();
-        let is_outside_masks = |place: &Range<usize>| {
-            let next = masks.get(masks.partition_point(|mask| mask.end <= place.start));
-            next.is_none_or(|mask| place.start < mask.start || mask.end < place.end || place.is_empty())
-        };
         let (mut number, mut from) = (first_line, 0);
-        for matching in pattern.lines_of(block, is_outside_masks) {
+        for matching in pattern.lines_of(block, outside_masks(block)) {
             number += block[from..matching.line.start].matches('\n').count();
             from = matching.line.start;
             let line = &block[matching.line];

@@ -63,7 +63,7 @@ impl Way for Logs {
         let mut parts = log.parts(cx, passages);
         let sent = parts.iter().flat_map(|part| &part.0.passages);
         let mut sent_chars = sent.map(|passage| passage.text().chars().count()).sum();
-        let may_look = Looking::is_possible(cx) && !log.sheets.is_empty();
+        let may_look = answer::may_look(cx) && !log.sheets.is_empty();
         let mut looking = parts.first_mut().filter(|_| may_look).map(|first| Looking::start(cx, first));
         cx.expect_merge();
         let mut answers = cx.ask_all(parts).await?;
